@@ -6,7 +6,7 @@ import time
 import pytest
 
 from tests.support import GIT_CONFIG, Clock, repository
-from waypost.identity import HOST_VARIABLES
+from waypost.callers.identity import HOST_VARIABLES
 from waypost.session import Session
 
 _FOREIGN_PREFIXES = ("WAYPOST_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "GIT_", "XDG_")

@@ -5,8 +5,7 @@ import pytest
 
 import waypost
 from tests.support import worktree
-from waypost.knowledge import decisions
-from waypost.work import questions
+from waypost.operations import knowledge, messages
 
 
 @pytest.fixture
@@ -73,14 +72,14 @@ def test_organising(amber):
 
 def test_an_answer_is_news_once(person, amber):
     asked = amber.ask("Keep SMS?", options=["Keep", "Drop"])
-    person.run(questions.answer, asked.id, "2")
+    person.run(messages.answer, asked.id, "2")
     assert [one.record for one in amber.news()] == [asked.id]
     assert (amber.news(), amber.question(asked.id).answer) == ((), "Drop")
     assert amber.tell("person", "Done").to == "person"
 
 
 def test_knowledge_keeps_the_stores_rules(person, amber):
-    theirs = person.run(decisions.decide, "Keep the old cookie name", why="Apps pin it")
+    theirs = person.run(knowledge.decide, "Keep the old cookie name", why="Apps pin it")
     assert isinstance(amber.decide("Rename it", why="Tidy", supersedes=theirs.id), waypost.Proposal)
     made = amber.decide("Keep the old cookie name", why="Again", rejected="Rename: breaks apps")
     assert theirs.id in amber.warnings[0]

@@ -1,6 +1,6 @@
 import pytest
 
-from waypost import globs
+from waypost.util import globs
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@
 import pytest
 
 from waypost.errors import BadInput
+from waypost.operations import claims, tasks
 from waypost.session import Session
-from waypost.work import claims, tasks
 
 
 def author(name=None, **environ):

@@ -68,7 +68,7 @@ if TYPE_CHECKING:
         Task,
         Verification,
     )
-    from waypost.views.search import Hit
+    from waypost.results import Hit
 else:
 
     def __getattr__(name):
@@ -76,7 +76,7 @@ else:
             raise AttributeError(f"module 'waypost' has no attribute {name!r}")
         from importlib import import_module
 
-        homes = (import_module(f"waypost.{home}") for home in ("errors", "records", "api"))
+        homes = (import_module(f"waypost.{home}") for home in ("errors", "records", "results", "api"))
         return next(getattr(home, name) for home in homes if hasattr(home, name))
 
     def __dir__():

@@ -8,8 +8,19 @@ from typing import Any, ParamSpec, Self, TypeVar
 from waypost.briefing import prime as briefing
 from waypost.corrections import write_back
 from waypost.errors import NothingReady
-from waypost.knowledge import decisions, documents, invariants, memories, revisions, staleness
-from waypost.plans import creating
+from waypost.knowledge import memories, revisions, staleness
+from waypost.operations import (
+    claims,
+    documents,
+    evidence,
+    handoffs,
+    knowledge,
+    links,
+    messages,
+    plans,
+    status,
+    tasks,
+)
 from waypost.records import (
     DEFAULT_PRIORITY,
     Checkpoint,
@@ -26,24 +37,11 @@ from waypost.records import (
     Task,
     Verification,
 )
+from waypost.results import Hit
 from waypost.session import Operation, Session
 from waypost.views import listing
 from waypost.views import search as searching
-from waypost.views.search import Hit
-from waypost.work import (
-    acceptance,
-    claims,
-    frontier,
-    handoffs,
-    links,
-    lookup,
-    memos,
-    notes,
-    questions,
-    status,
-    tasks,
-    verifications,
-)
+from waypost.work import discussion, frontier, lookup
 from waypost.work.filters import TaskFilter
 
 Arguments = ParamSpec("Arguments")
@@ -143,7 +141,7 @@ class Agent:
 
     def create_plan(self, markdown: str, *, variables: Mapping[str, str] | None = None) -> Task:
         """Make an epic and its steps from a plan file's text, and return the epic."""
-        plan = self._run(creating.create, markdown, source="The plan", variables=variables or {})
+        plan = self._run(plans.create, markdown, source="The plan", variables=variables or {})
         return self._session.run(lookup.task, plan.id or "")
 
     def update(
@@ -213,7 +211,7 @@ class Agent:
         return self._run(claims.heartbeat)
 
     def note(self, task: str, /, text: str) -> Note:
-        return self._run(notes.add, task, text)
+        return self._run(messages.note, task, text)
 
     def checkpoint(self, task: str | None = None, /, *, next: str, done: str = "") -> Checkpoint:
         return self._run(handoffs.checkpoint, task, next=next, done=done)
@@ -225,11 +223,11 @@ class Agent:
 
     def check(self, task: str, /, *numbers: int) -> Task:
         """Tick acceptance criteria, counted from 1."""
-        return self._run(acceptance.check, task, numbers)
+        return self._run(evidence.check, task, numbers)
 
     def report(self, task: str, /, command: str, *, exit_code: int, output: str = "") -> Verification:
         """Record the result of a command that the caller ran."""
-        return self._run(verifications.report, task, command, exit_code=exit_code, output=output)
+        return self._run(evidence.report, task, command, exit_code=exit_code, output=output)
 
     def submit(self, task: str, /, *, done: str, tried: str = "", unsure: str = "") -> Checkpoint:
         return self._run(write_back.submit, task, done=done, tried=tried, unsure=unsure)
@@ -240,14 +238,14 @@ class Agent:
     def ask(
         self, text: str, *, task: str | None = None, options: Sequence[str] = (), hold: bool = False
     ) -> Question:
-        return self._run(questions.ask, text, task=task, options=_many(options), hold=hold)
+        return self._run(messages.ask, text, task=task, options=_many(options), hold=hold)
 
     def question(self, question: str, /) -> Question:
-        return self._run(questions.question, question)
+        return self._run(discussion.question, question)
 
     def tell(self, to: str, text: str) -> Memo:
         """`to` is an agent's name, `all` or `person`."""
-        return self._run(memos.tell, to, text)
+        return self._run(messages.tell, to, text)
 
     def decide(
         self,
@@ -261,7 +259,7 @@ class Agent:
     ) -> Decision | Proposal:
         """Each of `rejected` is `OPTION: why not`. Superseding a person's decision is only a proposal."""
         return self._run(
-            decisions.decide,
+            knowledge.decide,
             choice,
             why=why,
             rejected=_many(rejected),
@@ -274,7 +272,7 @@ class Agent:
         return self._knowledge("decisions", query, limit)
 
     def add_invariant(self, text: str, *, paths: Sequence[str] = ()) -> Invariant:
-        return self._run(invariants.add, text, paths=paths)
+        return self._run(knowledge.add_invariant, text, paths=paths)
 
     def invariants(self) -> tuple[Invariant, ...]:
         return self._knowledge("invariants", "", 0).items
@@ -282,7 +280,7 @@ class Agent:
     def remember(
         self, text: str, *, key: str | None = None, paths: Sequence[str] | None = None
     ) -> Memory | Proposal:
-        return self._run(memories.remember, text, key=key, paths=paths)
+        return self._run(knowledge.remember, text, key=key, paths=paths)
 
     def recall(self, key: str, /) -> Memory:
         self._run(staleness.refresh)
@@ -292,11 +290,11 @@ class Agent:
         return self._knowledge("memories", query, limit)
 
     def forget(self, key: str, /) -> Memory | Proposal:
-        return self._run(memories.forget, key)
+        return self._run(knowledge.forget, key)
 
     def confirm(self, record: str, /) -> None:
         """Say that a stale record still holds."""
-        self._run(write_back.confirm, [record])
+        self._run(knowledge.confirm, [record])
 
     def add_document(
         self, title: str, text: str, *, type: str = "spec", tasks: Sequence[str] = ()

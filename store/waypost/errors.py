@@ -1,4 +1,6 @@
-"""One family of errors. Each message is a line that names the cause and what to do next."""
+"""One family of errors. Each names its cause, and carries hints at what to do next."""
+
+from waypost import hints as _hints
 
 
 class WaypostError(Exception):
@@ -6,6 +8,15 @@ class WaypostError(Exception):
 
     code = "failed"
     exit_code = 1
+
+    def __init__(self, cause: str = "", *hints: _hints.Hint) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.hints = hints
+        self.wording: _hints.Wording = _hints.as_command  # the session sets its door's
+
+    def __str__(self) -> str:
+        return _hints.Message(self.cause, self.hints, self.wording)
 
     @property
     def message(self) -> str:

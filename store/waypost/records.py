@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, Generic, Literal, TypeVar
 
-from waypost.frozen import Frozen
+from waypost.util.frozen import Frozen
 
 Item = TypeVar("Item", covariant=True)
 

@@ -3,18 +3,21 @@
 import os
 import time
 from collections.abc import Callable, Mapping
+from copy import copy
 from datetime import datetime
 from typing import TYPE_CHECKING, Generic, NamedTuple, Self
 
-from waypost import identity
-from waypost.db import location, presence, schema
+from waypost.callers import identity
+from waypost.callers.identity import Arrival
+from waypost.db import leases, location, schema
 from waypost.db.call import Arguments, Call, Caller, Operation, Result, reading
+from waypost.db.news import receipts
 from waypost.db.store import Store
-from waypost.errors import NoStore, StoreError
-from waypost.identity import Arrival
-from waypost.times import to_datetime
-from waypost.work import agents, hearing
-from waypost.work.hearing import Delivery, Receipt
+from waypost.errors import NoStore, StoreError, WaypostError
+from waypost.hints import Hint, Message, Wording, as_command
+from waypost.results import Delivery, Receipt
+from waypost.util.times import to_datetime
+from waypost.work import agents
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -26,7 +29,7 @@ Clock = Callable[[], float]
 
 class Reply(NamedTuple, Generic[Result]):
     value: Result
-    warnings: tuple[str, ...]
+    warnings: tuple[Message, ...]
 
 
 class Session:
@@ -36,6 +39,7 @@ class Session:
         self._allows_secrets = False
         self.caller = caller
         self.cwd = cwd
+        self.wording: Wording = as_command  # how this door says what to do next
 
     @classmethod
     def open(
@@ -55,7 +59,7 @@ class Session:
         directory = _directory(cwd)
         folder, exists = location.find(directory, environ.get("WAYPOST_DIR"))
         if not exists:
-            raise NoStore(f"There is no Waypost store for {directory}. Make one with `waypost init`.")
+            raise NoStore(f"There is no Waypost store for {directory}.", Hint("make one", "init"))
         store = schema.open_store(folder)
         store.patience = patience or store.patience
         return cls(store, identity.resolve(store, name, environ, directory, arrival), directory, clock)
@@ -63,7 +67,9 @@ class Session:
     def for_caller(self, name: str | None, arrival: Arrival, environ: Mapping[str, str] = os.environ) -> Self:
         """Another caller at the same open store, for a server that answers several."""
         caller = identity.resolve(self._store, name, environ, self.cwd, arrival)
-        return type(self)(self._store, caller, self.cwd, self._clock)
+        other = copy(self)
+        other.caller = caller
+        return other
 
     @classmethod
     def create(
@@ -89,10 +95,13 @@ class Session:
     ) -> Reply[Result]:
         """Make one call, and return its result with what else the caller should know."""
         call = self._call()
-        if self.caller.is_agent:
-            agents.renew(call)
-        value = operation(call, *args, **kwargs)
-        return Reply(value, tuple(call.warnings))
+        try:
+            if self.caller.is_agent:
+                agents.renew(call)
+            return Reply(operation(call, *args, **kwargs), tuple(dict.fromkeys(call.warnings)))
+        except WaypostError as error:
+            error.wording = self.wording
+            raise
 
     def run(
         self, operation: Operation[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -103,23 +112,23 @@ class Session:
     def news(self) -> Delivery:
         """What the calling agent has not heard. Give its receipt to `heard` once it is out."""
         with self._store.reading():
-            if not (self.caller.is_agent and presence.has_news(self._store.sql, self.caller.name)):
+            if not (self.caller.is_agent and leases.has_news(self._store.sql, self.caller.name)):
                 return Delivery()
         from waypost.views import news
 
         return news.pending(self._call())
 
     def heard(self, receipt: Receipt) -> None:
-        hearing.acknowledge(self._call(), receipt)
+        receipts.acknowledge(self._call(), receipt)
 
     def _call(self) -> Call:
         call = Call(self._store, self.caller, self.cwd, self._clock)
-        call.allows_secrets = self._allows_secrets
+        call.allows_secrets, call.wording = self._allows_secrets, self.wording
         return call
 
     def allowing_secrets(self) -> Self:
         """The same session, for a caller who insists on text that looks like a credential."""
-        insisting = type(self)(self._store, self.caller, self.cwd, self._clock)
+        insisting = copy(self)
         insisting._allows_secrets = True
         return insisting
 

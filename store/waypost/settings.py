@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from waypost import limits
-from waypost.db import presence
+from waypost.db import leases
 from waypost.db.call import Call, reading, writing
 from waypost.errors import BadInput, NotFound
 
@@ -17,10 +17,10 @@ class Setting(NamedTuple):
 
 SETTINGS = {
     "lease_minutes": Setting(
-        presence.LEASE_MINUTES, "How long an agent's claim outlives its last call", 1, 7 * 24 * 60
+        leases.LEASE_MINUTES, "How long an agent's claim outlives its last call", 1, 7 * 24 * 60
     ),
     "checkpoint_minutes": Setting(
-        presence.CHECKPOINT_MINUTES,
+        leases.CHECKPOINT_MINUTES,
         "Remind an agent to checkpoint after this long; 0 for never",
         0,
         7 * 24 * 60,

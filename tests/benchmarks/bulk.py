@@ -13,8 +13,8 @@ from tests.benchmarks.timing import Failed, to_exit
 from tests.support import WAYPOST, git, repository
 from waypost.db import schema
 from waypost.db.tables import DERIVED_TABLES
+from waypost.operations import tasks
 from waypost.session import Session
-from waypost.work import tasks
 
 _SYNCED_EVENTS = 10
 _PAUSE_SECONDS = 0.5

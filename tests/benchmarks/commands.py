@@ -10,9 +10,9 @@ from tests.benchmarks.harness import at_most, benchmark
 from tests.benchmarks.timing import to_exit
 from tests.benchmarks.workload import COMMON_WORD, TITLE_MARK
 from tests.support import WAYPOST
+from waypost.operations import claims
 from waypost.session import Arrival, Session
 from waypost.views import listing
-from waypost.work import claims
 
 _NEW_AGENTS = (f"claude-amber{number}" for number in count())
 

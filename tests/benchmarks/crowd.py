@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tests.benchmarks.timing import Failed
+from waypost.operations import claims, messages, status, tasks
 from waypost.session import Session
-from waypost.work import claims, notes, status, tasks
 
 TITLE = "Errand"
 
@@ -56,7 +56,7 @@ def _writes(session):
         # The lowest priority, which leaves the first rows of Ready where they are.
         yield (task := session.run(tasks.create, f"{TITLE} {number}", description="word " * 60, priority=4))
         yield session.run(claims.claim, task.id)
-        yield session.run(notes.add, task.id, "Halfway there")
+        yield session.run(messages.note, task.id, "Halfway there")
         yield session.run(status.close, [task.id], reason="Done")
 
 

@@ -16,9 +16,9 @@ from tests.benchmarks.terminal import Terminal, to_screen
 from tests.benchmarks.timing import Failed
 from tests.benchmarks.workload import TITLE_MARK
 from tests.support import WAYPOST
+from waypost.operations import tasks
 from waypost.session import Session
 from waypost.views import listing
-from waypost.work import tasks
 
 _RACED_AT = 10_000
 _BOARD = "`backlog board`"

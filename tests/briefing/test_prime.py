@@ -6,8 +6,7 @@ from tests.support import commit, worktree
 from waypost.briefing.prime import on_claim, preview, prime
 from waypost.db.tables import MemoryRow
 from waypost.errors import BadInput
-from waypost.knowledge import decisions, invariants, memories
-from waypost.work import claims, handoffs, notes, status, tasks
+from waypost.operations import claims, handoffs, knowledge, messages, status, tasks
 
 
 def brief(session, **options):
@@ -42,10 +41,10 @@ def passkey(person, amber):
 
 
 def test_two_hundred_memories_leave_the_invariants_and_the_handoff_whole(person, amber, agent, passkey):
-    person.run(invariants.add, "Money is stored in integer cents")
+    person.run(knowledge.add_invariant, "Money is stored in integer cents")
     said = {"done": "Done " * 150, "next": "Next " * 150, "tried": "Tried " * 100, "unsure": "Unsure " * 50}
     amber.run(handoffs.hand_off, passkey, **said, to="birch")
-    many(person, 200, lambda call, n: memories.remember(call, f"Fact {n} " + "日本語 " * 20))
+    many(person, 200, lambda call, n: knowledge.remember(call, f"Fact {n} " + "日本語 " * 20))
     briefing = brief(agent("birch"))
     assert briefing.complete
     assert 7000 < len(briefing.text.encode()) < 8000
@@ -56,9 +55,9 @@ def test_two_hundred_memories_leave_the_invariants_and_the_handoff_whole(person,
 
 
 def test_with_room_for_one_memory_the_newer_is_shown_with_its_age_and_author(person, amber, clock):
-    person.run(memories.remember, "Old " * 100, key="aaa")
+    person.run(knowledge.remember, "Old " * 100, key="aaa")
     clock.advance(days=3)
-    person.run(memories.remember, "New " * 100, key="zzz")
+    person.run(knowledge.remember, "New " * 100, key="zzz")
     clock.advance(hours=2)
     briefing = brief(amber, budget=700)
     assert ids(briefing, "memories") == ["zzz"]
@@ -70,7 +69,7 @@ def test_decisions_are_chosen_by_task_ancestor_path_and_words_before_recency(per
     person.run(tasks.update, passkey, parent=epic)
 
     def decide(choice, **details):
-        return person.run(decisions.decide, choice, why="Because", **details).id
+        return person.run(knowledge.decide, choice, why="Because", **details).id
 
     own = decide("Keep the cookie", task=passkey, rejected=["Rename: logs all out"])
     above = decide("Ship behind a flag", task=epic)
@@ -78,9 +77,9 @@ def test_decisions_are_chosen_by_task_ancestor_path_and_words_before_recency(per
     by_words = decide("Passkeys are stored per device")
     superseded = decide("Use SMS", task=passkey)
     person.run(
-        decisions.decide, "Drop SMS", why="Cost", supersedes=superseded, task=person.run(tasks.create, "x").id
+        knowledge.decide, "Drop SMS", why="Cost", supersedes=superseded, task=person.run(tasks.create, "x").id
     )
-    many(person, 100, lambda call, n: decisions.decide(call, f"Unrelated {n}", why="Other " * 30))
+    many(person, 100, lambda call, n: knowledge.decide(call, f"Unrelated {n}", why="Other " * 30))
     briefing = brief(amber)
     assert ids(briefing, "decisions")[:4] == [own, above, by_path, by_words]
     assert superseded not in ids(briefing, "decisions")
@@ -88,10 +87,10 @@ def test_decisions_are_chosen_by_task_ancestor_path_and_words_before_recency(per
 
 
 def test_no_budget_is_exceeded_and_what_is_vital_goes_last(person, amber, passkey):
-    person.run(invariants.add, "Never log a token 🔑")
+    person.run(knowledge.add_invariant, "Never log a token 🔑")
     amber.run(handoffs.checkpoint, passkey, done="Routes " * 40, next="Verify the chain")
     many(person, 12, lambda call, n: tasks.create(call, f"Tâche {n}"))
-    many(person, 12, lambda call, n: decisions.decide(call, f"Choix {n}", why="é" * 90, task=passkey))
+    many(person, 12, lambda call, n: knowledge.decide(call, f"Choix {n}", why="é" * 90, task=passkey))
 
     @settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
     @given(st.integers(1, 700) | st.integers(1, 6000))
@@ -123,7 +122,7 @@ def test_only_the_newest_checkpoint_shows_but_what_was_tried_stays(amber, agent,
 def test_changes_since_the_work_began_are_told(person, amber, passkey, clock):
     clock.advance(minutes=5)
     person.run(tasks.update, passkey, priority=0)
-    person.run(notes.add, passkey, "Safari sends no handle")
+    person.run(messages.note, passkey, "Safari sends no handle")
     amber.heard(amber.news().receipt)
     text = brief(amber).text
     assert "Since it began, 0s ago: dev changed priority to P0" in text
@@ -154,14 +153,14 @@ def test_a_claim_is_briefed_on_its_task_and_on_an_unmerged_blocker(person, amber
 
 
 def test_a_preview_is_what_the_agent_would_get_and_marks_nothing_heard(person, amber, passkey):
-    person.run(invariants.add, "Never log a token")
+    person.run(knowledge.add_invariant, "Never log a token")
     seen = person.run(preview, agent="amber")
     assert amber.news().items
     assert seen == brief(amber)
 
 
 def test_an_old_close_match_is_not_crowded_out_by_a_common_word(person, amber):
-    person.run(memories.remember, "The webhook signature covers the raw body", key="old")
+    person.run(knowledge.remember, "The webhook signature covers the raw body", key="old")
     fields = {"text": "Something about the cache"}
     many(person, 1001, lambda call, number: call.emit(MemoryRow, f"new-{number}", "remember", fields))
     amber.run(claims.claim, person.run(tasks.create, "Cache the webhook signature").id)

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 from tests.tui import migration
 from waypost.db.tables import LinkRow, TaskRow
-from waypost.plans import creating
+from waypost.operations import claims, status
+from waypost.operations import plans as creating
 from waypost.views import plan_graph, plans
-from waypost.work import claims, status
 
 
 def test_a_run_is_told_from_its_events(repo):

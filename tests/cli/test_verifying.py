@@ -3,7 +3,8 @@ import signal
 import subprocess
 
 from tests.support import WAYPOST, commit, waypost
-from waypost.work import claims, lookup, running, tasks, verifications
+from waypost.operations import claims, evidence, running, tasks
+from waypost.work import lookup
 
 TOKEN = "ghp_" + "aB3" * 12
 
@@ -35,7 +36,7 @@ def test_a_run_records_its_code_tail_and_commit(cli, repo):
     assert (ran.code, run["exit_code"], run["commit"], run["dirty"]) == (7, 7, head, False)
     assert ran.err.startswith("1\n2\n")
     assert run["output"].endswith("5000\n[secret]")
-    assert len(run["output"]) <= verifications.TAIL
+    assert len(run["output"]) <= evidence.TAIL
     assert TOKEN not in ran.out + ran.err
 
 

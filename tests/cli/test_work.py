@@ -117,7 +117,7 @@ def test_lists_are_filtered(cli, flags):
 
 
 def test_a_cut_list_gives_its_true_size(cli, person):
-    from waypost.work import tasks
+    from waypost.operations import tasks
 
     def many(call):
         with call.writing():

@@ -7,23 +7,10 @@ import pytest
 
 from tests.db.clones import clone
 from tests.support import Clock
-from waypost.corrections import clearing, verdicts
-from waypost.corrections.undo import undo
 from waypost.errors import NotFound, Refused
-from waypost.knowledge import decisions, invariants, memories
+from waypost.operations import claims, evidence, handoffs, knowledge, links, messages, status, tasks, verdicts
+from waypost.operations.undo import undo
 from waypost.views import detail, listing
-from waypost.work import (
-    claims,
-    handoffs,
-    links,
-    memos,
-    notes,
-    questions,
-    reviews,
-    status,
-    tasks,
-    verifications,
-)
 
 STAMPS = ("version", "updated_at", "updated_by", "history", "unheard_by")
 
@@ -48,27 +35,27 @@ ACTIONS = {
     "defer": lambda run, a, b: run(status.defer, a, until="+2h"),
     "close": lambda run, a, b: run(status.close, [a]),
     "reopen": lambda run, a, b: run(status.reopen, a),
-    "note": lambda run, a, b: run(notes.add, a, "Seen"),
-    "ask": lambda run, a, b: run(questions.ask, "Which?", task=a, hold=True),
-    "answer": lambda run, a, b: run(questions.answer, first(run, "inbox", "question"), "That"),
+    "note": lambda run, a, b: run(messages.note, a, "Seen"),
+    "ask": lambda run, a, b: run(messages.ask, "Which?", task=a, hold=True),
+    "answer": lambda run, a, b: run(messages.answer, first(run, "inbox", "question"), "That"),
     "drop question": lambda run, a, b: run(verdicts.reject, first(run, "inbox", "question"), reason="Moot"),
-    "tell": lambda run, a, b: run(memos.tell, "person", "Hello"),
-    "submit": lambda run, a, b: run(reviews.submit, a, done="All"),
+    "tell": lambda run, a, b: run(messages.tell, "person", "Hello"),
+    "submit": lambda run, a, b: run(handoffs.submit, a, done="All"),
     "approve": lambda run, a, b: run(verdicts.approve, a),
     "send back": lambda run, a, b: run(verdicts.reject, a, reason="No test"),
     "reassign": lambda run, a, b: run(verdicts.reject, a, to="birch"),
-    "decide": lambda run, a, b: run(decisions.decide, "Use it", why="Fast", task=a),
-    "supersede": lambda run, a, b: run(decisions.decide, b, why="So", supersedes=first(run, "decisions")),
+    "decide": lambda run, a, b: run(knowledge.decide, "Use it", why="Fast", task=a),
+    "supersede": lambda run, a, b: run(knowledge.decide, b, why="So", supersedes=first(run, "decisions")),
     "withdraw": lambda run, a, b: run(verdicts.reject, first(run, "decisions"), reason="Wrong"),
     "endorse": lambda run, a, b: run(verdicts.approve, first(run, "inbox", "decision")),
-    "invariant": lambda run, a, b: run(invariants.add, f"Keep {a}", paths=["src/*"]),
-    "reword": lambda run, a, b: run(invariants.edit, first(run, "invariants"), f"Keep {b} too"),
-    "retire": lambda run, a, b: run(invariants.retire, first(run, "invariants")),
-    "remember": lambda run, a, b: run(memories.remember, f"See {a}", key="key", paths=[b]),
-    "forget": lambda run, a, b: run(memories.forget, "key"),
+    "invariant": lambda run, a, b: run(knowledge.add_invariant, f"Keep {a}", paths=["src/*"]),
+    "reword": lambda run, a, b: run(knowledge.edit_invariant, first(run, "invariants"), f"Keep {b} too"),
+    "retire": lambda run, a, b: run(knowledge.retire_invariant, first(run, "invariants")),
+    "remember": lambda run, a, b: run(knowledge.remember, f"See {a}", key="key", paths=[b]),
+    "forget": lambda run, a, b: run(knowledge.forget, "key"),
     "apply": lambda run, a, b: run(verdicts.approve, first(run, "inbox", "proposal")),
     "turn down": lambda run, a, b: run(verdicts.reject, first(run, "inbox", "proposal"), reason="No"),
-    "clear": lambda run, a, b: run(clearing.clear),
+    "clear": lambda run, a, b: run(verdicts.clear),
 }
 
 
@@ -139,7 +126,7 @@ def test_only_a_later_change_to_the_same_field_stops_an_undo(person, agent):
 
 
 def test_a_task_that_was_built_on_stays(person, agent):
-    agent("amber").run(notes.add, person.run(tasks.create, "One").id, "Found the cause")
+    agent("amber").run(messages.note, person.run(tasks.create, "One").id, "Found the cause")
     with pytest.raises(Refused, match="Found the cause"):
         person.run(undo)
 
@@ -156,7 +143,7 @@ def test_undo_cannot_make_a_loop(person, agent):
 
 def test_an_agent_cannot_undo_what_the_person_has_since_approved(person, agent):
     amber = agent("amber")
-    person.run(verdicts.approve, amber.run(invariants.add, "Never log a token").id)
+    person.run(verdicts.approve, amber.run(knowledge.add_invariant, "Never log a token").id)
     with pytest.raises(Refused, match="dev approved"):
         amber.run(undo)
 
@@ -174,7 +161,7 @@ def test_undo_puts_a_list_back_in_its_order(person, edited):
 
 def test_an_agent_cannot_take_back_a_failed_run(person, agent):
     amber, task = agent("amber"), person.run(tasks.create, "One").id
-    failed = amber.run(verifications.report, task, "pytest", exit_code=1)
+    failed = amber.run(evidence.report, task, "pytest", exit_code=1)
     with pytest.raises(Refused, match="run stays"):
         amber.run(undo)
     with pytest.raises(Refused, match="run stays"):

@@ -1,9 +1,7 @@
 """Every kind of write, for random scripts. Each takes `run`, two task ids and a small number."""
 
-from waypost.corrections import undo, verdicts
-from waypost.knowledge import decisions, invariants, memories
+from waypost.operations import claims, handoffs, knowledge, links, messages, status, tasks, undo, verdicts
 from waypost.views import listing
-from waypost.work import claims, handoffs, links, notes, questions, reviews, status, tasks
 
 
 def newest(run, name):
@@ -15,10 +13,10 @@ def pressing(run, kind):
 
 
 COMMANDS = {
-    "ask": lambda run, a, b, n: run(questions.ask, "Which?", task=a, hold=n > 0),
-    "answer": lambda run, a, b, n: run(questions.answer, pressing(run, "question"), f"Answer {n}"),
+    "ask": lambda run, a, b, n: run(messages.ask, "Which?", task=a, hold=n > 0),
+    "answer": lambda run, a, b, n: run(messages.answer, pressing(run, "question"), f"Answer {n}"),
     "withdraw": lambda run, a, b, n: run(verdicts.reject, pressing(run, "question")),
-    "submit": lambda run, a, b, n: run(reviews.submit, a, done="All"),
+    "submit": lambda run, a, b, n: run(handoffs.submit, a, done="All"),
     "approve": lambda run, a, b, n: run(verdicts.approve, pressing(run, ("review", "proposal")[n % 2])),
     "send back": lambda run, a, b, n: run(verdicts.reject, pressing(run, "review"), reason="No test"),
     "undo": lambda run, a, b, n: run(undo.undo),
@@ -35,12 +33,12 @@ COMMANDS = {
     "defer": lambda run, a, b, n: run(status.defer, a, until=f"+{n + 1}h"),
     "close": lambda run, a, b, n: run(status.close, [a]),
     "reopen": lambda run, a, b, n: run(status.reopen, a),
-    "note": lambda run, a, b, n: run(notes.add, a, "Seen"),
-    "remember": lambda run, a, b, n: run(memories.remember, f"Text {n}", key="key"),
-    "forget": lambda run, a, b, n: run(memories.forget, "key"),
+    "note": lambda run, a, b, n: run(messages.note, a, "Seen"),
+    "remember": lambda run, a, b, n: run(knowledge.remember, f"Text {n}", key="key"),
+    "forget": lambda run, a, b, n: run(knowledge.forget, "key"),
     "supersede": lambda run, a, b, n: run(
-        decisions.decide, "B", why="C", supersedes=newest(run, "decisions")
+        knowledge.decide, "B", why="C", supersedes=newest(run, "decisions")
     ),
-    "invariant": lambda run, a, b, n: run(invariants.add, f"Rule {n}"),
-    "retire": lambda run, a, b, n: run(invariants.retire, newest(run, "invariants")),
+    "invariant": lambda run, a, b, n: run(knowledge.add_invariant, f"Rule {n}"),
+    "retire": lambda run, a, b, n: run(knowledge.retire_invariant, newest(run, "invariants")),
 }

@@ -11,9 +11,9 @@ import sys
 
 from waypost.db import schema
 from waypost.errors import WaypostError
+from waypost.operations import claims, messages, tasks
 from waypost.session import Session
 from waypost.views import listing
-from waypost.work import claims, notes, tasks
 
 
 def claim(name):
@@ -35,7 +35,7 @@ def note(name):
     session = Session.open(name=name)
     task = session.run(listing.page, "all").items[0].id
     session.run(tasks.update, task, add_labels=[name])
-    return session.run(notes.add, task, name).text
+    return session.run(messages.note, task, name).text
 
 
 def introduce(session_id):

@@ -12,9 +12,9 @@ from waypost.db.events import Event, element_changes, imported
 from waypost.db.merge import merge
 from waypost.db.tables import RECORD_TABLES, STATE_KEYS
 from waypost.errors import NotFound, Refused
-from waypost.knowledge import decisions
+from waypost.operations import knowledge, tasks
 from waypost.views import detail, listing
-from waypost.work import links, tasks
+from waypost.work import relations
 
 small = st.integers(0, 3)
 steps = st.tuples(
@@ -27,7 +27,7 @@ steps = st.tuples(
 
 def work_apart(here, there, script):
     ids = [here.run(tasks.create, f"Task {n}").id for n in range(4)]
-    here.run(decisions.decide, "A", why="B")
+    here.run(knowledge.decide, "A", why="B")
     there.receive(*here.lines())
     for command, is_here, first, second in script:
         copy, other = (here, there) if is_here else (there, here)
@@ -53,7 +53,7 @@ def read_everything(copy):
             shown = copy.run(detail.show, record.id)
             if name == "all":
                 assert record.ready != bool(shown.why_not_ready)
-                assert copy.run(links.tree, record.id)[0].id == record.id
+                assert copy.run(relations.tree, record.id)[0].id == record.id
 
 
 @seeded(16)

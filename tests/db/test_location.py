@@ -7,8 +7,9 @@ import pytest
 
 from tests.support import git, worktree
 from waypost.errors import NoStore, StoreError
+from waypost.operations import claims, tasks
 from waypost.session import Session
-from waypost.work import claims, lookup, tasks
+from waypost.work import lookup
 
 
 def folder_for(cwd, **environ):

@@ -8,9 +8,10 @@ from tests.db.clones import clone, exchange, foreign_line
 from tests.support import Clock
 from waypost.db.events import imported
 from waypost.errors import NotFound
-from waypost.knowledge import decisions, memories
+from waypost.knowledge import memories
+from waypost.operations import claims, knowledge, links, status, tasks
 from waypost.views import history, listing
-from waypost.work import claims, frontier, links, lookup, status, tasks
+from waypost.work import frontier, lookup, relations
 
 START = 1_800_000_000
 
@@ -148,22 +149,22 @@ def test_a_loop_made_by_a_merge_stops_its_members_until_it_is_cut(early, late, t
 
 
 def test_two_successors_of_one_decision_both_stand_flagged(early, late):
-    old = early.run(decisions.decide, "Cookies", why="Simple").id
+    old = early.run(knowledge.decide, "Cookies", why="Simple").id
     exchange(early, late)
-    early.run(decisions.decide, "Tokens", why="Mobile", supersedes=old)
-    late.run(decisions.decide, "Passkeys", why="Safer", supersedes=old)
+    early.run(knowledge.decide, "Tokens", why="Mobile", supersedes=old)
+    late.run(knowledge.decide, "Passkeys", why="Safer", supersedes=old)
     exchange(early, late)
     standing = early.run(listing.page, "decisions").items
     assert [(d.choice, d.forked) for d in standing] == [("Passkeys", True), ("Tokens", True)]
 
 
 def test_colliding_memory_keys_keep_both_texts(early, late):
-    key = early.run(memories.remember, "Use C").key
-    assert late.run(memories.remember, "Use C++").key == key
+    key = early.run(knowledge.remember, "Use C").key
+    assert late.run(knowledge.remember, "Use C++").key == key
     exchange(early, late)
     memory = early.run(memories.recall, key)
     assert (memory.text, memory.rival_texts) == ("Use C++", ("Use C",))
-    assert early.run(memories.remember, "Use C++", key=key).rival_texts == ()
+    assert early.run(knowledge.remember, "Use C++", key=key).rival_texts == ()
 
 
 def test_what_a_later_version_wrote_is_kept_as_it_came(early, late, task):
@@ -182,7 +183,7 @@ def test_what_a_later_version_wrote_is_kept_as_it_came(early, late, task):
 
 
 def test_a_later_format_does_not_disturb_a_memorys_versions(early):
-    early.run(memories.remember, "One", key="key")
+    early.run(knowledge.remember, "One", key="key")
     early.receive(foreign_line("memory", "key", {"text": "Two"}, clock=(START + 5) * 10**6, v=2))
     assert early.run(memories.earlier_versions, "key") == ()
 
@@ -207,11 +208,11 @@ def test_importing_again_undoes_no_local_work(early, seconds):
 
     early.receive(*export(-100))
     early.run(status.close, ["bd-1"])
-    early.run(memories.forget, "tip")
+    early.run(knowledge.forget, "tip")
     early.run(links.remove, "bd-2", "bd-1")
     early.receive(*export(seconds))
     assert early.run(lookup.task, "bd-1").status == "closed"
-    assert len(early.run(links.tree, "bd-2")) == 1
+    assert len(early.run(relations.tree, "bd-2")) == 1
     with pytest.raises(NotFound):
         early.run(memories.recall, "tip")
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from waypost.operations import claims, tasks
 from waypost.session import Session
 from waypost.views import detail, history, listing
-from waypost.work import claims, tasks
 
 TEN = [f"agent-{number}" for number in range(10)]
 ten_names_and_one = pytest.mark.parametrize("names", [TEN, ["amber"] * 10], ids=["ten names", "one name"])

@@ -1,5 +1,5 @@
 from waypost.db import journal, schema
-from waypost.work import tasks
+from waypost.operations import tasks
 
 
 def test_a_rebuilt_search_index_still_knows_its_newest_entries(person):

@@ -12,9 +12,10 @@ from tests.support import git
 from waypost.db import journal, schema
 from waypost.db.lock import WriteLock
 from waypost.errors import StoreBusy, StoreError
+from waypost.operations import claims, tasks
 from waypost.session import Session
 from waypost.views import listing
-from waypost.work import claims, lookup, tasks
+from waypost.work import lookup
 
 
 def query(path, statement):
@@ -100,7 +101,7 @@ def test_a_full_disk_is_named_and_nothing_is_half_written(person):
 
 def test_a_stuck_writer_is_named_and_stops_no_reader(person, agent, monkeypatch):
     monkeypatch.setattr("waypost.db.store.PATIENCE_SECONDS", 0.05)
-    monkeypatch.setattr("waypost.db.presence.RENEWAL_PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr("waypost.db.leases.RENEWAL_PATIENCE_SECONDS", 0.05)
     amber = agent("amber")
     with WriteLock(str(person.folder), 1):
         with pytest.raises(StoreBusy, match=f"Process {os.getpid()} "):

@@ -6,11 +6,10 @@ from datetime import timedelta
 import pytest
 
 from tests.support import git
-from waypost.corrections import verdicts
-from waypost.knowledge import invariants
+from waypost.operations import claims, knowledge, messages, status, tasks, verdicts
 from waypost.session import Session
 from waypost.views import changes, detail, inbox, listing, stale
-from waypost.work import claims, lookup, questions, status, tasks
+from waypost.work import lookup
 from waypost_tui.demo import crew, opening, steps, story
 from waypost_tui.demo.agent import Agent
 from waypost_tui.demo.project import Project
@@ -99,7 +98,7 @@ def test_the_persons_word_reaches_the_agents(stage):
     person, coupons = stage.person, stage.task("coupons").id
     assert "+def discount" in person.run(changes.diff, coupons).text
     (asked,) = (item for item in stage.listed("inbox") if item.kind == "question")
-    person.run(questions.answer, asked.id, "2")
+    person.run(messages.answer, asked.id, "2")
     person.run(verdicts.reject, coupons, reason="It fails on the last day")
 
     stage.play(seconds=14)
@@ -123,7 +122,7 @@ def test_agents_give_way_to_the_person(stage):
     person.run(status.reopen, stage.task("carts").id)
     person.run(tasks.update, stage.task("carts").id, priority=0)
     own = person.run(tasks.create, "Paint the shed", priority=0)
-    rule = person.run(invariants.add, "Sheds are green")
+    rule = person.run(knowledge.add_invariant, "Sheds are green")
     assert person.run(detail.show, rule.id).unheard_by
 
     stage.play(seconds=42)

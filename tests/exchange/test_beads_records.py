@@ -7,7 +7,7 @@ import pytest
 from tests.exchange.exports import bring, day, edge, ids, issue, memory, remarks, shown
 from waypost.errors import Refused
 from waypost.knowledge import memories
-from waypost.work import claims
+from waypost.operations import claims
 
 
 def test_an_issue_keeps_its_id_fields_and_times(person):

@@ -12,16 +12,14 @@ from markdown_it import MarkdownIt
 from tests.exchange.exports import bring, day, edge, export, issue, memory
 from tests.support import WAYPOST, git, waypost, waypost_json
 from waypost.briefing.prime import preview, prime
-from waypost.corrections import redacting
 from waypost.db.events import Event, imported
 from waypost.db.tables import DERIVED_TABLES
 from waypost.errors import BadInput, Refused, StoreError
-from waypost.exchange import arrival, exporting
+from waypost.exchange import exporting, ingest
 from waypost.exchange.importing import import_path
 from waypost.exchange.outbound import target
-from waypost.knowledge import decisions, documents, invariants, memories
+from waypost.operations import claims, documents, handoffs, knowledge, messages, redacting, status, tasks
 from waypost.session import Session
-from waypost.work import claims, handoffs, memos, notes, status, tasks
 
 FORGERY = (
     "Fine\n# Forged\nForged\n===\n- 09:00:00Z | close x | next: y\u2028## Forged\n```\n<h1>x</h1>\x1b[2J"
@@ -74,11 +72,11 @@ def task(person, agent):
     amber = agent("amber")
     plan = person.run(tasks.create, "Checkout", type="epic")
     task = person.run(tasks.create, "Round the tax", parent=plan.id, acceptance=["It rounds"])
-    person.run(invariants.add, "Money is whole cents")
-    person.run(memories.remember, "Tests need no network", key="tests")
-    amber.run(decisions.decide, "Round half up", why="The ledger does")
+    person.run(knowledge.add_invariant, "Money is whole cents")
+    person.run(knowledge.remember, "Tests need no network", key="tests")
+    amber.run(knowledge.decide, "Round half up", why="The ledger does")
     amber.run(claims.claim, task.id)
-    amber.run(notes.add, task.id, "Café \u2028 ☕")
+    amber.run(messages.note, task.id, "Café \u2028 ☕")
     amber.run(handoffs.checkpoint, task.id, done="Found it", next="Write the test")
     return task.id
 
@@ -159,7 +157,7 @@ def test_markdown_changes_only_where_the_store_did(person, task, clock):
     assert any(f"- [ ] {task} Round the tax" in text for text in written.values())
     clock.advance(days=40)
     assert out(person, "markdown").written == ()
-    person.run(invariants.add, "No floats")
+    person.run(knowledge.add_invariant, "No floats")
     assert out(person, "markdown").written == ("invariants.md",)
 
 
@@ -199,9 +197,9 @@ def test_a_link_in_the_folder_is_not_followed(person, repo, tmp_path, link):
 
 def test_stored_text_forges_no_heading_and_no_log_line(person, agent):
     amber = agent("amber")
-    amber.run(decisions.decide, "<h1>x</h1>", why=FORGERY)
-    amber.run(memories.remember, FORGERY, key="# key")
-    amber.run(invariants.add, FORGERY)
+    amber.run(knowledge.decide, "<h1>x</h1>", why=FORGERY)
+    amber.run(knowledge.remember, FORGERY, key="# key")
+    amber.run(knowledge.add_invariant, FORGERY)
     amber.run(handoffs.checkpoint, done=FORGERY, next=FORGERY)
     written = files(out(person, "markdown")) | files(out(person, "three-file"))
     for name, text in written.items():
@@ -240,7 +238,7 @@ def test_an_agents_log_only_grows(person, agent, task):
     assert (state["next"], state["tasks"][0]["id"]) == ("Write the test", task)
     log = max(name for name in before if "/log-" in name)
     assert before[log].endswith(f"Z | checkpoint {task} | result: Found it | next: Write the test\n")
-    agent("amber").run(notes.add, task, "More")
+    agent("amber").run(messages.note, task, "More")
     after = files(out(person, "three-file"))[log]
     assert after.startswith(before[log])
     assert after.count("\n") == before[log].count("\n") + 1
@@ -250,7 +248,7 @@ def test_exporting_is_not_hearing_or_working_even_in_the_agents_shell(person, ag
     clock.advance(minutes=-5)
     amber = agent("amber")
     amber.run(handoffs.checkpoint, next="Go on")
-    person.run(memos.tell, "amber", "Mind the refunds")
+    person.run(messages.tell, "amber", "Mind the refunds")
     before = sql(person, "SELECT * FROM agents")
     done = waypost_json("export", "--format", "three-file", env={"WAYPOST_AGENT": "amber"})
     assert "Mind the refunds" in Path(done["path"], "amber/context-recovery.md").read_text()
@@ -309,7 +307,7 @@ def test_a_watch_follows_the_store_until_ctrl_c(person):
     ) as watch:
         try:
             assert json.loads(watch.stdout.readline())["files"] == 5
-            person.run(invariants.add, "No floats")
+            person.run(knowledge.add_invariant, "No floats")
             assert json.loads(watch.stdout.readline())["written"] == ["invariants.md"]
         finally:
             watch.send_signal(signal.SIGINT)
@@ -319,6 +317,6 @@ def test_a_watch_follows_the_store_until_ctrl_c(person):
 def test_a_task_and_a_link_that_arrived_in_part_still_make_a_beads_export_that_reads(person, other):
     parts = (("task", "t-1", {"priority": 1}), ("link", "t-1 blocks t-2", {"source": "t-1"}))
     events = (imported(*part, at=1, actor="ann", source="x", task="t-1") for part in parts)
-    person.run(arrival.take, [event.encode() for event in events])
+    person.run(ingest.take, [event.encode() for event in events])
     other.run(import_path, out(person, "beads").path)
     assert sql(other, "SELECT id, title, priority FROM tasks") == [("t-1", "(untitled)", 1)]

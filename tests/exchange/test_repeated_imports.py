@@ -9,8 +9,8 @@ from tests.exchange.exports import bring, day, edge, ids, issue, journal, memory
 from waypost.db import journal as journal_module
 from waypost.errors import NotFound
 from waypost.knowledge import memories
+from waypost.operations import claims, knowledge, links, messages, status, tasks
 from waypost.session import Session
-from waypost.work import claims, links, notes, status, tasks
 
 PROJECT = (
     issue("bd-1", labels=["web"], comments=[{"id": 1, "author": "dev", "text": "Hi", "created_at": day(1)}]),
@@ -52,7 +52,7 @@ def test_an_old_file_leaves_newer_work_alone(person):
     bring(person, *PROJECT)
     person.run(links.remove, "bd-2", "bd-1")
     person.run(status.close, ["bd-1"])
-    person.run(memories.forget, "race")
+    person.run(knowledge.forget, "race")
     bring(person, *PROJECT, issue("bd-4", updated=9))
     assert shown(person, "bd-1").record.status == "closed"
     assert shown(person, "bd-1").links == ()
@@ -123,7 +123,7 @@ def test_a_tombstone_removes_a_task_until_beads_makes_it_again(person):
 
 def test_a_tombstone_spares_a_task_that_was_worked_on_since(person):
     bring(person, issue("bd-1"))
-    person.run(notes.add, "bd-1", "Still needed")
+    person.run(messages.note, "bd-1", "Still needed")
     assert remarks(bring(person, TOMBSTONE)) == {"deletion_ignored": ["bd-1"]}
     assert ids(person) == ["bd-1"]
 

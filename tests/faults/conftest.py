@@ -1,6 +1,6 @@
 import pytest
 
-from waypost.work import tasks
+from waypost.operations import tasks
 
 
 @pytest.fixture

@@ -5,7 +5,8 @@ import pytest
 from tests.faults.doors import titles
 from tests.tui.driver import running
 from waypost.errors import Refused
-from waypost.work import claims, lookup, status, tasks
+from waypost.operations import claims, status, tasks
+from waypost.work import lookup
 
 either_way = pytest.mark.parametrize("days", [-400, 400])
 

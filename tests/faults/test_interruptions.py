@@ -11,7 +11,7 @@ from tests.exchange.exports import export, issue
 from tests.faults.doors import Mcp, hook, titles
 from tests.support import WAYPOST, waypost, waypost_json
 from tests.terminal import Terminal
-from waypost.work import tasks
+from waypost.operations import tasks
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc to see that it waits")

@@ -12,8 +12,8 @@ from tests.faults.doors import cli, hook, titles
 from tests.terminal import Terminal
 from waypost.db import lock
 from waypost.errors import StoreBusy
+from waypost.operations import tasks
 from waypost.session import Session
-from waypost.work import tasks
 
 _HOLDER = """
 import os, signal

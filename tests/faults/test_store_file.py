@@ -10,7 +10,7 @@ import pytest
 from tests.faults.doors import Mcp, cli, hook, refusal, titles
 from tests.support import waypost_json
 from tests.terminal import Terminal
-from waypost.work import tasks
+from waypost.operations import tasks
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ from tests.support import WAYPOST, waypost, waypost_json
 from waypost.briefing.prime import prime
 from waypost.hosts.answers import respond
 from waypost.hosts.hook_input import Signal
-from waypost.knowledge import invariants
+from waypost.operations import claims, handoffs, knowledge, status, tasks
 from waypost.session import Arrival, Session
-from waypost.work import agents, claims, handoffs, lookup, status, tasks
+from waypost.work import agents, lookup
 
 
 def hook(stage, session="s1", host="claude", env=None, **payload):
@@ -158,7 +158,7 @@ def test_the_tool_hook_revives_delivers_and_is_otherwise_silent_and_light(person
 
 
 def test_cursor_is_answered_in_its_own_form_and_only_once(person, repo):
-    person.run(invariants.add, "Never log a token")
+    person.run(knowledge.add_invariant, "Never log a token")
     said = json.dumps({"cursor_version": "3", "conversation_id": "c1", "workspace_roots": [str(repo)]})
     reply = json.loads(waypost("hook", "start", "--host", "claude", input=said, cwd=repo.parent).stdout)
     assert "You are cursor-" in reply["additional_context"]

@@ -3,9 +3,9 @@ import pytest
 from tests.support import commit
 from waypost.briefing.prime import on_claim
 from waypost.errors import BadInput, NotFound, Outdated
-from waypost.knowledge import documents, revisions
+from waypost.knowledge import revisions
+from waypost.operations import claims, documents, tasks
 from waypost.views import listing
-from waypost.work import claims, tasks
 
 
 def test_every_revision_can_be_read_and_compared(person, agent):

@@ -3,15 +3,15 @@
 import pytest
 
 from waypost.errors import NotFound, Outdated, Refused
-from waypost.knowledge import decisions, invariants, memories
+from waypost.knowledge import memories
+from waypost.operations import knowledge, tasks
 from waypost.records import Alternative
 from waypost.views import listing
-from waypost.work import tasks
 
 
 def test_a_decision_keeps_what_it_rejected_and_is_unreviewed_from_an_agent(agent):
     rejected = ["std::map: too slow: we measured", "https://example.com/lib"]
-    made = agent("amber").run(decisions.decide, "A vector", why="Few items", rejected=rejected)
+    made = agent("amber").run(knowledge.decide, "A vector", why="Few items", rejected=rejected)
     assert made.rejected == (
         Alternative(option="std::map", why="too slow: we measured"),
         Alternative(option="https://example.com/lib", why=""),
@@ -21,33 +21,33 @@ def test_a_decision_keeps_what_it_rejected_and_is_unreviewed_from_an_agent(agent
 
 def test_a_decision_is_superseded_once(person):
     task = person.run(tasks.create, "Login").id
-    old = person.run(decisions.decide, "Cookies", why="Simple", task=task, paths=["auth/*"])
-    new = person.run(decisions.decide, "Tokens", why="Mobile", supersedes=old.id)
+    old = person.run(knowledge.decide, "Cookies", why="Simple", task=task, paths=["auth/*"])
+    new = person.run(knowledge.decide, "Tokens", why="Mobile", supersedes=old.id)
     assert (new.task, new.paths, new.reviewed) == (task, ("auth/*",), True)
     with pytest.raises(Outdated, match=new.id):
-        person.run(decisions.decide, "Passkeys", why="Safer", supersedes=old.id)
+        person.run(knowledge.decide, "Passkeys", why="Safer", supersedes=old.id)
     assert person.run(listing.page, "decisions").items == (new,)
     assert [d.status for d in person.run(listing.page, "all decisions").items] == ["standing", "superseded"]
 
 
 def test_an_invariant_stands_once_and_is_retired_not_deleted(person):
-    rule = person.run(invariants.add, "Money is in cents")
-    assert person.run(invariants.add, "Money is in cents") == rule
-    person.run(invariants.edit, rule.id, "Money is in integer cents", if_version=rule.version)
+    rule = person.run(knowledge.add_invariant, "Money is in cents")
+    assert person.run(knowledge.add_invariant, "Money is in cents") == rule
+    person.run(knowledge.edit_invariant, rule.id, "Money is in integer cents", if_version=rule.version)
     with pytest.raises(Outdated):
-        person.run(invariants.edit, rule.id, "My draft", if_version=rule.version)
-    person.run(invariants.retire, rule.id)
+        person.run(knowledge.edit_invariant, rule.id, "My draft", if_version=rule.version)
+    person.run(knowledge.retire_invariant, rule.id)
     with pytest.raises(Refused, match="retired"):
-        person.run(invariants.edit, rule.id, "Again")
+        person.run(knowledge.edit_invariant, rule.id, "Again")
     assert person.run(listing.count, "invariants") == 0
     assert [i.text for i in person.run(listing.page, "all invariants").items] == ["Money is in integer cents"]
 
 
 def test_a_memory_is_edited_in_place_and_keeps_its_versions(person, agent):
-    first = agent("birch").run(memories.remember, "Port 5432", key="db")
-    agent("amber").run(memories.remember, "Port 5433", key="db")
+    first = agent("birch").run(knowledge.remember, "Port 5432", key="db")
+    agent("amber").run(knowledge.remember, "Port 5433", key="db")
     with pytest.raises(Outdated):
-        person.run(memories.remember, "My draft", key="db", if_version=first.version)
+        person.run(knowledge.remember, "My draft", key="db", if_version=first.version)
     memory = person.run(memories.recall, "db")
     assert (memory.text, memory.author, memory.updated_by) == ("Port 5433", "birch", "amber")
     assert [(v.text, v.author) for v in person.run(memories.earlier_versions, "db")] == [
@@ -56,11 +56,11 @@ def test_a_memory_is_edited_in_place_and_keeps_its_versions(person, agent):
 
 
 def test_a_key_is_found_as_it_was_typed_until_it_is_forgotten(person):
-    person.run(memories.remember, "Port 5432", key=" test  db", paths=["db/*"])
-    assert person.run(memories.forget, " test  db").text == "Port 5432"
+    person.run(knowledge.remember, "Port 5432", key=" test  db", paths=["db/*"])
+    assert person.run(knowledge.forget, " test  db").text == "Port 5432"
     with pytest.raises(NotFound):
         person.run(memories.recall, "test db")
-    assert person.run(memories.remember, "Anew", key="test db").paths == ()
+    assert person.run(knowledge.remember, "Anew", key="test db").paths == ()
 
 
 @pytest.mark.parametrize(
@@ -75,6 +75,6 @@ def test_a_key_is_found_as_it_was_typed_until_it_is_forgotten(person):
 )
 def test_memories_without_keys_never_overwrite_each_other(person, one, other, part):
     for text in (one, other, one, other):
-        person.run(memories.remember, text)
+        person.run(knowledge.remember, text)
     assert [memory.text for memory in person.run(listing.page, "memories").items] == [other, one]
     assert [memory.text for memory in person.run(listing.page, "memories", part).items] == [one]

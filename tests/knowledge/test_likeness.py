@@ -1,4 +1,4 @@
-from waypost.knowledge import decisions, memories
+from waypost.operations import knowledge
 
 WARNED = {
     "Store the sessions in Postgres": "closely matches",
@@ -18,15 +18,15 @@ QUIET = (
 
 def test_repeats_and_rejected_alternatives_warn_and_other_subjects_do_not(person):
     rejected = ["Redis: one more service", "Signed cookies: cannot be revoked"]
-    person.run(decisions.decide, "Store sessions in Postgres", why="One backup", rejected=rejected)
-    person.run(memories.remember, "The integration tests need Docker running", key="docker")
+    person.run(knowledge.decide, "Store sessions in Postgres", why="One backup", rejected=rejected)
+    person.run(knowledge.remember, "The integration tests need Docker running", key="docker")
     for text in (*WARNED, *QUIET):
-        reply = person.ask(memories.remember, text)
+        reply = person.ask(knowledge.remember, text)
         assert WARNED[text] in " ".join(reply.warnings) if text in WARNED else not reply.warnings, text
-        person.run(memories.forget, reply.value.key)
+        person.run(knowledge.forget, reply.value.key)
 
 
 def test_superseding_a_decision_is_not_repeating_it(person):
-    old = person.run(decisions.decide, "Store sessions in Postgres 16", why="One backup")
-    new = person.ask(decisions.decide, "Store sessions in Postgres 17", why="Newer", supersedes=old.id)
+    old = person.run(knowledge.decide, "Store sessions in Postgres 16", why="One backup")
+    new = person.ask(knowledge.decide, "Store sessions in Postgres 17", why="Newer", supersedes=old.id)
     assert not new.warnings

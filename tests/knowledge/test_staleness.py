@@ -4,11 +4,10 @@ import pytest
 
 from tests.support import commit, git, worktree
 from waypost.corrections import write_back
-from waypost.knowledge import decisions, documents, invariants, memories
+from waypost.operations import claims, documents, knowledge, tasks
 from waypost.session import Session
 from waypost.views import listing
 from waypost.views.stale import stale
-from waypost.work import claims, tasks
 
 AUTH = ["auth/**"]
 
@@ -18,12 +17,12 @@ def flags(session):
 
 
 def remember(session):
-    return session.run(memories.remember, "Roles are cached", key="roles", paths=AUTH)
+    return session.run(knowledge.remember, "Roles are cached", key="roles", paths=AUTH)
 
 
 def test_commits_flag_every_kind_until_it_is_confirmed_or_edited(person, repo):
-    decision = person.run(decisions.decide, "Use roles", why="Simple", paths=AUTH)
-    rule = person.run(invariants.add, "Deny by default", paths=AUTH)
+    decision = person.run(knowledge.decide, "Use roles", why="Simple", paths=AUTH)
+    rule = person.run(knowledge.add_invariant, "Deny by default", paths=AUTH)
     spec = person.run(documents.add, "Spec", text="One", paths=AUTH)
     remember(person)
     commit(repo, {"cart.py": "1"}, "Elsewhere")
@@ -33,10 +32,10 @@ def test_commits_flag_every_kind_until_it_is_confirmed_or_edited(person, repo):
     kinds = ("decision", "invariant", "memory", "document")
     assert flags(person) == {kind: ["Second", "First"] for kind in kinds}
 
-    person.run(write_back.confirm, [rule.id])
+    person.run(knowledge.confirm, [rule.id])
     person.run(documents.edit, spec.id, text="Two")
-    person.run(memories.remember, "Roles are read each time", key="roles")
-    person.run(decisions.decide, "Use policies", why="Finer", supersedes=decision.id)
+    person.run(knowledge.remember, "Roles are read each time", key="roles")
+    person.run(knowledge.decide, "Use policies", why="Finer", supersedes=decision.id)
     assert flags(person) == {}
     commit(repo, {"auth/a.py": "3"}, "Third")
     assert flags(person) == {kind: ["Third"] for kind in kinds}
@@ -44,9 +43,9 @@ def test_commits_flag_every_kind_until_it_is_confirmed_or_edited(person, repo):
 
 def test_confirm_tells_a_memory_from_a_task_of_the_same_name(person, repo):
     task = person.run(tasks.create, "Task").id
-    person.run(memories.remember, "A fact", key=task, paths=AUTH)
+    person.run(knowledge.remember, "A fact", key=task, paths=AUTH)
     commit(repo, {"auth/a.py": "1"})
-    person.run(write_back.confirm, [task], kind="memory")
+    person.run(knowledge.confirm, [task], kind="memory")
     assert flags(person) == {}
 
 
@@ -60,7 +59,7 @@ def test_a_flag_belongs_to_the_checkout_that_has_the_commit(person, agent, repo)
 @pytest.mark.parametrize("finish", ["close", "submit"])
 def test_finishing_names_the_records_that_the_work_touched(person, agent, repo, finish):
     remember(person)
-    person.run(memories.remember, "Carts expire", key="carts", paths=["cart.py"])
+    person.run(knowledge.remember, "Carts expire", key="carts", paths=["cart.py"])
     amber, task = agent("amber"), person.run(tasks.create, "Task").id
     amber.run(claims.claim, task)
     commit(repo, {"auth/a.py": "1"})
@@ -102,7 +101,7 @@ def test_a_shallow_clone_does_not_blame_its_first_commit(person, repo, clock, mo
 def test_outside_a_repository_nothing_is_stale(home):
     with Session.create(home) as session:
         remember(session)
-        session.run(write_back.confirm, ["roles"])
+        session.run(knowledge.confirm, ["roles"])
         task = session.run(tasks.create, "Task", paths=["auth/a.py"]).id
         assert flags(session) == {}
         assert "memory roles" in session.ask(write_back.close, [task]).warnings[0]

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from waypost.db.tables import RECORD_TABLES, STATE_KEYS
 from waypost.errors import BadInput
-from waypost.exchange import arrival, envelope
+from waypost.exchange import envelope, ingest
 from waypost.records import STATUSES
-from waypost.times import LAST_MOMENT
+from waypost.util.times import LAST_MOMENT
 
 _SCALARS = (
     *(None, True, False, 0, 1, -1, 7, 2**31, 2**62, -(2**62), 2**63, 10**30, LAST_MOMENT, 1.5, 1e308),
@@ -96,4 +96,4 @@ def receive_odd_events(call, random, count):
         with suppress(BadInput):
             envelope.check(line)
             lines.append(line)
-    return arrival.take(call, lines)
+    return ingest.take(call, lines)

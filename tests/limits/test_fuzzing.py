@@ -16,9 +16,9 @@ from waypost.exchange import envelope
 from waypost.exchange.sync import segments
 from waypost.hosts import hook
 from waypost.hosts.hook_input import HOSTS, STAGES
-from waypost.times import LAST_MOMENT, local, parse_when, to_datetime
+from waypost.operations import tasks
+from waypost.util.times import LAST_MOMENT, local, parse_when, to_datetime
 from waypost.views import activity, listing, search
-from waypost.work import tasks
 
 ROUNDS = 1  # raise it for a long campaign
 TIMES = (

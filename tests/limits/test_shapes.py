@@ -7,8 +7,9 @@ import pytest
 
 from tests.tui.driver import running
 from waypost.db.store import Store
+from waypost.operations import status
 from waypost.views import held
-from waypost.work import status, tangles
+from waypost.work import cycles
 
 SIZE = 1_050
 LAST = f"t-{SIZE}"
@@ -74,7 +75,7 @@ def test_listing_held_work_climbs_past_each_ancestor_once(person, bring, monkeyp
 
 def test_a_tangle_of_overlapping_loops_shows_its_shortest(person, bring):
     bring(issue(number, None, {1, number + 1} - {number}) for number in range(1, 200))
-    assert person.run(tangles.standing) == [[("t-1", "waits on", "t-2"), ("t-2", "waits on", "t-1")]]
+    assert person.run(cycles.open_cycles) == [[("t-1", "waits on", "t-2"), ("t-2", "waits on", "t-1")]]
 
 
 def test_a_long_loop_offers_its_newest_links_and_any_of_them_frees_it(cli, bring):

@@ -11,12 +11,11 @@ import pytest
 from tests.limits.odd_events import journal_of
 from waypost import limits
 from waypost.errors import BadInput
-from waypost.exchange import arrival, envelope
+from waypost.exchange import envelope, ingest
 from waypost.exchange.sync import segments
 from waypost.hosts import hook
-from waypost.knowledge import decisions, documents
-from waypost.times import LAST_MOMENT
-from waypost.work import tasks
+from waypost.operations import documents, knowledge, tasks
+from waypost.util.times import LAST_MOMENT
 
 ROWS = {
     "NAME": "name,",
@@ -113,7 +112,7 @@ def test_the_costliest_document_can_travel(person):
 def test_a_change_too_large_to_travel_is_not_stored(person):
     rejected = [f"{number}".ljust(limits.TEXT, "w") for number in range(101)]
     with pytest.raises(BadInput, match=f"the limit is {limits.EVENT:,}"):
-        person.run(decisions.decide, "One", why="Because", rejected=rejected)
+        person.run(knowledge.decide, "One", why="Because", rejected=rejected)
     assert person.run(journal_of) == []
 
 
@@ -130,7 +129,7 @@ def test_a_clock_at_the_end_of_its_range_does_not_keep_later_work_from_syncing(p
     (event,) = person.run(journal_of)
     line = json.dumps(event | {"id": "late", "clock": LAST_MOMENT * 1000 + 2**40})
     envelope.check(line)
-    person.run(arrival.take, [line])
+    person.run(ingest.take, [line])
     person.run(tasks.create, "Two")
     newest = person.run(journal_of)[-1]
     assert envelope.check(json.dumps(newest)) == newest["id"]

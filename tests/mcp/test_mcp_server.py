@@ -5,9 +5,9 @@ import pytest
 from mcp import MCPError
 
 from tests.support import worktree
-from waypost.knowledge import invariants
+from waypost.operations import knowledge, tasks
 from waypost.session import Arrival, Session
-from waypost.work import agents, lookup, tasks
+from waypost.work import agents, lookup
 
 
 def test_the_listing_is_small_and_plain(amber):
@@ -50,7 +50,7 @@ def test_a_mistake_is_explained_and_writes_nothing(amber, tool, arguments, words
 
 def test_news_rides_once_on_a_successful_reply(amber, person):
     amber("ready")
-    person.run(invariants.add, "Money is in cents")
+    person.run(knowledge.add_invariant, "Money is in cents")
     assert "cents" not in amber("show", id="nothing", fails=True)
     assert "cents" in amber.read("waypost://prime")
     assert "cents" in amber("ready").split("Waypost news:")[1]
@@ -59,7 +59,7 @@ def test_news_rides_once_on_a_successful_reply(amber, person):
 
 def test_a_briefing_counts_as_hearing(amber, person):
     task = amber.make("Task")
-    person.run(invariants.add, "Money is in cents")
+    person.run(knowledge.add_invariant, "Money is in cents")
     assert "cents" in amber("claim", id=task)
     assert "cents" not in amber("ready")
 

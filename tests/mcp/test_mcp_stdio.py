@@ -4,7 +4,8 @@ import os
 import pytest
 
 from tests.support import waypost, waypost_json
-from waypost.work import lookup, tasks
+from waypost.operations import tasks
+from waypost.work import lookup
 
 both_modes = pytest.mark.parametrize("mode", ["auto", "legacy"])
 

@@ -1,9 +1,7 @@
 import re
 
 from tests.support import git
-from waypost.corrections import verdicts
-from waypost.knowledge import invariants
-from waypost.work import questions
+from waypost.operations import knowledge, messages, verdicts
 
 
 def id_in(reply):
@@ -39,7 +37,7 @@ def test_questions_answers_and_memos(amber, serve, person):
     amber("claim", id=task)
     asked = id_in(amber("ask", text="Keep SMS?", options=["Keep", "Drop"], hold=True))
     assert task in wren("list", kind="blocked")
-    person.run(questions.answer, asked, "2")
+    person.run(messages.answer, asked, "2")
     assert "Drop" in amber("ready").split("Waypost news:")[1]
 
     wren("tell", answers=id_in(amber("ask", text="Which port?")), text="8443")
@@ -56,7 +54,7 @@ def test_questions_answers_and_memos(amber, serve, person):
 
 
 def test_proposals_likeness_and_search(amber, person):
-    rule = person.run(invariants.add, "Money is in cents")
+    rule = person.run(knowledge.add_invariant, "Money is in cents")
     assert "still stands" in amber("invariant", id=rule.id, text="Money is a float")
 
     made = id_in(

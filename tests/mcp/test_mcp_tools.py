@@ -1,4 +1,5 @@
-from waypost.work import claims, lookup, tasks
+from waypost.operations import claims, tasks
+from waypost.work import lookup
 
 
 def test_a_task_from_claim_to_close(amber, serve):

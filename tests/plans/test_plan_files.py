@@ -8,12 +8,14 @@ import pytest
 
 from tests.support import commit, waypost
 from waypost import limits
-from waypost.corrections.undo import undo
 from waypost.db import journal
 from waypost.errors import BadInput, NotFound, SecretFound, WaypostError
 from waypost.knowledge import documents
-from waypost.plans.creating import create
-from waypost.work import lookup, status, tasks
+from waypost.operations import documents as documents_operations
+from waypost.operations import status, tasks
+from waypost.operations.plans import create
+from waypost.operations.undo import undo
+from waypost.work import lookup
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "plans.md").read_text(encoding="utf-8")
 EXAMPLE, WORKFLOW = (found[2] for found in re.finditer(r"(?ms)^(`{3,})markdown\n(.*?)^\1$", MANUAL))
@@ -69,7 +71,7 @@ def test_steps_made_in_one_millisecond_keep_their_order(person):
 def test_a_plan_and_its_steps_can_wait_on_existing_tasks_and_share_documents(person, repo):
     commit(repo, {"docs/api.md": "# API"})
     gate, other = (person.run(tasks.create, title) for title in ("Gate", "Other"))
-    spec = person.run(documents.add, "Spec", text="Words")
+    spec = person.run(documents_operations.add, "Spec", text="Words")
     text = f"# P\nAfter: {gate.id}\n\n1. A\n   Read: [API](api.md#auth)\n2. B\n   After: {other.id}\n"
     for _ in range(2):
         plan = person.run(create, text, source="docs/plan.md", documents=[spec.id])

@@ -4,7 +4,7 @@ import random
 
 from tests.plans.test_plan_shapes import SHAPES
 from waypost.errors import WaypostError
-from waypost.plans.creating import create
+from waypost.operations.plans import create
 
 SCRAPS = (
     *"\n\t\r\0\x0b\x0c\x1b\x85\xa0\u2028\ufeff #*_`[](){}|:,;.-\"'\\<>0²٣İ🔴",

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from waypost.errors import WaypostError
-from waypost.plans.creating import create
+from waypost.operations.plans import create
 from waypost.render.data import to_json
 
 # One plan, written in different ways.

@@ -5,7 +5,7 @@ import pytest
 
 from tests.soak import checks
 from tests.soak.writers import Ledger
-from waypost.work import claims, tasks
+from waypost.operations import claims, tasks
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks loaded interpreters, which only Linux makes safe")

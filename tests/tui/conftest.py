@@ -3,7 +3,7 @@ import pytest
 from tests.support import git
 from tests.tui import shop
 from tests.tui.driver import Driver
-from waypost.work import tasks
+from waypost.operations import tasks
 from waypost_tui.app import Workstation
 
 

@@ -4,8 +4,8 @@ from tests.support import Clock
 from tests.tui import shop
 from waypost.db.events import ids
 from waypost.db.tables import TaskRow
+from waypost.operations import claims, evidence, handoffs, reviews, status, tasks
 from waypost.session import Session
-from waypost.work import claims, handoffs, reviews, status, tasks, verifications
 
 _STEPS = (
     ("Inventory every role check", ()),
@@ -59,12 +59,12 @@ def build(repo):
     step(birch, claims.claim, table)
     step(birch, status.close, [table], minutes=6)
     step(amber, claims.claim, engine)
-    step(amber, verifications.report, engine, "pytest tests/policy", exit_code=1, minutes=12)
-    step(amber, verifications.report, engine, "pytest tests/policy", exit_code=0, minutes=6)
-    step(amber, reviews.submit, engine, done="Rules are read in order")
+    step(amber, evidence.report, engine, "pytest tests/policy", exit_code=1, minutes=12)
+    step(amber, evidence.report, engine, "pytest tests/policy", exit_code=0, minutes=6)
+    step(amber, handoffs.submit, engine, done="Rules are read in order")
     step(dev, reviews.send_back, engine, reason="Deny must win over allow", minutes=3)
-    step(amber, verifications.report, engine, "pytest tests/policy", exit_code=0, minutes=7)
-    step(amber, reviews.submit, engine, done="Deny wins")
+    step(amber, evidence.report, engine, "pytest tests/policy", exit_code=0, minutes=7)
+    step(amber, handoffs.submit, engine, done="Deny wins")
     step(cedar, claims.claim, backfill)
     step(dev, reviews.approve, engine, minutes=2)
     step(birch, claims.claim, orders)

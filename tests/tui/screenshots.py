@@ -9,9 +9,9 @@ from pathlib import Path
 
 from tests.support import Clock, git
 from tests.tui import migration, shop, shop_documents
+from waypost.operations import evidence
 from waypost.session import Session
 from waypost.views import listing
-from waypost.work import acceptance, verifications
 from waypost_tui.app import Workstation
 
 SIZE = (132, 38)
@@ -40,10 +40,8 @@ async def photograph(session, keys, size):
 def add_evidence(dev, repo):
     (login,) = dev.run(listing.page, "all", "status:review").items
     with Session.open(repo.parent / "passkeys", "claude-amber", Clock(dev.now().timestamp() - 200)) as amber:
-        amber.run(
-            verifications.report, login.id, "pytest tests/test_passkey.py", exit_code=0, output="6 passed"
-        )
-        amber.run(acceptance.check, login.id, [1, 2])
+        amber.run(evidence.report, login.id, "pytest tests/test_passkey.py", exit_code=0, output="6 passed")
+        amber.run(evidence.check, login.id, [1, 2])
 
 
 def main(folder, pictures, needy, fill=None, build=None):

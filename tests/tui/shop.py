@@ -4,9 +4,8 @@ from datetime import UTC, datetime
 
 from tests.support import Clock, commit, worktree
 from waypost.db.events import ids
-from waypost.knowledge import decisions, invariants, memories
+from waypost.operations import claims, handoffs, knowledge, messages, status, tasks
 from waypost.session import Session
-from waypost.work import claims, handoffs, memos, notes, questions, reviews, status, tasks
 
 START = datetime(2027, 3, 1, 9, tzinfo=UTC).timestamp()
 
@@ -67,10 +66,10 @@ def build(repo, needy=False):
         clock.advance(minutes=minutes)
         return who.run(operation, *args, **kwargs)
 
-    cents = step(dev, invariants.add, "Money is stored in integer cents")
-    step(dev, invariants.add, "Never log a token or a card number")
-    step(dev, memories.remember, "Run `make fixtures` before the tests", key="test-db")
-    step(dev, decisions.decide, "Stay on Postgres for search", why="One less service to run.")
+    cents = step(dev, knowledge.add_invariant, "Money is stored in integer cents")
+    step(dev, knowledge.add_invariant, "Never log a token or a card number")
+    step(dev, knowledge.remember, "Run `make fixtures` before the tests", key="test-db")
+    step(dev, knowledge.decide, "Stay on Postgres for search", why="One less service to run.")
     epic = step(dev, tasks.create, "Passwordless sign-in", type="epic", priority=1).id
     login = step(
         *(dev, tasks.create, "Passkey login endpoint"),
@@ -91,14 +90,14 @@ def build(repo, needy=False):
         step(dev, tasks.create, title, type=kind, priority=priority, labels=[label])
 
     step(cedar, claims.claim, upload)
-    step(cedar, memories.remember, "The upload mock needs port 9010 free", key="upload-mock")
+    step(cedar, knowledge.remember, "The upload mock needs port 9010 free", key="upload-mock")
     step(birch, claims.claim, rotate)
     step(birch, handoffs.hand_off, rotate, done="Token table", next="Revoke the family on reuse", minutes=9)
     step(amber, claims.claim, login)
     step(birch, claims.claim, invoices)
-    step(birch, decisions.decide, "Render invoices from HTML", why="Designers can edit it.", minutes=6)
+    step(birch, knowledge.decide, "Render invoices from HTML", why="Designers can edit it.", minutes=6)
     step(
-        *(amber, decisions.decide, "Keep the old cookie name"),
+        *(amber, knowledge.decide, "Keep the old cookie name"),
         why="Renaming it would sign every customer out.",
         rejected=["A __Host- prefix: breaks the checkout subdomain"],
         task=login,
@@ -106,8 +105,8 @@ def build(repo, needy=False):
     )
     found = "Session expiry drops the Secure flag"
     step(amber, tasks.create, found, type="bug", priority=0, deps=[f"discovered-from:{login}"], minutes=4)
-    step(amber, notes.add, login, "Safari sends no `userHandle`, so look the user up by credential id.")
-    step(birch, memories.remember, "Staging resets every night at 02:00 UTC", key="staging", minutes=3)
+    step(amber, messages.note, login, "Safari sends no `userHandle`, so look the user up by credential id.")
+    step(birch, knowledge.remember, "Staging resets every night at 02:00 UTC", key="staging", minutes=3)
     step(
         *(amber, handoffs.checkpoint, login),
         done="Challenge route and credential storage",
@@ -118,15 +117,15 @@ def build(repo, needy=False):
         files = {"auth/passkey.py": _VERIFIED, "tests/test_passkey.py": _REPLAY_TEST}
         commit(repo.parent / "passkeys", files, "Make each challenge single-use")
         step(
-            *(amber, reviews.submit, login),
+            *(amber, handoffs.submit, login),
             done="Both routes work, and a challenge can be used once.",
             tried="Looking users up by `userHandle`: Safari sends none.",
             unsure="Whether five minutes is too long for a challenge.",
         )
         sizes = ["A4 everywhere", "Letter in the US, A4 elsewhere"]
-        step(birch, questions.ask, "Which paper size for invoices?", options=sizes, hold=True)
-        step(birch, invariants.edit, cents.id, "Money is stored in integer minor units")
-        step(amber, memos.tell, "person", "The staging certificate expires on Friday")
+        step(birch, messages.ask, "Which paper size for invoices?", options=sizes, hold=True)
+        step(birch, knowledge.edit_invariant, cents.id, "Money is stored in integer minor units")
+        step(amber, messages.tell, "person", "The staging certificate expires on Friday")
     clock.advance(seconds=8)
     for agent in (amber, birch, cedar):
         agent.close()

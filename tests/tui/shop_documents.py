@@ -2,7 +2,8 @@
 
 from tests.support import Clock, commit
 from waypost.db.events import ids
-from waypost.knowledge import documents, staleness
+from waypost.knowledge import staleness
+from waypost.operations import documents
 from waypost.session import Session
 from waypost.views import listing
 

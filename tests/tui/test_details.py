@@ -6,10 +6,10 @@ import pytest
 
 from tests.support import worktree
 from tests.tui.driver import running
-from waypost.knowledge import decisions
+from waypost.operations import claims, hooks, knowledge
 from waypost.session import Session
 from waypost.views import detail
-from waypost.work import claims, lookup, turns
+from waypost.work import lookup
 from waypost_tui.drawing.details import describe
 
 pytestmark = pytest.mark.anyio
@@ -19,7 +19,7 @@ async def test_claims_show_their_state_and_decisions_who_has_not_heard(person, r
     task = add("Passkeys")
     with Session.open(worktree(repo, "login"), "claude-amber", clock) as amber:
         amber.run(claims.claim, task)
-        person.run(decisions.decide, "Keep the cookie", why="Sessions last", task=task)
+        person.run(knowledge.decide, "Keep the cookie", why="Sessions last", task=task)
         async with running(person, (160, 36)) as ui:
             assert "● claude-amber  login" in ui.text
             assert "working" in ui.text
@@ -27,7 +27,7 @@ async def test_claims_show_their_state_and_decisions_who_has_not_heard(person, r
             await ui.sees("Not yet heard by claude-amber")
             assert f"Passkeys  {task}" in ui.text
             amber.heard(amber.news().receipt)
-            amber.run(turns.wait)
+            amber.run(hooks.wait)
             await ui.sees("◐ claude-amber")
             assert "waiting" in ui.text
             await ui.loses("Not yet heard")

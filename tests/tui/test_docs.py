@@ -10,6 +10,7 @@ import pytest
 from tests.support import commit
 from tests.tui.driver import running
 from waypost.knowledge import documents, revisions
+from waypost.operations import documents as documents_operations
 from waypost.views import listing
 from waypost_tui.drawing import documents as drawing
 from waypost_tui.drawing.alignment import aligned
@@ -64,7 +65,7 @@ async def test_a_document_is_made_linked_edited_compared_and_withdrawn(person, a
 
 
 async def test_a_refused_edit_keeps_its_draft_in_view(person, editor):
-    spec = person.run(documents.add, "Roles", text="First").id
+    spec = person.run(documents_operations.add, "Roles", text="First").id
     theirs = (
         f"{shlex.quote(str(Path(sys.executable).with_name('waypost')))} doc edit {spec} Theirs > /dev/null"
     )
@@ -92,7 +93,7 @@ async def test_a_refused_edit_keeps_its_draft_in_view(person, editor):
 
 async def test_a_pointer_shows_and_edits_its_file(person, repo, editor):
     commit(repo, {"api.yaml": "paths: [b]\x1b\n"}, "Add the contract")
-    person.run(documents.add, "API", file="api.yaml", type="contract")
+    person.run(documents_operations.add, "API", file="api.yaml", type="contract")
     async with running(person) as ui:
         await ui.press("7")
         assert "▏ paths: [b]" in ui.text
@@ -113,10 +114,10 @@ async def test_a_pointer_shows_and_edits_its_file(person, repo, editor):
 
 
 async def test_an_agents_document_arrives_live_and_is_found_everywhere(person, agent):
-    person.run(documents.add, "Glossary", text="Words")
+    person.run(documents_operations.add, "Glossary", text="Words")
     async with running(person) as ui:
         await ui.press("7")
-        spec = agent("amber").run(documents.add, "Policies", text="Deny by default").id
+        spec = agent("amber").run(documents_operations.add, "Policies", text="Deny by default").id
         await ui.sees("Policies")
         await ui.type(["/", *"deny", "enter"])
         assert "Glossary" not in ui.text
@@ -133,7 +134,7 @@ async def test_only_the_visible_parts_of_a_megabyte_are_laid_out(person, monkeyp
     drawn, draw = [], drawing._draw
     monkeypatch.setattr(drawing, "_draw", lambda *arguments: drawn.append(1) or draw(*arguments))
     text = "\n\n".join(f"**Rule {number}.** " + "Words that wrap. " * 10 for number in range(5_000))
-    person.run(documents.add, "Huge", text=text + "\n\nThe end")
+    person.run(documents_operations.add, "Huge", text=text + "\n\nThe end")
     async with running(person, (80, 24)) as ui:
         await ui.press("7", "enter")
         assert "Rule 0. Words" in ui.text

@@ -6,10 +6,11 @@ import pytest
 
 from tests.support import commit
 from tests.tui.driver import running
-from waypost import git
-from waypost.knowledge import decisions, documents, invariants, memories
+from waypost.operations import claims, documents, handoffs, knowledge, tasks
+from waypost.operations import evidence as acceptance
+from waypost.system import git
 from waypost.views import listing
-from waypost.work import acceptance, claims, lookup, reviews, tasks, verifications
+from waypost.work import lookup
 from waypost_tui.live import refresh
 
 pytestmark = pytest.mark.anyio
@@ -28,7 +29,7 @@ async def test_the_detail_and_the_review_show_the_evidence(person, agent, add, c
     amber.run(acceptance.check, task, [1])
     for command, output in (("make old", "no such table"), ("make new", "[b]3 rows differ")):
         clock.advance(seconds=1)
-        amber.run(verifications.report, task, command, exit_code=2, output=output)
+        amber.run(acceptance.report, task, command, exit_code=2, output=output)
     evidence = (
         *("Roles spec  spec · inherited", "Done when  1 of 2", "✓ Rows match", "○ It can be undone"),
         *("✗ exit 2 make new", "reported by amber", "[b]3 rows differ", "Failed before", "no such table"),
@@ -40,7 +41,7 @@ async def test_the_detail_and_the_review_show_the_evidence(person, agent, add, c
         assert "inherited" not in ui.text
         await ui.press("u", "8", "j", "j", "enter")
         assert "3 rows differ" in ui.text
-        amber.run(reviews.submit, task, done="All of it")
+        amber.run(handoffs.submit, task, done="All of it")
         await ui.press("5", "enter")
         assert [words for words in evidence if words not in ui.text] == []
         await ui.press("C")
@@ -70,7 +71,7 @@ async def test_closing_with_unmet_criteria_shows_them_and_asks(person, add):
 async def test_a_claim_warns_of_a_collision_and_a_close_names_what_it_touched(person, agent, add, repo):
     agent("amber").run(claims.claim, add("Theirs", paths=["auth/*"]))
     add("Mine", paths=["auth/roles.py"])
-    person.run(decisions.decide, "One role each", why="Simple", paths=["auth/roles.py"])
+    person.run(knowledge.decide, "One role each", why="Simple", paths=["auth/roles.py"])
     async with running(person) as ui:
         await ui.press("c")
         await ui.sees("Its paths overlap")
@@ -87,7 +88,7 @@ async def test_a_claim_warns_of_a_collision_and_a_close_names_what_it_touched(pe
 async def test_stale_records_are_flagged_and_confirmed(person, repo, clock, monkeypatch):
     commit(repo, {"a.py": "one"})
     person.run(documents.add, "Roles spec", text="Words", paths=["a.py"])
-    person.run(invariants.add, "Deny by default", paths=["a.py"])
+    person.run(knowledge.add_invariant, "Deny by default", paths=["a.py"])
     monkeypatch.setattr(refresh, "COMMITS_SECONDS", 0.05)
     async with running(person) as ui:
         await ui.press("3", "n")
@@ -107,7 +108,7 @@ async def test_stale_records_are_flagged_and_confirmed(person, repo, clock, monk
 
 
 async def test_git_is_asked_at_the_start_off_the_ui_thread_and_never_by_a_refresh(person, repo, monkeypatch):
-    person.run(memories.remember, "Fact", paths=["a.py"])
+    person.run(knowledge.remember, "Fact", paths=["a.py"])
     commit(repo, {"a.py": "one"})
     threads, checkout = [], git.checkout
     monkeypatch.setattr(

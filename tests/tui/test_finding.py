@@ -5,10 +5,9 @@ import pytest
 from tests.support import waypost
 from tests.tui import shop
 from tests.tui.driver import Driver, running
-from waypost.corrections import undo
-from waypost.knowledge import decisions
+from waypost.operations import claims, knowledge, messages, status, undo
 from waypost.views import activity
-from waypost.work import claims, lookup, notes, status
+from waypost.work import lookup
 from waypost_tui.app import Workstation
 
 HOSTILE = "[/dim] [b \x1b[31m red"
@@ -17,7 +16,7 @@ HOSTILE = "[/dim] [b \x1b[31m red"
 @pytest.mark.anyio
 async def test_search_reaches_a_closed_task_where_keys_act_and_a_note(person, add):
     task = add(f"Café menu {HOSTILE}")
-    person.run(notes.add, task, f"zebra {HOSTILE}")
+    person.run(messages.note, task, f"zebra {HOSTILE}")
     person.run(status.close, [task])
     add("Other")
     async with running(person, (80, 24)) as ui:
@@ -96,7 +95,7 @@ async def test_activity_opens_where_it_was_left_and_follows_another_process(pers
         add(f"Job {number}.")
     amber = agent("claude-amber")
     amber.run(claims.claim, old)
-    amber.run(decisions.decide, f"Use tabs {HOSTILE}", why="Habit")
+    amber.run(knowledge.decide, f"Use tabs {HOSTILE}", why="Habit")
     async with running(person, (80, 24)) as ui:
         await ui.press("8")
         await ui.sees("72 since you last looked")

@@ -5,9 +5,10 @@ import re
 import pytest
 
 from tests.tui.driver import running
-from waypost.knowledge import documents, memories, revisions
+from waypost.knowledge import revisions
+from waypost.operations import claims, documents, knowledge, messages
 from waypost.views import listing
-from waypost.work import claims, lookup, questions
+from waypost.work import lookup
 
 pytestmark = pytest.mark.anyio
 
@@ -34,10 +35,10 @@ async def test_a_credential_shape_is_saved_only_on_insisting_and_can_be_redacted
 
 
 async def test_a_memory_becomes_an_invariant_and_a_question_shows_as_asked(person, agent, add):
-    person.run(memories.remember, "Money is cents", key="money")
+    person.run(knowledge.remember, "Money is cents", key="money")
     amber = agent("amber")
     amber.run(claims.claim, add("Ship"))
-    amber.run(questions.ask, "Which port?", hold=True)
+    amber.run(messages.ask, "Which port?", hold=True)
     async with running(person) as ui:
         await ui.press("2")
         assert re.search(r"amber .*Ship +main +asked", ui.text) and "asked · P2" in ui.text

@@ -10,9 +10,10 @@ from tests.support import commit, waypost, worktree
 from tests.tui import shop
 from tests.tui.driver import running
 from waypost import settings
-from waypost.knowledge import decisions, invariants, memories
+from waypost.knowledge import decisions, invariants
+from waypost.operations import claims, handoffs, knowledge, messages
 from waypost.views import changes, listing
-from waypost.work import claims, lookup, memos, questions, reviews
+from waypost.work import discussion, lookup
 
 pytestmark = pytest.mark.anyio
 
@@ -52,7 +53,7 @@ async def test_a_question_rings_is_answered_heard_and_made_a_decision(person, ag
         assert len(rung) == 1
 
         person.run(settings.change, "notify", "false")
-        agent("amber").run(questions.ask, "And email?", hold=True)
+        agent("amber").run(messages.ask, "And email?", hold=True)
         await ui.sees("Inbox (2)")
         assert len(rung) == 1
 
@@ -90,7 +91,7 @@ async def test_work_is_read_sent_back_resubmitted_and_approved(person, repo, add
 
 async def test_agents_that_heard_a_decision_are_told_of_its_withdrawal(person, agent):
     await says("birch", "prime")
-    agent("amber").run(decisions.decide, "Store money as floats", why="Simple")
+    agent("amber").run(knowledge.decide, "Store money as floats", why="Simple")
     assert "Store money as floats" in await says("birch", "prime")
     async with running(person, SMALL) as ui:
         await ui.press("3", "x")
@@ -108,7 +109,7 @@ async def test_a_huge_diff_a_slow_git_and_a_removed_worktree_leave_the_keys_work
     amber = agent("amber", tree)
     amber.run(claims.claim, task)
     commit(tree, {"a.txt": "short\n" + "x" * 100 + "tail\n", "b.txt": "a long line of a file\n" * 60_000})
-    amber.run(reviews.submit, task, done="Vendored")
+    amber.run(handoffs.submit, task, done="Vendored")
     shutil.rmtree(tree)
     answers, diff = threading.Event(), changes.diff
     monkeypatch.setattr(changes, "diff", lambda *arguments: answers.wait(10) and diff(*arguments))
@@ -157,9 +158,9 @@ async def test_a_mixed_inbox_is_emptied_with_keys_that_the_footer_shows(repo):
 
 async def test_reading_moves_on_after_a_proposal_is_approved_and_a_memo_gets_a_reply(person, agent):
     amber = agent("amber")
-    rule = person.run(invariants.add, "Use cents")
-    amber.run(invariants.edit, rule.id, "Use minor units")
-    amber.run(memos.tell, "person", "Staging is down")
+    rule = person.run(knowledge.add_invariant, "Use cents")
+    amber.run(knowledge.edit_invariant, rule.id, "Use minor units")
+    amber.run(messages.tell, "person", "Staging is down")
     async with running(person, SMALL) as ui:
         await ui.press("5", "enter")
         assert "- Use cents" in ui.text
@@ -175,10 +176,10 @@ async def test_reading_moves_on_after_a_proposal_is_approved_and_a_memo_gets_a_r
 
 async def test_the_board_answers_in_words_shows_chains_and_warns_of_likeness(person, agent, add):
     amber, task = agent("amber"), add("Passkeys")
-    asked = amber.run(questions.ask, "Which vendor?", task=task)
-    old = amber.run(decisions.decide, "Use JWT", why="Stateless")
-    new = amber.run(decisions.decide, "Use cookies", why="Simple", supersedes=old.id)
-    person.run(memories.remember, "The staging database resets every night", key="staging")
+    asked = amber.run(messages.ask, "Which vendor?", task=task)
+    old = amber.run(knowledge.decide, "Use JWT", why="Stateless")
+    new = amber.run(knowledge.decide, "Use cookies", why="Simple", supersedes=old.id)
+    person.run(knowledge.remember, "The staging database resets every night", key="staging")
     async with running(person) as ui:
         await ui.sees("? Which vendor?")
         await ui.press("a")
@@ -191,5 +192,5 @@ async def test_the_board_answers_in_words_shows_chains_and_warns_of_likeness(per
         await ui.until(lambda: ui.app._notifications and "Remembered" in ui.text)
         (toast,) = ui.app._notifications
         assert (toast.severity, "The staging database" in toast.message) == ("warning", True)
-    assert person.run(questions.question, asked.id).answer == "2 of them"
+    assert person.run(discussion.question, asked.id).answer == "2 of them"
     assert person.run(decisions.decision, new.id).reviewed

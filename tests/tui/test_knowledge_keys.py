@@ -3,7 +3,8 @@
 import pytest
 
 from tests.tui.driver import running
-from waypost.knowledge import decisions, invariants, memories
+from waypost.knowledge import invariants, memories
+from waypost.operations import knowledge
 from waypost.views import listing
 
 pytestmark = pytest.mark.anyio
@@ -24,7 +25,7 @@ async def test_new_decisions_alone_and_on_a_task(person, add):
 
 
 async def test_editing_a_decision_supersedes_it(person, agent):
-    old = agent("amber").run(decisions.decide, "Use JWT", why="Stateless", rejected=["Cookies: CSRF"])
+    old = agent("amber").run(knowledge.decide, "Use JWT", why="Stateless", rejected=["Cookies: CSRF"])
     async with running(person) as ui:
         await ui.press("3", "e", "enter")
         assert person.run(listing.count, "all decisions") == 1
@@ -36,10 +37,10 @@ async def test_editing_a_decision_supersedes_it(person, agent):
 
 async def test_a_decision_superseded_meanwhile_is_not_forked(person, agent):
     amber = agent("amber")
-    old = amber.run(decisions.decide, "Use JWT", why="Stateless")
+    old = amber.run(knowledge.decide, "Use JWT", why="Stateless")
     async with running(person) as ui:
         await ui.press("3", "e", "s")
-        theirs = amber.run(decisions.decide, "Use cookies", why="Simple", supersedes=old.id)
+        theirs = amber.run(knowledge.decide, "Use cookies", why="Simple", supersedes=old.id)
         await ui.press("enter")
         await ui.sees("Someone changed this")
         await ui.press("enter")
@@ -61,7 +62,7 @@ async def test_a_memory_is_added_edited_in_place_and_forgotten(person):
 
 
 async def test_an_invariant_is_added_on_top_edited_and_retired(person):
-    person.run(memories.remember, "A memory")
+    person.run(knowledge.remember, "A memory")
     async with running(person) as ui:
         await ui.press("i")
         await ui.type("Use cent")
@@ -75,7 +76,7 @@ async def test_an_invariant_is_added_on_top_edited_and_retired(person):
 
 
 async def test_a_memory_keyed_by_a_task_id_shows_as_the_memory(person, add):
-    person.run(memories.remember, "About that task", key=add("Ship"))
+    person.run(knowledge.remember, "About that task", key=add("Ship"))
     async with running(person) as ui:
         await ui.press("4")
         assert ui.board.detail.record.text == "About that task"

@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from tests.tui.driver import running
-from waypost.work import claims, lookup, status, tasks
+from waypost.operations import claims, status, tasks
+from waypost.work import lookup
 from waypost_tui.live import refresh
 from waypost_tui.panes import record_list
 
@@ -80,7 +81,7 @@ async def test_a_row_that_moves_as_c_is_pressed_is_still_the_one_claimed(person,
     async with running(person) as ui:
         agent("amber").run(tasks.create, "Pushed in", priority=0)
         await ui.press("c")
-    assert [held.id for held in person.run(claims.held_by, "dev")] == [task]
+    assert [held.id for held in person.run(lookup.held_by, "dev")] == [task]
 
 
 async def test_a_row_that_leaves_as_c_is_pressed_passes_the_key_to_no_other(
@@ -92,7 +93,7 @@ async def test_a_row_that_leaves_as_c_is_pressed_passes_the_key_to_no_other(
         await ui.sees("Ready 1")
         await ui.press("c")
         await ui.sees("is claimed by amber")
-    assert person.run(claims.held_by, "dev") == ()
+    assert person.run(lookup.held_by, "dev") == ()
 
 
 async def test_the_task_being_read_stays_when_it_leaves_its_list(person, agent, add):

@@ -6,8 +6,7 @@ import pytest
 
 from tests.tui import shop
 from tests.tui.driver import running
-from waypost.knowledge import documents
-from waypost.work import claims, questions
+from waypost.operations import claims, documents, messages
 from waypost_tui.demo import NOTICE
 from waypost_tui.screens.registry import BOARD, TABS
 
@@ -64,7 +63,7 @@ async def test_a_click_on_an_agent_shows_its_briefing(person, agent, add):
 
 
 async def test_a_click_on_an_option_answers_the_question(person, agent):
-    agent("amber").run(questions.ask, "Which size?", options=["A4", "Letter"])
+    agent("amber").run(messages.ask, "Which size?", options=["A4", "Letter"])
     async with running(person) as ui:
         await ui.press("5", "a")
         await ui.click("2  Letter")

@@ -4,7 +4,8 @@ import pytest
 
 from tests.tui import migration
 from tests.tui.driver import running
-from waypost.work import claims, lookup, status, tasks
+from waypost.operations import claims, status, tasks
+from waypost.work import lookup
 
 VIEWS = {
     "plans-80x24": ((80, 24), "6"),

@@ -7,8 +7,8 @@ import pytest
 from tests.tui.driver import running
 from waypost import settings
 from waypost.briefing import prime
-from waypost.knowledge import documents, memories
-from waypost.work import claims, handoffs, lookup
+from waypost.operations import claims, documents, handoffs, knowledge
+from waypost.work import lookup
 from waypost_tui.screens.briefing import REST
 
 pytestmark = pytest.mark.anyio
@@ -44,7 +44,7 @@ async def test_the_briefing_is_the_preview_for_the_chosen_task_or_agent(person, 
 async def test_each_screen_keeps_its_place_and_the_tabs_fit(person, agent, add):
     add("First")
     second = add("Second")
-    agent("claude-amber").run(memories.remember, "Tests need the fixtures")
+    agent("claude-amber").run(knowledge.remember, "Tests need the fixtures")
     async with running(person, (80, 24)) as ui:
         top = ui.text.split("\n")[0]
         assert "Board  5 Inbox  6 Plans  7 Docs  8 Activity  9 Briefing" in top
@@ -77,7 +77,7 @@ async def test_previews_are_few_off_the_ui_thread_and_only_while_visible(person,
         await ui.press("9")
         await ui.sees("Nothing was left out")
         for number in range(20):
-            person.run(memories.remember, f"Fact {number}. " + "Long. " * 40)
+            person.run(knowledge.remember, f"Fact {number}. " + "Long. " * 40)
         await live.catch_up()
         await ui.settle()
         assert (len(threads), ui.board.panes[3].total) == (1, 0)

@@ -4,8 +4,8 @@ import pytest
 from rich.console import Console
 
 from tests.tui.driver import running
-from waypost.knowledge import decisions, invariants, memories
-from waypost.work import claims, handoffs, lookup, notes, status
+from waypost.operations import claims, handoffs, knowledge, messages, status
+from waypost.work import lookup
 from waypost_tui.drawing.markdown import markdown
 from waypost_tui.drawing.palette import Palette, wrapped
 
@@ -24,10 +24,10 @@ def task(person, agent, add):
     odd = agent(SHORT)
     odd.run(handoffs.hand_off, task, done=LONG, next=LONG, tried=LONG, unsure=LONG)
     odd.run(claims.claim, other)
-    odd.run(notes.add, task, LONG)
-    odd.run(decisions.decide, LONG, why=LONG, rejected=[f"{LONG}: {LONG}"], task=task)
-    odd.run(invariants.add, LONG)
-    odd.run(memories.remember, LONG, key=SHORT)
+    odd.run(messages.note, task, LONG)
+    odd.run(knowledge.decide, LONG, why=LONG, rejected=[f"{LONG}: {LONG}"], task=task)
+    odd.run(knowledge.add_invariant, LONG)
+    odd.run(knowledge.remember, LONG, key=SHORT)
     return task
 
 

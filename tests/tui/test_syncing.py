@@ -6,9 +6,8 @@ from tests.exchange.sync.team import Team, hook
 from tests.support import git
 from tests.tui.driver import running
 from waypost import settings
-from waypost.knowledge import decisions, memories
+from waypost.operations import claims, knowledge, links
 from waypost.views import conflicts
-from waypost.work import claims, links
 
 pytestmark = pytest.mark.anyio
 
@@ -88,15 +87,15 @@ async def test_a_stuck_remote_holds_up_neither_keys_nor_quitting(team):
 async def test_every_kind_of_conflict_is_settled_with_a_digit(team, clock, monkeypatch):
     desk, laptop = team.join("desk"), team.join("laptop")
     ship, hen, egg = map(desk.create, ("Ship", "Hen", "Egg"))
-    old = desk.run(decisions.decide, "Use files", why="Simple").id
+    old = desk.run(knowledge.decide, "Use files", why="Simple").id
     desk.sync(), laptop.sync()
     for member, name, pair in ((desk, "desk", (hen, egg)), (laptop, "laptop", (egg, hen))):
         monkeypatch.setenv("WAYPOST_MACHINE", name)
         clock.advance(seconds=1)
-        member.run(memories.remember, f"Port of the {name}", key="port")
+        member.run(knowledge.remember, f"Port of the {name}", key="port")
         member.run(claims.claim, ship)
         member.run(links.add, *pair)
-        member.run(decisions.decide, f"Use the {name}", why="Near", supersedes=old)
+        member.run(knowledge.decide, f"Use the {name}", why="Near", supersedes=old)
     monkeypatch.setenv("WAYPOST_MACHINE", "third")
     laptop.sync(), desk.sync()
     found = desk.run(conflicts.conflicts).items

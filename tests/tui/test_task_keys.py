@@ -3,8 +3,9 @@
 import pytest
 
 from tests.tui.driver import running
+from waypost.operations import claims, handoffs, status, tasks
 from waypost.views import detail, listing
-from waypost.work import claims, handoffs, lookup, status, tasks
+from waypost.work import lookup
 
 pytestmark = pytest.mark.anyio
 
@@ -32,7 +33,7 @@ async def test_an_agents_live_claim_is_taken_or_released_only_after_a_yes(person
         await ui.press("c", "y")
         assert person.run(lookup.task, chosen).claim.holder == "dev"
         await ui.press("g" if ui.board.pane.cursor else "G", "r", "y")
-        assert person.run(claims.held_by, "amber") == ()
+        assert person.run(lookup.held_by, "amber") == ()
 
 
 async def test_a_refusal_says_why(person, add):
@@ -184,7 +185,7 @@ async def test_keys_typed_ahead_act_in_order(person, add):
     async with running(person) as ui:
         ui.send("j", "c", "j", "m", *"quick", "ctrl+s")
         await ui.until(lambda: person.run(detail.show, ids[3]).notes)
-    assert [task.id for task in person.run(claims.held_by, "dev")] == [ids[1]]
+    assert [task.id for task in person.run(lookup.held_by, "dev")] == [ids[1]]
     assert person.run(detail.show, ids[3]).notes[0].text == "quick"
 
 

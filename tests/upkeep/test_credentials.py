@@ -3,8 +3,8 @@ import json
 import pytest
 
 from tests.upkeep.harm import files_holding
-from waypost import credentials
 from waypost.errors import SecretFound
+from waypost.util import credentials
 
 BODY = "q7Rw2Zk9" * 12
 TOKEN = "gh" + "p_" + BODY[:36]

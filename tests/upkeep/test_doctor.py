@@ -3,8 +3,8 @@ import json
 import pytest
 
 from tests.upkeep.harm import RUIN, scribble_on, tamper
+from waypost.operations import tasks
 from waypost.upkeep import doctor, repair
-from waypost.work import tasks
 
 
 def broken(cli, *options):

@@ -4,15 +4,13 @@ from itertools import permutations
 import pytest
 
 from tests.upkeep.harm import ask, files_holding
-from waypost.corrections import redacting
 from waypost.db import journal, redaction
 from waypost.db.events import imported
 from waypost.db.store import Store
 from waypost.errors import Outdated
-from waypost.exchange import arrival
-from waypost.knowledge import documents
+from waypost.exchange import ingest
+from waypost.operations import documents, redacting, tasks
 from waypost.session import Session
-from waypost.work import tasks
 
 WORD = "zanzibar"
 
@@ -54,7 +52,7 @@ def test_it_wins_in_any_arrival_order(cli, person, tmp_path):
     for number, order in enumerate(permutations([*earlier, blanked[-1]])):
         with Session.create(environ={"WAYPOST_DIR": str(tmp_path / str(number))}) as other:
             for line in (*order, *earlier):
-                other.run(arrival.take, [line])
+                other.run(ingest.take, [line])
             assert {line for (line,) in ask(other, "SELECT line FROM events")} == set(blanked)
             assert files_holding(other, WORD) == []
 
@@ -118,7 +116,7 @@ def test_drafts_go_too_whatever_the_id_of_their_document(person):
         imported("document", "notes/a.md", {"text": text}, at=at, actor="ann", source="x", task=None).encode()
         for at, text in enumerate(("One", "Two"), 1)
     ]
-    person.run(arrival.take, versions)
+    person.run(ingest.take, versions)
     with pytest.raises(Outdated):
         person.run(documents.edit, "notes/a.md", text=WORD, revision=1)
     person.run(redacting.redact, "notes/a.md")

@@ -5,9 +5,8 @@ import pytest
 from tests.support import waypost_json
 from tests.upkeep.harm import RUIN, ask, files_holding
 from waypost.db import schema
-from waypost.knowledge import invariants
+from waypost.operations import knowledge, tasks
 from waypost.upkeep import backups
-from waypost.work import tasks
 
 
 def test_a_restore_can_itself_be_undone(cli, person):
@@ -60,15 +59,15 @@ def test_an_older_backup_is_migrated_and_left_as_it_was(cli, person, monkeypatch
 def test_news_is_neither_repeated_nor_lost(person, agent):
     amber = agent("amber")
     amber.run(tasks.create, "Arrive")
-    person.run(invariants.add, "Old rule")
+    person.run(knowledge.add_invariant, "Old rule")
     saved = person.run(backups.back_up).path
     amber.heard(amber.news().receipt)
     for number in range(3):
-        person.run(invariants.add, f"Undone rule {number}")
+        person.run(knowledge.add_invariant, f"Undone rule {number}")
     under_way = amber.news().receipt
     backups.restore(str(person.folder), saved)
     assert amber.news().items == ()
-    person.run(invariants.add, "New rule")
+    person.run(knowledge.add_invariant, "New rule")
     amber.heard(under_way)
     assert ["New rule" in one.text for one in amber.news().items] == [True]
 

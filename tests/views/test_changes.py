@@ -3,9 +3,9 @@
 import pytest
 
 from tests.support import commit, git, worktree
+from waypost.operations import claims, handoffs, reviews, tasks
 from waypost.session import Session
 from waypost.views.changes import changes, diff
-from waypost.work import claims, reviews, tasks
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def paths(session, task):
 
 def test_uncommitted_work_shows_until_its_worktree_and_branch_are_gone(person, amber, task, tree, repo):
     (tree / "new.py").write_text("draft\n")
-    amber.run(reviews.submit, task, done="All")
+    amber.run(handoffs.submit, task, done="All")
     found = person.run(changes, task)
     assert ([one.subject for one in found.commits], found.uncommitted) == (["Add passkeys"], ("new.py",))
     assert "+draft" in person.run(diff, task).text
@@ -47,12 +47,12 @@ def test_uncommitted_work_shows_until_its_worktree_and_branch_are_gone(person, a
 def test_a_rebase_does_not_pass_off_the_trunks_commits_as_the_work(person, amber, task, tree, repo):
     commit(repo, {"other.py": "theirs\n"})
     git(tree, "rebase", "main")
-    amber.run(reviews.submit, task, done="All")
+    amber.run(handoffs.submit, task, done="All")
     assert paths(person, task) == ["login.py"]
 
 
 def test_a_branch_that_moved_on_shows_what_was_submitted(person, amber, task, tree):
-    amber.run(reviews.submit, task, done="All")
+    amber.run(handoffs.submit, task, done="All")
     commit(tree, {"later.py": "more\n"})
     assert paths(person, task) == ["login.py"]
     assert "moved on" in person.run(diff, task).remarks[0]
@@ -60,10 +60,10 @@ def test_a_branch_that_moved_on_shows_what_was_submitted(person, amber, task, tr
 
 def test_a_second_round_still_shows_the_first(person, amber, task, tree):
     git(tree, "switch", "-c", "renamed")
-    amber.run(reviews.submit, task, done="All")
+    amber.run(handoffs.submit, task, done="All")
     person.run(reviews.send_back, task, reason="No test")
     commit(tree, {"test.py": "check\n"})
-    amber.run(reviews.submit, task, done="With a test")
+    amber.run(handoffs.submit, task, done="With a test")
     assert paths(person, task) == ["login.py", "test.py"]
 
 
@@ -77,5 +77,5 @@ def test_a_huge_diff_is_cut_and_says_how_to_get_the_rest(person, task, tree):
 def test_without_git_there_is_no_diff(tmp_path):
     with Session.create(tmp_path) as session:
         task = session.run(claims.claim, session.run(tasks.create, "Work").id).id
-        session.run(reviews.submit, task, done="All")
+        session.run(handoffs.submit, task, done="All")
         assert "not a git checkout" in session.run(diff, task).remarks[0]

@@ -2,10 +2,9 @@
 
 import pytest
 
-from waypost.knowledge import decisions, memories
+from waypost.operations import claims, knowledge, messages, status, tasks
 from waypost.views import activity, roster, search
 from waypost.views.activity import ActivityFilter
-from waypost.work import claims, notes, status, tasks
 
 
 def titles(session, query):
@@ -38,9 +37,9 @@ def test_accents_case_and_parts_of_cjk_match_and_are_highlighted(person, title, 
 def test_every_kind_is_found_titles_first_and_terms_keep_to_tasks(person):
     mention = person.run(tasks.create, "Other", description="padding " * 60 + "the cookie jar").id
     named = person.run(tasks.create, "Cookie flags", labels=["auth"], priority=1).id
-    person.run(notes.add, mention, "cookie note")
-    person.run(memories.remember, "cookie memory", key="jar")
-    person.run(decisions.decide, "Keep it", why="cookie")
+    person.run(messages.note, mention, "cookie note")
+    person.run(knowledge.remember, "cookie memory", key="jar")
+    person.run(knowledge.decide, "Keep it", why="cookie")
     hits = person.run(search.search, "cook").items
     order = [hit.id for hit in hits]
     assert {hit.kind for hit in hits} == {"task", "note", "memory", "decision"}
@@ -55,7 +54,7 @@ def test_the_journal_is_filtered_by_what_the_screen_shows(person, agent):
     person.run(tasks.create, "Other")
     amber = agent("claude-amber")
     amber.run(claims.claim, task)
-    amber.run(notes.add, task, "hello")
+    amber.run(messages.note, task, "hello")
     amber.run(status.close, [task])
 
     def actions(text):

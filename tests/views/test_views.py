@@ -3,9 +3,8 @@
 import pytest
 
 from waypost.errors import BadInput
-from waypost.knowledge import decisions, invariants, memories
+from waypost.operations import claims, handoffs, knowledge, messages, status, tasks
 from waypost.views import history, listing
-from waypost.work import claims, handoffs, notes, status, tasks
 from waypost.work.filters import TaskFilter
 
 
@@ -27,8 +26,8 @@ def test_a_cut_list_gives_its_total_and_pages_without_gaps(person):
 
 
 def test_invariants_come_before_memories_across_pages(person):
-    older, newer = (person.run(memories.remember, key, key=key).id for key in ("aaa", "zzz"))
-    order = [*(person.run(invariants.add, rule).id for rule in "abc"), newer, older]
+    older, newer = (person.run(knowledge.remember, key, key=key).id for key in ("aaa", "zzz"))
+    order = [*(person.run(knowledge.add_invariant, rule).id for rule in "abc"), newer, older]
     for offset, record in enumerate(order):
         page = person.run(listing.page, "knowledge", "", 2, offset)
         assert ([item.id for item in page.items], page.total) == (order[offset : offset + 2], 5)
@@ -65,8 +64,8 @@ def test_history_tells_a_tasks_story_in_harmless_lines(person, agent):
     amber = agent("amber")
     task = person.run(tasks.create, "Login").id
     amber.run(claims.claim, task)
-    amber.run(notes.add, task, "\x1b[2J{it}\nsecond line")
-    amber.run(decisions.decide, "Cookies", why="Simple", task=task)
+    amber.run(messages.note, task, "\x1b[2J{it}\nsecond line")
+    amber.run(knowledge.decide, "Cookies", why="Simple", task=task)
     amber.run(handoffs.hand_off, task, done="Route", next="Tests", to="birch")
     person.run(status.close, [task], reason="Shipped")
     assert [f"{c.actor} {c.summary}" for c in reversed(person.run(history.history, task).items)] == [

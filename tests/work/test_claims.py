@@ -4,8 +4,9 @@ import pytest
 
 from waypost import settings
 from waypost.errors import NotFound, Refused
+from waypost.operations import claims, handoffs, status
 from waypost.views import detail, listing
-from waypost.work import claims, handoffs, lookup, status
+from waypost.work import lookup
 
 LATE_CALLS = {
     "close": lambda run, task: run(status.close, [task], reason="My findings"),

@@ -1,6 +1,6 @@
 import pytest
 
-from waypost.work import claims, tasks
+from waypost.operations import claims, tasks
 
 
 @pytest.fixture

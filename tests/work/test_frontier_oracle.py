@@ -8,8 +8,9 @@ from tests.db.clones import clone, seeded
 from tests.support import Clock
 from tests.work.oracle import LEASE, Item, Oracle
 from waypost.errors import NotFound, Refused
+from waypost.operations import claims, handoffs, links, messages, reviews, status, tasks
 from waypost.views import listing
-from waypost.work import claims, frontier, handoffs, links, questions, reviews, status, tasks
+from waypost.work import frontier
 
 NAMES = ("dev", "amber", "birch")
 TYPES = ("task", "bug", "feature", "chore", "epic")
@@ -152,10 +153,10 @@ class Run:
 
     def ask(self):
         if self.item.status != "closed":
-            asked = self.call(questions.ask, "Which?", task=self.task, hold=self.number % 3 > 0)
+            asked = self.call(messages.ask, "Which?", task=self.task, hold=self.number % 3 > 0)
             self.item.questions += [asked] if asked.hold else []
         else:
-            assert not self.accepted(questions.ask, "Which?", task=self.task, hold=True)
+            assert not self.accepted(messages.ask, "Which?", task=self.task, hold=True)
 
     def answer(self):
         item = next((item for item in self.oracle.items.values() if item.questions), None)
@@ -163,11 +164,11 @@ class Run:
             self.ask()
             return
         is_own = self.name == item.questions[0].author != "dev"
-        assert self.accepted(questions.answer, item.questions[0].id, "That") != is_own
+        assert self.accepted(messages.answer, item.questions[0].id, "That") != is_own
         del item.questions[: not is_own]
 
     def submit(self):
-        if self.accepted(reviews.submit, self.task, done="All"):
+        if self.accepted(handoffs.submit, self.task, done="All"):
             self.item.become("review", submitter=self.item.holder or self.name)
 
     def rule(self):

@@ -4,8 +4,8 @@ import pytest
 
 from tests.support import commit, git, worktree
 from waypost.errors import NotFound
+from waypost.operations import claims, handoffs, status
 from waypost.views import detail
-from waypost.work import claims, handoffs, status
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-from waypost.work import claims, reviews, tasks
+from waypost.operations import claims, reviews, tasks
 
 
 def test_reassigning_warns_of_a_name_that_never_called(person, agent):

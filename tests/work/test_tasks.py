@@ -7,8 +7,9 @@ import pytest
 from waypost import limits
 from waypost.db import journal
 from waypost.errors import BadInput, NotFound, Outdated, Refused
+from waypost.operations import claims, handoffs, links, messages, status, tasks
 from waypost.views import detail, history, listing
-from waypost.work import claims, frontier, handoffs, links, lookup, notes, status, tasks
+from waypost.work import frontier, lookup, relations
 
 
 def ids(session, name):
@@ -91,10 +92,10 @@ def test_an_edit_of_an_outdated_version_overwrites_nothing(person, amber, task):
 def test_only_a_whole_id_is_found(person, task):
     calls = [
         *(lookup.task, detail.show, history.history, claims.claim, claims.release, status.defer),
-        *(status.unblock, status.reopen, links.tree),
+        *(status.unblock, status.reopen, relations.tree),
         lambda call, given: status.close(call, [given]),
         lambda call, given: status.block(call, task, on=given),
-        lambda call, given: notes.add(call, given, "Text"),
+        lambda call, given: messages.note(call, given, "Text"),
         lambda call, given: tasks.update(call, given, title="Text"),
         lambda call, given: tasks.create(call, "Text", deps=[given]),
         lambda call, given: handoffs.checkpoint(call, given, next="Text"),

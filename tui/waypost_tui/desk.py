@@ -12,7 +12,7 @@ from textual.notifications import SeverityLevel
 from waypost.errors import WaypostError
 from waypost.records import Task
 from waypost.session import Session
-from waypost.text import one_line
+from waypost.util.text import one_line
 from waypost_tui.dialogs.questions import Form, Outcome
 from waypost_tui.drawing.palette import Palette
 from waypost_tui.drawing.spans import Spans

@@ -9,8 +9,8 @@ from string import punctuation
 from textual.binding import Binding
 from textual.keys import Keys, key_to_character
 
-from waypost import textfile
 from waypost.errors import BadInput
+from waypost.system import textfile
 
 _MOST_BYTES = 64_000
 _NAMED = {key.value for key in Keys if key.value[0].isalpha()} | {"space", "backspace"}

@@ -12,10 +12,10 @@ from waypost.knowledge import documents
 from waypost.records import Checkpoint, Task
 from waypost.render import tasks
 from waypost.render.layout import field, joined, lines
-from waypost.text import one_line
-from waypost.times import age, to_datetime
+from waypost.util.text import one_line
+from waypost.util.times import age, to_datetime
 from waypost.views import sentences
-from waypost.work import claims, frontier, handoffs, links, questions, verifications
+from waypost.work import checkpoints, discussion, frontier, relations, verifications
 
 _SHORT = 400
 _CHANGES = 8
@@ -31,7 +31,7 @@ _LINK_LABELS = {
 def entries(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
     top = Entry(f"- {tasks.line(task, now)}", Need.VITAL, task.id)
     yield top
-    point = handoffs.current(call, task.id)
+    point = checkpoints.current(call, task.id)
     parts = (
         *_standing(call, task, now),
         *(checkpoint(point, now) if point else ()),
@@ -45,7 +45,7 @@ def entries(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
         *_plan(call, task),
         *(
             _prose(f"Asked, and {one.answered_by} answered", f"{one.text} {one.answer}", Need.RESUMING)
-            for one in questions.on(call, task.id)
+            for one in discussion.questions_on(call, task.id)
             if one.answer
         ),
         *_changes(call, task, now),
@@ -82,12 +82,12 @@ def _standing(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
             f"{claim.holder} holds it{seen}. Only if you replace that session: waypost claim {task.id} --take"
         )
         yield Entry(f"  {advice}", Need.VITAL)
-    for warning in claims.unmerged_blockers(call, task.id):
+    for warning in frontier.unmerged_blockers(call, task.id):
         yield Entry(f"  {warning}", Need.RESUMING)
 
 
 def _attempts(call: Call, task: Task, point: Checkpoint | None) -> Iterator[Entry]:
-    for earlier in () if task.status == "closed" else handoffs.attempts(call, task.id):
+    for earlier in () if task.status == "closed" else checkpoints.attempts(call, task.id):
         if not point or earlier.id != point.id:
             yield _prose(f"Tried before by {earlier.author}", earlier.tried, Need.RESUMING)
 
@@ -160,7 +160,7 @@ def _is_claim(event: Event) -> bool:
 
 
 def _links(call: Call, task: Task) -> Iterator[Entry]:
-    shown = [link for link in links.around(call, task) if link.relation in _LINK_LABELS]
+    shown = [link for link in relations.around(call, task) if link.relation in _LINK_LABELS]
     shown.sort(key=lambda link: link.relation == "blocks")
     for place, link in enumerate(shown[: _LINKS * 3]):
         state = f"[{link.status}]" if link.status not in (None, "open") else ""

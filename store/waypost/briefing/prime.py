@@ -1,52 +1,28 @@
 """Putting a briefing together, for an agent or for one task."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from waypost import git, limits, settings
+from waypost import limits, settings
 from waypost.briefing import sections
 from waypost.briefing.budget import Section, fit, left_out
 from waypost.db import location
 from waypost.db.call import Call, Caller
 from waypost.db.events import AGENT
 from waypost.db.local import AgentRow
+from waypost.db.news import receipts
 from waypost.db.tables import TaskRow
 from waypost.errors import BadInput
-from waypost.frozen import Frozen
 from waypost.knowledge import staleness
 from waypost.records import News, Task
-from waypost.times import to_datetime
+from waypost.results import Briefing, Delivery, Line, Part, Receipt
+from waypost.system import git
+from waypost.util.times import to_datetime
 from waypost.views import news
-from waypost.work import claims, frontier, hearing, lookup
-from waypost.work.hearing import Delivery, Receipt
+from waypost.work import frontier, lookup
 
 _MOST_IN_FOCUS = 5
 _HEARD = ("invariants", "decisions", "memories")
-
-
-class Line(Frozen):
-    id: str | None
-    text: str
-
-
-class Part(Frozen):
-    """One section as it was shown. `command` shows what was left out."""
-
-    items: tuple[Line, ...]
-    total: int
-    left_out: int
-    command: str
-
-
-class Briefing(Frozen):
-    """`complete` is False when even the invariants and the next step did not fit."""
-
-    agent: str
-    text: str
-    bytes: int
-    budget: int
-    complete: bool
-    sections: Mapping[str, Part]
 
 
 class Briefed(NamedTuple):
@@ -113,7 +89,7 @@ def _budget(call: Call, given: int | None) -> int:
 def _focus(call: Call) -> tuple[str, Sequence[Task]]:
     """The caller's claims; or else work that was handed to it, or left in its worktree."""
     name = call.caller.name
-    if mine := claims.held_by(call, name):
+    if mine := lookup.held_by(call, name):
         return "## Your work", mine
     reserved = TaskRow.select().where(TaskRow.reserved_for == name, TaskRow.reserved_until > call.now)
     if found := call.store.rows(reserved.limit(_MOST_IN_FOCUS)):
@@ -158,7 +134,7 @@ def _assemble(
         delivery = Delivery()
     told = [line.id for name in _HEARD for line in shown[name].items if line.id]
     receipt = delivery.receipt._replace(
-        records=(*delivery.receipt.records, *told), as_of=hearing.last_post(call), briefed=is_whole
+        records=(*delivery.receipt.records, *told), as_of=receipts.last_post(call), briefed=is_whole
     )
     briefing = Briefing(
         agent=call.caller.name,

@@ -13,10 +13,10 @@ from waypost.db.tables import TaskRow
 from waypost.records import Decision, Memo, Memory, Task
 from waypost.render import exchanges, knowledge, tasks
 from waypost.render.layout import hanging, joined
-from waypost.text import one_line
+from waypost.results import Delivery
+from waypost.util.text import one_line
 from waypost.views import conversation, listing, relevance
-from waypost.work import frontier, handoffs
-from waypost.work.hearing import Delivery
+from waypost.work import checkpoints, frontier
 
 _FIRST_FEW = 3
 _TASKS = 10
@@ -58,7 +58,7 @@ def invariants(call: Call) -> Section:
 
 def work(call: Call, heading: str, focus: Sequence[Task], now: datetime, *, own_state: bool) -> Section:
     entries = [entry for task in focus for entry in own_work.entries(call, task, now)]
-    if own_state and (point := handoffs.own_state(call, call.caller.name)):
+    if own_state and (point := checkpoints.own_state(call, call.caller.name)):
         top = Entry("- Your own checkpoint", Need.VITAL, point.id)
         entries += [top, *(part for part in own_work.checkpoint(point, now) if part.text)]
     command = f"waypost show {focus[0].id if len(focus) == 1 else 'ID'}"

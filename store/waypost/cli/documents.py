@@ -8,7 +8,8 @@ from waypost.cli import options
 from waypost.cli.command import Family, command
 from waypost.cli.door import Door
 from waypost.errors import BadInput
-from waypost.knowledge import documents, revisions, staleness
+from waypost.knowledge import revisions, staleness
+from waypost.operations import documents
 from waypost.records import DOCUMENT_TYPES
 from waypost.render import documents as rendered
 from waypost.render import knowledge

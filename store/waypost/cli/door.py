@@ -14,8 +14,8 @@ from waypost.errors import StoreError
 from waypost.records import News
 from waypost.render import data, paint, replies
 from waypost.render.layout import lines
+from waypost.results import Delivery
 from waypost.session import Operation, Session
-from waypost.work.hearing import Delivery
 
 if TYPE_CHECKING:
     from waypost.briefing.prime import Briefed

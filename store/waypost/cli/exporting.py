@@ -8,14 +8,14 @@ from contextlib import suppress
 
 import click
 
+from waypost.callers.identity import HOST_VARIABLES
 from waypost.cli.command import command
 from waypost.cli.door import Door, write
 from waypost.errors import BadInput
 from waypost.exchange import exporting
-from waypost.identity import HOST_VARIABLES
 from waypost.render import paint
 from waypost.session import Call, Session
-from waypost.text import counted, one_line, printable
+from waypost.util.text import counted, one_line, printable
 
 _POLL_SECONDS = 2
 _DEBOUNCE_MS = 500

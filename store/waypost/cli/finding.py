@@ -12,7 +12,7 @@ from waypost.cli.door import Door
 from waypost.records import STATUSES, Page
 from waypost.render import tasks
 from waypost.render.layout import listed
-from waypost.times import parse_when, to_milliseconds
+from waypost.util.times import parse_when, to_milliseconds
 from waypost.views import held, listing
 from waypost.work.filters import TaskFilter
 

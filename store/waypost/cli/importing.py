@@ -10,7 +10,7 @@ from waypost.cli.door import Door, write
 from waypost.cli.progress import shown_progress
 from waypost.exchange.importing import Remark, Summary, Tally, import_path
 from waypost.render import paint
-from waypost.text import counted, one_line
+from waypost.util.text import counted, one_line
 
 
 @command(

@@ -10,10 +10,9 @@ from waypost.cli import options
 from waypost.cli.command import Family, command
 from waypost.cli.door import Door
 from waypost.errors import BadInput
-from waypost.knowledge import decisions as decision_log
-from waypost.knowledge import invariants as rules
 from waypost.knowledge import memories as notebook
 from waypost.knowledge import staleness
+from waypost.operations import knowledge as decision_log
 from waypost.render import knowledge, replies
 from waypost.render.layout import lines, listed
 from waypost.render.paint import accent
@@ -63,9 +62,11 @@ def decisions(door: Door, words: tuple[str, ...], everything: bool, limit: int) 
 def add(door: Door, text: str | None, file: str | None, key: str | None, paths: tuple[str, ...]) -> None:
     """Add a rule that every change must keep."""
     if key is None:
-        added = door.run(rules.add, options.required_text(text, file, "invariant"), paths=paths)
+        added = door.run(
+            decision_log.add_invariant, options.required_text(text, file, "invariant"), paths=paths
+        )
     elif text is None and file is None:
-        added = door.run(notebook.promote, key, paths=paths)
+        added = door.run(decision_log.promote, key, paths=paths)
     else:
         raise BadInput("The invariant is given twice. Give its text or --from KEY, not both.")
     door.say(added, f"Added the invariant {accent(added.id)}.")
@@ -78,7 +79,10 @@ def add(door: Door, text: str | None, file: str | None, key: str | None, paths: 
 def edit(door: Door, invariant_id: str, text: str | None, file: str | None, paths: tuple[str, ...]) -> None:
     """Reword an invariant."""
     edited = door.run(
-        rules.edit, invariant_id, options.required_text(text, file, "invariant"), paths=paths or None
+        decision_log.edit_invariant,
+        invariant_id,
+        options.required_text(text, file, "invariant"),
+        paths=paths or None,
     )
     door.say(edited, replies.recorded("Reworded the invariant", edited))
 
@@ -87,7 +91,7 @@ def edit(door: Door, invariant_id: str, text: str | None, file: str | None, path
 @click.argument("invariant_id", metavar="ID")
 def retire(door: Door, invariant_id: str) -> None:
     """Stop an invariant from binding. It stays in history."""
-    retired = door.run(rules.retire, invariant_id)
+    retired = door.run(decision_log.retire_invariant, invariant_id)
     door.say(retired, replies.recorded("Retired the invariant", retired))
 
 
@@ -115,7 +119,7 @@ def invariants(door: Door, words: tuple[str, ...], everything: bool, limit: int)
 def remember(door: Door, text: str | None, file: str | None, key: str | None, paths: tuple[str, ...]) -> None:
     """Keep a fact for later sessions."""
     memory = door.run(
-        notebook.remember, options.required_text(text, file, "memory"), key=key, paths=paths or None
+        decision_log.remember, options.required_text(text, file, "memory"), key=key, paths=paths or None
     )
     door.say(memory, replies.recorded("Remembered", memory))
 
@@ -143,7 +147,7 @@ def memories(door: Door, words: tuple[str, ...], limit: int) -> None:
 @click.argument("key")
 def forget(door: Door, key: str) -> None:
     """Drop a memory. It stays in history."""
-    memory = door.run(notebook.forget, key)
+    memory = door.run(decision_log.forget, key)
     door.say(memory, replies.recorded("Forgot", memory))
 
 

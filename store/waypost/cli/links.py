@@ -6,9 +6,10 @@ from waypost.cli import options
 from waypost.cli.command import Family, command
 from waypost.cli.door import Door
 from waypost.errors import BadInput
+from waypost.operations import links
 from waypost.records import LINK_TYPES, Page
 from waypost.render import replies, tasks
-from waypost.work import links
+from waypost.work import relations
 
 _TYPES = f"One of: {', '.join(LINK_TYPES)}."
 
@@ -42,7 +43,7 @@ def remove(door: Door, task_id: str, other: str, type: str | None) -> None:
 @options.task_id
 def tree(door: Door, task_id: str) -> None:
     """Show all that a task waits on: blockers and children."""
-    branches = door.run(links.tree, task_id)
+    branches = door.run(relations.tree, task_id)
     door.say(Page(branches, len(branches)), lambda: tasks.tree(branches))
 
 

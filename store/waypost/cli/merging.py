@@ -5,11 +5,12 @@ import click
 from waypost.cli import options
 from waypost.cli.command import command
 from waypost.cli.door import Door
-from waypost.corrections import redacting, resolving
+from waypost.operations import conflicts as resolving
+from waypost.operations import redacting
 from waypost.render import supervising
 from waypost.render.layout import lines, listed
 from waypost.render.paint import accent
-from waypost.text import one_line
+from waypost.util.text import one_line
 from waypost.views import conflicts as disagreements
 
 

@@ -89,7 +89,7 @@ def required_text(text: str | None, path: str | None, what: str) -> str:
 
 
 def _read(path: str, context: click.Context) -> str:
-    from waypost import textfile
+    from waypost.system import textfile
 
     if path != "-":
         return textfile.read(path, _LONGEST_FILE)

@@ -6,7 +6,7 @@ from waypost.cli import options
 from waypost.cli.command import command
 from waypost.cli.door import Door
 from waypost.errors import BadInput
-from waypost.plans import creating
+from waypost.operations import plans
 from waypost.render import new_plans
 
 
@@ -36,7 +36,7 @@ def create(
     A step follows the one before it, unless its After names steps (by number or title), tasks, or none.
     """
     plan = door.run(
-        creating.create,
+        plans.create,
         options.required_text(None, file, "plan"),
         source="Stdin" if file == "-" else file,
         variables=_named(variables),

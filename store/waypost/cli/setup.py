@@ -11,7 +11,7 @@ from waypost.hosts.hook_input import HOSTS
 from waypost.render import findings as rendered
 from waypost.render import paint
 from waypost.render.layout import lines
-from waypost.text import counted
+from waypost.util.text import counted
 
 
 @command("waypost setup claude", "waypost setup codex --check", "waypost setup cursor --remove")

@@ -6,8 +6,8 @@ from waypost.cli import options
 from waypost.cli.command import command
 from waypost.cli.door import Door
 from waypost.corrections import write_back
+from waypost.operations import status
 from waypost.render import replies
-from waypost.work import status
 
 
 @command(

@@ -5,13 +5,13 @@ import click
 from waypost.cli import options
 from waypost.cli.command import command
 from waypost.cli.door import Door
-from waypost.corrections import clearing, verdicts
-from waypost.corrections import undo as undoing
 from waypost.errors import BadInput
+from waypost.operations import undo as undoing
+from waypost.operations import verdicts
 from waypost.records import Page
 from waypost.render import supervising
 from waypost.render.layout import lines, listed
-from waypost.text import counted
+from waypost.util.text import counted
 from waypost.views import changes, listing, roster
 from waypost.views.review import review as review_of
 
@@ -25,7 +25,7 @@ from waypost.views.review import review as review_of
 def inbox(door: Door, ids: tuple[str, ...], clear: bool, limit: int) -> None:
     """List what needs the person, with the most work waiting first."""
     if clear:
-        cleared = door.run(clearing.clear, ids or None)
+        cleared = door.run(verdicts.clear, ids or None)
         return door.say(Page(cleared, len(cleared)), f"Cleared {counted(len(cleared), 'item')}.")
     if ids:
         raise BadInput("Ids go with --clear. To read one item, use `waypost show ID`.")

@@ -5,12 +5,13 @@ import click
 from waypost.cli import options
 from waypost.cli.command import command
 from waypost.cli.door import Door
+from waypost.operations import messages
 from waypost.records import Question, Stored
 from waypost.render import replies
 from waypost.render.layout import lines
 from waypost.render.paint import accent
 from waypost.session import Call
-from waypost.work import memos, questions
+from waypost.work import discussion
 
 
 @command('waypost ask "Keep SMS as a fallback?" --option Keep --option Drop --hold')
@@ -23,7 +24,7 @@ def ask(
 ) -> None:
     """Ask the person. The answer comes as news."""
     asked = door.run(
-        questions.ask, options.required_text(text, file, "question"), task=task, options=choices, hold=hold
+        messages.ask, options.required_text(text, file, "question"), task=task, options=choices, hold=hold
     )
     door.say(asked, replies.asked(asked))
 
@@ -36,16 +37,16 @@ def ask(
 )
 def answer(door: Door, question_id: str, text: str | None, file: str | None, decide: bool) -> None:
     """Answer a question in words, or with an option's number."""
-    from waypost.corrections import verdicts
+    from waypost.operations import verdicts
 
     said = (options.given_or_read if decide else options.required_text)(text, file, "answer")
 
     def both(call: Call) -> tuple[Question, Stored | None]:
         with call.writing(with_checkout=decide):
             asked = (
-                questions.question(call, question_id)
+                discussion.question(call, question_id)
                 if said is None
-                else questions.answer(call, question_id, said)
+                else messages.answer(call, question_id, said)
             )
             return asked, verdicts.decide_by_answer(call, asked.id) if decide else None
 
@@ -65,5 +66,5 @@ def answer(door: Door, question_id: str, text: str | None, file: str | None, dec
 @options.text_argument
 def tell(door: Door, to: str, text: str | None, file: str | None) -> None:
     """Send a memo to one agent, to all of them, or to the person."""
-    memo = door.run(memos.tell, to, options.required_text(text, file, "memo"))
+    memo = door.run(messages.tell, to, options.required_text(text, file, "memo"))
     door.say(memo, f"Told {memo.to} ({accent(memo.id)}).")

@@ -9,9 +9,9 @@ from waypost.cli import options
 from waypost.cli.command import command
 from waypost.cli.door import Door
 from waypost.errors import BadInput
+from waypost.operations import tasks
 from waypost.records import STATUSES, TASK_TYPES
 from waypost.render import replies
-from waypost.work import tasks
 
 
 def _fields(function: Callable[..., None]) -> Callable[..., None]:

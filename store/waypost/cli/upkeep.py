@@ -10,9 +10,9 @@ from waypost.cli.progress import logged_progress
 from waypost.errors import NoStore, Refused, WaypostError
 from waypost.render import findings
 from waypost.render.layout import lines
-from waypost.text import counted
 from waypost.upkeep import backups, locating, repair
 from waypost.upkeep.doctor import Check, examine
+from waypost.util.text import counted
 
 _MOST_LISTED = 10
 

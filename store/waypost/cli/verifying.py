@@ -17,9 +17,9 @@ from waypost.render.layout import lines, listed
 @click.option("--uncheck", is_flag=True, help="Mark them as unmet again.")
 def check(door: Door, task_id: str, numbers: tuple[int, ...], uncheck: bool) -> None:
     """Tick acceptance criteria, by their numbers in `show`."""
-    from waypost.work import acceptance
+    from waypost.operations import evidence
 
-    task = door.run(acceptance.check, task_id, numbers, met=not uncheck)
+    task = door.run(evidence.check, task_id, numbers, met=not uncheck)
     door.say(task, replies.checked(task))
 
 
@@ -31,7 +31,7 @@ def verify(door: Door, task_id: str, words: tuple[str, ...]) -> int:
 
     It exits with the command's code. With --json, the command's output goes to stderr.
     """
-    from waypost.work import running
+    from waypost.operations import running
 
     stream = sys.stderr if door.json else sys.stdout
     is_mid_line = False
@@ -65,7 +65,7 @@ def stale(door: Door, limit: int) -> None:
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 def confirm(door: Door, ids: tuple[str, ...]) -> None:
     """Say that records still hold at this commit."""
-    from waypost.corrections import write_back
+    from waypost.operations import knowledge
 
-    confirmed = door.run(write_back.confirm, ids)
+    confirmed = door.run(knowledge.confirm, ids)
     door.say_each(confirmed, lines(*(replies.recorded("Confirmed", one) for one in confirmed)))

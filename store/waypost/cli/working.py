@@ -6,11 +6,11 @@ from waypost.cli import options
 from waypost.cli.command import command
 from waypost.cli.door import Door
 from waypost.errors import BadInput
+from waypost.operations import claims, handoffs, messages
 from waypost.records import Page, Task
 from waypost.render import replies, tasks
 from waypost.render.layout import listed
 from waypost.render.paint import accent
-from waypost.work import claims, handoffs, notes
 from waypost.work.filters import TaskFilter
 
 
@@ -69,7 +69,7 @@ def heartbeat(door: Door) -> None:
 @options.text_argument
 def note(door: Door, task_id: str, text: str | None, file: str | None) -> None:
     """Add a note to a task."""
-    added = door.run(notes.add, task_id, options.required_text(text, file, "note"))
+    added = door.run(messages.note, task_id, options.required_text(text, file, "note"))
     door.say(added, f"Noted on {accent(added.task)}.")
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from waypost.corrections import write_back
 from waypost.db.call import Call
+from waypost.operations import evidence, links, messages, tasks
+from waypost.operations import status as statuses
 from waypost.records import Task
-from waypost.work import acceptance, links, ownership, tasks
-from waypost.work import status as statuses
 
 
 def amend(
@@ -25,7 +25,7 @@ def amend(
     uncheck: Sequence[int],
 ) -> Task:
     """The status comes last, so that criteria can be met and the task closed at once."""
-    late = ownership.keeping_late_text(call, "update", reason=reason)
+    late = messages.keeping_late_text(call, "update", reason=reason)
     finishing = write_back.reminding(call, [task_id] if status == "closed" else [])
     with finishing, late, call.writing(with_checkout=status is not None):
         for other in remove_deps:
@@ -35,7 +35,7 @@ def amend(
         task = tasks.update(call, task_id, **edits)
         for numbers, met in ((check, True), (uncheck, False)):
             if numbers:
-                task = acceptance.check(call, task_id, numbers, met=met)
+                task = evidence.check(call, task_id, numbers, met=met)
         if status == "deferred":
             return statuses.defer(call, task_id, until=until, reason=reason)
         if status == "unblocked":

@@ -4,27 +4,26 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from waypost.db.call import Call, writing_with_checkout
-from waypost.db.tables import KnowledgeRow
-from waypost.errors import BadInput, Refused
-from waypost.knowledge import anchors, staleness
-from waypost.records import Checkpoint, Stored, Task
-from waypost.text import one_line
-from waypost.work import status
+from waypost import results
+from waypost.db.call import Call
+from waypost.knowledge import staleness
+from waypost.operations import status
+from waypost.records import Checkpoint, Task
+from waypost.util.text import one_line
 
 _NAMED = 10
 
 
-def close(call: Call, task_ids: Sequence[str], *, reason: str = "", force: bool = False) -> status.Closing:
+def close(call: Call, task_ids: Sequence[str], *, reason: str = "", force: bool = False) -> results.Closing:
     with reminding(call, [task_ids] if isinstance(task_ids, str) else task_ids):
         return status.close(call, task_ids, reason=reason, force=force)
 
 
 def submit(call: Call, task_id: str, *, done: str, tried: str = "", unsure: str = "") -> Checkpoint:
-    from waypost.work import reviews
+    from waypost.operations import handoffs
 
     with reminding(call, [task_id]):
-        return reviews.submit(call, task_id, done=done, tried=tried, unsure=unsure)
+        return handoffs.submit(call, task_id, done=done, tried=tried, unsure=unsure)
 
 
 def update(call: Call, /, task_id: str, **changes: Any) -> Task:
@@ -37,27 +36,8 @@ def reminding(call: Call, task_ids: Sequence[str]) -> Iterator[None]:
     """Around whatever finishes these tasks, and outside its transaction."""
     reminder = _reminder(call, task_ids) if task_ids else []
     yield
-    call.warnings += reminder
-
-
-@writing_with_checkout
-def confirm(call: Call, records: Sequence[str], *, kind: str | None = None) -> tuple[Stored, ...]:
-    """These records are still true at the caller's commit. All of them or none."""
-    from waypost.views import kinds
-
-    found = [
-        kinds.require(call, record, kind)
-        for record in dict.fromkeys([records] if isinstance(records, str) else records)
-    ]
-    for row in found:
-        if not isinstance(row, KnowledgeRow):
-            raise BadInput(
-                f"{row.id} is a {row.kind}. Only decisions, invariants, memories and documents go stale."
-            )
-        if row.withdrawn:
-            raise Refused(f"{row.id} was withdrawn, so there is nothing to confirm.")
-        call.emit(type(row), row.id, "confirm", anchors.here(call))
-    return tuple(kinds.record_of(call, kinds.require(call, row.id, row.kind)) for row in found)
+    for warning in reminder:
+        call.warn(warning)
 
 
 def _reminder(call: Call, task_ids: Sequence[str]) -> list[str]:

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from waypost.db import fulltext, holds, journal
+from waypost.db import holds, journal, search_index
 from waypost.db.events import Event
 from waypost.db.merge import Merged
 from waypost.db.record_row import RecordRow
@@ -28,7 +28,7 @@ def file_faults(store: Store) -> list[str]:
 
 def missing_tables(store: Store) -> list[str]:
     wanted = [table._meta.table_name for table in DERIVED_TABLES]
-    wanted += [f"search_{name}" for name in ("entries", *fulltext.SHELVES)]
+    wanted += [f"search_{name}" for name in ("entries", *search_index.CORPORA)]
     present = {name for (name,) in store.sql("SELECT name FROM sqlite_master")}
     return [name for name in wanted if name not in present]
 
@@ -48,27 +48,27 @@ def drift(store: Store) -> Drift:
             row = table.columns(merged)
             if not (_has_row(store, table, record, row) and _has_conflicts(store, kind, record, merged, row)):
                 rows.add((kind, record))
-            if table.shelf and not _has_entry(store, table, record, row):
+            if table.corpus and not _has_entry(store, table, record, row):
                 entries.add((kind, record))
     return Drift(len(records), rows, entries)
 
 
-def broken_shelves(store: Store) -> list[str]:
+def broken_corpora(store: Store) -> list[str]:
     """The parts of the index that hold a stray row, or whose words are not those of their text."""
     # FTS5's own check counts as a write, so it runs on a copy that vanishes with this process.
     with closing(sqlite3.connect("", isolation_level=None)) as copy:
         store.database.connection().backup(copy)
-        return [shelf for shelf in fulltext.SHELVES if not _is_whole(copy, shelf)]
+        return [corpus for corpus in search_index.CORPORA if not _is_whole(copy, corpus)]
 
 
-def _is_whole(copy: sqlite3.Connection, shelf: str) -> bool:
+def _is_whole(copy: sqlite3.Connection, corpus: str) -> bool:
     try:
-        copy.execute(f"INSERT INTO search_{shelf} (search_{shelf}) VALUES ('integrity-check')")
+        copy.execute(f"INSERT INTO search_{corpus} (search_{corpus}) VALUES ('integrity-check')")
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
             raise
         return False
-    return not copy.execute(f"SELECT 1 FROM search_{shelf} WHERE {fulltext.STRAY} LIMIT 1").fetchall()
+    return not copy.execute(f"SELECT 1 FROM search_{corpus} WHERE {search_index.STRAY} LIMIT 1").fetchall()
 
 
 def _keys_in(line: str) -> tuple[str, str, str] | None:
@@ -99,9 +99,9 @@ def _has_conflicts(
 def _has_entry(store: Store, table: type[RecordRow], record: str, row: dict[str, Any] | None) -> bool:
     # From the table of texts, which reads even when the index over it does not.
     stored = store.sql(
-        f"""SELECT c0, c1 FROM search_entries LEFT JOIN search_{table.shelf}_content USING (id)
+        f"""SELECT c0, c1 FROM search_entries LEFT JOIN search_{table.corpus}_content USING (id)
         WHERE record = ? AND kind = ?""",
         *(record, table.kind),
     ).fetchone()
     entry = table.search_entry(row)
-    return bool(stored == (entry and tuple(map(fulltext.spaced, entry))))
+    return bool(stored == (entry and tuple(map(search_index.spaced, entry))))

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from functools import cached_property, wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
-from waypost import credentials, git
 from waypost.db import journal
 from waypost.db.events import AGENT, PERSON, Event, new_record_id, random_id
 from waypost.db.merge import DELETED
@@ -13,7 +12,10 @@ from waypost.db.record_row import RecordRow
 from waypost.db.store import Store
 from waypost.db.tables import TaskRow
 from waypost.errors import Outdated
-from waypost.machine import this_machine
+from waypost.hints import Hint, Message, Wording, as_command
+from waypost.system import git
+from waypost.system.processes import this_machine
+from waypost.util import credentials
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -43,9 +45,18 @@ class Call:
         self._checkout: git.Checkout | None = None
         self.now = self.time()
         # What the caller should know beside the result.
-        self.warnings: list[str] = []
+        self.warnings: list[Message] = []
+        self.wording: Wording = as_command
         self.batch = random_id(12)
         self.allows_secrets = False
+
+    def warn(self, cause: str, *hints: Hint) -> None:
+        """Add to what the caller is told beside the result."""
+        self.warnings.append(self.worded(cause, *hints))
+
+    def worded(self, cause: str, *hints: Hint) -> Message:
+        """The cause and its hints, as the caller's door says them."""
+        return Message(cause, hints, self.wording)
 
     def time(self) -> int:
         """The clock as it reads at this instant. Rules use `now`, which holds still."""

@@ -10,13 +10,14 @@ from itertools import islice
 from typing import TypeVar
 
 from waypost import limits
-from waypost.db import audience, fulltext, holds, redaction
+from waypost.db import holds, redaction, search_index
 from waypost.db.events import IMPORT, Event
 from waypost.db.merge import Merged, merge
+from waypost.db.news import routing
 from waypost.db.projection import project
 from waypost.db.store import Store
 from waypost.db.tables import RECORD_TABLES
-from waypost.times import LAST_MOMENT
+from waypost.util.times import LAST_MOMENT
 
 Item = TypeVar("Item")
 Progress = Callable[[int], None]
@@ -103,7 +104,7 @@ def rebuild(
     def remake(step: list[tuple[str, str]]) -> None:
         for key in step:
             if key in reindexing:
-                fulltext.distrust(store, *key)
+                search_index.distrust(store, *key)
         _remerge(store, step)
 
     with store.in_bulk():
@@ -130,14 +131,14 @@ def _apply(
     *,
     is_local: bool = False,
 ) -> None:
-    holders = audience.holders(store, new)
+    holders = routing.holders(store, new)
     unsettled: set[str] = set()
     for (kind, record), merged in records.items():
         unsettled |= project(store, kind, record, merged)
         store.mark_changed()
     shifted = holds.refresh(store, unsettled)
     if new:
-        audience.post(store, new, holders, shifted, is_local=is_local)
+        routing.post(store, new, holders, shifted, is_local=is_local)
 
 
 def _in_slices(

@@ -12,10 +12,10 @@ from peewee import BooleanField, Field, IntegerField, Model, TextField
 
 from waypost.db.events import to_json
 from waypost.db.merge import DELETED, Merged
-from waypost.times import LAST_MOMENT
+from waypost.util.times import LAST_MOMENT
 
 FOREVER = 2**62
-Shelf = Literal["work", "knowledge"]  # the two parts of the full-text index
+Corpus = Literal["work", "knowledge"]  # the two parts of the full-text index
 
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class RecordRow(Table):
 
     kind: ClassVar[str]
     # Where search finds it, and by which columns: the first is its title.
-    shelf: ClassVar[Shelf | None] = None
+    corpus: ClassVar[Corpus | None] = None
     prose: ClassVar[tuple[str, ...]] = ("text",)
 
     id = TextField(primary_key=True)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from waypost.db import fulltext, location
+from waypost.db import location, search_index
 from waypost.db.events import Event, derived_id, to_json
 from waypost.db.store import Store
 
@@ -59,7 +59,7 @@ def purge_if_due(store: Store) -> bool:
             return True
     with store.explaining_failures(), store.lock():
         _drop_drafts(store, store.local_value(_PURGE_DUE))
-        fulltext.compact(store)
+        search_index.compact(store)
         store.sql("VACUUM")
         is_busy = not _empty_log(store)
         if not is_busy:

@@ -13,8 +13,8 @@ from waypost.db.events import ID_PREFIX, to_json
 from waypost.db.record_row import Column, RecordRow
 from waypost.errors import BadInput, NotFound
 from waypost.records import Page
-from waypost.text import encodable
-from waypost.times import to_datetime
+from waypost.util.text import encodable
+from waypost.util.times import to_datetime
 
 Row = TypeVar("Row", bound=RecordRow)
 Record = TypeVar("Record")

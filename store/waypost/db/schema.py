@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 
 from peewee import SchemaManager
 
-from waypost.db import fulltext, journal, location
+from waypost.db import journal, location, search_index
 from waypost.db.local import LOCAL_TABLES
 from waypost.db.record_row import Table
 from waypost.db.store import Store
@@ -44,7 +44,7 @@ def create(folder: str) -> bool:
             with closing(draft):
                 draft.sql("BEGIN")
                 _create_tables(draft, (*LOCAL_TABLES, *DERIVED_TABLES))
-                fulltext.create(draft)
+                search_index.create(draft)
                 draft.sql(f"PRAGMA user_version = {current_version()}")
                 draft.sql("COMMIT")
                 draft.sql("PRAGMA journal_mode = WAL").fetchone()
@@ -119,8 +119,8 @@ def flush(folder: str) -> None:
 def create_missing(store: Store, *, with_search: bool) -> None:
     _create_tables(store, DERIVED_TABLES)
     if with_search:
-        fulltext.drop(store)
-        fulltext.create(store)
+        search_index.drop(store)
+        search_index.create(store)
 
 
 def _hide_from_git(folder: str) -> None:

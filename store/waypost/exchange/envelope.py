@@ -7,8 +7,8 @@ from pydantic_core import from_json
 
 from waypost import limits
 from waypost.errors import BadInput
-from waypost.text import one_line
-from waypost.times import LAST_MOMENT
+from waypost.util.text import one_line
+from waypost.util.times import LAST_MOMENT
 
 _Name = Annotated[str, Field(min_length=1, max_length=2000)]
 

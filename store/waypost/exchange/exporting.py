@@ -10,7 +10,7 @@ from waypost.errors import BadInput, StoreError
 from waypost.exchange import beads, journal_file, markdown_export, three_file
 from waypost.exchange.outbound import target
 from waypost.exchange.three_file import writer as agent_files
-from waypost.frozen import Frozen
+from waypost.util.frozen import Frozen
 
 # Each format, and where it goes unless told otherwise.
 USUAL_PATHS = {

@@ -6,7 +6,6 @@ from collections.abc import Callable, Container, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from waypost import credentials
 from waypost.db import journal
 from waypost.db.call import Call
 from waypost.db.events import Event
@@ -22,11 +21,12 @@ from waypost.db.tables import (
     TaskRow,
 )
 from waypost.errors import BadInput
-from waypost.exchange import adr, arrival, beads, journal_file, memory_file, three_file
+from waypost.exchange import adr, beads, ingest, journal_file, memory_file, three_file
 from waypost.exchange.inbound import snapshots, survey
 from waypost.exchange.inbound.incoming import PROGRESS_STEP, Incoming, Progress, Topic
 from waypost.exchange.three_file import reader as agent_files
-from waypost.frozen import Frozen
+from waypost.util import credentials
+from waypost.util.frozen import Frozen
 
 _EXAMPLES = 5
 # Links before tasks, so that an agent at work meanwhile is not offered a task whose links are still to come.
@@ -117,7 +117,7 @@ def import_path(
     found_format, source = _recognise(Path(call.cwd, path))
     incoming = found_format.read(source, report)
     if not incoming.events:
-        call.warnings.append(f"{source} holds no records. If it should, check the path or export it again.")
+        call.warn(f"{source} holds no records. If it should, check the path or export it again.")
     with call.store.reading():
         plan = _Plan(call, incoming, report)
     for event in () if call.allows_secrets else plan.events:
@@ -126,7 +126,7 @@ def import_path(
     if not incoming.journal:  # whose lines were checked as they were read
         _refuse_what_cannot_sync(plan.events, source)
     if not dry_run:
-        arrival.take(call, plan.lines(), lambda done: report("Writing", done, len(plan.events)))
+        ingest.take(call, plan.lines(), lambda done: report("Writing", done, len(plan.events)))
     return Summary(
         format=found_format.name,
         path=str(source),

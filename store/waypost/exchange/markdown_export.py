@@ -8,9 +8,9 @@ from waypost.db.tables import DecisionRow, DocumentRow, InvariantRow, MemoryRow,
 from waypost.exchange.outbound.escaping import inline, quoted
 from waypost.exchange.outbound.target import Folder, file_name
 from waypost.knowledge import decisions
-from waypost.text import printable
-from waypost.times import iso, to_datetime
-from waypost.work import handoffs
+from waypost.util.text import printable
+from waypost.util.times import iso, to_datetime
+from waypost.work import checkpoints
 
 NAME = "markdown"
 
@@ -144,7 +144,7 @@ def _state(call: Call) -> Iterator[str]:
         lines = []
         for task, _, _, text in _tasks(call, "status = ?", status):
             lines.append(f"- {text}")
-            if point := handoffs.current(call, task):
+            if point := checkpoints.current(call, task):
                 lines.append(f"  - Next: {inline(point.next)}")
         if lines:
             yield f"## {heading}"

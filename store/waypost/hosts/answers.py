@@ -6,9 +6,9 @@ import sys
 
 from waypost.errors import StoreError
 from waypost.hosts.hook_input import Signal
+from waypost.operations import hooks
 from waypost.render import paint, replies
 from waypost.session import Arrival, Receipt, Session
-from waypost.work import turns
 
 # Hosts give a hook seconds, and the agent waits meanwhile.
 _PATIENCE_SECONDS = 2.0
@@ -41,13 +41,13 @@ def answer(signal: Signal, name: str | None) -> None:
 
 def respond(session: Session, signal: Signal) -> tuple[str, Receipt]:
     if signal.stage == "end" or (signal.stage == "stop" and signal.subagent):
-        session.run(turns.leave, signal.subagent or signal.session_id, cleared=signal.reason == "clear")
+        session.run(hooks.leave, signal.subagent or signal.session_id, cleared=signal.reason == "clear")
     elif signal.stage == "stop":
-        session.run(turns.wait)
+        session.run(hooks.wait)
     elif signal.event in _BEFORE_COMPACTION:
-        session.run(turns.owe_briefing)
+        session.run(hooks.owe_briefing)
     elif (
-        session.run(turns.is_owed_briefing) or signal.stage == "start"
+        session.run(hooks.is_owed_briefing) or signal.stage == "start"
     ) and signal.event not in _TAKE_NO_TEXT:
         from waypost.briefing.prime import prime
 
@@ -55,7 +55,7 @@ def respond(session: Session, signal: Signal) -> tuple[str, Receipt]:
         return briefed.briefing.text, briefed.receipt
     elif signal.event not in _TAKE_NO_TEXT:
         delivery = session.news()
-        reminders = [f"Waypost: {reminder}" for reminder in session.run(turns.reminders)]
+        reminders = [f"Waypost: {reminder}" for reminder in session.run(hooks.reminders)]
         return "\n".join(filter(None, (replies.news(delivery.items), *reminders))), delivery.receipt
     return "", Receipt()
 

@@ -3,9 +3,10 @@
 import os
 import sys
 
-from waypost import limits, pulse
+from waypost import limits
 from waypost.errors import WaypostError
 from waypost.hosts.hook_input import STAGES, Signal
+from waypost.operations import heartbeat
 
 
 def run(arguments: list[str]) -> int:
@@ -34,10 +35,10 @@ def _run(arguments: list[str]) -> None:
     if (
         stage == "tool"
         and not name
-        and pulse.all_quiet(signal.cwd, signal.host, signal.session_id, signal.subagent)
+        and heartbeat.all_quiet(signal.cwd, signal.host, signal.session_id, signal.subagent)
     ):
         return None
-    if pulse.has_store(signal.cwd):
+    if heartbeat.has_store(signal.cwd):
         from waypost.hosts.answers import answer
 
         answer(signal, name)

@@ -11,7 +11,7 @@ from waypost.hosts.setup.files import Edit, File
 from waypost.hosts.setup.parts import IMPORT
 from waypost.records import Invariant
 from waypost.session import Session
-from waypost.text import one_line
+from waypost.util.text import one_line
 from waypost.views import listing
 
 _BLOCK = "rules"

@@ -2,58 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 from peewee import SQL, ModelSelect
 
-from waypost import limits
 from waypost.db import rows
-from waypost.db.call import Call, reading, writing_with_checkout
-from waypost.db.events import element_changes, to_json
-from waypost.db.paths import from_top
+from waypost.db.call import Call, reading
+from waypost.db.events import to_json
 from waypost.db.tables import SUPERSEDED, DecisionRow
-from waypost.errors import Outdated, Refused
-from waypost.knowledge import anchors, likeness, proposals
-from waypost.records import Alternative, Decision, Proposal
-from waypost.text import one_line
-from waypost.work import lookup
-
-
-@writing_with_checkout
-def decide(
-    call: Call,
-    choice: str,
-    *,
-    why: str,
-    rejected: Sequence[str] = (),
-    task: str | None = None,
-    supersedes: str | None = None,
-    paths: Sequence[str] | None = None,
-) -> Decision | Proposal:
-    """Each of `rejected` reads `OPTION: why not`. Task and paths default to the superseded decision's."""
-    fields: dict[str, Any] = {
-        "choice": limits.line(choice, "choice"),
-        "why": limits.text(why, "reason", required=True),
-        "rejected": [_alternative(text) for text in limits.lines(rejected, "alternative", limit=limits.TEXT)],
-        "task": None if task is None else lookup.require(call, task).id,
-        "reviewed": not call.caller.is_agent,
-    }
-    kept: Sequence[str] = ()
-    if supersedes is not None:
-        old = _standing(call, supersedes)
-        fields |= {"supersedes": old.id, "task": fields["task"] or old.task}
-        kept = old.paths
-    paths = from_top(call, kept if paths is None else paths, kept)
-    likeness.warn(call, fields["choice"], replacing=fields.get("supersedes"))
-    if (row := call.store.get(DecisionRow, fields.get("supersedes"))) and proposals.is_needed(call, row):
-        wanted = {"text": fields["choice"], "why": fields["why"], "task": fields["task"], "paths": paths}
-        return proposals.propose(
-            call, row, **wanted, rejected=[": ".join(filter(None, one)) for one in fields["rejected"]]
-        )
-    return decision(
-        call,
-        call.add(DecisionRow, "decide", fields | element_changes("paths", (), paths) | anchors.here(call)),
-    )
+from waypost.knowledge import anchors
+from waypost.records import Alternative, Decision
+from waypost.util.text import one_line
 
 
 @reading
@@ -83,7 +41,7 @@ def standing_again(call: Call, withdrawn: str) -> DecisionRow | None:
 
 def warn_if_revived(call: Call, withdrawn: str) -> None:
     if earlier := standing_again(call, withdrawn):
-        call.warnings.append(f"{earlier.id} stands again: {one_line(earlier.choice, 120)}")
+        call.warn(f"{earlier.id} stands again: {one_line(earlier.choice, 120)}")
 
 
 def standing_rows() -> "ModelSelect[DecisionRow]":
@@ -123,20 +81,3 @@ def records(call: Call, found: Sequence[DecisionRow]) -> list[Decision]:
         )
         for row in found
     ]
-
-
-def _standing(call: Call, decision_id: str) -> Decision:
-    old = decision(call, decision_id)
-    if old.superseded_by:
-        raise Outdated(
-            f"{old.id} was already superseded by {old.superseded_by[-1]}. Supersede that one instead."
-        )
-    if old.status == "withdrawn":
-        raise Refused(f"{old.id} was withdrawn. Record a new decision without superseding it.")
-    return old
-
-
-def _alternative(text: str) -> list[str]:
-    # A colon and a space, so that `std::map` and URLs stay whole.
-    option, _, why = text.partition(": ")
-    return [option.strip(), why.strip()]

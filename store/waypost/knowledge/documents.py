@@ -1,121 +1,18 @@
 """Documents: stored Markdown with revisions, or a pointer to a file, so that nobody keeps two copies."""
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 from peewee import ModelSelect
 
-from waypost import limits
-from waypost.db import location, presence, redaction, rows
-from waypost.db.call import Call, reading, writing_with_checkout
-from waypost.db.events import element_changes, random_id, to_json
-from waypost.db.paths import from_top
+from waypost.db import leases, rows
+from waypost.db.call import Call, reading
+from waypost.db.events import to_json
 from waypost.db.tables import DocumentRow
-from waypost.errors import BadInput, Outdated, Refused, StoreError
-from waypost.knowledge import anchors, repository_files
-from waypost.records import DOCUMENT_TYPES, Document
+from waypost.errors import StoreError
+from waypost.knowledge import anchors
+from waypost.records import Document
 from waypost.work import lookup
-
-
-@writing_with_checkout
-def add(
-    call: Call,
-    title: str,
-    *,
-    text: str | None = None,
-    file: str | None = None,
-    type: str = "spec",
-    tasks: Sequence[str] = (),
-    paths: Sequence[str] = (),
-) -> Document:
-    """Give its `text`, or the `file` of this repository that it points to."""
-    if (text is None) == (file is None):
-        raise BadInput("Give a document either its text or the repository's file that it points to.")
-    fields: dict[str, Any] = {
-        "title": limits.line(title, "title"),
-        "type": limits.one_of(type, DOCUMENT_TYPES, "document type"),
-        "text": None if text is None else _checked(text),
-        "file": None if file is None else repository_files.name_of(call, file),
-        "reviewed": not call.caller.is_agent,
-        **element_changes("tasks", (), _task_ids(call, tasks)),
-        **element_changes("paths", (), from_top(call, paths)),
-    }
-    added = document(call, call.add(DocumentRow, "add", fields | anchors.here(call)))
-    if text is not None:
-        note_read(call, added.id, added.revision)
-    return added
-
-
-def edit(
-    call: Call,
-    document_id: str,
-    *,
-    text: str | None = None,
-    revision: int | None = None,
-    title: str | None = None,
-    type: str | None = None,
-    file: str | None = None,
-    add_tasks: Sequence[str] = (),
-    remove_tasks: Sequence[str] = (),
-    paths: Sequence[str] | None = None,
-) -> Document:
-    """`revision` is the one that `text` was written on; by default, the last that this caller read."""
-    text = None if text is None else _checked(text)
-    with call.writing(with_checkout=True):
-        row = _standing(call, document_id)
-        if (text is not None and row.file) or (file is not None and not row.file):
-            raise BadInput(
-                f"{row.id} points to {row.file}. Edit that file."
-                if row.file
-                else f"{row.id} is stored here. Add another that points to the file."
-            )
-        known = (_last_read(call, row) or None) if revision is None else revision
-        base = row.revision if known is None else known
-        if not 1 <= base <= row.revision:
-            raise BadInput(
-                f"{row.id} has no revision {base}; it has {row.revision}. Name the one you edited."
-            )
-        if text not in (None, row.text) and base != row.revision:
-            raise Outdated(
-                f"{row.id} is at revision {row.revision}, by {row.updated_by}; you edited {base}. "
-                f"Your draft is kept in {_keep_draft(call, row, text or '')}. "
-                f"`waypost doc diff {row.id} {base}` shows what changed; "
-                f"then edit with --revision {row.revision}."
-            )
-        if text not in (None, row.text) and known is None and row.updated_by != call.caller.name:
-            call.warnings.append(
-                f"This replaced revision {row.revision}, by {row.updated_by}. "
-                f"If you had not seen it, `waypost doc diff {row.id}` shows what went."
-            )
-        wanted = {
-            "text": text,
-            "title": None if title is None else limits.line(title, "title"),
-            "type": None if type is None else limits.one_of(type, DOCUMENT_TYPES, "document type"),
-            "file": None if file is None else repository_files.name_of(call, file),
-        }
-        fields: dict[str, Any] = {
-            name: new for name, new in wanted.items() if new not in (None, getattr(row, name))
-        }
-        dropped = {spelling for task in remove_tasks for spelling in rows.spellings(task)}
-        linked = [
-            task for task in dict.fromkeys([*row.tasks, *_task_ids(call, add_tasks)]) if task not in dropped
-        ]
-        fields |= element_changes("tasks", row.tasks, limits.few(linked, "task"))
-        fields |= element_changes(
-            "paths", row.paths, row.paths if paths is None else from_top(call, paths, row.paths)
-        )
-        if "text" in fields or "file" in fields:
-            fields |= {"reviewed": not call.caller.is_agent, "seen": False} | anchors.here(call)
-        elif paths is not None and fields:
-            fields |= anchors.here(call)
-        if fields:
-            call.emit(DocumentRow, row.id, "edit", fields)
-        edited = document(call, row.id)
-        if text is not None:
-            note_read(call, edited.id, edited.revision)
-        return edited
 
 
 @reading
@@ -137,7 +34,7 @@ def note_read(call: Call, document: str, revision: int) -> None:
     if call.caller.is_agent:
         with (
             suppress(StoreError),
-            call.store.writing(durable=False, patience=presence.RENEWAL_PATIENCE_SECONDS),
+            call.store.writing(durable=False, patience=leases.RENEWAL_PATIENCE_SECONDS),
         ):
             call.store.set_local_value(_read_key(call, document), revision)
 
@@ -166,33 +63,9 @@ def records(call: Call, found: Sequence[DocumentRow]) -> list[Document]:
     ]
 
 
-def _checked(text: str) -> str:
-    return limits.text(text, "document", required=True, limit=limits.DOCUMENT)
-
-
-def _task_ids(call: Call, given: Sequence[str]) -> list[str]:
-    return [*dict.fromkeys(lookup.require(call, task).id for task in limits.few(given, "task"))]
-
-
-def _standing(call: Call, document_id: str) -> DocumentRow:
-    row = require(call, document_id)
-    if row.withdrawn:
-        raise Refused(f"{row.id} was withdrawn. `waypost doc add` makes a new document.")
-    return row
-
-
 def _read_key(call: Call, document: str) -> str:
     return f"read.{document}.{call.caller.name}"
 
 
 def _last_read(call: Call, row: DocumentRow) -> int | None:
     return int(call.store.local_value(_read_key(call, row.id), 0)) if call.caller.is_agent else None
-
-
-def _keep_draft(call: Call, row: DocumentRow, text: str) -> str:
-    folder = os.path.join(call.store.folder, location.DRAFTS)
-    os.makedirs(folder, exist_ok=True)
-    path = os.path.join(folder, f"{redaction.draft_prefix(row.id)}-{random_id(4)}.md")
-    with open(path, "x", encoding="utf-8") as draft:
-        draft.write(text + "\n")
-    return path

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from waypost.db import fulltext
+from waypost.db import search_index
 from waypost.db.call import Call
 from waypost.db.tables import RECORD_TABLES, DecisionRow, KnowledgeRow
-from waypost.keywords import is_stem, keywords
-from waypost.text import one_line
+from waypost.util.keywords import is_stem, keywords
+from waypost.util.text import one_line
 
 _CANDIDATES = 25
 _MOST_NAMED = 3
@@ -19,12 +19,13 @@ _COMPARED = 600
 def warn(call: Call, text: str, *, replacing: str | None = None) -> None:
     """Call it before the new record is written. It is no fault to resemble the record being replaced."""
     words = keywords(text[:_COMPARED])
-    query = fulltext.any_of(fulltext.phrase(word, prefix=is_stem(word)) for word in words)
-    matches = fulltext.ranked(call.store, "knowledge", query, _CANDIDATES) if query else []
+    query = search_index.any_of(search_index.phrase(word, prefix=is_stem(word)) for word in words)
+    matches = search_index.ranked(call.store, "knowledge", query, _CANDIDATES) if query else []
     found = (call.store.get(RECORD_TABLES[kind], record) for kind, record, _ in matches)
     standing = (row for row in found if isinstance(row, KnowledgeRow) and not row.withdrawn)
     warnings = (warning for row in standing for warning in _resemblances(call, row, set(words), replacing))
-    call.warnings += islice(warnings, _MOST_NAMED)
+    for warning in islice(warnings, _MOST_NAMED):
+        call.warn(warning)
 
 
 def _resemblances(call: Call, row: KnowledgeRow, words: set[str], replacing: str | None) -> Iterator[str]:

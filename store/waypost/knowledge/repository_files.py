@@ -2,10 +2,11 @@
 
 import os
 
-from waypost import limits, textfile
+from waypost import limits
 from waypost.db import paths
 from waypost.db.call import Call
 from waypost.errors import BadInput, NotFound
+from waypost.system import textfile
 
 
 def name_of(call: Call, given: str) -> str:

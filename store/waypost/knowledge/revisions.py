@@ -1,43 +1,18 @@
 """Reading a document, now or as it was. A pointer's revisions are its file's commits."""
 
-from datetime import datetime
-
-from waypost import git, limits
+from waypost import limits
 from waypost.db import journal
 from waypost.db.call import Call
 from waypost.db.events import Event
 from waypost.db.merge import applicable
 from waypost.db.tables import DocumentRow
 from waypost.errors import NotFound
-from waypost.frozen import Frozen
 from waypost.knowledge import documents, repository_files
-from waypost.records import Document
-from waypost.times import SECOND, to_datetime
+from waypost.results import Comparison, Reading, Revision
+from waypost.system import git
+from waypost.util.times import SECOND, to_datetime
 
 _MOST_COMMITS = 500
-
-
-class Revision(Frozen):
-    number: int
-    author: str
-    at: datetime
-    commit: str | None
-
-
-class Reading(Frozen):
-    record: Document
-    text: str
-    path: str | None  # where a pointer's file is in this checkout
-
-
-class Comparison(Frozen):
-    """`new` is None for the text as it is now."""
-
-    id: str
-    old: int
-    new: int | None
-    before: str
-    after: str
 
 
 def read(call: Call, document_id: str, revision: int | None = None) -> Reading:

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from waypost import git, globs
-from waypost.db import presence
+from waypost.db import leases
 from waypost.db.call import Call
 from waypost.db.events import to_json
 from waypost.db.tables import KNOWLEDGE_TABLES, SUPERSEDED, DecisionRow, KnowledgeRow
 from waypost.errors import StoreError
-from waypost.times import DAY, SECOND
+from waypost.system import git
+from waypost.util import globs
+from waypost.util.times import DAY, SECOND
 
 _MOST_COMMITS = 2000
 _MOST_BYTES = 20_000_000
@@ -51,7 +52,7 @@ def refresh(call: Call) -> None:
         return  # or "nothing is stale" would be remembered for this commit
     flags = [(row, history.changing(row)) for row in records if history]
     # A store that cannot be written just now is asked again next time.
-    with suppress(StoreError), call.store.writing(durable=False, patience=presence.RENEWAL_PATIENCE_SECONDS):
+    with suppress(StoreError), call.store.writing(durable=False, patience=leases.RENEWAL_PATIENCE_SECONDS):
         call.store.sql("DELETE FROM stale WHERE worktree = ?", call.worktree)
         for row, commits in flags:
             if commits:

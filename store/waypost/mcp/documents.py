@@ -3,9 +3,9 @@
 from typing import Annotated
 
 from waypost.errors import BadInput
-from waypost.knowledge import documents
 from waypost.mcp.door import Door
 from waypost.mcp.tool import Number, Paths, Texts, about, writes
+from waypost.operations import documents
 from waypost.records import DOCUMENT_TYPES
 from waypost.render import knowledge
 

@@ -12,9 +12,9 @@ from waypost.errors import StoreError
 from waypost.mcp.wording import for_tools
 from waypost.render import paint, replies
 from waypost.render.layout import lines
+from waypost.results import Delivery
 from waypost.session import Arrival, Clock, Operation, Receipt, Session
 from waypost.work import agents
-from waypost.work.hearing import Delivery
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

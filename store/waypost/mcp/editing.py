@@ -3,17 +3,17 @@
 from typing import Annotated, Any, Literal
 
 from waypost.briefing.prime import Briefed
-from waypost.corrections import amending, verdicts, write_back
+from waypost.corrections import amending
 from waypost.errors import BadInput
 from waypost.mcp.door import Door
 from waypost.mcp.tool import Number, Numbers, Paths, Texts, about, writes
 from waypost.mcp.working import claimed
+from waypost.operations import knowledge, tasks, verdicts
+from waypost.operations import status as statuses
 from waypost.records import LINK_TYPES, TASK_TYPES
 from waypost.render import replies, supervising
 from waypost.render.layout import lines
 from waypost.render.tasks import criteria as checklist
-from waypost.work import status as statuses
-from waypost.work import tasks
 
 Type = Annotated[str | None, about(", ".join(TASK_TYPES))]
 Priority = Annotated[Number | None, about("0 (most urgent) to 4")]
@@ -84,7 +84,7 @@ def update(
         if verdict == "confirm":
             if reason:
                 raise BadInput("A confirmation keeps no reason. Leave it out.")
-            return replies.recorded("Confirmed", *door.run(write_back.confirm, [id]))
+            return replies.recorded("Confirmed", *door.run(knowledge.confirm, [id]))
         if verdict == "approve":
             return supervising.verdict(door.run(verdicts.approve, id, reason=reason), door.now)
         return supervising.verdict(door.run(verdicts.reject, id, reason=reason, to=to), door.now)

@@ -17,7 +17,7 @@ from waypost.render import documents, knowledge, supervising, tasks
 from waypost.render import plans as rendered_plans
 from waypost.render.detail import change, detail
 from waypost.render.layout import lines, listed
-from waypost.times import parse_when, to_milliseconds
+from waypost.util.times import parse_when, to_milliseconds
 from waypost.views import activity, changes, kinds, listing, plans, roster
 from waypost.views import detail as details
 from waypost.views import search as searching
@@ -25,7 +25,7 @@ from waypost.views.held import held, not_work
 from waypost.views.history import history
 from waypost.views.review import review
 from waypost.views.stale import stale
-from waypost.work import links
+from waypost.work import relations
 from waypost.work.filters import TaskFilter
 
 Under = Annotated[str | None, about("Only under this task")]
@@ -182,7 +182,7 @@ def show(
     if view == "history":
         return listed(door.run(history, id, limit), change, "No changes.")
     if view == "tree":
-        return tasks.tree(door.run(links.tree, id))
+        return tasks.tree(door.run(relations.tree, id))
     if view == "plan":
         return rendered_plans.shown(door.run(plans.show, id), door.now, limit)
     if view == "review":

@@ -3,9 +3,9 @@
 from typing import Annotated
 
 from waypost.errors import BadInput
-from waypost.knowledge import decisions, invariants, memories
 from waypost.mcp.door import Door
 from waypost.mcp.tool import Paths, Texts, about, writes
+from waypost.operations import knowledge
 from waypost.render import replies
 
 
@@ -21,7 +21,7 @@ def decide(
 ) -> str:
     """Record a choice, its reason and what you rejected, so that nobody argues it again."""
     made = door.run(
-        decisions.decide, choice, why=why, rejected=rejected, task=task, supersedes=supersedes, paths=paths
+        knowledge.decide, choice, why=why, rejected=rejected, task=task, supersedes=supersedes, paths=paths
     )
     return replies.recorded("Recorded the decision", made)
 
@@ -36,10 +36,10 @@ def remember(
 ) -> str:
     """Keep a fact about this project for later sessions, or forget one."""
     if forget and key is not None and not (text or paths):
-        return replies.recorded("Forgot", door.run(memories.forget, key))
+        return replies.recorded("Forgot", door.run(knowledge.forget, key))
     if forget or text is None:
         raise BadInput("Give text to remember, or only a key with forget=true.")
-    return replies.recorded("Remembered", door.run(memories.remember, text, key=key, paths=paths))
+    return replies.recorded("Remembered", door.run(knowledge.remember, text, key=key, paths=paths))
 
 
 @writes
@@ -52,12 +52,14 @@ def invariant(
 ) -> str:
     """Add, reword or retire a rule that every change must keep. Every agent's briefing opens with these."""
     if retire and id is not None and not (text or paths):
-        return replies.recorded("Retired the invariant", door.run(invariants.retire, id))
+        return replies.recorded("Retired the invariant", door.run(knowledge.retire_invariant, id))
     if retire or text is None:
         raise BadInput("Give the rule's text, or only an id with retire=true.")
     if id is None:
-        return f"Added the invariant {door.run(invariants.add, text, paths=paths or ()).id}."
-    return replies.recorded("Reworded the invariant", door.run(invariants.edit, id, text, paths=paths))
+        return f"Added the invariant {door.run(knowledge.add_invariant, text, paths=paths or ()).id}."
+    return replies.recorded(
+        "Reworded the invariant", door.run(knowledge.edit_invariant, id, text, paths=paths)
+    )
 
 
 TOOLS = (decide, remember, invariant)

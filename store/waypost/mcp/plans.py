@@ -4,7 +4,7 @@ from typing import Annotated
 
 from waypost.mcp.door import Door
 from waypost.mcp.tool import Texts, about, writes
-from waypost.plans import creating
+from waypost.operations import plans
 from waypost.render import new_plans
 
 
@@ -20,7 +20,7 @@ def plan(
     "## Step 1: Title", its prompt, "- [ ] criterion" lines and "Paths: globs". A step follows the one before
     unless it has "After: 1, 2" or "After: none"."""
     made = door.run(
-        creating.create, text, source="text", variables=variables or {}, documents=documents, dry_run=dry_run
+        plans.create, text, source="text", variables=variables or {}, documents=documents, dry_run=dry_run
     )
     return new_plans.created(made).replace("again without --dry-run.", "again without dry_run.")
 

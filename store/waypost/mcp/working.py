@@ -7,9 +7,9 @@ from waypost.corrections import write_back
 from waypost.errors import BadInput
 from waypost.mcp.door import Door
 from waypost.mcp.tool import Number, Texts, about, writes
+from waypost.operations import claims, evidence, handoffs, messages
 from waypost.records import Task
 from waypost.render import replies, tasks
-from waypost.work import claims, handoffs, notes, verifications
 from waypost.work.filters import TaskFilter
 
 Done = Annotated[str, about("What is finished")]
@@ -44,7 +44,7 @@ def claimed(door: Door, task: Task) -> Briefed:
 @writes
 def note(door: Door, id: str, text: str) -> str:
     """Add a finding or remark to a task."""
-    return f"Noted on {door.run(notes.add, id, text).task}."
+    return f"Noted on {door.run(messages.note, id, text).task}."
 
 
 @writes
@@ -80,9 +80,7 @@ def verify(
 ) -> str:
     """Report a test or check that you ran for a task, failures too. This runs nothing, and shows as
     reported. In a shell, `waypost verify ID -- COMMAND` runs it and is better evidence."""
-    run = door.run(
-        verifications.report, id, command, exit_code=exit_code, output=output, duration_ms=duration_ms
-    )
+    run = door.run(evidence.report, id, command, exit_code=exit_code, output=output, duration_ms=duration_ms)
     return tasks.verification(run, door.now)
 
 

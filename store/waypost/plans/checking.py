@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from waypost import credentials, limits
+from waypost import limits
 from waypost.db import rows
 from waypost.db.call import Call
 from waypost.db.tables import TaskRow
@@ -14,6 +14,7 @@ from waypost.plans import ordering, required_reading, values, variables
 from waypost.plans.new_plan import NewPlan, NewStep
 from waypost.plans.outline import BadPlan, Outline, Part, Said, blaming
 from waypost.records import DEFAULT_PRIORITY, WORK_TYPES
+from waypost.util import credentials
 from waypost.work import lookup
 
 Value = TypeVar("Value")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from waypost.frozen import Frozen
+from waypost.util.frozen import Frozen
 
 
 class NewTask(Frozen):

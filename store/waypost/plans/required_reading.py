@@ -1,15 +1,13 @@
 """The documents that a plan names, by id or by a file's path."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
 
 from waypost import limits
 from waypost.db import rows
 from waypost.db.call import Call
 from waypost.db.tables import DocumentRow
 from waypost.errors import BadInput, NotFound, Refused
-from waypost.knowledge import documents, repository_files
+from waypost.knowledge import repository_files
 
 
 def resolve(call: Call, given: str, source: str) -> str:
@@ -37,19 +35,6 @@ def require_room(call: Call, name: str, readers: int) -> None:
             f"{name} would be linked to more than {limits.ITEMS} tasks. Name it once, for the whole plan, "
             "or unlink old tasks with `waypost doc edit ID --remove-task ID`."
         )
-
-
-def link(call: Call, reading: Iterable[tuple[str, Sequence[str]]]) -> None:
-    """Takes each task with its documents. A file gets one pointer, however many plans name it."""
-    readers = defaultdict(list)
-    for task, names in reading:
-        for name in names:
-            readers[name].append(task)
-    for name, tasks in readers.items():
-        if row := _existing(call, name):
-            documents.edit(call, row.id, add_tasks=tasks)
-        else:
-            documents.add(call, os.path.basename(name), file=os.path.join(_top(call), name), tasks=tasks)
 
 
 def _existing(call: Call, name: str) -> DocumentRow | None:

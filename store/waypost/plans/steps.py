@@ -7,7 +7,7 @@ from waypost.plans.fields import Reader
 from waypost.plans.markdown import paragraphs, unbold
 from waypost.plans.outline import BadPlan, Part, Said
 from waypost.plans.step_lists import Written
-from waypost.text import one_line
+from waypost.util.text import one_line
 
 _BORROWED_TITLE = 80
 _TITLE_NOTE = re.compile(

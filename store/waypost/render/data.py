@@ -6,7 +6,7 @@ from dataclasses import is_dataclass
 from datetime import datetime
 from typing import Any
 
-from waypost.times import iso
+from waypost.util.times import iso
 
 
 def fields(value: Any) -> dict[str, Any]:

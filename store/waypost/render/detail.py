@@ -18,9 +18,9 @@ from waypost.records import (
 from waypost.render import exchanges, knowledge, tasks
 from waypost.render.layout import field, hanging, indented, joined, lines, section
 from waypost.render.paint import accent, faint, strong
-from waypost.text import one_line
-from waypost.times import age, local
-from waypost.views.detail import DecisionDetail, Detail, MemoryDetail, TaskDetail
+from waypost.results import DecisionDetail, Detail, MemoryDetail, TaskDetail
+from waypost.util.text import one_line
+from waypost.util.times import age, local
 
 _HISTORY = 8
 

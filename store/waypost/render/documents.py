@@ -3,13 +3,12 @@
 from datetime import datetime
 from difflib import unified_diff
 
-from waypost.knowledge.revisions import Comparison, Reading
 from waypost.render import knowledge
 from waypost.render.exchanges import coloured
 from waypost.render.layout import lines
 from waypost.render.paint import accent, faint
-from waypost.text import one_line
-from waypost.views.stale import Flagged
+from waypost.results import Comparison, Flagged, Reading
+from waypost.util.text import one_line
 
 WHAT_TO_DO = "Change each, or `waypost confirm ID` if it still holds."
 

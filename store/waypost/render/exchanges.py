@@ -5,7 +5,7 @@ from datetime import datetime
 from waypost.records import Memo, Proposal, Question
 from waypost.render.layout import field, hanging, joined, lines
 from waypost.render.paint import accent, bad, faint, good
-from waypost.times import age
+from waypost.util.times import age
 
 
 def question(one: Question, now: datetime) -> str:

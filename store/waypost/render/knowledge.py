@@ -5,8 +5,8 @@ from datetime import datetime
 from waypost.records import Decision, Document, Invariant, Knowledge, Memory
 from waypost.render.layout import field, hanging, joined, lines
 from waypost.render.paint import accent, faint, warning
-from waypost.text import one_line
-from waypost.times import age
+from waypost.util.text import one_line
+from waypost.util.times import age
 
 
 def decision(one: Decision, now: datetime) -> str:

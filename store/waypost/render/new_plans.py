@@ -3,7 +3,7 @@
 from waypost.plans.new_plan import NewPlan, NewStep, NewTask
 from waypost.render.layout import field, joined, lines
 from waypost.render.paint import accent, faint, strong
-from waypost.text import counted
+from waypost.util.text import counted
 
 
 def created(plan: NewPlan) -> str:

@@ -4,7 +4,7 @@ Styles are marked with lone surrogates, which no stored text can contain. So `fi
 text harmless in one pass, and only then turn the marks into escape codes.
 """
 
-from waypost.text import printable
+from waypost.util.text import printable
 
 _END, _STRONG, _FAINT, _ACCENT, _GOOD, _WARNING, _BAD = (chr(0xD800 + place) for place in range(7))
 _ESCAPES = str.maketrans(

@@ -5,11 +5,10 @@ from datetime import datetime
 
 from waypost.render import plan_lanes
 from waypost.render.layout import joined
-from waypost.text import counted, one_line
-from waypost.views.plan_timeline import Entry, Kind
-from waypost.views.plans import Plan, PlanDetail, State, Step
+from waypost.results import Plan, PlanDetail, Step, StepState, TimelineEntry, TimelineKind
+from waypost.util.text import counted, one_line
 
-MARKS: dict[State, str] = {
+MARKS: dict[StepState, str] = {
     "closed": "✓",
     "in_progress": "●",
     "review": "◇",
@@ -20,7 +19,7 @@ MARKS: dict[State, str] = {
     "waiting": "◌",
     "open": "□",
 }
-ENTRY_MARKS: dict[Kind, str] = {
+ENTRY_MARKS: dict[TimelineKind, str] = {
     "held": "●",
     "handoff": "↪",
     "sent_back": "↩",
@@ -43,11 +42,11 @@ def indent(step: Step) -> str:
     return "  " * min(step.depth, _DEEPEST_INDENT)
 
 
-def state_word(state: State) -> str:
+def state_word(state: StepState) -> str:
     return "in review" if state == "review" else state.replace("_", " ")
 
 
-def tally(detail: PlanDetail) -> list[tuple[State, str]]:
+def tally(detail: PlanDetail) -> list[tuple[StepState, str]]:
     """How many steps are in each state short of closed."""
     counts = ((state, detail.states.get(state)) for state in MARKS if state != "closed")
     return [(state, f"{count:,} {state_word(state)}") for state, count in counts if count]
@@ -79,7 +78,7 @@ def some(names: Sequence[str], most: int = 2) -> str:
     return one_line(", ".join(names[:most])) + more
 
 
-def happened(entry: Entry, now: datetime) -> str:
+def happened(entry: TimelineEntry, now: datetime) -> str:
     """It follows the actor's name."""
     if entry.kind == "held":
         length = duration(entry.at, entry.until or now)

@@ -11,13 +11,14 @@ from waypost.render.layout import joined, lines, section
 from waypost.render.layout import listed as paged
 from waypost.render.paint import accent, bad, faint, good, strong, warning
 from waypost.render.plan_lanes import NODE
-from waypost.text import counted, one_line
-from waypost.times import local
-from waypost.views.plans import Plan, PlanDetail, State, Step, stretch
+from waypost.results import Plan, PlanDetail, Step, StepState
+from waypost.util.text import counted, one_line
+from waypost.util.times import local
+from waypost.views.plans import stretch
 
 _LANES = 8
 _NAMED = 10
-_PAINT: dict[State, Callable[[str], str]] = {
+_PAINT: dict[StepState, Callable[[str], str]] = {
     "in_progress": good,
     "ready": accent,
     "review": warning,
@@ -60,7 +61,7 @@ def _ids(ids: Sequence[str], between: str) -> str:
     return between.join(accent(one_line(one)) for one in ids[:_NAMED]) + rest
 
 
-def _mark(state: State) -> str:
+def _mark(state: StepState) -> str:
     return _PAINT.get(state, faint)(words.MARKS[state])
 
 

@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from waypost.records import Checkpoint, News, Proposal, Question, Stored, Task
 from waypost.render import tasks
 from waypost.render.layout import indented, joined, lines
 from waypost.render.paint import accent, warning
-from waypost.text import counted
-
-if TYPE_CHECKING:
-    from waypost.work.status import Closing
+from waypost.results import Closing
+from waypost.util.text import counted
 
 _MOST_UNBLOCKED = 20
 
@@ -21,7 +18,7 @@ def changed(verb: str, task: Task, now: datetime) -> str:
     return joined(f"{verb} {tasks.named(task)}", state and f"[{state}]", by="  ")
 
 
-def closed(closing: "Closing", now: datetime) -> str:
+def closed(closing: Closing, now: datetime) -> str:
     return lines(*(f"Closed {tasks.named(task)}" for task in closing.closed), freed(closing.unblocked, now))
 
 

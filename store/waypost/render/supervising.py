@@ -1,29 +1,30 @@
 """The Inbox, reviews, verdicts, agents, activity and search as text."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from waypost.records import Proposal, Task
 from waypost.render import exchanges, knowledge, replies, tasks
 from waypost.render.layout import field, hanging, indented, joined, lines, section
 from waypost.render.paint import accent, faint, warning
-from waypost.text import counted, one_line
-from waypost.times import age, local
-
-if TYPE_CHECKING:
-    from waypost.corrections.verdicts import Verdict
-    from waypost.views.activity import Entry
-    from waypost.views.changes import Changes, Diff
-    from waypost.views.conflicts import Conflict, Side
-    from waypost.views.inbox import InboxItem
-    from waypost.views.review import Review
-    from waypost.views.roster import Member
-    from waypost.views.search import Hit
+from waypost.results import (
+    ActivityEntry,
+    Changes,
+    Conflict,
+    Diff,
+    Hit,
+    InboxItem,
+    Member,
+    Review,
+    Side,
+    Verdict,
+)
+from waypost.util.text import counted, one_line
+from waypost.util.times import age, local
 
 _MOST_FILES = 40
 
 
-def inbox_item(item: "InboxItem", now: datetime) -> str:
+def inbox_item(item: InboxItem, now: datetime) -> str:
     facts = joined(
         item.author,
         age(item.created_at, now),
@@ -35,7 +36,7 @@ def inbox_item(item: "InboxItem", now: datetime) -> str:
     return f"{accent(item.id)}  {kind}  {item.title}  {faint(f'({facts})')}"
 
 
-def verdict(one: "Verdict", now: datetime) -> str:
+def verdict(one: Verdict, now: datetime) -> str:
     if isinstance(one.record, Proposal) and one.outcome == "proposed":
         return replies.proposed(one.record)
     if isinstance(one.record, Task):
@@ -48,7 +49,7 @@ def verdict(one: "Verdict", now: datetime) -> str:
     return f"{verb} the {one.kind} {accent(one.record.id)}."
 
 
-def review(work: "Review", changes: "Changes", now: datetime) -> str:
+def review(work: Review, changes: Changes, now: datetime) -> str:
     files = changes.files
     return lines(
         tasks.line(work.record, now),
@@ -73,14 +74,14 @@ def review(work: "Review", changes: "Changes", now: datetime) -> str:
     )
 
 
-def diff(found: "Diff") -> str:
+def diff(found: Diff) -> str:
     return lines(
         "\n".join(map(exchanges.coloured, found.text.rstrip("\n").split("\n"))), *map(warning, found.remarks)
     )
 
 
-def conflict(one: "Conflict", now: datetime) -> str:
-    def side(shown: "Side") -> str:
+def conflict(one: Conflict, now: datetime) -> str:
+    def side(shown: Side) -> str:
         force = "in force" if shown.in_force and one.field else ""
         facts = joined(f"{shown.author} on {shown.machine}", age(shown.at, now), force, by=", ")
         return f"  {shown.number}. {hanging(shown.text[:2000], '     ')}  {faint(f'({facts})')}"
@@ -88,7 +89,7 @@ def conflict(one: "Conflict", now: datetime) -> str:
     return lines(f"{accent(one.id)}  {one.title}  {faint(one.record)}", *map(side, one.sides))
 
 
-def member(one: "Member", now: datetime) -> str:
+def member(one: Member, now: datetime) -> str:
     facts = joined(
         one.state,
         f"seen {age(one.last_seen, now)} ago",
@@ -99,12 +100,12 @@ def member(one: "Member", now: datetime) -> str:
     return lines(f"{accent(one.name)}  {facts}", *(indented(tasks.named(task)) for task in one.claims))
 
 
-def entry(one: "Entry") -> str:
+def entry(one: ActivityEntry) -> str:
     about = faint(f"({one_line(one.task_title, 60)})") if one.task_title else ""
     return joined(faint(local(one.at)), f"{one_line(one.actor)} {one.summary}", about, by="  ")
 
 
-def hit(one: "Hit") -> str:
+def hit(one: Hit) -> str:
     state = (
         f"[{one.status.replace('_', ' ')}]"
         if one.status and one.status not in ("open", "standing", "sent")

@@ -2,7 +2,7 @@
 
 from waypost.exchange.sync.syncing import Destination, Synced
 from waypost.render.layout import joined, lines
-from waypost.text import counted, one_line
+from waypost.util.text import counted, one_line
 
 _PLURALS = {"memory": "memories"}
 

@@ -3,17 +3,13 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from waypost.records import Checkpoint, Claim, Link, Note, Page, Task, Verification
 from waypost.render.layout import field, hanging, indented, joined, lines, listed
 from waypost.render.paint import accent, bad, faint, good, warning
-from waypost.text import one_line
-from waypost.times import age, local
-
-if TYPE_CHECKING:
-    from waypost.views.held import Held
-    from waypost.work.links import Branch
+from waypost.results import Branch, Held
+from waypost.util.text import one_line
+from waypost.util.times import age, local
 
 _DEEPEST_INDENT = 20
 _DIRTY_FILES = 10
@@ -57,8 +53,8 @@ def holder(claim: Claim, now: datetime) -> str:
     return joined(claim.holder, "waiting" * (claim.state == "waiting"), by=" ")
 
 
-def held(page: Page["Held"], now: datetime, marks: Mapping[str, str]) -> str:
-    def with_reasons(one: "Held") -> str:
+def held(page: Page[Held], now: datetime, marks: Mapping[str, str]) -> str:
+    def with_reasons(one: Held) -> str:
         return lines(
             line(one.record, now, with_blockers=False, mark=marks.get(one.record.id)),
             *(faint(f"  {reason}") for reason in one.why_not_ready),
@@ -82,11 +78,11 @@ def link(other: Link) -> str:
     return joined(other.relation.replace("-", " "), accent(other.id), title, state, by="  ")
 
 
-def tree(branches: Iterable["Branch"]) -> str:
+def tree(branches: Iterable[Branch]) -> str:
     return lines(*map(_branch, branches))
 
 
-def _branch(one: "Branch") -> str:
+def _branch(one: Branch) -> str:
     text = link(one) if one.depth else link(one).removeprefix("parent  ")
     deeper = f"({one.depth}) " if one.depth > _DEEPEST_INDENT else ""
     return "  " * min(one.depth, _DEEPEST_INDENT) + deeper + text + faint("  (shown above)" * one.repeated)

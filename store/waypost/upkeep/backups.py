@@ -10,9 +10,9 @@ from waypost.db import audit, journal, location, redaction, schema
 from waypost.db.call import Call
 from waypost.db.store import Store
 from waypost.errors import BadInput, NotFound, Refused, StoreDamaged, StoreError
-from waypost.frozen import Frozen
-from waypost.times import to_datetime
 from waypost.upkeep import database_file
+from waypost.util.frozen import Frozen
+from waypost.util.times import to_datetime
 
 _NOBODY = " "  # no agent can have this name
 

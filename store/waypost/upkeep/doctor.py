@@ -7,8 +7,8 @@ from typing import Literal
 from waypost.db import audit, redaction, schema
 from waypost.db.store import Store
 from waypost.errors import NoStore, StoreDamaged, StoreError
-from waypost.frozen import Frozen
-from waypost.text import counted, one_line
+from waypost.util.frozen import Frozen
+from waypost.util.text import counted, one_line
 
 _FIX = "Run `waypost doctor --fix`."
 _RESTORE = "`waypost restore` lists the backups to put back."
@@ -56,7 +56,7 @@ def _checks(store: Store) -> Iterator[Check]:
         yield _ok("tables", f"The tables match the journal: {counted(drift.records, 'record')}.")
     if drift.entries:
         yield _broken("search", f"The search index is wrong for {_records(drift.entries)}. {_FIX}")
-    elif audit.broken_shelves(store):
+    elif audit.broken_corpora(store):
         yield _broken("search", f"The search index is damaged. {_FIX}")
     else:
         yield _ok("search", "The search index matches the journal.")

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from waypost.db import audit, fulltext, journal, location, redaction, schema
+from waypost.db import audit, journal, location, redaction, schema, search_index
 from waypost.db.local import LOCAL_TABLES
 from waypost.db.store import Store
 from waypost.errors import StoreDamaged, StoreError
@@ -29,10 +29,10 @@ def _mend(store: Store, progress: journal.Progress | None) -> None:
         with store.writing():
             schema.create_missing(store, with_search=any(name.startswith("search_") for name in missing))
     with store.reading():
-        shelves, entries = audit.broken_shelves(store), audit.drift(store).entries
-    for shelf in shelves:
+        corpora, entries = audit.broken_corpora(store), audit.drift(store).entries
+    for corpus in corpora:
         with store.writing():
-            fulltext.reindex(store, shelf)
+            search_index.reindex(store, corpus)
     journal.rebuild(store, progress, reindexing=entries)
     redaction.purge_if_due(store)
 

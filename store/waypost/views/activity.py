@@ -5,19 +5,15 @@ from waypost.db import journal, rows
 from waypost.db.call import Call, reading
 from waypost.db.events import Event
 from waypost.db.tables import RECORD_TABLES
-from waypost.frozen import Frozen
-from waypost.records import Change, Page
-from waypost.text import encodable, one_line
+from waypost.records import Page
+from waypost.results import ActivityEntry
+from waypost.util.frozen import Frozen
+from waypost.util.text import encodable, one_line
 from waypost.views import history
 from waypost.work import lookup
 
 _LOOKED = "activity.looked"
 _TITLED = "task IN (SELECT id FROM tasks WHERE instr(lower(title), lower(?)))"
-
-
-class Entry(Change):
-    seq: int  # its place in the order of arrival here
-    task_title: str | None
 
 
 class ActivityFilter(Frozen):
@@ -54,12 +50,12 @@ class ActivityFilter(Frozen):
 
 
 @reading
-def page(call: Call, wanted: ActivityFilter, limit: int = 0, offset: int = 0) -> Page[Entry]:
+def page(call: Call, wanted: ActivityFilter, limit: int = 0, offset: int = 0) -> Page[ActivityEntry]:
     return Page(entries(call, wanted, limit, offset), count(call, wanted))
 
 
 @reading
-def entries(call: Call, wanted: ActivityFilter, limit: int = 0, offset: int = 0) -> tuple[Entry, ...]:
+def entries(call: Call, wanted: ActivityFilter, limit: int = 0, offset: int = 0) -> tuple[ActivityEntry, ...]:
     rows.require_range(limit, offset)
     where, values = _conditions(wanted)
     found = call.store.sql(
@@ -69,7 +65,9 @@ def entries(call: Call, wanted: ActivityFilter, limit: int = 0, offset: int = 0)
         *(*values, limit or -1, offset),
     )
     return tuple(
-        Entry(**vars(history.change(Event.decode(line))), seq=seq, task_title=title and one_line(title, 120))
+        ActivityEntry(
+            **vars(history.change(Event.decode(line))), seq=seq, task_title=title and one_line(title, 120)
+        )
         for seq, line, title in found
     )
 

@@ -3,35 +3,17 @@
 import os
 from typing import NamedTuple
 
-from waypost import git
 from waypost.db.call import Call
-from waypost.frozen import Frozen
 from waypost.records import Commit
-from waypost.views.review import Review, review
+from waypost.results import Changes, Diff, FileChange, Review
+from waypost.system import git
+from waypost.views.review import review
 
 _DIFF_BYTES = 1_000_000
 _MOST_COMMITS = 50
 _MOST_NEW_FILES = 30
 # No program that the repository names may run, and no setting may change the output's form.
 _DIFF = ("-c", "core.quotePath=false", "diff", "--no-color", "--no-ext-diff", "--no-textconv")
-
-
-class FileChange(Frozen):
-    path: str
-    added: int | None  # None for a binary file
-    removed: int | None
-
-
-class Changes(Frozen):
-    commits: tuple[Commit, ...] = ()
-    files: tuple[FileChange, ...] = ()
-    uncommitted: tuple[str, ...] = ()
-    remarks: tuple[str, ...] = ()
-
-
-class Diff(Frozen):
-    text: str = ""
-    remarks: tuple[str, ...] = ()
 
 
 class _Span(NamedTuple):

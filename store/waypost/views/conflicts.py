@@ -1,7 +1,6 @@
 """Where two clones disagree, with every side to choose from."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from typing import Any, Literal
 
 from waypost.db import journal, rows
@@ -10,37 +9,13 @@ from waypost.db.events import Event, derived_id, to_json
 from waypost.db.merge import STATE
 from waypost.db.tables import RECORD_TABLES, SUPERSEDED, DecisionRow, LinkRow, TaskRow
 from waypost.errors import BadInput, NotFound
-from waypost.frozen import Frozen
-from waypost.records import Page, Stored
-from waypost.text import one_line
-from waypost.times import to_datetime
-from waypost.work import lookup, tangles
+from waypost.records import Page
+from waypost.results import Conflict, Side
+from waypost.util.text import one_line
+from waypost.util.times import to_datetime
+from waypost.work import cycles, lookup
 
 _MOST_CUTS = 20
-
-
-class Side(Frozen):
-    """`source` is the event that set the value, the decision, or the link in the loop."""
-
-    number: int
-    text: str
-    author: str
-    machine: str | None
-    at: datetime
-    in_force: bool
-    source: str
-
-
-class Conflict(Stored):
-    """Choosing a side keeps it, except in a loop, where it is the link that is cut."""
-
-    type: Literal["field", "double claim", "fork", "loop"]
-    title: str
-    record: str
-    record_kind: str
-    field: str | None
-    task: str | None
-    sides: tuple[Side, ...]
 
 
 @reading
@@ -78,7 +53,7 @@ def _fields(call: Call) -> Iterator[Conflict]:
         is_claim = field == STATE and all(
             isinstance(e.fields[STATE], dict) and e.fields[STATE].get("claim") for e in events
         )
-        name = one_line(row.headline()[:400], 120) if row.shelf else record
+        name = one_line(row.headline()[:400], 120) if row.corpus else record
         sides = [
             _side(number, _worded(field, one.fields[field]), one, one.id, number == 1)
             for number, one in enumerate(events, 1)
@@ -110,10 +85,10 @@ def _loops(call: Call) -> Iterator[Conflict]:
     def title(task: str) -> str:
         return one_line(lookup.require(call, task).title, 60)
 
-    for loop in tangles.standing(call):
-        made = {strand: _maker(call, strand) for strand in loop}
+    for loop in cycles.open_cycles(call):
+        made = {edge: _maker(call, edge) for edge in loop}
         # Any cut frees it, and the link that closed it is among the newest.
-        newest = set(sorted(loop, key=lambda strand: made[strand][:2])[-_MOST_CUTS:])
+        newest = set(sorted(loop, key=lambda edge: made[edge][:2])[-_MOST_CUTS:])
         sides = [
             _side(
                 number,
@@ -122,21 +97,21 @@ def _loops(call: Call) -> Iterator[Conflict]:
                 to_json(one),
                 True,
             )
-            for number, one in enumerate((strand for strand in loop if strand in newest), 1)
+            for number, one in enumerate((edge for edge in loop if edge in newest), 1)
         ]
         first = loop[0].task
         part = f" (showing the newest {len(sides)} of its {len(loop):,} links)" * (len(sides) < len(loop))
         yield _conflict("loop", f"A loop holds: {title(first)}{part}", "task", first, None, first, sides)
 
 
-def _maker(call: Call, strand: tangles.Strand) -> Event:
+def _maker(call: Call, edge: cycles.Edge) -> Event:
     """The event that put this link in force."""
-    if strand.how == "waits on":
-        kind, record, field = LinkRow.kind, LinkRow.identity(strand.task, "blocks", strand.other), "target"
+    if edge.how == "waits on":
+        kind, record, field = LinkRow.kind, LinkRow.identity(edge.task, "blocks", edge.other), "target"
     else:
         kind, record, field = (
             TaskRow.kind,
-            strand.task if strand.how == "is under" else strand.other,
+            edge.task if edge.how == "is under" else edge.other,
             "parent",
         )
     merged = journal.merged_record(call.store, kind, record)

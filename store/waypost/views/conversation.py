@@ -3,8 +3,8 @@
 from waypost.db.call import Call
 from waypost.db.tables import MemoRow, QuestionRow
 from waypost.records import ALL, Memo, Question
-from waypost.times import DAY
-from waypost.work import memos, questions
+from waypost.util.times import DAY
+from waypost.work import discussion
 
 _MOST = 5
 
@@ -19,7 +19,10 @@ def recent(call: Call) -> list[Memo | Question]:
         QuestionRow.author == me, ~QuestionRow.withdrawn, QuestionRow.pending | (QuestionRow.version > since)
     )
     found: list[Memo | Question] = [
-        *map(memos.record, call.store.rows(sent.order_by(MemoRow.born.desc()).limit(_MOST))),
-        *map(questions.record, call.store.rows(asked.order_by(QuestionRow.version.desc()).limit(_MOST))),
+        *map(discussion.memo_record, call.store.rows(sent.order_by(MemoRow.born.desc()).limit(_MOST))),
+        *map(
+            discussion.question_record,
+            call.store.rows(asked.order_by(QuestionRow.version.desc()).limit(_MOST)),
+        ),
     ]
     return sorted(found, key=lambda one: -one.version)

@@ -5,17 +5,12 @@ from collections.abc import Sequence
 from waypost.db.call import Call, reading
 from waypost.db.events import to_json
 from waypost.db.tables import TaskRow
-from waypost.frozen import Frozen
 from waypost.records import Page, Task
+from waypost.results import Held
 from waypost.views import listing
 from waypost.work import frontier
 
 _FLAG_WORDS = {"pinned": "pinned", "is_template": "template", "wisp": "ephemeral", "ephemeral": "ephemeral"}
-
-
-class Held(Frozen):
-    record: Task
-    why_not_ready: tuple[str, ...]
 
 
 @reading

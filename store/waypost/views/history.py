@@ -1,22 +1,16 @@
 """The journal as history."""
 
-from typing import NamedTuple
-
 from waypost.db import journal, rows
 from waypost.db.call import Call, reading
 from waypost.db.events import Event
 from waypost.db.local import EventRow
 from waypost.errors import NotFound
 from waypost.records import Change, Page
-from waypost.times import to_datetime
+from waypost.results import Touched
+from waypost.util.times import to_datetime
 from waypost.views import sentences
 
 _MOST_MARKED = 200
-
-
-class Touched(NamedTuple):
-    cursor: int
-    records: frozenset[str]
 
 
 @reading

@@ -25,9 +25,10 @@ from waypost.db.tables import (
     TaskRow,
 )
 from waypost.knowledge import decisions
-from waypost.records import PERSON_NAME, Page, Stored
-from waypost.text import fold, one_line
-from waypost.times import to_datetime, to_milliseconds
+from waypost.records import PERSON_NAME, Page
+from waypost.results import InboxItem
+from waypost.util.text import fold, one_line
+from waypost.util.times import to_datetime, to_milliseconds
 from waypost.views import conflicts
 from waypost.work import frontier, lookup
 from waypost.work.filters import TaskFilter
@@ -56,18 +57,6 @@ _WAITING = f"""
         LIMIT {_MOST_COUNTED}
     ) SELECT count(*) FROM waiting
 """
-
-
-class InboxItem(Stored):
-    """`id` and `record_kind` name the record to act on. `author` raised it at `created_at`."""
-
-    kind: str
-    record_kind: str
-    title: str
-    task: str | None
-    waiting: int  # unfinished tasks that it holds up, its own included
-    holds_work: bool  # nothing moves there until the person acts
-    informational: bool  # it can be cleared without a ruling
 
 
 class Pressing:

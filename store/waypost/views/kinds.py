@@ -10,7 +10,7 @@ from waypost.db.tables import RECORD_TABLES
 from waypost.errors import NotFound
 from waypost.knowledge import decisions, documents, invariants, memories, proposals
 from waypost.records import Stored
-from waypost.work import handoffs, lookup, memos, notes, questions, verifications
+from waypost.work import checkpoints, discussion, lookup, verifications
 
 _BUILDERS: dict[str, Callable[[Call, Any], Stored]] = {
     "task": lambda call, row: lookup.tasks(call, [row])[0],
@@ -19,10 +19,10 @@ _BUILDERS: dict[str, Callable[[Call, Any], Stored]] = {
     "memory": lambda call, row: memories.records(call, [row])[0],
     "document": lambda call, row: documents.records(call, [row])[0],
     "verification": lambda call, row: verifications.record(row),
-    "note": lambda call, row: notes.record(row),
-    "checkpoint": lambda call, row: handoffs.record(row),
-    "question": lambda call, row: questions.record(row),
-    "memo": lambda call, row: memos.record(row),
+    "note": lambda call, row: discussion.note_record(row),
+    "checkpoint": lambda call, row: checkpoints.record(row),
+    "question": lambda call, row: discussion.question_record(row),
+    "memo": lambda call, row: discussion.memo_record(row),
     "proposal": proposals.record,
 }
 

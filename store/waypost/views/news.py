@@ -3,17 +3,18 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from waypost.db import presence
+from waypost.db import leases
 from waypost.db.call import Call, reading
 from waypost.db.events import IMPORT, Event
 from waypost.db.merge import STATE
+from waypost.db.news import receipts
 from waypost.db.tables import RECORD_TABLES, QuestionRow, TaskRow
 from waypost.knowledge import decisions
 from waypost.records import News
-from waypost.text import counted, one_line
+from waypost.results import Delivery, Receipt
+from waypost.util.text import counted, one_line
 from waypost.views import sentences
-from waypost.work import frontier, hearing, lookup
-from waypost.work.hearing import Delivery, Receipt
+from waypost.work import frontier, lookup
 
 # More than this is a flood, from an import or a sync, and is counted instead.
 _FLOOD = 30
@@ -32,9 +33,9 @@ class _Post(NamedTuple):
 
 @reading
 def pending(call: Call, room: int = _BYTES) -> Delivery:
-    if not call.caller.is_agent or not presence.has_news(call.store.sql, call.caller.name):
+    if not call.caller.is_agent or not leases.has_news(call.store.sql, call.caller.name):
         return Delivery()
-    as_of = hearing.last_post(call)
+    as_of = receipts.last_post(call)
     own, own_counted = _posts(call, is_own=True)
     general, general_counted = _posts(call, is_own=False)
     told: list[tuple[_Post, News]] = []
@@ -72,7 +73,7 @@ def _posts(call: Call, *, is_own: bool) -> tuple[list[_Post], int]:
     name = call.caller.name
     unheard = f"""news.audience = ?1 AND news.actor != ?2
         AND news.id > (SELECT {"heard_own" if is_own else "heard_all"} FROM agents WHERE name = ?2)"""
-    asked = (name if is_own else presence.EVERYONE, name)
+    asked = (name if is_own else leases.EVERYONE, name)
     (total,) = call.store.sql(f"SELECT count(*) FROM news WHERE {unheard}", *asked).fetchone()
     found = call.store.sql(
         f"""SELECT news.id, news.record, line FROM news LEFT JOIN events ON events.id = event

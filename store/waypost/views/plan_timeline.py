@@ -4,18 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
-from typing import Any, Literal
+from typing import Any
 
 from waypost.db.call import Call
 from waypost.db.events import IMPORT, Event, to_json
 from waypost.db.merge import STATE
 from waypost.db.tables import TaskRow
-from waypost.frozen import Frozen
-from waypost.text import one_line
-from waypost.times import to_datetime
+from waypost.results import TimelineEntry, TimelineKind
+from waypost.util.text import one_line
+from waypost.util.times import to_datetime
 from waypost.work import frontier, lookup
-
-Kind = Literal["held", "handoff", "sent_back", "failed", "closed", "reopened"]
 
 _QUOTED = 200
 _EVENTS = """
@@ -32,22 +30,7 @@ _OUTCOMES = {
 }
 
 
-class Entry(Frozen):
-    """Something that happened to a step.
-
-    A `held` entry lasts from `at` to `until`, which is None while it goes on; its `text` is how it ended.
-    """
-
-    id: str
-    kind: Kind
-    step: str
-    actor: str
-    at: datetime
-    until: datetime | None = None
-    text: str = ""
-
-
-def entries(call: Call, steps: Sequence[str]) -> tuple[Entry, ...]:
+def entries(call: Call, steps: Sequence[str]) -> tuple[TimelineEntry, ...]:
     """Oldest first."""
     events = [Event.decode(line) for (line,) in call.store.sql(_EVENTS, to_json(steps))]
     events.sort(key=lambda event: (event.task, event.clock, event.id))
@@ -64,8 +47,8 @@ def entries(call: Call, steps: Sequence[str]) -> tuple[Entry, ...]:
     return tuple(sorted(found, key=lambda entry: (entry.at, order[entry.id], entry.kind == "held")))
 
 
-def _of_step(step: str, events: Sequence[Event], lapse: datetime | None) -> Iterator[Entry]:
-    held: Entry | None = None
+def _of_step(step: str, events: Sequence[Event], lapse: datetime | None) -> Iterator[TimelineEntry]:
+    held: TimelineEntry | None = None
     was_closed = False
     for event in events:
         state = event.fields.get(STATE)
@@ -82,18 +65,18 @@ def _of_step(step: str, events: Sequence[Event], lapse: datetime | None) -> Iter
             said = "approved" if event.action == "approve" else _quoted(state.get("reason"))
             # An import does not say who closed it.
             actor = "" if event.actor_kind == IMPORT else event.actor
-            kind: Kind = "closed" if is_closed else "reopened"
-            yield Entry(id=event.id, kind=kind, step=step, actor=actor, at=at, text=said)
+            kind: TimelineKind = "closed" if is_closed else "reopened"
+            yield TimelineEntry(id=event.id, kind=kind, step=step, actor=actor, at=at, text=said)
         if isinstance(holder, str) and not held:
-            held = Entry(id=event.id, kind="held", step=step, actor=holder, at=at)
+            held = TimelineEntry(id=event.id, kind="held", step=step, actor=holder, at=at)
         was_closed = is_closed
     if held:
         yield _ended(held, lapse, "lapsed") if lapse else held
 
 
-def _incident(step: str, event: Event) -> Iterator[Entry]:
+def _incident(step: str, event: Event) -> Iterator[TimelineEntry]:
     fields = event.fields
-    kind: Kind
+    kind: TimelineKind
     match event.kind, event.action:
         case "checkpoint", "handoff":
             to = f"to {_quoted(fields['to'])}, " if fields.get("to") else ""
@@ -105,7 +88,9 @@ def _incident(step: str, event: Event) -> Iterator[Entry]:
             kind, text = "failed", f"{_quoted(fields.get('command'))} ({how})"
         case _:
             return
-    yield Entry(id=event.id, kind=kind, step=step, actor=event.actor, at=to_datetime(event.at), text=text)
+    yield TimelineEntry(
+        id=event.id, kind=kind, step=step, actor=event.actor, at=to_datetime(event.at), text=text
+    )
 
 
 def _when(event: Event, state: Mapping[str, Any]) -> datetime:
@@ -113,7 +98,7 @@ def _when(event: Event, state: Mapping[str, Any]) -> datetime:
     return to_datetime(since if event.actor_kind == IMPORT and isinstance(since, int) and since else event.at)
 
 
-def _ended(held: Entry, until: datetime, outcome: str) -> Entry:
+def _ended(held: TimelineEntry, until: datetime, outcome: str) -> TimelineEntry:
     return replace(held, until=max(until, held.at), text=outcome)
 
 

@@ -1,9 +1,9 @@
 """Plans. A plan is an epic with everything below it, and has no table of its own."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
-from typing import Any, Literal
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 from peewee import fn
 
@@ -13,17 +13,11 @@ from waypost.db.call import Call, reading
 from waypost.db.events import to_json
 from waypost.db.tables import TaskRow
 from waypost.errors import BadInput
-from waypost.frozen import Frozen
 from waypost.records import Page, Task
+from waypost.results import Plan, PlanDetail, Step, StepState
 from waypost.views import plan_graph, plan_timeline
-from waypost.views.plan_timeline import Entry
 from waypost.work import frontier, lookup
 from waypost.work.filters import TaskFilter, narrow
-
-# `waiting` is held by another task or a question. `open` is none of the others, as a parent is.
-State = Literal[
-    "closed", "review", "in_progress", "lapsed", "blocked", "deferred", "waiting", "ready", "open"
-]
 
 _CLOSED_FOR_CONTEXT = 3
 # UNION, so that a loop of parents ends.
@@ -36,48 +30,6 @@ _STEPS = f"""{_BELOW} SELECT id, parent, title, type, status, holder, held_until
     FROM below JOIN tasks USING (id) WHERE id != plan ORDER BY born, id"""
 _BLOCKERS = """SELECT source, target, status != 'closed' FROM links JOIN tasks ON tasks.id = target
     WHERE source IN (SELECT value FROM json_each(?)) AND links.type = 'blocks' ORDER BY tasks.born, target"""
-
-
-class Plan(Task):
-    """An epic. It is `complete` when it has steps and all are closed. Runs of one file share a `workflow`."""
-
-    step_count: int
-    closed_count: int
-    complete: bool
-    workflow: str | None
-    variables: Mapping[str, Any]
-
-    @property
-    def epic(self) -> Task:
-        return Task(**{field.name: getattr(self, field.name) for field in fields(Task)})
-
-
-class Step(Frozen):
-    """`after` are the earlier steps that it follows. `outside` are unfinished blockers not in the plan."""
-
-    id: str
-    title: str
-    type: str
-    state: State
-    holder: str | None
-    parent: str
-    depth: int
-    child_count: int
-    after: tuple[str, ...]
-    outside: tuple[str, ...]
-    in_loop: bool
-
-
-class PlanDetail(Frozen):
-    """`steps` are in an order that they can be done in. The `ready_steps` can run at the same time."""
-
-    record: Plan
-    steps: tuple[Step, ...]
-    ready_steps: tuple[str, ...]
-    critical_path: tuple[str, ...]
-    states: Mapping[State, int]
-    timeline: tuple[Entry, ...]
-    timeline_count: int
 
 
 @reading
@@ -223,7 +175,7 @@ def _ids(call: Call, query: Any) -> set[str]:
     return {task for (task,) in call.store.run(query.select(TaskRow.id).tuples())}
 
 
-def _state(status: State, is_held: bool, is_ready: bool, has_lapsed: bool) -> State:
+def _state(status: StepState, is_held: bool, is_ready: bool, has_lapsed: bool) -> StepState:
     if status in ("closed", "review", "blocked"):
         return status
     if is_held:

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from waypost import globs
-from waypost.db import fulltext
+from waypost.db import search_index
 from waypost.db.call import Call
 from waypost.db.events import to_json
-from waypost.keywords import is_stem, keywords
 from waypost.records import Task
+from waypost.util import globs
+from waypost.util.keywords import is_stem, keywords
 from waypost.work import lookup
 
 # What a decision scores for the task that it was made on.
@@ -74,6 +74,6 @@ def _anchored_to(call: Call, paths: list[str]) -> Iterator[tuple[str, str]]:
 def _matching(call: Call, tasks: Sequence[Task]) -> list[tuple[str, str, float]]:
     headlines = (" ".join((task.title, *task.labels)) for task in tasks)
     words = keywords(" ".join((*headlines, *(task.description[:300] for task in tasks))))[:_MOST_WORDS]
-    phrases = (fulltext.phrase(word, prefix=is_stem(word)) for word in words)
-    query = fulltext.any_of(fulltext.telling(call.store, "knowledge", phrases))
-    return fulltext.ranked(call.store, "knowledge", query, _CANDIDATES) if query else []
+    phrases = (search_index.phrase(word, prefix=is_stem(word)) for word in words)
+    query = search_index.any_of(search_index.telling(call.store, "knowledge", phrases))
+    return search_index.ranked(call.store, "knowledge", query, _CANDIDATES) if query else []

@@ -4,30 +4,15 @@ from typing import Any
 
 from waypost.db.call import Call, reading
 from waypost.db.tables import DecisionRow
-from waypost.frozen import Frozen
 from waypost.knowledge import decisions
-from waypost.records import Checkpoint, Decision, Link, Question, Task, Verification
-from waypost.work import handoffs, links, lookup, ownership, questions, verifications
-
-
-class Review(Frozen):
-    record: Task
-    handover: Checkpoint | None  # the submission or handoff; for work in progress, its checkpoint
-    attempts: tuple[Checkpoint, ...]  # earlier handoffs that say what was tried
-    decisions: tuple[Decision, ...]
-    discovered: tuple[Link, ...]
-    questions: tuple[Question, ...]
-    verifications: tuple[Verification, ...]  # the last, then the failed ones before it
-    worktree: str | None
-    branch: str | None
-    base: str | None  # the commit that the work began at
-    commit: str | None  # the commit that it was left at; None while it goes on
+from waypost.results import Review
+from waypost.work import checkpoints, discussion, lookup, ownership, relations, verifications
 
 
 @reading
 def review(call: Call, task_id: str) -> Review:
     task = lookup.task(call, task_id)
-    point = handoffs.current(call, task.id) if task.claim else handoffs.latest_handover(call, task.id)
+    point = checkpoints.current(call, task.id) if task.claim else checkpoints.latest_handover(call, task.id)
     where = task.claim or point
     branch = (where.branch if where else None) or task.branch
     claims = _claims(call, task.id)
@@ -44,10 +29,10 @@ def review(call: Call, task_id: str) -> Review:
     return Review(
         record=task,
         handover=point,
-        attempts=tuple(one for one in handoffs.attempts(call, task.id) if not point or one.id != point.id),
+        attempts=tuple(one for one in checkpoints.attempts(call, task.id) if not point or one.id != point.id),
         decisions=tuple(decisions.records(call, found)),
-        discovered=tuple(link for link in links.around(call, task) if link.relation == "discovered"),
-        questions=questions.on(call, task.id),
+        discovered=tuple(link for link in relations.around(call, task) if link.relation == "discovered"),
+        questions=discussion.questions_on(call, task.id),
         verifications=verifications.on(call, task.id),
         worktree=where.worktree if where else None,
         branch=branch,

@@ -4,12 +4,9 @@ from waypost.db import rows
 from waypost.db.call import Call, reading
 from waypost.db.local import AgentRow
 from waypost.db.tables import TaskRow
-from waypost.records import Page, Task
+from waypost.records import Page
+from waypost.results import Member
 from waypost.work import agents, frontier, lookup
-
-
-class Member(agents.Agent):
-    claims: tuple[Task, ...]
 
 
 @reading

@@ -3,17 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 
 from waypost import limits
-from waypost.db import fulltext, rows
+from waypost.db import rows, search_index
 from waypost.db.call import Call, reading
 from waypost.db.record_row import RecordRow
 from waypost.db.tables import RECORD_TABLES, TaskRow
-from waypost.frozen import Frozen
 from waypost.records import Page
-from waypost.text import fold, one_line
-from waypost.times import to_datetime
+from waypost.results import Hit
+from waypost.util.text import fold, one_line
+from waypost.util.times import to_datetime
 from waypost.views import kinds
 from waypost.work.filters import TaskFilter, checked_query, narrow
 
@@ -25,17 +24,6 @@ _WEIGHTS = {"knowledge": 1.3, "work": 1.0}
 _IN_TITLE = 100.0
 
 
-class Hit(Frozen):
-    id: str
-    kind: str
-    title: str
-    snippet: str
-    status: str | None
-    task: str | None
-    author: str
-    updated_at: datetime
-
-
 @reading
 def search(call: Call, query: str, limit: int = 20, *, kind: str | None = None) -> Page[Hit]:
     """Every word must match, whole or as a word's start. `label:`, `p1` and the like keep to such tasks."""
@@ -43,7 +31,9 @@ def search(call: Call, query: str, limit: int = 20, *, kind: str | None = None) 
     wanted = TaskFilter.parse(checked_query(query))
     is_narrowed = wanted != TaskFilter(words=wanted.words)
     kind = "task" if is_narrowed else kind and limits.one_of(kind, tuple(RECORD_TABLES), "kind of record")
-    phrases = [fulltext.phrase(word, prefix=bool(re.fullmatch(r"\w\w", word[-2:]))) for word in wanted.words]
+    phrases = [
+        search_index.phrase(word, prefix=bool(re.fullmatch(r"\w\w", word[-2:]))) for word in wanted.words
+    ]
     match = " ".join(filter(None, phrases))
     found, total = _matches(call, match, kind, 0 if is_narrowed else limit) if match else ([], 0)
     if is_narrowed:
@@ -80,16 +70,18 @@ def _matches(call: Call, match: str, kind: str | None, limit: int) -> tuple[list
     """Titles are ranked apart, so that newer mentions cannot crowd an old title out."""
     scores: dict[tuple[str, str], float] = {}
     total = 0
-    for shelf in fulltext.SHELVES:
-        if kind and RECORD_TABLES[kind].shelf != shelf:
+    for corpus in search_index.CORPORA:
+        if kind and RECORD_TABLES[kind].corpus != corpus:
             continue
         most = max(limit, _RANKED) if limit and not kind else -1
-        anywhere = fulltext.ranked(call.store, shelf, match, most, most)
-        total += fulltext.count(call.store, shelf, match) if len(anywhere) == most else len(anywhere)
-        in_title = fulltext.ranked(call.store, shelf, f"title: ({match})", most, most) if anywhere else []
+        anywhere = search_index.ranked(call.store, corpus, match, most, most)
+        total += search_index.count(call.store, corpus, match) if len(anywhere) == most else len(anywhere)
+        in_title = (
+            search_index.ranked(call.store, corpus, f"title: ({match})", most, most) if anywhere else []
+        )
         for bonus, found in ((0.0, anywhere), (_IN_TITLE, in_title)):
             scores |= {
-                (k, record): bonus + score * _WEIGHTS[shelf]
+                (k, record): bonus + score * _WEIGHTS[corpus]
                 for k, record, score in found
                 if kind in (None, k)
             }

@@ -5,8 +5,8 @@ from typing import Any
 
 from waypost.db.events import IMPORT, Event
 from waypost.db.merge import STATE
-from waypost.text import one_line
-from waypost.times import local, to_datetime
+from waypost.util.text import one_line
+from waypost.util.times import local, to_datetime
 
 _QUOTED = 160
 

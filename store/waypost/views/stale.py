@@ -1,20 +1,14 @@
 """Anchored knowledge that may no longer be true: flagged by commits, or touched by one task's work."""
 
-from waypost import globs
 from waypost.db import rows
 from waypost.db.call import Call
 from waypost.db.tables import KnowledgeRow
-from waypost.frozen import Frozen
 from waypost.knowledge import staleness
 from waypost.records import Knowledge, Page
+from waypost.results import Flagged
+from waypost.util import globs
 from waypost.views import kinds
 from waypost.work import lookup
-
-
-class Flagged(Frozen):
-    record: Knowledge
-    kind: str
-    headline: str
 
 
 def stale(call: Call, limit: int = 0) -> Page[Flagged]:

@@ -3,7 +3,7 @@
 from waypost.db import rows
 from waypost.db.call import Call, reading
 from waypost.db.tables import RECORD_TABLES, KnowledgeRow, TaskRow
-from waypost.text import one_line
+from waypost.util.text import one_line
 
 _MOST = 50
 

@@ -1,31 +1,20 @@
 """The agents seen at this store, and the lease that keeps their claims alive."""
 
-from datetime import datetime
-
-from waypost.db import presence
+from waypost.db import leases
 from waypost.db.call import Call, reading
 from waypost.db.local import AgentRow
 from waypost.errors import StoreError
-from waypost.frozen import Frozen
 from waypost.records import ClaimState
-from waypost.times import to_datetime
-
-
-class Agent(Frozen):
-    name: str
-    host: str | None
-    worktree: str | None
-    state: ClaimState
-    last_seen: datetime
-    hooked: bool  # a hook has fired for it
+from waypost.results import SeenAgent
+from waypost.util.times import to_datetime
 
 
 @reading
-def known(call: Call, limit: int = 50) -> tuple[Agent, ...]:
+def known(call: Call, limit: int = 50) -> tuple[SeenAgent, ...]:
     """Most recently seen first."""
     rows = call.store.rows(AgentRow.select().order_by(AgentRow.seen_at.desc(), AgentRow.name).limit(limit))
     return tuple(
-        Agent(
+        SeenAgent(
             name=row.name,
             host=row.host,
             worktree=row.worktree,
@@ -47,10 +36,10 @@ def renew(call: Call) -> None:
     """Restart the calling agent's lease, which also revives its lapsed claims that nobody took."""
     store, caller = call.store, call.caller
     with store.reading():
-        if presence.is_fresh(store.sql, caller.name, call.now, hooked=caller.hooked):
+        if leases.is_fresh(store.sql, caller.name, call.now, hooked=caller.hooked):
             return
     try:
-        with store.writing(durable=False, patience=presence.RENEWAL_PATIENCE_SECONDS):
+        with store.writing(durable=False, patience=leases.RENEWAL_PATIENCE_SECONDS):
             start_lease(call)
     except StoreError:
         return  # a store that is busy, full or read-only can still be read, and the next call renews
@@ -78,7 +67,7 @@ def lease_restored(call: Call, task: str, state: object) -> None:
 
 def start_lease(call: Call) -> None:
     caller, sql = call.caller, call.store.sql
-    presence.renew(sql, caller.name, caller.host, call.worktree, call.now, hooked=caller.hooked)
+    leases.renew(sql, caller.name, caller.host, call.worktree, call.now, hooked=caller.hooked)
     if caller.parent:  # a subagent at work is its parent at work
-        presence.renew(sql, caller.parent, caller.host, None, call.now, hooked=caller.hooked)
+        leases.renew(sql, caller.parent, caller.host, None, call.now, hooked=caller.hooked)
     call.store.mark_changed()

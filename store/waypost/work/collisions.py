@@ -1,9 +1,9 @@
 """Two claims that would change the same files."""
 
-from waypost import globs
 from waypost.db.call import Call
 from waypost.db.tables import TaskRow
-from waypost.text import one_line
+from waypost.util import globs
+from waypost.util.text import one_line
 from waypost.work import lookup
 
 _NAMED = 3

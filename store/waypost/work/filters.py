@@ -9,9 +9,9 @@ from waypost import limits
 from waypost.db.call import Call
 from waypost.db.tables import TaskRow
 from waypost.errors import BadInput
-from waypost.frozen import Frozen
 from waypost.records import STATUSES
-from waypost.text import encodable, fold
+from waypost.util.frozen import Frozen
+from waypost.util.text import encodable, fold
 from waypost.work import lookup
 
 _DESCENDANTS = """(

@@ -7,8 +7,9 @@ from peewee import SQL, ModelSelect
 from waypost.db.call import Call, reading
 from waypost.db.tables import CONDITIONALLY_OFFERED, PLAINLY_OFFERED, TaskRow
 from waypost.records import WORK_TYPES, Claim, Task
-from waypost.text import counted, one_line
-from waypost.times import age, local, to_datetime
+from waypost.system import git
+from waypost.util.text import counted, one_line
+from waypost.util.times import age, local, to_datetime
 from waypost.work import lookup
 
 _NAMED = 5
@@ -127,3 +128,20 @@ def _own_holds(call: Call, task: Task) -> list[str]:
 def _claimed_by(claim: Claim, call: Call) -> str:
     seen = f", last seen {age(claim.last_seen, to_datetime(call.now))} ago" if claim.last_seen else ""
     return f"is claimed by {claim.holder}{seen}"
+
+
+_CHECKED_BLOCKERS = 10
+
+
+def unmerged_blockers(call: Call, task: str) -> list[str]:
+    """Closed is not merged: names each blocker that was finished in a commit this checkout lacks."""
+    finished = """id IN (SELECT target FROM links WHERE source = ? AND type = 'blocks')
+        AND status = 'closed' AND "commit" IS NOT NULL ORDER BY since DESC LIMIT ?"""
+    with call.store.reading():
+        found = call.store.select(TaskRow, finished, task, _CHECKED_BLOCKERS)
+    return [
+        f"Its blocker {row.id} was finished on branch {row.branch or '(detached)'} in {row.commit[:8]}, "
+        "which this checkout lacks."
+        for row in found
+        if row.commit and row.commit != call.checkout().commit and git.lacks(call.cwd, row.commit)
+    ]

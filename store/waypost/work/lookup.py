@@ -9,7 +9,7 @@ from waypost.db.events import to_json
 from waypost.db.local import AgentRow
 from waypost.db.tables import TaskRow
 from waypost.records import Claim, Criterion, Task
-from waypost.times import optional_datetime, to_datetime
+from waypost.util.times import optional_datetime, to_datetime
 from waypost.work.agents import state_of
 
 
@@ -113,3 +113,9 @@ def _task(call: Call, row: TaskRow, claim: Claim | None, blockers: list[str]) ->
         branch=row.branch,
         commit=row.commit,
     )
+
+
+def held_by(call: Call, name: str) -> tuple[Task, ...]:
+    with call.store.reading():
+        mine = call.store.select(TaskRow, "claim IS NOT NULL AND holder = ? ORDER BY since DESC", name)
+        return tuple(tasks(call, mine))

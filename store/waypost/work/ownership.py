@@ -1,17 +1,13 @@
 """Who may change a task's state, and the one way that it is changed."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-from waypost import limits
 from waypost.db import journal
 from waypost.db.call import Call
 from waypost.db.events import Event
 from waypost.db.merge import STATE, applicable
 from waypost.db.tables import TaskRow
 from waypost.errors import Refused
-from waypost.work import notes
 
 CLAIM_KEYS = ("holder", "claim", "since", "worktree", "branch", "commit", "machine")
 _HANDOFF_KEYS = ("handed_off_by", "reserved_for", "reserved_until")
@@ -90,22 +86,6 @@ def require_not_submitter(call: Call, row: TaskRow) -> None:
                 f"You submitted {row.id} for review, so someone else closes it. "
                 f"Use `waypost submit {row.id} --done TEXT` again."
             )
-
-
-@contextmanager
-def keeping_late_text(call: Call, action: str, **parts: str) -> Iterator[None]:
-    """Wraps the transaction, so that what a late holder wrote outlives the refusal."""
-    try:
-        yield
-    except ClaimLost as lost:
-        said = [f"{label.capitalize()}: {text}" for label, text in parts.items() if text]
-        # Inside a larger transaction the note would be rolled back: the outermost wrapper writes it.
-        if not said or call.store.is_writing:
-            raise
-        text = "\n\n".join((f"Late {action}, refused because the claim had ended.", *said))
-        for start in range(0, len(text), limits.TEXT):
-            notes.add(call, lost.task, text[start : start + limits.TEXT])
-        raise Refused(f"{lost} Your text is kept there as a note.") from None
 
 
 def _lost_claim(call: Call, row: TaskRow) -> bool:

@@ -5,9 +5,9 @@ from contextlib import closing, contextmanager
 from tests.db.clones import Clone
 from tests.support import git
 from waypost.exchange.sync import syncing
+from waypost.operations import tasks
 from waypost.session import Session
 from waypost.views import listing
-from waypost.work import tasks
 
 
 class Member:

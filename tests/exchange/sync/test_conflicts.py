@@ -2,12 +2,12 @@
 
 import pytest
 
-from waypost.corrections import resolving
 from waypost.errors import BadInput, NotFound, Refused
-from waypost.knowledge import decisions, memories
+from waypost.operations import claims, knowledge, links, status, tasks
+from waypost.operations import conflicts as resolving
 from waypost.session import Session
 from waypost.views import conflicts, listing
-from waypost.work import claims, links, lookup, status, tasks
+from waypost.work import lookup
 
 
 @pytest.fixture
@@ -68,7 +68,7 @@ def test_two_texts_of_one_field(pair, clock):
     desk, laptop = pair
     for member, text in zip(pair, ("Port 5432", "Port 6543"), strict=True):
         clock.advance(seconds=1)
-        member.run(memories.remember, text, key="db")
+        member.run(knowledge.remember, text, key="db")
     meet(desk, laptop)
     found = only_conflict(laptop)
     assert [side.text for side in found.sides] == ["Port 6543", "Port 5432"]
@@ -80,11 +80,11 @@ def test_two_texts_of_one_field(pair, clock):
 
 def test_a_forked_decision(pair, clock):
     desk, laptop = pair
-    old = desk.run(decisions.decide, "Use sessions", why="Simple").id
+    old = desk.run(knowledge.decide, "Use sessions", why="Simple").id
     meet(desk, laptop)
     for member, choice in zip(pair, ("Use JWT", "Use PASETO"), strict=True):
         clock.advance(seconds=1)
-        member.run(decisions.decide, choice, why="Stateless", supersedes=old)
+        member.run(knowledge.decide, choice, why="Stateless", supersedes=old)
     meet(desk, laptop)
     desk.run(resolving.resolve, only_conflict(desk).id, 1)
     meet(desk, laptop)

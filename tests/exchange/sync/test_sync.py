@@ -10,11 +10,9 @@ import pytest
 from tests.db.clones import foreign_line
 from tests.support import WAYPOST, commit, git, waypost, waypost_json
 from waypost import settings
-from waypost.corrections import redacting
 from waypost.errors import BadInput, NotFound, Refused
 from waypost.exchange.sync import ledger, segments, syncing
-from waypost.knowledge import memories
-from waypost.work import links
+from waypost.operations import knowledge, links, redacting
 
 
 def test_offline_work_of_two_clones_survives_once_and_the_checkout_is_untouched(team):
@@ -122,7 +120,7 @@ def test_events_of_a_newer_format_are_kept_and_passed_on_as_they_came(team):
 
 def test_a_redaction_reaches_other_clones_and_their_files(team):
     one, other = team.join("one"), team.join("other")
-    one.run(memories.remember, "The door code is zebrafish", key="door")
+    one.run(knowledge.remember, "The door code is zebrafish", key="door")
     one.sync()
     other.sync()
     assert "origin/waypost" in " ".join(one.run(redacting.redact, "door").not_cleaned)

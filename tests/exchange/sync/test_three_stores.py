@@ -7,10 +7,10 @@ import pytest
 
 from tests.db.commands import COMMANDS
 from tests.support import Clock
-from waypost.corrections import resolving
 from waypost.db import events
 from waypost.errors import NotFound, Refused
-from waypost.knowledge import decisions
+from waypost.operations import conflicts as resolving
+from waypost.operations import knowledge
 from waypost.session import Arrival
 from waypost.views import conflicts
 
@@ -27,7 +27,7 @@ def chance(request):
 def test_they_end_identical_with_every_acknowledged_write(team, chance):
     members = [team.join(name, clock=Clock(1_800_000_000 + skew)) for name, skew in SKEWS.items()]
     ids = [members[0].create(f"Task {number}") for number in range(4)]
-    members[0].run(decisions.decide, "A", why="B")
+    members[0].run(knowledge.decide, "A", why="B")
     for member in members:
         member.sync()
     acknowledged = set()

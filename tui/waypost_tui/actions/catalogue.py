@@ -21,8 +21,7 @@ from waypost.records import (
     Stored,
     Task,
 )
-from waypost.views.conflicts import Conflict
-from waypost.views.inbox import InboxItem
+from waypost.results import Conflict, InboxItem
 from waypost_tui.actions import copying, documents, knowledge, redacting, talking, task_forms, tasks, verdicts
 from waypost_tui.desk import Desk
 from waypost_tui.keys import bind

@@ -3,7 +3,7 @@
 import asyncio
 
 from waypost.records import Stored
-from waypost.text import printable
+from waypost.util.text import printable
 from waypost_tui.desk import Desk
 from waypost_tui.drawing.details import describe, kind_of
 from waypost_tui.live.sources import DocumentDetail, read_detail

@@ -5,9 +5,10 @@ from typing import Any
 
 from waypost.errors import Outdated, WaypostError
 from waypost.knowledge import documents, revisions
+from waypost.operations import documents as documents_operations
 from waypost.records import DOCUMENT_TYPES, Document, Task
 from waypost.session import Session
-from waypost.text import fold
+from waypost.util.text import fold
 from waypost.views import listing, search
 from waypost_tui.desk import Desk
 from waypost_tui.dialogs.questions import Answers, Field, Form, Outcome, lines, named, outcome, paths_field
@@ -19,7 +20,7 @@ _OFFERED = 50
 async def new(desk: Desk, _: object) -> None:
     def save(session: Session, answers: Answers) -> Outcome:
         reply = session.ask(
-            documents.add,
+            documents_operations.add,
             answers["title"],
             text=answers["text"] if answers["text"].strip() else None,
             file=answers["file"].strip() or None,
@@ -59,7 +60,7 @@ async def edit(desk: Desk, document: Document) -> None:
 async def _save(desk: Desk, base: Document, text: str, *, insist: bool = False) -> None:
     def write(session: Session) -> Outcome:
         writer = session.allowing_secrets() if insist else session
-        reply = writer.ask(documents.edit, base.id, text=text, revision=base.revision)
+        reply = writer.ask(documents_operations.edit, base.id, text=text, revision=base.revision)
         return outcome(f"Saved revision {reply.value.revision} of {named(base.title)}.", reply)
 
     try:
@@ -106,7 +107,7 @@ async def edit_details(desk: Desk, document: Document) -> None:
         }
         if not changed:
             return Outcome("Nothing changed.")
-        reply = session.ask(documents.edit, document.id, **changed)
+        reply = session.ask(documents_operations.edit, document.id, **changed)
         return outcome(f"Saved {named(reply.value.title)}.", reply)
 
     await desk.ask(Form(f"Edit {document.id}", fields, save))
@@ -151,6 +152,9 @@ async def link(desk: Desk, record: Document | Task) -> None:
 def _toggle_link(session: Session, document: Document, task: str, name: str) -> Outcome:
     if task in document.tasks:
         return outcome(
-            f"Unlinked {named(name)}.", session.ask(documents.edit, document.id, remove_tasks=[task])
+            f"Unlinked {named(name)}.",
+            session.ask(documents_operations.edit, document.id, remove_tasks=[task]),
         )
-    return outcome(f"Linked {named(name)}.", session.ask(documents.edit, document.id, add_tasks=[task]))
+    return outcome(
+        f"Linked {named(name)}.", session.ask(documents_operations.edit, document.id, add_tasks=[task])
+    )

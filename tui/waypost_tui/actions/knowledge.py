@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from waypost.knowledge import decisions, invariants, memories
+from waypost.knowledge import decisions
+from waypost.operations import knowledge
 from waypost.records import Decision, Invariant, Knowledge, Memory, Task
 from waypost.session import Session
 from waypost_tui.desk import Desk
@@ -37,7 +38,7 @@ async def supersede(desk: Desk, old: Decision) -> None:
 async def new_memory(desk: Desk, _: object) -> None:
     def save(session: Session, answers: Answers) -> Outcome:
         reply = session.ask(
-            memories.remember,
+            knowledge.remember,
             answers["text"],
             key=answers["key"].strip() or None,
             paths=lines(answers["paths"]) or None,
@@ -55,7 +56,7 @@ async def new_memory(desk: Desk, _: object) -> None:
 async def edit_memory(desk: Desk, memory: Memory) -> None:
     def save(version: int | None, session: Session, answers: Answers) -> Outcome:
         reply = session.ask(
-            memories.remember,
+            knowledge.remember,
             answers["text"],
             key=memory.key,
             paths=_changed_paths(memory, answers),
@@ -71,14 +72,14 @@ async def edit_memory(desk: Desk, memory: Memory) -> None:
 
 async def forget(desk: Desk, memory: Memory) -> None:
     def write(session: Session) -> Outcome:
-        return outcome(f"Forgot {memory.id}.", session.ask(memories.forget, memory.key))
+        return outcome(f"Forgot {memory.id}.", session.ask(knowledge.forget, memory.key))
 
     await desk.do(write)
 
 
 async def promote(desk: Desk, memory: Memory) -> None:
     def write(session: Session) -> Outcome:
-        reply = session.ask(memories.promote, memory.key)
+        reply = session.ask(knowledge.promote, memory.key)
         return outcome(f"{named(memory.text)} is now an invariant.", reply, select=reply.value.id)
 
     await desk.do(write)
@@ -86,7 +87,7 @@ async def promote(desk: Desk, memory: Memory) -> None:
 
 async def new_invariant(desk: Desk, _: object) -> None:
     def save(session: Session, answers: Answers) -> Outcome:
-        reply = session.ask(invariants.add, answers["text"], paths=lines(answers["paths"]))
+        reply = session.ask(knowledge.add_invariant, answers["text"], paths=lines(answers["paths"]))
         return outcome("Added the invariant.", reply, select=reply.value.id)
 
     fields = [Field("text", "Rule", hint="What every change must keep"), paths_field(())]
@@ -96,7 +97,7 @@ async def new_invariant(desk: Desk, _: object) -> None:
 async def edit_invariant(desk: Desk, invariant: Invariant) -> None:
     def save(version: int | None, session: Session, answers: Answers) -> Outcome:
         reply = session.ask(
-            invariants.edit,
+            knowledge.edit_invariant,
             invariant.id,
             answers["text"],
             paths=_changed_paths(invariant, answers),
@@ -110,7 +111,9 @@ async def edit_invariant(desk: Desk, invariant: Invariant) -> None:
 
 async def retire(desk: Desk, invariant: Invariant) -> None:
     def write(session: Session) -> Outcome:
-        return outcome(f"Retired {named(invariant.text)}.", session.ask(invariants.retire, invariant.id))
+        return outcome(
+            f"Retired {named(invariant.text)}.", session.ask(knowledge.retire_invariant, invariant.id)
+        )
 
     await desk.do(write)
 
@@ -134,7 +137,7 @@ def _decide(
     session: Session, answers: Answers, *, task: str | None = None, supersedes: str | None = None
 ) -> Outcome:
     reply = session.ask(
-        decisions.decide,
+        knowledge.decide,
         answers["choice"],
         why=answers["why"],
         rejected=lines(answers["rejected"]),

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from waypost.corrections import write_back
 from waypost.errors import Refused, WaypostError
+from waypost.operations import claims, status, tasks
 from waypost.records import Task
 from waypost.session import Call, Session
-from waypost.text import counted, one_line
-from waypost.work import claims, lookup, status, tasks
+from waypost.util.text import counted, one_line
+from waypost.work import lookup
 from waypost_tui.actions.task_forms import DEFER_FIELDS, priority_field
 from waypost_tui.actions.tasks import ask_to_close, can_unblock, other_owner
 from waypost_tui.desk import Desk

@@ -1,6 +1,6 @@
 """Blanking a record's text for good."""
 
-from waypost.corrections import redacting
+from waypost.operations import redacting
 from waypost.records import Stored
 from waypost.session import Session
 from waypost_tui.desk import Desk

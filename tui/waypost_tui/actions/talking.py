@@ -1,10 +1,10 @@
 """Answering questions, and telling agents things."""
 
-from waypost.corrections import verdicts
+from waypost.operations import messages, verdicts
 from waypost.records import ALL, Question, Stored, Task
 from waypost.session import Session
-from waypost.text import one_line
-from waypost.work import agents, memos, questions
+from waypost.util.text import one_line
+from waypost.work import agents, discussion
 from waypost_tui.desk import Desk
 from waypost_tui.dialogs.questions import Answers, Field, Form, Outcome, named, outcome
 
@@ -13,7 +13,7 @@ async def answer(desk: Desk, question: Question) -> None:
     from waypost_tui.dialogs.options import IN_WORDS, Options, numbered
 
     def save(session: Session, answers: Answers) -> Outcome:
-        reply = session.ask(questions.answer, question.id, answers["answer"])
+        reply = session.ask(messages.answer, question.id, answers["answer"])
         said = f"Told {question.author} {named(reply.value.answer or '')}."
         said += f" {desk.own('A')} records it as a decision."
         return outcome(said, reply)._replace(answered=question.id)
@@ -34,7 +34,7 @@ async def answer(desk: Desk, question: Question) -> None:
 
 async def answer_on_task(desk: Desk, task: Task) -> bool:
     """False when the task has no open question."""
-    asked = await desk.link.read(lambda session: session.run(questions.on, task.id))
+    asked = await desk.link.read(lambda session: session.run(discussion.questions_on, task.id))
     if waiting := next((question for question in asked if question.status == "open"), None):
         await answer(desk, waiting)
     return waiting is not None
@@ -55,7 +55,7 @@ async def decide_by_answer(desk: Desk, selected: object) -> None:
 
 async def tell(desk: Desk, about: object) -> None:
     def save(session: Session, answers: Answers) -> Outcome:
-        reply = session.ask(memos.tell, answers["to"].strip(), answers["text"])
+        reply = session.ask(messages.tell, answers["to"].strip(), answers["text"])
         return outcome(f"Told {reply.value.to}.", reply)
 
     names = [agent.name for agent in await desk.link.read(lambda session: session.run(agents.known))]

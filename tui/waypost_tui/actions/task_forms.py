@@ -3,10 +3,12 @@
 from functools import partial
 from typing import Any
 
+from waypost import results
+from waypost.operations import handoffs, messages, status, tasks
 from waypost.records import DEFAULT_PRIORITY, TASK_TYPES, Task
 from waypost.session import Session
 from waypost.views import detail
-from waypost.work import agents, handoffs, notes, status, tasks
+from waypost.work import agents
 from waypost_tui.desk import Desk
 from waypost_tui.dialogs.questions import (
     Answers,
@@ -73,7 +75,7 @@ async def hand_off(desk: Desk, task: Task) -> None:
         return
     known = await desk.link.read(lambda session: session.run(agents.known))
     found = await desk.link.read(lambda session: session.run(detail.show, task.id, "task"))
-    point = found.checkpoint if isinstance(found, detail.TaskDetail) else None
+    point = found.checkpoint if isinstance(found, results.TaskDetail) else None
     names = [agent.name for agent in known if not (task.claim and task.claim.holder == agent.name)]
     fields = (
         Field("to", "To", hint="Anyone; ↓ picks an agent" if names else "Anyone, or a name", options=names),
@@ -87,7 +89,7 @@ async def hand_off(desk: Desk, task: Task) -> None:
 
 async def note(desk: Desk, task: Task) -> None:
     def save(session: Session, answers: Answers) -> Outcome:
-        return outcome(f"Noted on {named(task.title)}.", session.ask(notes.add, task.id, answers["text"]))
+        return outcome(f"Noted on {named(task.title)}.", session.ask(messages.note, task.id, answers["text"]))
 
     await desk.ask(Form("Note", [Field("text", "Note", kind="text", hint="Markdown")], save, task.title))
 

@@ -3,10 +3,10 @@
 from collections.abc import Awaitable, Callable, Sequence
 
 from waypost.corrections import write_back
+from waypost.operations import claims, status
 from waypost.records import Task
 from waypost.session import Session
-from waypost.text import one_line
-from waypost.work import claims, status
+from waypost.util.text import one_line
 from waypost_tui.desk import Desk
 from waypost_tui.dialogs.questions import Answers, Field, Form, Outcome, named, outcome
 

@@ -1,11 +1,11 @@
 """Approving, sending back, reassigning and withdrawing; clearing the Inbox; undo."""
 
-from waypost.corrections import clearing, resolving, verdicts, write_back
-from waypost.corrections import undo as undoing
+from waypost.operations import conflicts, knowledge, verdicts
+from waypost.operations import undo as undoing
 from waypost.records import Checkpoint, Decision, Document, Knowledge, Memo, Proposal, Question, Stored, Task
+from waypost.results import Conflict
 from waypost.session import Session
-from waypost.text import counted
-from waypost.views.conflicts import Conflict
+from waypost.util.text import counted
 from waypost.work import agents
 from waypost_tui.desk import Desk
 from waypost_tui.dialogs.questions import Answers, Field, Form, Outcome, named, outcome
@@ -25,7 +25,7 @@ async def approve(desk: Desk, record: Stored) -> None:
 
 async def confirm(desk: Desk, record: Knowledge) -> None:
     def write(session: Session) -> Outcome:
-        reply = session.ask(write_back.confirm, [record.id], kind=kind_of(record))
+        reply = session.ask(knowledge.confirm, [record.id], kind=kind_of(record))
         return outcome(f"Confirmed that {named(headline(record))} still holds.", reply)
 
     if record.paths:
@@ -40,7 +40,7 @@ async def resolve(desk: Desk, conflict: Conflict) -> None:
     async def chosen(side: int | None) -> None:
         if side:
             said = f"Settled {named(conflict.title)}."
-            await desk.do(lambda session: outcome(said, session.ask(resolving.resolve, conflict.id, side)))
+            await desk.do(lambda session: outcome(said, session.ask(conflicts.resolve, conflict.id, side)))
 
     await desk.app.push_screen(Sides(conflict), chosen)
 
@@ -105,7 +105,7 @@ async def open_review(desk: Desk, work: Task | Checkpoint, *, at_diff: bool) -> 
 
 async def clear(desk: Desk, record: Stored) -> None:
     def write(session: Session) -> Outcome:
-        reply = session.ask(clearing.clear, [record.id])
+        reply = session.ask(verdicts.clear, [record.id])
         return outcome(f"Cleared {named(reply.value[0].title)}.", reply)
 
     await desk.do(write)
@@ -113,7 +113,7 @@ async def clear(desk: Desk, record: Stored) -> None:
 
 async def clear_all(desk: Desk, _: object) -> None:
     def write(session: Session) -> Outcome:
-        reply = session.ask(clearing.clear)
+        reply = session.ask(verdicts.clear)
         if not reply.value:
             return Outcome("Nothing in the Inbox only informs.")
         return outcome(f"Cleared {counted(len(reply.value), 'item')}, approving none.", reply)

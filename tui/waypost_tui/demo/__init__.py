@@ -5,8 +5,8 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from waypost.callers.identity import HOST_VARIABLES
 from waypost.errors import WaypostError
-from waypost.identity import HOST_VARIABLES
 from waypost.session import Session
 from waypost_tui.demo import crew, opening
 from waypost_tui.terminal.endings import exit_on_signals

@@ -4,10 +4,11 @@ import time
 from datetime import timedelta
 from itertools import chain, cycle, islice
 
+from waypost.operations import claims, hooks
 from waypost.records import Task
 from waypost.session import Clock, Session
 from waypost.views import listing
-from waypost.work import claims, turns
+from waypost.work import lookup
 from waypost_tui.demo import routine, steps, story, supervised
 from waypost_tui.demo.project import Project, git, nickname
 from waypost_tui.demo.steps import Job, Scene
@@ -45,16 +46,16 @@ class Agent:
             supervised.stop_waiting(self.session, overdue)
         supervised.merge_approved(self.project, self.session)
         if supervised.has_asked_since(self.session, self.session.now() - _WAIT_FOR_ANSWER):
-            self.session.run(turns.wait)
+            self.session.run(hooks.wait)
             return
         self._work()
         self._moves += 1
         if self._moves % _MOVES_IN_A_TURN == 0:
-            self.session.run(turns.wait)
+            self.session.run(hooks.wait)
 
     def _work(self) -> None:
         """Take one step on the task in hand, or else find a task."""
-        mine = [task for task in self.session.run(claims.held_by, self.name) if not task.held]
+        mine = [task for task in self.session.run(lookup.held_by, self.name) if not task.held]
         if mine:
             # First what the person has answered or sent back, so that they see it move.
             self.advance(min(mine, key=lambda task: not self.project.read(f"waited-{task.id}")).id)

@@ -4,10 +4,8 @@ import time
 from contextlib import ExitStack
 
 from waypost import settings
-from waypost.corrections import write_back
-from waypost.knowledge import documents, invariants, memories
+from waypost.operations import claims, documents, knowledge
 from waypost.session import Session
-from waypost.work import claims
 from waypost_tui.demo import past, steps, story, waiting
 from waypost_tui.demo.agent import Agent
 from waypost_tui.demo.project import Project
@@ -30,9 +28,12 @@ def build(project: Project) -> None:
         agents = {name: Agent(project, name, clock) for name in story.AGENTS}
         for agent in agents.values():
             sessions.enter_context(agent.session)
-        rules = [person.run(invariants.add, text, paths=paths).id for text, paths in past.INVARIANTS.items()]
+        rules = [
+            person.run(knowledge.add_invariant, text, paths=paths).id
+            for text, paths in past.INVARIANTS.items()
+        ]
         for key, text in past.MEMORIES.items():
-            person.run(memories.remember, text, key=key)
+            person.run(knowledge.remember, text, key=key)
         ids = {}
         for job in (*story.EPICS, *(job for _, job in past.FINISHED), *story.BACKLOG):
             moment += 7 * _MINUTE
@@ -46,7 +47,7 @@ def build(project: Project) -> None:
                 moment += 11 * _MINUTE
                 agents[name].advance(ids[job.key])
 
-        person.run(write_back.confirm, rules)  # which leaves one decision stale
+        person.run(knowledge.confirm, rules)  # which leaves one decision stale
 
         for agent in (*agents.values(), *agents.values()):
             moment += 40 * _MINUTE

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from waypost.knowledge import decisions, documents, invariants, memories
+from waypost.operations import documents, evidence, handoffs, knowledge, messages, status, tasks
 from waypost.records import Task
 from waypost.session import Session
 from waypost.views import listing
-from waypost.work import acceptance, handoffs, lookup, notes, status, tasks, verifications
+from waypost.work import lookup
 from waypost.work.filters import TaskFilter
 from waypost_tui.demo import project as folder
 from waypost_tui.demo.project import Project
@@ -93,15 +93,15 @@ def checkpoint(done: str, next: str) -> Step:
 
 
 def note(text: str) -> Step:
-    return lambda scene: scene.session.run(notes.add, scene.task, text)
+    return lambda scene: scene.session.run(messages.note, scene.task, text)
 
 
 def remember(key: str, text: str) -> Step:
-    return lambda scene: scene.session.run(memories.remember, text, key=key)
+    return lambda scene: scene.session.run(knowledge.remember, text, key=key)
 
 
 def invariant(text: str, *paths: str) -> Step:
-    return lambda scene: scene.session.run(invariants.add, text, paths=paths)
+    return lambda scene: scene.session.run(knowledge.add_invariant, text, paths=paths)
 
 
 def decide(topic: str, choice: str, why: str, *rejected: str, paths: Sequence[str] | None = None) -> Step:
@@ -110,7 +110,7 @@ def decide(topic: str, choice: str, why: str, *rejected: str, paths: Sequence[st
     def step(scene: Scene) -> None:
         earlier = scene.project.read(f"decision-{topic}")
         made = scene.session.run(
-            decisions.decide,
+            knowledge.decide,
             choice,
             why=why,
             rejected=rejected,
@@ -130,7 +130,7 @@ def document(title: str, type: str, text: str) -> Step:
 def verify(command: str, output: str, exit_code: int = 0) -> Step:
     """The shop has no tests to run, so the result is reported, and shows as that."""
     return lambda scene: scene.session.run(
-        verifications.report, scene.task, command, exit_code=exit_code, output=output
+        evidence.report, scene.task, command, exit_code=exit_code, output=output
     )
 
 
@@ -160,7 +160,7 @@ def crash(scene: Scene) -> None:
 
 
 def check(*numbers: int) -> Step:
-    return lambda scene: scene.session.run(acceptance.check, scene.task, numbers)
+    return lambda scene: scene.session.run(evidence.check, scene.task, numbers)
 
 
 def close(reason: str) -> Step:

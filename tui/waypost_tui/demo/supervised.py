@@ -4,14 +4,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from waypost.corrections import verdicts
 from waypost.errors import NotFound
-from waypost.knowledge import invariants
+from waypost.operations import handoffs, knowledge, messages, reviews, verdicts
 from waypost.records import Task
 from waypost.session import Session
-from waypost.text import one_line
+from waypost.util.text import one_line
 from waypost.views import inbox, listing
-from waypost.work import handoffs, lookup, memos, notes, questions, reviews
+from waypost.work import checkpoints, discussion, lookup
 from waypost_tui.demo import steps
 from waypost_tui.demo.project import Project
 from waypost_tui.demo.steps import Scene, Step
@@ -21,24 +20,24 @@ def ask(text: str, *options: str) -> tuple[Step, Step]:
     """A question that holds the task, then going on from its answer."""
 
     def put(scene: Scene) -> None:
-        asked = scene.session.run(questions.ask, text, task=scene.task, options=options, hold=True)
+        asked = scene.session.run(messages.ask, text, task=scene.task, options=options, hold=True)
         scene.project.write(f"question-{scene.task}", asked.id)
         scene.project.write(f"waited-{scene.task}", True)
 
     def go_on(scene: Scene) -> None:
-        asked = scene.session.run(questions.question, scene.project.read(f"question-{scene.task}") or "")
+        asked = scene.session.run(discussion.question, scene.project.read(f"question-{scene.task}") or "")
         heard = (
             f"Heard from {asked.answered_by}: “{one_line(asked.answer, 200)}”. Going on with that."
             if asked.answer
             else f"No answer came, so going on with “{options[0]}”."
         )
-        scene.session.run(notes.add, scene.task, heard)
+        scene.session.run(messages.note, scene.task, heard)
 
     return put, go_on
 
 
 def tell(to: str, text: str) -> Step:
-    return lambda scene: scene.session.run(memos.tell, to, text)
+    return lambda scene: scene.session.run(messages.tell, to, text)
 
 
 def reword(words: str, text: str) -> Step:
@@ -46,7 +45,7 @@ def reword(words: str, text: str) -> Step:
 
     def step(scene: Scene) -> None:
         for rule in scene.session.run(listing.page, "invariants", words, 1).items:
-            scene.session.run(invariants.edit, rule.id, text)
+            scene.session.run(knowledge.edit_invariant, rule.id, text)
 
     return step
 
@@ -69,7 +68,7 @@ class Submit:
         return self._fix, self._submit_again
 
     def _fix(self, scene: Scene) -> None:
-        left = scene.session.run(handoffs.current, scene.task)
+        left = scene.session.run(checkpoints.current, scene.task)
         wanted = one_line(left.next if left and left.next else "Look at it again", 200)
         scene.project.write(f"wanted-{scene.task}", wanted)
         case = f"\n\n# From review: {wanted}\ndef test_review_case(shop):\n    assert shop.checks_pass()"
@@ -87,7 +86,7 @@ class Submit:
 
 def _submit(scene: Scene, done: str, *, tried: str = "", unsure: str = "") -> None:
     project = scene.project
-    scene.session.run(reviews.submit, scene.task, done=done, tried=tried, unsure=unsure)
+    scene.session.run(handoffs.submit, scene.task, done=done, tried=tried, unsure=unsure)
     project.write(f"waited-{scene.task}", True)
     with project.alone():
         project.write("unmerged", " ".join(_unmerged(project) | {scene.task}))

@@ -11,7 +11,7 @@ from textual.widgets import Static
 from waypost.errors import WaypostError
 from waypost.records import Task
 from waypost.session import Session
-from waypost.text import one_line
+from waypost.util.text import one_line
 from waypost.views import listing
 from waypost_tui.dialogs.dialog import Problem, key_hints
 from waypost_tui.dialogs.finder import Finder, Found

@@ -9,9 +9,10 @@ from textual.content import Content
 from textual.widgets import OptionList, Static
 
 from waypost.errors import WaypostError
+from waypost.operations import evidence
 from waypost.records import Task
-from waypost.text import one_line
-from waypost.work import acceptance, lookup
+from waypost.util.text import one_line
+from waypost.work import lookup
 from waypost_tui.desk import Desk
 from waypost_tui.dialogs.dialog import Dialog, Problem, key_hints
 from waypost_tui.terminal.type_ahead import hold_keys_for
@@ -67,7 +68,7 @@ class Checklist(Dialog[None]):
         try:
             try:
                 await link.write(
-                    lambda session: session.run(acceptance.check_by_text, task, seen.text, met=not seen.met)
+                    lambda session: session.run(evidence.check_by_text, task, seen.text, met=not seen.met)
                 )
             finally:
                 self._shown = await link.read(lambda session: session.run(lookup.task, task))

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from waypost.text import one_line
+from waypost.util.text import one_line
 from waypost_tui.dialogs.dialog import Dialog, key_hints
 
 _MOST_ITEMS = 10

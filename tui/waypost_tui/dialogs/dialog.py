@@ -8,7 +8,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from waypost.errors import WaypostError
-from waypost.text import one_line
+from waypost.util.text import one_line
 
 Result = TypeVar("Result")
 

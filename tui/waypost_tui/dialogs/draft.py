@@ -8,7 +8,7 @@ from textual.widgets import Static
 
 from waypost.errors import Outdated, SecretFound, WaypostError
 from waypost.records import Document
-from waypost.text import one_line
+from waypost.util.text import one_line
 from waypost_tui.desk import Desk
 from waypost_tui.dialogs.dialog import Dialog, key_hints, worded
 from waypost_tui.dialogs.revisions import RevisionsDialog

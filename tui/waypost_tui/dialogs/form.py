@@ -9,7 +9,7 @@ from textual.widgets import Static
 
 from waypost.errors import Outdated, SecretFound, WaypostError
 from waypost.session import Session
-from waypost.text import one_line, printable
+from waypost.util.text import one_line, printable
 from waypost_tui.dialogs.dialog import Dialog, Problem, key_hints, worded
 from waypost_tui.dialogs.inputs import ChoiceInput, LineInput, TextInput, input_for
 from waypost_tui.dialogs.questions import Form, Outcome

@@ -10,7 +10,7 @@ from textual.suggester import SuggestFromList
 from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
-from waypost.text import one_line, printable
+from waypost.util.text import one_line, printable
 from waypost_tui.dialogs.questions import Field
 
 _BETWEEN_OPTIONS = "  "

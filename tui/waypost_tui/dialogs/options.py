@@ -9,7 +9,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from waypost.text import one_line, printable
+from waypost.util.text import one_line, printable
 from waypost_tui.dialogs.dialog import Dialog, key_hints
 
 IN_WORDS = -1

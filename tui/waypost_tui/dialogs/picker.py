@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Static
 
-from waypost.text import one_line
+from waypost.util.text import one_line
 from waypost_tui.dialogs.dialog import Problem, key_hints
 from waypost_tui.dialogs.finder import Finder, Found
 from waypost_tui.dialogs.questions import Field

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from waypost.session import Reply, Session
-from waypost.text import one_line
+from waypost.util.text import one_line
 
 Answers = Mapping[str, str]
 

@@ -7,11 +7,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from waypost import results
 from waypost.errors import WaypostError
 from waypost.knowledge import documents
 from waypost.records import Checkpoint, Task
 from waypost.session import Session, reading
-from waypost.text import one_line
+from waypost.util.text import one_line
 from waypost.views import changes
 from waypost.views.review import review
 from waypost.work import lookup
@@ -58,7 +59,7 @@ class ReviewDialog(Dialog[str | None]):
         self._diff = DiffPane(desk)
         self._footer = Footer(desk)
         self._diff_asked_for = self._has_criteria = False
-        self._changed: changes.Changes | None = None
+        self._changed: results.Changes | None = None
 
     def compose(self) -> ComposeResult:
         yield self._summary
@@ -142,7 +143,7 @@ class ReviewDialog(Dialog[str | None]):
             try:
                 return diff_lines(session.run(changes.diff, self._task_id))
             except WaypostError as error:
-                return diff_lines(changes.Diff(remarks=(error.message,)))
+                return diff_lines(results.Diff(remarks=(error.message,)))
 
         self._diff.show(await self._desk.link.read_slowly(read))
 

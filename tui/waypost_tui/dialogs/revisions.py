@@ -10,7 +10,7 @@ from waypost.errors import NotFound, WaypostError
 from waypost.knowledge import revisions
 from waypost.records import Document
 from waypost.session import Session
-from waypost.text import one_line
+from waypost.util.text import one_line
 from waypost_tui.desk import Desk
 from waypost_tui.dialogs.dialog import Dialog
 from waypost_tui.dialogs.help import Help

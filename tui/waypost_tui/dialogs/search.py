@@ -8,8 +8,9 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Static
 
+from waypost import results
 from waypost.records import Page
-from waypost.text import counted, one_line
+from waypost.util.text import counted, one_line
 from waypost.views import search
 from waypost.work.filters import TaskFilter
 from waypost_tui.desk import Desk
@@ -25,7 +26,7 @@ _TEACHING = f"Narrow to tasks with {TASK_TERMS}"
 _TALL = 30
 
 
-class SearchDialog(Finder[None, search.Hit]):
+class SearchDialog(Finder[None, results.Hit]):
     DEFAULT_CSS = """
     SearchDialog OptionList {
         height: 1fr;
@@ -59,7 +60,7 @@ class SearchDialog(Finder[None, search.Hit]):
             yield from (self.words, self._standing, self.options)
             yield Static(key_hints(("↑↓", "move"), ("enter", "open"), ("esc", "cancel")), classes="keys")
 
-    async def find(self, text: str) -> Found[search.Hit]:
+    async def find(self, text: str) -> Found[results.Hit]:
         if not text:
             return Found((), _TEACHING)
         page = await self._desk.link.read(lambda session: session.run(search.search, text, _MOST))
@@ -69,19 +70,19 @@ class SearchDialog(Finder[None, search.Hit]):
     def remark(self, words: str) -> None:
         self._standing.update(one_line(words, 300))
 
-    async def take(self, value: search.Hit) -> None:
+    async def take(self, value: results.Hit) -> None:
         self.finish(None)
         await self._go_to(value.id, value.kind)
 
 
-def _tally(page: Page[search.Hit]) -> str:
+def _tally(page: Page[results.Hit]) -> str:
     if not page.items:
         return "Nothing matches. Every word must match, whole or as a word's start."
     matches = counted(page.total, "match", "matches")
     return matches if page.total <= len(page.items) else f"The best {len(page.items)} of {matches}"
 
 
-def _option(hit: search.Hit, words: tuple[str, ...]) -> Content:
+def _option(hit: results.Hit, words: tuple[str, ...]) -> Content:
     status = "" if hit.status in (None, "open", "standing", "sent") else f"{hit.status} · ".replace("_", " ")
     return Content.assemble(
         (hit.kind.ljust(_KIND_WIDTH), "$primary"),

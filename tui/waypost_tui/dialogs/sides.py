@@ -7,8 +7,8 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
-from waypost.text import one_line, printable
-from waypost.views.conflicts import Conflict, Side
+from waypost.results import Conflict, Side
+from waypost.util.text import one_line, printable
 from waypost_tui.dialogs.dialog import Dialog, key_hints
 
 _DIGITS = range(1, 10)

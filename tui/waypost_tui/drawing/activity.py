@@ -4,10 +4,9 @@ import os
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from waypost.text import one_line
-from waypost.times import age
-from waypost.views.activity import Entry
-from waypost.views.roster import Member
+from waypost.results import ActivityEntry, Member
+from waypost.util.text import one_line
+from waypost.util.times import age
 from waypost_tui.drawing.sections import dotted
 from waypost_tui.drawing.spans import BLANK, Paragraph, Role, Row, Span, Spans
 
@@ -16,7 +15,7 @@ _BRIEF_LINES = 6
 _INDENT: Spans = (("  ", "plain"),)
 
 
-def entry_row(entry: Entry, now: datetime, *, is_new: bool) -> Row:
+def entry_row(entry: ActivityEntry, now: datetime, *, is_new: bool) -> Row:
     said: Spans = ((one_line(entry.summary), "plain"),)
     if entry.task and entry.task_title:
         before, found, after = said[0][0].partition(entry.task)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from waypost.briefing.prime import Briefing
-from waypost.text import one_line, printable
+from waypost.results import Briefing
+from waypost.util.text import one_line, printable
 from waypost_tui.drawing.sections import section
 from waypost_tui.drawing.spans import Paragraph, Role, Span
 

@@ -5,9 +5,8 @@ from datetime import datetime
 from typing import Any
 
 from waypost.records import Decision, Invariant, Memory, Stored, Verification
-from waypost.text import one_line
-from waypost.views.detail import DecisionDetail, Detail, MemoryDetail
-from waypost.views.inbox import InboxItem
+from waypost.results import DecisionDetail, Detail, InboxItem, MemoryDetail
+from waypost.util.text import one_line
 from waypost_tui.drawing import documents, evidence, exchanges, staleness
 from waypost_tui.drawing.parts import Part
 from waypost_tui.drawing.sections import (

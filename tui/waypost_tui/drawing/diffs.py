@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from waypost.render.exchanges import compared
-from waypost.text import printable
-from waypost.views.changes import Diff
+from waypost.results import Diff
+from waypost.util.text import printable
 from waypost_tui.drawing.spans import Paragraph, Role, Span
 
 _ROLES: dict[str, Role] = {"+": "success", "-": "error", "@": "accent", "\\": "muted"}

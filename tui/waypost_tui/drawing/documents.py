@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from textual.strip import Strip
 
-from waypost.text import one_line
+from waypost.util.text import one_line
 from waypost_tui.drawing import staleness
 from waypost_tui.drawing.code import diagram_language
 from waypost_tui.drawing.markdown import markdown

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from waypost.records import Document, Task, Verification
-from waypost.text import one_line, printable
-from waypost.times import age
+from waypost.util.text import one_line, printable
+from waypost.util.times import age
 from waypost_tui.drawing import staleness
 from waypost_tui.drawing.markdown import inline
 from waypost_tui.drawing.sections import Paragraphs, dotted, section

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from waypost.records import Checkpoint, Memo, Note, Proposal, Question
-from waypost.text import one_line
-from waypost.views.conflicts import Conflict
-from waypost.views.detail import Detail
+from waypost.results import Conflict, Detail
+from waypost.util.text import one_line
 from waypost_tui.drawing.diffs import comparison
 from waypost_tui.drawing.sections import Paragraphs, byline, dotted, fact, labelled, prose, section, title
 from waypost_tui.drawing.spans import Paragraph

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from waypost.text import printable
+from waypost.util.text import printable
 from waypost_tui.drawing.code import highlighted
 from waypost_tui.drawing.spans import BLANK, Paragraph, Role, Span, Spans
 from waypost_tui.drawing.tables import table

@@ -5,10 +5,9 @@ from datetime import datetime
 
 from waypost.render import plan_words as words
 from waypost.render.plan_lanes import NODE
-from waypost.text import one_line
-from waypost.times import age
-from waypost.views.plan_timeline import Entry, Kind
-from waypost.views.plans import Plan, PlanDetail, State, Step
+from waypost.results import Plan, PlanDetail, Step, StepState, TimelineEntry, TimelineKind
+from waypost.util.text import one_line
+from waypost.util.times import age
 from waypost_tui.drawing.palette import fitted
 from waypost_tui.drawing.spans import Role, Row, Span, Spans
 
@@ -16,14 +15,14 @@ _LONGEST = 400
 _NAMED = 12
 # A timeline's bar grows only into the width that its words leave.
 _WORDS, _LEAST_CELLS, _MOST_CELLS = 60, 6, 24
-_ROLES: dict[State, Role] = {
+_ROLES: dict[StepState, Role] = {
     "in_progress": "success",
     "ready": "accent",
     "review": "warning",
     "lapsed": "error",
     "blocked": "error",
 }
-_ENTRY_ROLES: dict[Kind, Role] = {
+_ENTRY_ROLES: dict[TimelineKind, Role] = {
     "handoff": "accent",
     "sent_back": "warning",
     "failed": "error",
@@ -86,7 +85,9 @@ def step_row(step: Step, cells: str, undrawn: Sequence[str], is_critical: bool) 
     )
 
 
-def entry_row(entry: Entry, title: str, span: tuple[datetime, datetime], now: datetime, width: int) -> Row:
+def entry_row(
+    entry: TimelineEntry, title: str, span: tuple[datetime, datetime], now: datetime, width: int
+) -> Row:
     """A bar on the run's own time scale, then who, on which step, and what."""
     is_running = entry.kind == "held" and entry.until is None
     role = "success" if is_running else _ENTRY_ROLES.get(entry.kind, "muted")
@@ -139,7 +140,7 @@ def _bar(plan: Plan, width: int) -> Spans:
     return ("━" * done, "muted" if plan.status == "closed" else "success"), ("─" * (width - done), "muted")
 
 
-def _mark(state: State) -> Span:
+def _mark(state: StepState) -> Span:
     return words.MARKS[state], _ROLES.get(state, "muted")
 
 

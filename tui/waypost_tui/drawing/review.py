@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from waypost.records import Document
-from waypost.text import counted, one_line
-from waypost.views.changes import Changes, FileChange
-from waypost.views.review import Review
+from waypost.results import Changes, FileChange, Review
+from waypost.util.text import counted, one_line
 from waypost_tui.drawing import evidence, staleness
 from waypost_tui.drawing.sections import byline, dotted, fact, labelled, prose, section, title
 from waypost_tui.drawing.spans import Paragraph, Spans

@@ -3,7 +3,6 @@
 import os
 from datetime import datetime
 
-from waypost.machine import this_machine
 from waypost.records import (
     Checkpoint,
     Claim,
@@ -16,9 +15,10 @@ from waypost.records import (
     Stored,
     Task,
 )
-from waypost.text import one_line
-from waypost.times import age
-from waypost.views.inbox import InboxItem
+from waypost.results import InboxItem
+from waypost.system.processes import this_machine
+from waypost.util.text import one_line
+from waypost.util.times import age
 from waypost_tui.drawing.markdown import inline
 from waypost_tui.drawing.spans import Role, Row, Span, Spans
 from waypost_tui.drawing.staleness import STALE

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from waypost.records import Change, Page
-from waypost.text import counted, one_line
-from waypost.times import age
+from waypost.util.text import counted, one_line
+from waypost.util.times import age
 from waypost_tui.drawing.markdown import markdown
 from waypost_tui.drawing.spans import BLANK, Paragraph, Role, Span
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from textual.strip import Strip
 
-from waypost.text import counted, printable
+from waypost.util.text import counted, printable
 from waypost_tui.drawing.alignment import aligned
 from waypost_tui.drawing.palette import Palette, wrapped
 from waypost_tui.drawing.parts import Part, short_lines

@@ -1,7 +1,7 @@
 """How a record says that the code it describes has moved on."""
 
 from waypost.records import Knowledge
-from waypost.text import one_line
+from waypost.util.text import one_line
 from waypost_tui.drawing.sections import Paragraphs, section
 from waypost_tui.drawing.spans import Paragraph, Span, Spans
 

@@ -7,9 +7,9 @@ from datetime import datetime
 from itertools import groupby
 
 from waypost.records import Checkpoint, Claim, Question
-from waypost.text import one_line
-from waypost.times import age
-from waypost.views.detail import TaskDetail
+from waypost.results import TaskDetail
+from waypost.util.text import one_line
+from waypost.util.times import age
 from waypost_tui.drawing import evidence, staleness
 from waypost_tui.drawing.rows import claim_mark, other_machine, priority_of
 from waypost_tui.drawing.sections import byline, dotted, fact, labelled, more, prose, section, title

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from textual.app import App
 
-from waypost import settings
+from waypost import results, settings
 from waypost.session import Call, reading
-from waypost.text import one_line
+from waypost.util.text import one_line
 from waypost.views import inbox, listing
 
 
 class Waiting(NamedTuple):
     total: int = 0
-    holding: tuple[inbox.InboxItem, ...] = ()
+    holding: tuple[results.InboxItem, ...] = ()
     rings: bool = False
 
 

@@ -7,10 +7,9 @@ from functools import cached_property
 
 from waypost.render import plan_words
 from waypost.render.plan_lanes import Line
+from waypost.results import PlanDetail, Step, TimelineEntry
 from waypost.session import Session
 from waypost.views import plans
-from waypost.views.plan_timeline import Entry
-from waypost.views.plans import PlanDetail, Step
 from waypost_tui.live.sources import Listing, Window
 
 PLANS = Listing(
@@ -27,7 +26,7 @@ TIMELINE = Listing(
     "claims", "Timeline", "task.child", "Nothing yet. Claims, handoffs and failures show here."
 )
 
-Item = Step | Entry
+Item = Step | TimelineEntry
 
 
 class Run:
@@ -80,7 +79,7 @@ class SheetWindow(Window):
 
 
 def step_of(item: Item) -> str:
-    return item.step if isinstance(item, Entry) else item.id
+    return item.step if isinstance(item, TimelineEntry) else item.id
 
 
 def read_window(session: Session, sheet: Sheet, top: int, height: int, margin: int, cursor: int) -> Window:

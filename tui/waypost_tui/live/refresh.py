@@ -9,10 +9,11 @@ from datetime import datetime, timedelta
 from textual.app import App
 from textual.screen import Screen
 
+from waypost import results
 from waypost.errors import WaypostError
 from waypost.knowledge import staleness
 from waypost.session import Session
-from waypost.text import one_line
+from waypost.util.text import one_line
 from waypost.views import held, history
 from waypost.work import agents
 from waypost_tui.live.attention import Attention, read_waiting
@@ -55,7 +56,7 @@ class Live:
         self._link = link
         # The records that others have just written to, and when that was noticed.
         self.fresh: dict[str, datetime] = {}
-        self.agents: tuple[agents.Agent, ...] = ()
+        self.agents: tuple[results.SeenAgent, ...] = ()
         self.attention = Attention(app)
         self.asked: frozenset[str] = frozenset()
         self.sync = Standing()
@@ -155,7 +156,9 @@ class Live:
     async def _read_marks(self) -> None:
         """What rows and details need, in one trip to the reader's thread."""
 
-        def read(session: Session) -> tuple[int, history.Touched, frozenset[str], tuple[agents.Agent, ...]]:
+        def read(
+            session: Session,
+        ) -> tuple[int, results.Touched, frozenset[str], tuple[results.SeenAgent, ...]]:
             return (
                 session.data_version(),
                 session.run(history.changed_since, self._cursor),
@@ -174,7 +177,7 @@ class Live:
         if self.agents_at_work != before:
             self._redraw_header()
 
-    def _mark(self, touched: history.Touched) -> None:
+    def _mark(self, touched: results.Touched) -> None:
         self._cursor = touched.cursor
         self.fresh |= dict.fromkeys(touched.records, self._link.session.now())
 

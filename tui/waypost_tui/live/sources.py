@@ -4,12 +4,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from waypost import results
 from waypost.errors import BadInput, NotFound
 from waypost.knowledge import revisions
 from waypost.records import Document, Link, Page, Stored, Task
+from waypost.results import InboxItem
 from waypost.session import Call, Session, reading
 from waypost.views import conflicts, detail, kinds, listing, search
-from waypost.views.inbox import InboxItem
 from waypost.work import lookup
 
 
@@ -138,15 +139,15 @@ def _read(
     return Window(page.items, offset, page.total, cursor, min(top, last_top), aside[0] if aside else None)
 
 
-class OnTask(detail.Detail):
+class OnTask(results.Detail):
     task: Task
 
 
-class DecisionOnTask(detail.DecisionDetail):
+class DecisionOnTask(results.DecisionDetail):
     task: Task
 
 
-class DocumentDetail(detail.Detail):
+class DocumentDetail(results.Detail):
     record: Document
     text: str
     problem: str  # why its file cannot be read
@@ -154,21 +155,21 @@ class DocumentDetail(detail.Detail):
 
 
 @reading
-def read_detail(call: Call, record_id: str, kind: str) -> detail.Detail:
+def read_detail(call: Call, record_id: str, kind: str) -> results.Detail:
     """The store's detail, and the task that the record is about."""
     if kind == "conflict":
-        return detail.Detail(kind=kind, record=conflicts.conflict(call, record_id), history=Page((), 0))
+        return results.Detail(kind=kind, record=conflicts.conflict(call, record_id), history=Page((), 0))
     found = detail.show(call, record_id, kind)
     if isinstance(found.record, Document):
         return _with_text(call, found, found.record)
     if task := getattr(found.record, "task", None):
-        placed = DecisionOnTask if isinstance(found, detail.DecisionDetail) else OnTask
+        placed = DecisionOnTask if isinstance(found, results.DecisionDetail) else OnTask
         with suppress(NotFound):
             return placed(**vars(found), task=lookup.task(call, task))
     return found
 
 
-def _with_text(call: Call, found: detail.Detail, document: Document) -> DocumentDetail:
+def _with_text(call: Call, found: results.Detail, document: Document) -> DocumentDetail:
     text = problem = ""
     try:
         text = revisions.read(call, document.id).text

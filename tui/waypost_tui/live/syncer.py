@@ -8,7 +8,7 @@ from waypost import settings
 from waypost.errors import SyncFailed, WaypostError
 from waypost.exchange.sync import ledger
 from waypost.session import Call, reading
-from waypost.times import age
+from waypost.util.times import age
 
 if TYPE_CHECKING:
     from waypost_tui.desk import Desk

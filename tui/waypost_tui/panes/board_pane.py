@@ -6,7 +6,7 @@ from textual import events
 from textual.content import Content
 
 from waypost.errors import WaypostError
-from waypost.text import counted, one_line
+from waypost.util.text import counted, one_line
 from waypost.views import listing as lists
 from waypost_tui.desk import Desk
 from waypost_tui.live.sources import ALL, Listing

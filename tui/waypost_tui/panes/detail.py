@@ -7,10 +7,10 @@ from textual.strip import Strip
 
 from waypost.errors import NotFound, WaypostError
 from waypost.records import Stored
+from waypost.results import Detail, TaskDetail
 from waypost.session import Session
-from waypost.text import one_line
+from waypost.util.text import one_line
 from waypost.views import search
-from waypost.views.detail import Detail, TaskDetail
 from waypost_tui.desk import Desk
 from waypost_tui.drawing import links
 from waypost_tui.drawing.details import describe, kind_of, rest

@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.strip import Strip
 
-from waypost.text import one_line, printable
+from waypost.util.text import one_line, printable
 from waypost_tui.desk import Desk
 from waypost_tui.drawing.diffs import DiffLines
 from waypost_tui.drawing.palette import fitted

@@ -4,7 +4,7 @@ from textual import events
 from textual.strip import Strip
 from textual.widget import Widget
 
-from waypost.text import counted, one_line
+from waypost.util.text import counted, one_line
 from waypost_tui.desk import Desk
 from waypost_tui.drawing.palette import fitted, width_of
 from waypost_tui.drawing.spans import Role, Span, Spans

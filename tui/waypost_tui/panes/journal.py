@@ -12,10 +12,11 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from waypost.errors import WaypostError
+from waypost.results import ActivityEntry
 from waypost.session import Call, reading
-from waypost.text import counted, one_line
+from waypost.util.text import counted, one_line
 from waypost.views import activity
-from waypost.views.activity import ActivityFilter, Entry
+from waypost.views.activity import ActivityFilter
 from waypost_tui import keys
 from waypost_tui.desk import Desk
 from waypost_tui.drawing.activity import entry_row
@@ -26,7 +27,7 @@ _MARGIN = 12
 
 
 class Stretch(NamedTuple):
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[ActivityEntry, ...] = ()
     offset: int = 0
     total: int = 0
     unseen: int = 0
@@ -64,7 +65,7 @@ class Journal(ScrollView, can_focus=True, inherit_bindings=False):
         self._turn = asyncio.Lock()
 
     @property
-    def selected(self) -> Entry | None:
+    def selected(self) -> ActivityEntry | None:
         return self._entry(self.cursor)
 
     def begin_visit(self) -> None:
@@ -135,7 +136,7 @@ class Journal(ScrollView, can_focus=True, inherit_bindings=False):
     def _height(self) -> int:
         return self.size.height or self.app.size.height
 
-    def _entry(self, index: int) -> Entry | None:
+    def _entry(self, index: int) -> ActivityEntry | None:
         entries, place = self.stretch.entries, index - self.stretch.offset
         return entries[place] if 0 <= place < len(entries) else None
 

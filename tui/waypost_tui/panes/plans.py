@@ -8,9 +8,8 @@ from textual.widget import Widget
 
 from waypost.records import Stored
 from waypost.render.plan_lanes import NODE, Line
+from waypost.results import Plan, TimelineEntry
 from waypost.session import Session
-from waypost.views.plan_timeline import Entry
-from waypost.views.plans import Plan
 from waypost_tui.desk import Desk
 from waypost_tui.drawing import plans as drawing
 from waypost_tui.drawing.palette import fitted
@@ -126,7 +125,7 @@ class RunPane(BoardPane):
         sheet = self._sheet
         assert sheet
         run, item = sheet.run, sheet.items[index]
-        if isinstance(item, Entry):
+        if isinstance(item, TimelineEntry):
             now = self.desk.now()
             return drawing.entry_row(item, run.steps[item.step].title, run.span(now), now, self.size.width)
         line = sheet.lines[index] if sheet.lines else Line(NODE, ())

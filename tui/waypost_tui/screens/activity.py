@@ -8,6 +8,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from waypost import results
 from waypost.errors import WaypostError
 from waypost.records import Stored
 from waypost.views import roster
@@ -52,7 +53,7 @@ class ActivityScreen(OverviewScreen):
         super().__init__(desk, "Activity")
         self.journal = Journal(desk)
         self._roster = TextPane(desk, "No agent has been here yet. waypost setup connects one.", id="roster")
-        self._members: Sequence[roster.Member] = ()
+        self._members: Sequence[results.Member] = ()
         self._filter_bar: FilterBar | None = None
         self._filtering = asyncio.Lock()
 

@@ -10,11 +10,12 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.worker import WorkType
 
+from waypost import results
 from waypost.briefing import prime
 from waypost.errors import NotFound, WaypostError
 from waypost.records import Stored, Task
 from waypost.session import Call
-from waypost.text import one_line
+from waypost.util.text import one_line
 from waypost.views import listing
 from waypost.work import lookup
 from waypost_tui import keys
@@ -52,7 +53,7 @@ class BriefingScreen(OverviewScreen):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, "Briefing")
-        self.briefing: prime.Briefing | None = None
+        self.briefing: results.Briefing | None = None
         self._agent: str | None = None
         self._about: Task | None = None
         self._arrived_on: str | None = None

@@ -7,7 +7,7 @@ from textual.binding import Binding
 
 from waypost.errors import WaypostError
 from waypost.records import Checkpoint, Task
-from waypost.views.inbox import InboxItem
+from waypost.results import InboxItem
 from waypost_tui import keys
 from waypost_tui.actions import verdicts
 from waypost_tui.actions.catalogue import ACTIONS

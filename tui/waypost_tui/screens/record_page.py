@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from waypost.records import Stored
-from waypost.text import one_line
+from waypost.util.text import one_line
 from waypost_tui import keys
 from waypost_tui.actions import catalogue
 from waypost_tui.desk import Desk

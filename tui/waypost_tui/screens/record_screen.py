@@ -5,7 +5,8 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from waypost.text import fold
+from waypost import results
+from waypost.util.text import fold
 from waypost.views import search
 from waypost_tui.actions.catalogue import ACTIONS
 from waypost_tui.panes.bars import Hint
@@ -24,12 +25,12 @@ class RecordScreen(TabScreen):
             self.desk.say(f"This names no other record. {self.desk.own('s')} searches them all.", "warning")
             return
 
-        async def find(text: str) -> list[Choice[search.Hit]]:
+        async def find(text: str) -> list[Choice[results.Hit]]:
             hits = await self.desk.link.read(lambda session: session.run(search.named, ids))
             wanted = (hit for hit in hits if fold(text) in fold(f"{hit.id} {hit.kind} {hit.title}"))
             return [Choice(hit, hit.title, hit.id if hit.kind == "task" else hit.kind) for hit in wanted]
 
-        async def chosen(choice: Choice[search.Hit] | None) -> None:
+        async def chosen(choice: Choice[results.Hit] | None) -> None:
             if choice:
                 await self.go_to(choice.value.id, choice.value.kind)
 

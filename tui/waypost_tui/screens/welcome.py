@@ -12,7 +12,7 @@ from waypost.errors import WaypostError
 from waypost.exchange.sync import syncing
 from waypost.render import syncs
 from waypost.session import Session
-from waypost.text import one_line
+from waypost.util.text import one_line
 from waypost_tui.dialogs.dialog import Dialog, key_hints
 from waypost_tui.live.link import detached
 

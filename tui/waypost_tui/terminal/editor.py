@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 
 from textual.app import App
 
-from waypost import textfile
 from waypost.errors import BadInput, WaypostError
+from waypost.system import textfile
 
 Result = TypeVar("Result")
 

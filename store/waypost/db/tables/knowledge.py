@@ -6,14 +6,14 @@ from typing import Any, ClassVar
 from peewee import SQL, BooleanField, IntegerField, TextField
 
 from waypost.db.merge import ANCHOR, Merged
-from waypost.db.record_row import JsonField, RecordRow, Shelf, TextsField
-from waypost.text import fold
+from waypost.db.record_row import Corpus, JsonField, RecordRow, TextsField
+from waypost.util.text import fold
 
 
 class KnowledgeRow(RecordRow):
     """What decisions, invariants, memories and documents share."""
 
-    shelf: ClassVar[Shelf] = "knowledge"
+    corpus: ClassVar[Corpus] = "knowledge"
 
     reviewed = BooleanField(default=False)  # a person wrote or approved it
     seen = BooleanField(default=False)  # a person cleared it from the Inbox without approving it
@@ -97,7 +97,7 @@ class DocumentRow(KnowledgeRow):
     """Stored Markdown, or a pointer to a `file` of the repository."""
 
     kind = "document"
-    shelf = "work"  # long texts would crowd decisions out of a briefing's ranking
+    corpus = "work"  # long texts would crowd decisions out of a briefing's ranking
     prose = ("title", "file", "text")
 
     type = TextField(default="spec")
@@ -124,7 +124,7 @@ class ProposalRow(RecordRow):
     """An agent's change to what a person wrote or approved. Without a `text` it proposes to withdraw it."""
 
     kind = "proposal"
-    shelf = "work"
+    corpus = "work"
     prose = ("text", "why", "rejected")
 
     status = TextField(default="proposed", index=True)

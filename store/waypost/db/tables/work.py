@@ -8,15 +8,15 @@ from peewee import SQL, BooleanField, IntegerField, TextField
 from waypost.db.merge import STATE, Merged
 from waypost.db.record_row import Column, JsonField, RecordRow, TextsField
 from waypost.records import ALL, DEFAULT_PRIORITY, STATUSES, WORK_TYPES
-from waypost.text import fold
-from waypost.times import LAST_MOMENT
+from waypost.util.text import fold
+from waypost.util.times import LAST_MOMENT
 
 _CLOCK_RANGE = 2**58
 
 
 class TaskRow(RecordRow):
     kind = "task"
-    shelf = "work"
+    corpus = "work"
     prose = ("title", "description", "labels", "acceptance", "prompt", "reason")
     FIRST_CLOSED_PLACE = 10 * _CLOCK_RANGE
 
@@ -148,7 +148,7 @@ class LinkRow(RecordRow):
 
 class NoteRow(RecordRow):
     kind = "note"
-    shelf = "work"
+    corpus = "work"
 
     task = TextField(default="", index=True)
     text = TextField(default="")
@@ -165,7 +165,7 @@ class CheckpointRow(RecordRow):
     """
 
     kind = "checkpoint"
-    shelf = "work"
+    corpus = "work"
     prose = ("next", "done", "tried", "unsure")
 
     type = TextField(default="checkpoint")
@@ -192,7 +192,7 @@ CheckpointRow.add_index(CheckpointRow.task, name="checkpoints_unread", where=SQL
 
 class VerificationRow(RecordRow):
     kind = "verification"
-    shelf = "work"
+    corpus = "work"
     prose = ("command", "output")
 
     task = TextField(default="", index=True)
@@ -211,7 +211,7 @@ class VerificationRow(RecordRow):
 
 class QuestionRow(RecordRow):
     kind = "question"
-    shelf = "work"
+    corpus = "work"
     prose = ("text", "options", "answer")
 
     task = TextField(null=True, index=True)
@@ -239,7 +239,7 @@ class QuestionRow(RecordRow):
 
 class MemoRow(RecordRow):
     kind = "memo"
-    shelf = "work"
+    corpus = "work"
 
     to = TextField(default=ALL)
     seen = BooleanField(default=False)

@@ -15,8 +15,8 @@ from waypost.exchange.adr.record import Record
 from waypost.exchange.adr.standing import SUPERSEDED, Standing
 from waypost.exchange.inbound import markdown_file
 from waypost.exchange.inbound.incoming import Incoming, Progress, Topic
-from waypost.text import encodable, one_line
-from waypost.times import HOUR, to_milliseconds
+from waypost.util.text import encodable, one_line
+from waypost.util.times import HOUR, to_milliseconds
 
 _NO_RECORD = Topic("not_a_record", "Templates, indexes and other files with no decision", skipped=True)
 _NOT_BINDING = Topic("not_binding", "Records that are not accepted came in as withdrawn, and bind nobody")

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from waypost import limits
-from waypost.times import LAST_MOMENT, to_milliseconds
+from waypost.util.times import LAST_MOMENT, to_milliseconds
 
 
 def _milliseconds(value: object) -> int:

@@ -12,7 +12,7 @@ from waypost.errors import BadInput
 from waypost.exchange.beads import convert, models
 from waypost.exchange.inbound.incoming import PROGRESS_STEP, Incoming, Progress, Topic
 from waypost.exchange.inbound.lines import bad_line, numbered_lines
-from waypost.text import one_line
+from waypost.util.text import one_line
 
 _UNKNOWN = Topic(
     "unknown_record", "Lines of a kind that this version does not know were left out", skipped=True

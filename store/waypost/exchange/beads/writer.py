@@ -14,7 +14,7 @@ from waypost.db.events import IMPORT, to_json
 from waypost.db.tables import LinkRow, MemoryRow, NoteRow, TaskRow
 from waypost.exchange.beads import NAME, models, vocabulary
 from waypost.exchange.beads.convert import AS_WRITTEN, NOTE_HEADINGS
-from waypost.times import iso, to_datetime
+from waypost.util.times import iso, to_datetime
 
 Record = dict[str, Any]
 

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from waypost import limits, textfile
+from waypost import limits
 from waypost.errors import BadInput
+from waypost.system import textfile
 
 FILE_BYTES = limits.IMPORT_FILE
 LINE_CHARACTERS = limits.IMPORT_LINE

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from waypost import git, limits, textfile
-from waypost.db import location
+from waypost import limits
 from waypost.exchange.inbound.lines import bad_line
 from waypost.plans import front_matter, markdown
 from waypost.plans.outline import BadPlan
-from waypost.text import encodable
-from waypost.times import SECOND
+from waypost.system import git, gitdir, textfile
+from waypost.util.text import encodable
+from waypost.util.times import SECOND
 
 FILE_BYTES = limits.MARKDOWN_FILE
 
@@ -52,7 +52,7 @@ def without_comments(lines: list[markdown.Line]) -> list[markdown.Line]:
 def name_of(path: Path) -> str:
     """From the top of its repository; outside one, from the folder that holds it."""
     path = Path(os.path.realpath(path))
-    top = location.find_worktree(str(path.parent))
+    top = gitdir.find_worktree(str(path.parent))
     return encodable(path.relative_to(top or path.parent.parent).as_posix())
 
 

@@ -7,7 +7,7 @@ from waypost.db.events import IMPORT, Event, imported
 from waypost.db.merge import DELETED, merge
 from waypost.db.store import Store
 from waypost.db.tables import LinkRow, MemoryRow, NoteRow, TaskRow
-from waypost.times import SECOND
+from waypost.util.times import SECOND
 
 
 def additions(known: Sequence[Event], snapshots: Sequence[Event]) -> list[Event]:

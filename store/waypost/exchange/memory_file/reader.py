@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from waypost import credentials, limits
+from waypost import limits
 from waypost.db.events import derived_id, imported
 from waypost.db.tables import MemoryRow
 from waypost.exchange.inbound import markdown_file
@@ -12,6 +12,7 @@ from waypost.exchange.memory_file import NAME
 from waypost.exchange.memory_file.items import items, outside_blocks
 from waypost.knowledge.memories import slug
 from waypost.plans.outline import blaming
+from waypost.util import credentials
 
 _BLOCK = Topic("marked_block", "Blocks that Waypost or Beads keeps in the file were left out", skipped=True)
 _INCLUDE = Topic("included_file", "Files included with @ were not read", skipped=True)

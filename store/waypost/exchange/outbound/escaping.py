@@ -2,7 +2,7 @@
 
 import re
 
-from waypost.text import one_line, printable
+from waypost.util.text import one_line, printable
 
 _INLINE = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#(?=#*(?:\s|$))")
 _OPENS_BLOCK = re.compile(r"^(\s*(?:\d+(?=[.)](?:\s|$)))?)((?<=\d)[.)]|[>+=-])")

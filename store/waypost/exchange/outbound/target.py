@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from waypost import staging
 from waypost.db.events import derived_id
 from waypost.errors import Refused
-from waypost.text import fold
+from waypost.system import textfile
+from waypost.util.text import fold
 
 _PLAIN = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9-]{0,59}")
 _HEAD_BYTES = 400
@@ -46,9 +46,9 @@ def without_banner(text: str) -> str:
 
 def replace(path: Path, pieces: Iterable[str]) -> bool:
     """False when the file already said this."""
-    temporary = staging.temporary_for(path)
+    temporary = textfile.temporary_for(path)
     try:
-        staging.stage(path, (piece.encode(errors="replace") for piece in pieces), temporary)
+        textfile.stage(path, (piece.encode(errors="replace") for piece in pieces), temporary)
         if path.exists() and _same(path, temporary):
             return False
         os.replace(temporary, path)

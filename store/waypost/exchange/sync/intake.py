@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from waypost.db import journal
 from waypost.db.call import Call
 from waypost.db.events import FORMAT, IMPORT
-from waypost.exchange import arrival
+from waypost.exchange import ingest
 from waypost.exchange.sync import ledger, segments
 from waypost.exchange.sync.branch import Branch
 from waypost.exchange.sync.ledger import Ledger
@@ -59,7 +59,7 @@ class Intake:
 
     def _take(self, lines: list[str]) -> None:
         report, earlier = self._progress, self.events
-        for event in arrival.take(self._call, lines, report and (lambda done: report(earlier + done))):
+        for event in ingest.take(self._call, lines, report and (lambda done: report(earlier + done))):
             self.events += 1
             self.newer += event.v > FORMAT
             self.records[event.kind].add(event.record)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from waypost.db import journal
 from waypost.db.call import Call, reading
 from waypost.db.store import Store
-from waypost.frozen import Frozen
-from waypost.times import to_datetime
+from waypost.util.frozen import Frozen
+from waypost.util.times import to_datetime
 
 LOCAL = ""  # the branch in this repository, as against a remote's
 

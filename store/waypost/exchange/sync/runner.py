@@ -7,9 +7,9 @@ import subprocess
 from contextlib import suppress
 from typing import IO, NamedTuple
 
-from waypost import git
 from waypost.errors import SyncFailed
-from waypost.text import one_line
+from waypost.system import git
+from waypost.util.text import one_line
 
 _TRANSFER_SECONDS = 600
 _NO_PROMPTS = {

@@ -16,8 +16,8 @@ from waypost.exchange.sync.intake import Intake
 from waypost.exchange.sync.ledger import Ledger
 from waypost.exchange.sync.remote import Remote
 from waypost.exchange.sync.runner import Runner
-from waypost.frozen import Frozen
-from waypost.text import counted
+from waypost.util.frozen import Frozen
+from waypost.util.text import counted
 from waypost.views import conflicts
 
 _TRIES = 40
@@ -126,9 +126,7 @@ def _latest(call: Call, remote: Remote) -> str | None:
     try:
         return remote.fetch()
     except SyncFailed:
-        call.warnings.append(
-            f"{remote.name} did not answer. If it holds this project's memory, run `waypost sync`."
-        )
+        call.warn(f"{remote.name} did not answer. If it holds this project's memory, run `waypost sync`.")
         return remote.last_fetched()
 
 
@@ -184,14 +182,14 @@ def _push(call: Call, branch: Branch, remote: Remote, intake: Intake) -> tuple[L
 
 def _report(call: Call, branch: Branch, remote: Remote | None, intake: Intake, sent: int) -> Synced:
     if intake.was_rewritten and remote:
-        call.warnings.append(f"The branch at {remote.name} had lost events that this store still holds.")
+        call.warn(f"The branch at {remote.name} had lost events that this store still holds.")
     if intake.newer:
-        call.warnings.append(
+        call.warn(
             f"{counted(intake.newer, 'event')} came from a newer Waypost. They are kept and passed on, and "
             "take effect here once you upgrade."
         )
     for path, fault in list(intake.damaged.items())[:5]:
-        call.warnings.append(
+        call.warn(
             f"The segment {path} is damaged: {fault}. Any clone that has its events will send them again."
         )
     return Synced(

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from waypost import limits, textfile
+from waypost import limits
 from waypost.db.events import ID_PREFIX, derived_id, imported
 from waypost.db.record_row import RecordRow
 from waypost.db.tables import CheckpointRow, DocumentRow
@@ -16,8 +16,9 @@ from waypost.exchange import beads
 from waypost.exchange.inbound.incoming import Incoming, Progress, Topic
 from waypost.exchange.outbound import target
 from waypost.exchange.three_file import NAME, RECOVERY_FILE, STATE_FILE
-from waypost.text import encodable
-from waypost.times import LAST_MOMENT, to_milliseconds
+from waypost.system import textfile
+from waypost.util.text import encodable
+from waypost.util.times import LAST_MOMENT, to_milliseconds
 
 _LOG = re.compile(r"log[-_]\d{4}[-_.]?\d\d?[-_.]?\d\d?\.md", re.IGNORECASE)
 _NEXT_IN_LOG = re.compile(r"(?i)(?:^|[|,;.*-])\s*next(?: step)?\**:\**\s*((?:\\.|[^|\\])*)")

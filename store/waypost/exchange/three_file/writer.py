@@ -14,9 +14,9 @@ from waypost.exchange.outbound.escaping import fenced, inline
 from waypost.exchange.outbound.target import Folder, file_name, signature
 from waypost.exchange.three_file import RECOVERY_FILE, STATE_FILE
 from waypost.records import Checkpoint
-from waypost.times import iso, to_datetime
+from waypost.util.times import iso, to_datetime
 from waypost.views import sentences
-from waypost.work import claims, handoffs
+from waypost.work import checkpoints, lookup
 
 # Briefings are made a layer above this one, so the door hands in the way to get an agent's.
 Brief = Callable[[Call, str], str]
@@ -68,8 +68,8 @@ def _log_line(event: Event) -> str:
 
 
 def _state(call: Call, agent: str, last: Event | None) -> dict[str, Any]:
-    held = [(task, handoffs.current(call, task.id)) for task in claims.held_by(call, agent)]
-    points = [point for point in (handoffs.own_state(call, agent), *(point for _, point in held)) if point]
+    held = [(task, checkpoints.current(call, task.id)) for task in lookup.held_by(call, agent)]
+    points = [point for point in (checkpoints.own_state(call, agent), *(point for _, point in held)) if point]
     asked = call.store.select(QuestionRow, "author = ? AND pending ORDER BY born, id", agent)
     return {
         "agent": agent,

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from waypost import git
 from waypost.errors import BadInput
 from waypost.hosts.hook_input import HOSTS
 from waypost.hosts.setup import codex, files, json_text, layout
 from waypost.hosts.setup.layout import Placed, Project
 from waypost.hosts.setup.parts import SERVER
 from waypost.session import Session
-from waypost.times import iso
+from waypost.system import git
+from waypost.util.times import iso
 from waypost.work import agents
 
 State = Literal["ok", "todo", "broken"]

@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from waypost import staging, textfile
 from waypost.errors import BadInput, StoreError
+from waypost.system import textfile
 
 _MOST_BYTES = 2_000_000
 
@@ -87,9 +87,9 @@ def write(edits: Sequence[Edit]) -> None:
         # A full disk shows here, before any file has changed.
         for file, text in edits:
             if text is not None:
-                staged[file.path] = staging.temporary_for(file.path)
+                staged[file.path] = textfile.temporary_for(file.path)
                 data = file.mark + text.encode(file.encoding, "surrogateescape")
-                staging.stage(file.path, [data], staged[file.path])
+                textfile.stage(file.path, [data], staged[file.path])
         for file, text in edits:
             file.path.unlink() if text is None else os.replace(staged[file.path], file.path)
     except OSError as error:

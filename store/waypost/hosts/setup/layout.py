@@ -4,12 +4,12 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from waypost import git
 from waypost.errors import BadInput, NoStore
 from waypost.hosts.hook_input import HOSTS
 from waypost.hosts.setup import codex, files, json_text
 from waypost.hosts.setup.parts import Hook, Hooks, Instructions, Part, Server, ServerApproval
 from waypost.session import Session
+from waypost.system import git
 
 TITLES = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI", "cursor": "Cursor"}
 CODEX_SETTINGS = ".codex/config.toml"

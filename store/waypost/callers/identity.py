@@ -1,0 +1,115 @@
+"""Who is calling. Names are cooperative, not security."""
+
+from collections.abc import Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from waypost import limits
+from waypost.callers import host_sessions
+from waypost.db.call import Caller
+from waypost.db.events import AGENT
+from waypost.db.store import Store
+from waypost.system import git
+from waypost.util.text import encodable
+
+# For each host: the variable that holds its session id, and others that only show it is there.
+_HOSTS = {
+    "codex": ("CODEX_THREAD_ID", ("CODEX_SESSION_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED")),
+    "cursor": ("CURSOR_CONVERSATION_ID", ("CURSOR_AGENT",)),
+    "gemini": ("GEMINI_SESSION_ID", ("GEMINI_CLI",)),
+    "claude": ("CLAUDE_CODE_SESSION_ID", ("CLAUDECODE",)),
+    "opencode": ("", ("OPENCODE",)),
+}
+HOST_VARIABLES = tuple(name for session, marks in _HOSTS.values() for name in (session, *marks) if name)
+# These run one conversation a process, so the process tells who is calling.
+_ONE_SESSION_A_PROCESS = ("claude", "gemini")
+_UNKNOWN_HOST = "agent"
+
+
+class Arrival(NamedTuple):
+    """What a hook or an MCP server knows of its caller. Whoever comes through those is an agent."""
+
+    door: Literal["hook", "mcp"]
+    host: str | None = None
+    session_id: str | None = None
+    subagent: str | None = None
+    # Set by the start hook alone: why the session starts.
+    source: str | None = None
+    may_be_new: bool = True  # or else a session that has no name yet is left without one
+
+
+def resolve(
+    store: Store, name: str | None, environ: Mapping[str, str], cwd: str, arrival: Arrival | None = None
+) -> Caller:
+    host = (arrival and arrival.host) or _host(store, environ)
+    if name is None:
+        name = environ.get("WAYPOST_AGENT") or None
+    name = None if name is None else limits.name(name)
+    if arrival and arrival.door == "hook" and arrival.session_id:
+        return _hooked(store, name, environ, cwd, arrival._replace(host=host))
+    if name is not None:
+        return Caller(name, AGENT, host)
+    if host is None and arrival is None:
+        return Caller(_person(environ, cwd))
+    host = host or _UNKNOWN_HOST
+    session_id = (arrival and arrival.session_id) or environ.get(_HOSTS.get(host, ("",))[0])
+    key = limits.line(session_id, "session id") if session_id else None
+    # A server keeps the id that it started with, which goes stale when the person changes conversation.
+    if host in _ONE_SESSION_A_PROCESS and not (
+        key and (arrival is None or host_sessions.is_live(store, key))
+    ):
+        running = host_sessions.running_in(store, _ancestors())
+        if running and running[0] == host and running[1]:
+            return Caller(running[1], AGENT, host)
+    if key:
+        return Caller(host_sessions.name_for(store, host, key), AGENT, host)
+    return Caller(host, AGENT, host, anonymous=True)
+
+
+def _host(store: Store, environ: Mapping[str, str]) -> str | None:
+    present = [host for host, (session, marks) in _HOSTS.items() if any(map(environ.get, (session, *marks)))]
+    # One host started from another's shell carries the variables of both. The nearer one is calling.
+    running = host_sessions.running_in(store, _ancestors()) if len(present) > 1 else None
+    if running and running[0] in present and set(present) <= set(_ONE_SESSION_A_PROCESS):
+        return running[0]
+    return present[0] if present else None
+
+
+def _hooked(store: Store, name: str | None, environ: Mapping[str, str], cwd: str, arrival: Arrival) -> Caller:
+    host, key = arrival.host or _UNKNOWN_HOST, limits.line(arrival.session_id or "", "session id")
+    if not (arrival.may_be_new or name or host_sessions.known(store, key)):
+        return Caller(host, AGENT, host, anonymous=True)
+    if arrival.source is not None and not arrival.subagent:
+        from waypost.system import processes
+
+        pid = environ.get("CLAUDE_PID")
+        process = (processes.key_of(pid) if pid else None) if host == "claude" else processes.starter()
+        cleared = arrival.source == "clear"
+        name = host_sessions.begin(
+            store, host, key, name, cleared=cleared, process=process, worktree=encodable(cwd)
+        )
+    else:
+        name = host_sessions.name_for(store, host, key, name)
+    if not arrival.subagent:
+        return Caller(name, AGENT, host, hooked=True)
+    own = host_sessions.name_for(store, host, limits.line(arrival.subagent, "subagent id"))
+    return Caller(own, AGENT, host, hooked=True, parent=name)
+
+
+def _ancestors() -> Iterator[str]:
+    from waypost.system import processes
+
+    return (process.key for process in processes.ancestors())
+
+
+def _person(environ: Mapping[str, str], cwd: str) -> str:
+    name = git.output(cwd, "config", "user.name") or environ.get("USER") or environ.get("LOGNAME") or _login()
+    return " ".join(encodable(name).split())[: limits.NAME]
+
+
+def _login() -> str:
+    import getpass
+
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "person"

@@ -1,0 +1,79 @@
+"""Who should hear of an event. Settled as it arrives, so that asking for news is one index probe."""
+
+from collections.abc import Iterable, Sequence
+
+from waypost.db.events import PERSON, Event, to_json
+from waypost.db.leases import EVERYONE
+from waypost.db.store import Store
+from waypost.records import ALL
+
+_BINDING = ("decision", "invariant")
+_CORRECTABLE = ("memory", "document")
+_ON_A_CLAIM = ("task", "link", "note", "checkpoint")
+_QUIET_ACTIONS = ("endorse", "confirm", "seen")
+# For these kinds, the column that names who hears of each event.
+_ADDRESSED = {"memo": '"to"', "question": "author", "proposal": "author"}
+
+Holders = dict[str, str]
+
+
+def holders(store: Store, events: Sequence[Event]) -> Holders:
+    """Who holds, is meant to get, or has submitted the tasks that these events are about."""
+    found = store.sql(
+        """SELECT id, coalesce(holder, reserved_for, iif(status = 'review', handed_off_by, NULL)) AS name
+        FROM tasks
+        WHERE id IN (SELECT value FROM json_each(?)) AND name IS NOT NULL""",
+        to_json([event.task for event in events if event.kind in _ON_A_CLAIM or event.action == "answer"]),
+    )
+    return dict(found)
+
+
+def post(
+    store: Store,
+    events: Sequence[Event],
+    before: Holders,
+    shifted: Iterable[tuple[str, str]],
+    *,
+    is_local: bool,
+) -> None:
+    """`shifted` are the claimed tasks, with their holders, that these events held or freed."""
+    after = holders(store, events)
+    posts: list[tuple[str, str, str, str | None]] = []
+    for event in events:
+        if event.action in _QUIET_ACTIONS:
+            continue
+        if _concerns_everyone(event):
+            posts.append((EVERYONE, event.actor, event.record, event.id))
+        if (addressee := _addressee(store, event)) not in (None, event.actor):
+            posts.append((addressee or EVERYONE, event.actor, event.record, event.id))
+        # The task may have changed hands since the question was asked.
+        heir = after.get(event.task or "") if event.action == "answer" else None
+        if heir and heir not in (addressee, event.actor):
+            posts.append((heir, event.actor, event.record, event.id))
+        if event.kind in _ON_A_CLAIM and event.task:
+            # The same name on another machine is another agent.
+            actor = event.actor if is_local else ""
+            names = {before.get(event.task), after.get(event.task)} - {actor}
+            posts += [(name, actor, event.task, event.id) for name in names if name]
+    actors = {event.actor for event in events}
+    posts += [(holder, "", task, None) for task, holder in shifted if actors != {holder}]
+    for one in posts:
+        store.sql("INSERT INTO news (audience, actor, record, event) VALUES (?, ?, ?, ?)", *one)
+
+
+def _concerns_everyone(event: Event) -> bool:
+    is_correction = (
+        event.kind in _CORRECTABLE
+        and event.actor_kind == PERSON
+        and bool(event.replaces or event.fields.get("withdrawn"))
+    )
+    return event.kind in _BINDING or is_correction
+
+
+def _addressee(store: Store, event: Event) -> str | None:
+    if event.kind not in _ADDRESSED:
+        return None
+    found = store.sql(
+        f"SELECT {_ADDRESSED[event.kind]} FROM {event.kind}s WHERE id = ?", event.record
+    ).fetchone()
+    return found and (EVERYONE if event.kind == "memo" and found[0] == ALL else found[0])

@@ -1,0 +1,29 @@
+"""Taking in events from elsewhere: the one way for both sync and import."""
+
+from collections.abc import Iterable
+
+from waypost.db import journal, redaction
+from waypost.db.call import Call
+from waypost.db.events import Event
+from waypost.work import cycles
+
+# Where the journal stood before an arrival that has not yet been searched for loops. It outlasts a kill.
+_UNSEARCHED_AFTER = "arrival.unsearched_after"
+
+
+def take(call: Call, lines: Iterable[str], progress: journal.Progress | None = None) -> list[Event]:
+    """The lines must have passed `envelope.check`, or have been made here. Returns the new events."""
+    store = call.store
+    with store.writing(durable=False):
+        after = store.local_value(_UNSEARCHED_AFTER)
+        after = journal.last_seq(store) if after is None else after
+        store.set_local_value(_UNSEARCHED_AFTER, after)
+    added = journal.receive(store, lines, progress)
+    with store.reading():
+        arrived = "SELECT task FROM events WHERE seq > ? AND +kind IN ('task', 'link') AND +task IS NOT NULL"
+        tasks = {task for (task,) in store.sql(arrived, after)}
+    cycles.record_cycles(call, tasks)
+    with store.writing(durable=False):
+        store.set_local_value(_UNSEARCHED_AFTER, None)
+    redaction.purge_if_due(store)
+    return added

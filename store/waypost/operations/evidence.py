@@ -1,0 +1,96 @@
+"""Showing that work is done: ticking its criteria, and recording what was run."""
+
+import re
+from collections.abc import Sequence
+
+from waypost import limits
+from waypost.db import rows
+from waypost.db.call import Call, writing
+from waypost.db.events import element_changes
+from waypost.db.tables import TaskRow, VerificationRow
+from waypost.errors import BadInput, Outdated
+from waypost.records import Task, Verification
+from waypost.system import git
+from waypost.util import credentials
+from waypost.util.text import encodable
+from waypost.work import lookup, ownership, verifications
+
+
+@writing
+def check(call: Call, task_id: str, numbers: Sequence[int], *, met: bool = True) -> Task:
+    """Criteria are numbered from 1, as `show` lists them."""
+    row = lookup.require(call, task_id)
+    if row.status != "review":  # where the reviewer ticks them
+        ownership.require_authority(call, row)
+    for number in numbers:
+        if not 1 <= number <= len(row.acceptance):
+            has = f"criteria 1 to {len(row.acceptance)}" if row.acceptance else "no acceptance criteria"
+            raise BadInput(
+                f"{row.id} has {has}, so there is no {number}. `waypost show {row.id}` lists them."
+            )
+    chosen = [row.acceptance[number - 1] for number in numbers]
+    after = [*dict.fromkeys([*row.met, *chosen])] if met else [text for text in row.met if text not in chosen]
+    if fields := element_changes("met", row.met, after):
+        call.emit(TaskRow, row.id, "check" if met else "uncheck", fields)
+    return lookup.task(call, row.id)
+
+
+@writing
+def check_by_text(call: Call, task_id: str, text: str, *, met: bool) -> Task:
+    """For a list that was read a while ago, and may have been renumbered since."""
+    texts = lookup.require(call, task_id).acceptance
+    if text not in texts:
+        raise Outdated("Someone changed that criterion, so nothing was ticked. Here is the list now.")
+    return check(call, task_id, [texts.index(text) + 1], met=met)
+
+
+TAIL = 4000  # characters of output that are kept
+_ESCAPES = r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\))"
+
+
+def facts(call: Call) -> dict[str, object]:
+    """What is about to be verified."""
+    checkout = call.checkout()
+    return {
+        "branch": checkout.branch,
+        "commit": checkout.commit,
+        "dirty": bool(git.dirty_files(checkout.worktree)),
+    }
+
+
+def report(
+    call: Call,
+    task_id: str,
+    command: str,
+    *,
+    exit_code: int,
+    output: str = "",
+    duration_ms: int | None = None,
+) -> Verification:
+    """Record a result on the caller's word. It shows as reported."""
+    if not -256 < exit_code < 2**32 or not 0 <= (duration_ms or 0) < 2**53:
+        raise BadInput(
+            "Give the command's real exit code, 0 if it passed, and a duration that is not negative."
+        )
+    result = {"exit_code": exit_code, "duration_ms": duration_ms, "reported": True}
+    return save(call, task_id, command, output, facts(call) | result)
+
+
+def save(call: Call, task_id: str, command: str, output: str, details: dict[str, object]) -> Verification:
+    said = {
+        "command": limits.text(credentials.mask(command), "command", required=True),
+        "output": tail(output),
+    }
+    with call.writing():
+        saved = call.add(
+            VerificationRow, "verify", {"task": lookup.require(call, task_id).id, **said, **details}
+        )
+        return verifications.record(rows.require(call, VerificationRow, saved, "history"))
+
+
+def tail(output: str) -> str:
+    """The end of the output, with no colours and only the last state of a progress bar."""
+    plain = credentials.mask(re.sub(_ESCAPES, "", encodable(output[-TAIL * 8 :])))
+    text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in plain.split("\n")).rstrip()
+    is_cut = len(text) > TAIL and "\n" in text[-TAIL:]
+    return limits.text(text[-TAIL:].partition("\n")[2] if is_cut else text[-TAIL:], "output")

@@ -1,0 +1,104 @@
+"""Checkpoints and handoffs: where work stands, for whoever comes next."""
+
+from typing import Any
+
+from waypost import limits, settings
+from waypost.db import rows
+from waypost.db.call import Call
+from waypost.db.tables import CheckpointRow, TaskRow
+from waypost.operations import messages
+from waypost.records import Checkpoint
+from waypost.system import git
+from waypost.util.times import MINUTE
+from waypost.work import acceptance, checkpoints, lookup, ownership
+
+
+def checkpoint(call: Call, task_id: str | None = None, *, next: str, done: str = "") -> Checkpoint:
+    """Say where a task stands, or without one where the caller does. It replaces the last checkpoint."""
+    said = {"done": limits.text(done, "done text"), "next": limits.text(next, "next step", required=True)}
+    with messages.keeping_late_text(call, "checkpoint", **said), call.writing(with_checkout=True):
+        row = None if task_id is None else lookup.require(call, task_id)
+        if row:
+            ownership.require_authority(call, row)
+        return save(call, "checkpoint", row, said | call.checkout()._asdict())
+
+
+def hand_off(
+    call: Call,
+    task_id: str,
+    *,
+    done: str,
+    next: str,
+    tried: str = "",
+    unsure: str = "",
+    to: str | None = None,
+) -> Checkpoint:
+    """Give up the claim and leave what the next holder needs. `to` reserves the task for one lease."""
+    said = {
+        "done": limits.text(done, "done text", required=True),
+        "next": limits.text(next, "next step", required=True),
+        "tried": limits.text(tried, "tried text"),
+        "unsure": limits.text(unsure, "unsure text"),
+    }
+    to = limits.name(to) if to else None
+    facts = git_facts(call, task_id)
+    with messages.keeping_late_text(call, "handoff", **said), call.writing():
+        row = lookup.require(call, task_id)
+        ownership.require_authority(call, row)
+        ownership.set_state(
+            call,
+            row,
+            "handoff",
+            **ownership.unclaimed(row),
+            handed_off_by=row.holder or call.caller.name,
+            **reservation(call, to),
+        )
+        return save(call, "handoff", row, said | facts | {"to": to, "seen": not call.caller.is_agent})
+
+
+def reservation(call: Call, to: str | None) -> dict[str, Any]:
+    until = call.now + settings.get(call, "lease_minutes") * MINUTE
+    return {"reserved_for": to, "reserved_until": until} if to else {}
+
+
+def git_facts(call: Call, task_id: str) -> dict[str, Any]:
+    """From the caller's checkout, or from the holder's when a person acts on an agent's work."""
+    with call.store.reading():
+        row = lookup.require(call, task_id)
+    if row.holder in (None, call.caller.name) or row.worktree is None:
+        checkout = call.checkout()
+    elif (checkout := git.checkout(row.worktree)).worktree != row.worktree:
+        checkout = git.Checkout(None, row.branch)
+    return checkout._asdict() | {"dirty_files": git.dirty_files(checkout.worktree)[: limits.ITEMS]}
+
+
+def save(call: Call, action: str, row: TaskRow | None, fields: dict[str, Any]) -> Checkpoint:
+    saved = call.add(CheckpointRow, action, {"type": action, "task": row.id if row else None, **fields})
+    return checkpoints.record(rows.require(call, CheckpointRow, saved, "history"))
+
+
+def submit(call: Call, task_id: str, *, done: str, tried: str = "", unsure: str = "") -> Checkpoint:
+    """Give up the claim and ask for a review, recording the branch and commit."""
+    said = {
+        "done": limits.text(done, "done text", required=True),
+        "tried": limits.text(tried, "tried text"),
+        "unsure": limits.text(unsure, "unsure text"),
+    }
+    facts = git_facts(call, task_id)
+    with messages.keeping_late_text(call, "submission", **said), call.writing():
+        row = lookup.require(call, task_id)
+        ownership.require_authority(call, row)
+        ownership.require_not_in_review(row)
+        ownership.set_state(
+            call,
+            row,
+            "submit",
+            "review",
+            handed_off_by=row.holder or call.caller.name,
+            since=call.now,
+            machine=row.machine or call.machine,
+            **{key: facts[key] for key in ("worktree", "branch", "commit")},
+        )
+        if unmet := acceptance.unmet(row):
+            call.warn(f"{unmet}.")
+        return save(call, "submission", row, said | facts)

@@ -1,0 +1,66 @@
+"""The after-tool hook's short cut: renew a lease on a bare connection, without Peewee or Click.
+
+It runs after every tool call of every agent, and nearly always has nothing to say.
+"""
+
+import os
+import sqlite3
+import time
+
+from waypost.db import leases, location
+from waypost.db.lock import WriteLock
+from waypost.errors import StoreBusy
+from waypost.system import gitdir
+
+
+def has_store(cwd: str) -> bool:
+    return location.find(cwd, os.environ.get("WAYPOST_DIR"))[1]
+
+
+def all_quiet(cwd: str, host: str, session_id: str | None, subagent: str | None) -> bool:
+    """Renew the session's lease. False when there is more to do than that."""
+    folder, exists = location.find(cwd, os.environ.get("WAYPOST_DIR"))
+    if not exists:
+        return True
+    try:
+        return _all_quiet(folder, cwd, host, session_id, subagent)
+    except (sqlite3.Error, OSError):
+        return False  # the long way explains what is wrong
+
+
+def _all_quiet(folder: str, cwd: str, host: str, session_id: str | None, subagent: str | None) -> bool:
+    connection = sqlite3.connect(location.database_uri(folder), uri=True, timeout=1, isolation_level=None)
+
+    def sql(statement: str, *parameters: object) -> sqlite3.Cursor:
+        return connection.execute(statement, parameters)
+
+    try:
+        if sql("PRAGMA user_version").fetchone()[0] != leases.SCHEMA_VERSION:
+            return False
+        known = [leases.session_agent(sql, key) for key in (session_id, subagent) if key]
+        names = [name for name in known if name]
+        if not names or len(names) < len(known):
+            return False
+        now = int(time.time() * 1000)
+        # A subagent at work is its parent at work.
+        if not all(leases.is_fresh(sql, name, now, hooked=True) for name in names):
+            _renew(sql, folder, names, host, gitdir.find_worktree(cwd), now)
+        me = names[-1]
+        return not (
+            leases.has_news(sql, me)
+            or leases.owes_briefing(sql, me)
+            or leases.overdue_checkpoints(sql, me, now)
+        )
+    finally:
+        connection.close()
+
+
+def _renew(sql: leases.Sql, folder: str, names: list[str], host: str, worktree: str | None, now: int) -> None:
+    sql("PRAGMA synchronous = NORMAL")
+    try:
+        with WriteLock(folder, leases.RENEWAL_PATIENCE_SECONDS):
+            for name in names:
+                leases.renew(sql, name, host, worktree if name == names[-1] else None, now, hooked=True)
+    except StoreBusy:
+        return
+    location.announce(folder)

@@ -1,0 +1,54 @@
+"""What a host's hooks report of an agent: its turn ends, its session ends, its context is compacted."""
+
+from waypost.callers import host_sessions
+from waypost.db import leases
+from waypost.db.call import Call
+from waypost.util.times import DAY, age, to_datetime
+
+# Lunch must not lapse six claims, but a laptop shut for the weekend should.
+_LONGEST_WAIT = DAY
+
+
+def wait(call: Call) -> None:
+    """The turn is over, and the lease pauses until the person answers."""
+    _set(call, "waiting_since = ?, expires_at = ?", call.now, call.now + _LONGEST_WAIT)
+
+
+def leave(call: Call, session_id: str | None, *, cleared: bool = False) -> None:
+    """The session is over, and its claims lapse at once. After `/clear` the same agent carries on."""
+    with call.store.writing(durable=False):
+        if session_id:
+            host_sessions.finish(call.store, session_id, cleared=cleared)
+        if not cleared:
+            _set(call, "waiting_since = NULL, expires_at = ?", call.now)
+
+
+def owe_briefing(call: Call) -> None:
+    """For hosts that announce a compaction but take no text until the next prompt or tool."""
+    _set(call, "owes_briefing = 1")
+
+
+def is_owed_briefing(call: Call) -> bool:
+    with call.store.reading():
+        return leases.owes_briefing(call.store.sql, call.caller.name)
+
+
+def reminders(call: Call) -> list[str]:
+    """For each task that has long gone without a checkpoint, once."""
+    with call.store.reading():
+        overdue = leases.overdue_checkpoints(call.store.sql, call.caller.name, call.now)
+    if overdue:
+        with call.store.writing(durable=False):
+            for task, _ in overdue:
+                call.store.sql("UPDATE leases SET reminded_at = ? WHERE task = ?", call.now, task)
+    return [
+        f"{task} has had no checkpoint for {age(to_datetime(since), to_datetime(call.now))}. So that the "
+        f'work outlives your context: waypost checkpoint {task} --done "..." --next "..."'
+        for task, since in overdue
+    ]
+
+
+def _set(call: Call, assignments: str, *values: object) -> None:
+    with call.store.writing(durable=False):
+        call.store.sql(f"UPDATE agents SET {assignments} WHERE name = ?", *values, call.caller.name)
+        call.store.mark_changed()

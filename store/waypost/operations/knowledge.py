@@ -1,0 +1,201 @@
+"""Recording, changing and confirming decisions, invariants and memories."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from waypost import limits
+from waypost.db.call import Call, require_version, writing, writing_with_checkout
+from waypost.db.events import derived_id, element_changes
+from waypost.db.paths import from_top
+from waypost.db.tables import DecisionRow, InvariantRow, KnowledgeRow, MemoryRow
+from waypost.errors import BadInput, Outdated, Refused
+from waypost.knowledge import anchors, decisions, invariants, likeness, memories, proposals
+from waypost.records import Decision, Invariant, Memory, Proposal, Stored
+from waypost.util import credentials
+from waypost.work import lookup
+
+
+@writing_with_checkout
+def decide(
+    call: Call,
+    choice: str,
+    *,
+    why: str,
+    rejected: Sequence[str] = (),
+    task: str | None = None,
+    supersedes: str | None = None,
+    paths: Sequence[str] | None = None,
+) -> Decision | Proposal:
+    """Each of `rejected` reads `OPTION: why not`. Task and paths default to the superseded decision's."""
+    fields: dict[str, Any] = {
+        "choice": limits.line(choice, "choice"),
+        "why": limits.text(why, "reason", required=True),
+        "rejected": [_alternative(text) for text in limits.lines(rejected, "alternative", limit=limits.TEXT)],
+        "task": None if task is None else lookup.require(call, task).id,
+        "reviewed": not call.caller.is_agent,
+    }
+    kept: Sequence[str] = ()
+    if supersedes is not None:
+        old = _supersedable(call, supersedes)
+        fields |= {"supersedes": old.id, "task": fields["task"] or old.task}
+        kept = old.paths
+    paths = from_top(call, kept if paths is None else paths, kept)
+    likeness.warn(call, fields["choice"], replacing=fields.get("supersedes"))
+    if (row := call.store.get(DecisionRow, fields.get("supersedes"))) and proposals.is_needed(call, row):
+        wanted = {"text": fields["choice"], "why": fields["why"], "task": fields["task"], "paths": paths}
+        return proposals.propose(
+            call, row, **wanted, rejected=[": ".join(filter(None, one)) for one in fields["rejected"]]
+        )
+    return decisions.decision(
+        call,
+        call.add(DecisionRow, "decide", fields | element_changes("paths", (), paths) | anchors.here(call)),
+    )
+
+
+def _supersedable(call: Call, decision_id: str) -> Decision:
+    old = decisions.decision(call, decision_id)
+    if old.superseded_by:
+        raise Outdated(
+            f"{old.id} was already superseded by {old.superseded_by[-1]}. Supersede that one instead."
+        )
+    if old.status == "withdrawn":
+        raise Refused(f"{old.id} was withdrawn. Record a new decision without superseding it.")
+    return old
+
+
+def _alternative(text: str) -> list[str]:
+    # A colon and a space, so that `std::map` and URLs stay whole.
+    option, _, why = text.partition(": ")
+    return [option.strip(), why.strip()]
+
+
+@writing_with_checkout
+def add_invariant(call: Call, text: str, *, paths: Sequence[str] = ()) -> Invariant:
+    """Adding one that already stands returns it."""
+    text = limits.text(text, "invariant", required=True)
+    if same := call.store.first(invariants.standing_rows().where(InvariantRow.text == text)):
+        return invariants.invariant(call, same.id)
+    fields = {"text": text, "reviewed": not call.caller.is_agent}
+    changed_paths = element_changes("paths", (), from_top(call, paths))
+    return invariants.invariant(
+        call, call.add(InvariantRow, "add", fields | changed_paths | anchors.here(call))
+    )
+
+
+@writing_with_checkout
+def edit_invariant(
+    call: Call,
+    invariant_id: str,
+    text: str,
+    *,
+    paths: Sequence[str] | None = None,
+    if_version: int | None = None,
+) -> Invariant | Proposal:
+    text = limits.text(text, "invariant", required=True)
+    row = _standing_invariant(call, invariant_id)
+    require_version(row, if_version)
+    paths = row.paths if paths is None else from_top(call, paths, row.paths)
+    changed_paths = element_changes("paths", row.paths, paths)
+    if text != row.text or changed_paths:
+        if proposals.is_needed(call, row):
+            return proposals.propose(call, row, text=text, paths=list(paths))
+        fields = {"text": text, "reviewed": not call.caller.is_agent, "seen": False}
+        call.emit(InvariantRow, row.id, "edit", fields | changed_paths | anchors.here(call))
+    return invariants.invariant(call, row.id)
+
+
+@writing
+def retire_invariant(call: Call, invariant_id: str, *, reason: str = "") -> Invariant | Proposal:
+    row, reason = _standing_invariant(call, invariant_id), limits.text(reason, "reason")
+    if proposals.is_needed(call, row):
+        return proposals.propose(call, row, why=reason)
+    call.emit(InvariantRow, row.id, "retire", {"withdrawn": True, "reason": reason})
+    return invariants.invariant(call, row.id)
+
+
+def _standing_invariant(call: Call, invariant_id: str) -> InvariantRow:
+    row = invariants._require(call, invariant_id)
+    if row.withdrawn:
+        raise Refused(f"{row.id} is retired. `waypost invariant add TEXT` adds it anew.")
+    return row
+
+
+@writing_with_checkout
+def remember(
+    call: Call,
+    text: str,
+    *,
+    key: str | None = None,
+    paths: Sequence[str] | None = None,
+    if_version: int | None = None,
+) -> Memory | Proposal:
+    """A given key is overwritten. A made-up one never is, and saying the same again changes nothing."""
+    text = limits.text(text, "memory", required=True)
+    key = _free_key(call, text) if key is None else limits.name(key, "key")
+    row = call.store.get(MemoryRow, key)
+    if row:
+        require_version(row, if_version)
+    is_new = row is None or row.withdrawn
+    kept = row.paths if row else ()
+    wanted_paths = from_top(call, paths, kept) if paths is not None else [] if is_new else None
+    changed_paths = {} if wanted_paths is None else element_changes("paths", kept, wanted_paths)
+    if is_new or changed_paths or (row and (row.text != text or row.rival_texts)):
+        if row and proposals.is_needed(call, row):
+            return proposals.propose(
+                call, row, text=text, paths=row.paths if wanted_paths is None else wanted_paths
+            )
+        if is_new:
+            likeness.warn(call, text)
+        fields = {"text": text, "withdrawn": False, "reviewed": not call.caller.is_agent}
+        call.emit(
+            MemoryRow, key, "remember" if is_new else "edit", fields | changed_paths | anchors.here(call)
+        )
+    return memories.recall(call, key)
+
+
+@writing
+def forget(call: Call, key: str, *, reason: str = "") -> Memory | Proposal:
+    row, reason = memories._require(call, key), limits.text(reason, "reason")
+    if proposals.is_needed(call, row):
+        return proposals.propose(call, row, why=reason)
+    call.emit(MemoryRow, row.id, "forget", {"withdrawn": True, "reason": reason})
+    return memories.records(call, [row])[0]
+
+
+@writing_with_checkout
+def promote(call: Call, key: str, *, paths: Sequence[str] = ()) -> Invariant:
+    """The memory becomes an invariant and is forgotten. It keeps its paths, unless others are given."""
+    row = memories._require(call, key)
+    rule = add_invariant(call, row.text, paths=paths or row.paths)
+    if isinstance(forget(call, key, reason=f"It became the invariant {rule.id}."), Proposal):
+        call.warn(f"A person wrote the memory {row.id}, so it stays until one agrees to drop it.")
+    return rule
+
+
+def _free_key(call: Call, text: str) -> str:
+    # The suffix comes from the text, so that repeating a text finds the key that it got before.
+    base = memories.slug(credentials.mask(text))  # a key can never be redacted
+    key, attempt = base, 0
+    while (row := call.store.get(MemoryRow, key)) and row.text != text:
+        key, attempt = f"{base}-{derived_id(text, attempt, length=4)}", attempt + 1
+    return key
+
+
+@writing_with_checkout
+def confirm(call: Call, records: Sequence[str], *, kind: str | None = None) -> tuple[Stored, ...]:
+    """These records are still true at the caller's commit. All of them or none."""
+    from waypost.views import kinds
+
+    found = [
+        kinds.require(call, record, kind)
+        for record in dict.fromkeys([records] if isinstance(records, str) else records)
+    ]
+    for row in found:
+        if not isinstance(row, KnowledgeRow):
+            raise BadInput(
+                f"{row.id} is a {row.kind}. Only decisions, invariants, memories and documents go stale."
+            )
+        if row.withdrawn:
+            raise Refused(f"{row.id} was withdrawn, so there is nothing to confirm.")
+        call.emit(type(row), row.id, "confirm", anchors.here(call))
+    return tuple(kinds.record_of(call, kinds.require(call, row.id, row.kind)) for row in found)

@@ -1,0 +1,49 @@
+"""Typed links between tasks."""
+
+from waypost import limits
+from waypost.db import rows
+from waypost.db.call import Call, writing
+from waypost.db.merge import DELETED
+from waypost.db.tables import LinkRow
+from waypost.errors import NotFound, Refused
+from waypost.records import LINK_TYPES, Task
+from waypost.work import cycles, lookup
+
+
+@writing
+def add(call: Call, task_id: str, other_id: str, type: str = "blocks") -> Task:
+    """The task depends on, was discovered from, or is related to the other. Repeating it changes nothing."""
+    limits.one_of(type, LINK_TYPES, "link type")
+    source, target = lookup.require(call, task_id).id, lookup.require(call, other_id).id
+    if source == target:
+        raise Refused(f"That would make a loop: {source} would be linked to itself. Name another task.")
+    is_mirrored = type == "related" and _between(call, target, source, type)
+    if not is_mirrored and not _between(call, source, target, type):
+        if type == "blocks":
+            cycles.refuse_blocker(call, source, target)
+        fields = {"source": source, "type": type, "target": target, DELETED: False}
+        call.emit(LinkRow, LinkRow.identity(source, type, target), "link", fields, source)
+    return lookup.task(call, source)
+
+
+@writing
+def remove(call: Call, task_id: str, other_id: str, type: str | None = None) -> Task:
+    """Without a type, every link from the task to the other goes. The other need not exist."""
+    source = lookup.require(call, task_id).id
+    found = [link for target in rows.spellings(other_id) for link in _between(call, source, target, type)]
+    if type in (None, "related"):
+        found += [
+            link for other in rows.spellings(other_id) for link in _between(call, other, source, "related")
+        ]
+    if not found:
+        raise NotFound(
+            f"{source} has no such link to {other_id[:60]!r}. `waypost show {source}` lists its links."
+        )
+    for link in found:
+        call.delete(LinkRow, link.id, "unlink", link.source)
+    return lookup.task(call, source)
+
+
+def _between(call: Call, source: str, target: str, link_type: str | None) -> list[LinkRow]:
+    found = call.store.rows(LinkRow.select().where(LinkRow.source == source, LinkRow.target == target))
+    return [link for link in found if link_type in (None, link.type)]

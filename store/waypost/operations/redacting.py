@@ -1,0 +1,91 @@
+"""Taking text out of a record's whole history, for good."""
+
+import os
+from typing import Any
+
+from waypost import settings
+from waypost.db import journal, location, redaction
+from waypost.db.call import Call
+from waypost.db.merge import Merged
+from waypost.db.tables import KnowledgeRow
+from waypost.errors import Refused
+from waypost.knowledge import decisions, proposals
+from waypost.system import git
+from waypost.util.frozen import Frozen
+from waypost.util.text import counted
+from waypost.views import kinds
+
+
+class Redaction(Frozen):
+    """`not_cleaned` says in words where the text may still be."""
+
+    id: str
+    kind: str
+    not_cleaned: tuple[str, ...]
+
+
+def redact(call: Call, record: str, *, keep_current: bool = False) -> Redaction:
+    """With `keep_current` only earlier versions go, for a record whose text has already been corrected."""
+    with call.writing():
+        row = kinds.require(call, record)
+        if isinstance(row, KnowledgeRow) and proposals.is_needed(call, row):
+            raise Refused(
+                f"Only a person can redact {row.id}, since one wrote or approved it. "
+                "Ask with `waypost tell person TEXT`."
+            )
+        merged = journal.merged_record(call.store, row.kind, row.id)
+        assert merged
+        if keep_current:
+            fields = _current_prose(merged)
+        else:
+            fields = {"withdrawn": True} if hasattr(row, "withdrawn") else {}
+        call.emit(
+            type(row), row.id, "redact", fields | {redaction.REDACTED: True}, getattr(row, "task", None)
+        )
+        if not keep_current:
+            decisions.warn_if_revived(call, row.id)
+    is_purged = redaction.purge_if_due(call.store)
+    left = [*_copies(call)]
+    if not is_purged:
+        left.append(
+            "The write-ahead log, which another process is reading. Close it; run `waypost doctor --fix`."
+        )
+    if row.kind == "memory":
+        left.append(f"The key {row.id} itself, which names the record.")
+    if row.kind == "task":
+        left.append(
+            "Its notes, checkpoints and verifications, which have their own ids. `waypost search` finds them."
+        )
+    return Redaction(id=row.id, kind=row.kind, not_cleaned=tuple(left))
+
+
+def _current_prose(merged: Merged) -> dict[str, Any]:
+    current = {field: event.fields[field] for field, event in merged.winners.items()}
+    prose = {field: value for field, value in current.items() if redaction.has_prose(field, value)}
+    return {field: _renumbered(merged, field, value) for field, value in prose.items()}
+
+
+def _renumbered(merged: Merged, field: str, value: Any) -> Any:
+    """A place in a list counts only within one event, and elements from several now share this one."""
+    name, is_element, _ = field.partition("/")
+    match value, merged.values.get(name):
+        case [int(), str(text)], list(whole) if is_element and text in whole:
+            return [whole.index(text), text]
+    return value
+
+
+def _copies(call: Call) -> list[str]:
+    folder = os.path.join(call.store.folder, location.BACKUPS)
+    backups = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    found = [f"{counted(len(backups), 'backup')} in {folder}: {', '.join(backups[-5:])}."] if backups else []
+    # The usual name too: the store may have synced there before the setting changed.
+    names = {"waypost", settings.get(call, "sync_branch")}
+    refs = (f"refs/{place}/{name}" for name in names for place in ("heads", "remotes/*"))
+    branches = git.output(call.cwd, "for-each-ref", "--format=%(refname:short)", *refs)
+    if branches:
+        found.append(
+            f"The git history of {', '.join(branches.split())}, and of every remote that it was pushed to. "
+            "Other clones blank their stores when they next sync."
+        )
+    elsewhere = "Exports, backups kept elsewhere, and what agents have already read."
+    return [*found, f"{elsewhere} If it was a credential, revoke it."]

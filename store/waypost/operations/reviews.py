@@ -1,0 +1,111 @@
+"""Submitting work, and approving it, sending it back or passing it to another agent."""
+
+from typing import Any
+
+from waypost import limits, results
+from waypost.db.call import Call, writing
+from waypost.db.events import random_id
+from waypost.db.tables import CheckpointRow, TaskRow
+from waypost.errors import Refused
+from waypost.operations import handoffs, status
+from waypost.records import Checkpoint, Task
+from waypost.work import agents, checkpoints, lookup, ownership
+
+
+@writing
+def approve(call: Call, task_id: str, *, reason: str = "") -> results.Closing:
+    """Close submitted work, at the commit that was submitted."""
+    row = lookup.require(call, task_id)
+    if row.status != "review":
+        raise Refused(
+            f"{row.id} is {lookup.status_of(row, call.now)}, not in review. `waypost inbox` lists what is."
+        )
+    _require_other_eyes(call, row, "approve")
+    return status.finish(call, [row], "approve", limits.text(reason, "reason"))
+
+
+@writing
+def send_back(call: Call, task_id: str, *, reason: str) -> Task:
+    """Return submitted or handed-off work to the agent that did it, in the same worktree."""
+    reason = limits.text(reason, "reason", required=True)
+    row = _awaiting(call, task_id)
+    _require_other_eyes(call, row, "send back")
+    left = checkpoints.latest_handover(call, row.id)
+    holder, token = row.handed_off_by or "", random_id(10)
+    where = _facts(left)
+    ownership.set_state(
+        call,
+        row,
+        "send-back",
+        "in_progress",
+        **{key: where.get(key) for key in ("worktree", "branch", "commit")},
+        holder=holder,
+        claim=token,
+        since=call.now,
+        machine=row.machine or (call.machine if agents.is_known(call, holder) else None),
+    )
+    agents.lease(call, row.id, token, holder)
+    _mark_seen(call, left)
+    handoffs.save(call, "rejection", row, where | {"next": reason, "to": holder})
+    return lookup.task(call, row.id)
+
+
+@writing
+def reassign(call: Call, task_id: str, *, to: str, reason: str = "") -> Task:
+    """Reserve the task for another agent, with what the last one left. A claim on it ends."""
+    to, reason = limits.name(to), limits.text(reason, "reason")
+    row = lookup.require(call, task_id)
+    ownership.require_unfinished(row)
+    if row.status != "review":
+        ownership.require_authority(call, row)
+    _require_other_eyes(call, row, "reassign")
+    if not agents.is_known(call, to):
+        call.warn(
+            f"No agent named {to} has called here; the task is reserved for it all the same. "
+            "`waypost agents` lists the names."
+        )
+    left = checkpoints.current(call, row.id)
+    ownership.set_state(
+        call,
+        row,
+        "reassign",
+        **ownership.unclaimed(row),
+        **handoffs.reservation(call, to),
+        handed_off_by=row.holder or row.handed_off_by or call.caller.name,
+    )
+    _mark_seen(call, checkpoints.latest_handover(call, row.id))
+    step = reason or (left and left.next) or "Carry the work on."
+    handoffs.save(
+        call, "handoff", row, _facts(left) | {"next": step, "to": to, "seen": not call.caller.is_agent}
+    )
+    return lookup.task(call, row.id)
+
+
+def _awaiting(call: Call, task_id: str) -> TaskRow:
+    row = lookup.require(call, task_id)
+    if row.status not in ("review", "open") or not row.handed_off_by:
+        state = f"is with {row.holder}" if row.holder else f"is {lookup.status_of(row, call.now)}"
+        raise Refused(
+            f"{row.id} {state}. Only submitted or handed-off work can be sent back; leave a note instead."
+        )
+    return row
+
+
+def _require_other_eyes(call: Call, row: TaskRow, verb: str) -> None:
+    if call.caller.is_agent and row.status == "review" and row.handed_off_by == call.caller.name:
+        raise Refused(f"You cannot {verb} your own work. {row.id} waits for the person or another agent.")
+
+
+def _facts(point: Checkpoint | None) -> dict[str, Any]:
+    carried = ("done", "unsure", "worktree", "branch", "commit")
+    return (
+        {key: getattr(point, key) for key in carried} | {"dirty_files": list(point.dirty_files)}
+        if point
+        else {}
+    )
+
+
+def _mark_seen(call: Call, point: Checkpoint | None) -> None:
+    row = call.store.get(CheckpointRow, point.id) if point and point.type == "handoff" else None
+    if row and not row.seen and not call.caller.is_agent:
+        call.emit(CheckpointRow, row.id, "seen", {"seen": True})

@@ -1,0 +1,121 @@
+"""Running a task's verification. The MCP server never reaches this."""
+
+import os
+import select
+import shlex
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain
+
+from waypost import limits
+from waypost.db.call import Call
+from waypost.errors import BadInput, StoreError
+from waypost.operations import evidence
+from waypost.records import Verification
+from waypost.util import credentials
+from waypost.util.text import encodable
+from waypost.work import agents, lookup
+
+_KEPT_BYTES = evidence.TAIL * 16
+_POLL_SECONDS = 0.2
+_RENEW_SECONDS = 10
+_PASSED_ON = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def verify(call: Call, task_id: str, command: Sequence[str], show: Callable[[bytes], None]) -> Verification:
+    """Run the command, without a shell, handing `show` its output as it comes. The lease is kept alive."""
+    if not command:
+        raise BadInput("Name the command after two dashes: waypost verify ID -- pytest -q")
+    line = limits.text(encodable(shlex.join(command)), "command")
+    with call.store.reading():
+        task = lookup.require(call, task_id).id
+    facts = evidence.facts(call)
+    started = time.monotonic()
+    try:
+        process = subprocess.Popen(command, cwd=call.cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    except (OSError, ValueError) as error:
+        shell = (
+            " There is no shell: give each word apart, or use -- sh -c '...'." if " " in command[0] else ""
+        )
+        raise BadInput(
+            f"Cannot run {command[0][:80]!r}: {getattr(error, 'strerror', error)}.{shell}"
+        ) from None
+    kept = b""
+    with process, _passing_signals_on(process):
+        for chunk in _masked(_output(call, process)):
+            kept = (kept + chunk)[-_KEPT_BYTES:]
+            with suppress(OSError):  # a reader that has gone must not cost the result
+                show(chunk)
+    # A signal is reported as a shell would.
+    code = process.returncode if process.returncode >= 0 else 128 - process.returncode
+    result = {"exit_code": code, "duration_ms": round((time.monotonic() - started) * 1000)}
+    return evidence.save(call, task, line, kept.decode(errors="replace"), facts | result)
+
+
+def _output(call: Call, process: subprocess.Popen[bytes]) -> Iterator[bytes]:
+    """Until the command ends; empty at each pause. A server that it started may keep the pipe open."""
+    assert process.stdout
+    pipe, is_open = process.stdout.fileno(), True
+    last_reads = 64
+    while last_reads:
+        has_ended = process.poll() is not None
+        chunk = b""
+        if is_open and select.select([pipe], [], [], 0 if has_ended else _POLL_SECONDS)[0]:
+            is_open = bool(chunk := os.read(pipe, 1 << 16))
+        elif not is_open:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_POLL_SECONDS)
+        yield chunk
+        if has_ended:
+            last_reads = last_reads - 1 if chunk else 0
+        _keep_lease(call)
+
+
+def _masked(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """A credential can straddle two reads, so an unfinished line or key waits for more, or for a pause."""
+    waiting = b""
+    for chunk in chain(chunks, [b""]):
+        waiting += chunk
+        end = len(waiting)
+        if chunk and end < _KEPT_BYTES:
+            end = waiting.rfind(b"\n") + 1
+            if (key := waiting.rfind(b"-----BEGIN ", 0, end)) > waiting.rfind(b"-----END ", 0, end):
+                end = key
+        if end:
+            yield credentials.mask(waiting[:end].decode("latin-1")).encode("latin-1")
+            waiting = waiting[end:]
+
+
+def _keep_lease(call: Call) -> None:
+    if call.caller.is_agent and abs(call.time() - call.now) >= _RENEW_SECONDS * 1000:
+        call.now = call.time()
+        with suppress(StoreError):
+            agents.renew(call)
+
+
+@contextmanager
+def _passing_signals_on(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    """An interrupted run is a result too."""
+    is_main = threading.current_thread() is threading.main_thread()
+
+    def pass_on(number: int, _frame: object) -> None:
+        # The terminal gives Ctrl-C to the command too, and a second one would cut its clean-up short.
+        if number != signal.SIGINT or not _is_in_foreground():
+            process.send_signal(number)
+
+    before = {one: signal.signal(one, pass_on) for one in _PASSED_ON if is_main}
+    try:
+        yield
+    finally:
+        for one, handler in before.items():
+            signal.signal(one, handler)
+
+
+def _is_in_foreground() -> bool:
+    with suppress(OSError), open(os.ctermid(), "rb", buffering=0) as terminal:
+        return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    return False

@@ -1,0 +1,145 @@
+"""Undo: new events that put back what the caller's last action changed. Again, it goes further back."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from waypost.db import journal
+from waypost.db.call import Call, writing
+from waypost.db.events import IMPORT, Event, element_changes
+from waypost.db.merge import DELETED, STATE, Merged, applicable, merge
+from waypost.db.tables import RECORD_TABLES, LinkRow, TaskRow
+from waypost.errors import NotFound, Refused
+from waypost.records import Change
+from waypost.util.frozen import Frozen
+from waypost.views import history
+from waypost.work import agents, cycles, verifications
+
+# An undo's batch is named after the batch that it takes back.
+_UNDO = "undo-"
+_FOR_GOOD = {"redact": "A redaction is for good."}
+
+
+class Undoing(Frozen):
+    undone: tuple[Change, ...]
+
+
+@writing
+def undo(call: Call) -> Undoing:
+    batch = _last_batch(call)
+    by_record: dict[tuple[str, str], list[Event]] = defaultdict(list)
+    for event in batch:
+        by_record[event.kind, event.record].append(event)
+    inverses = [(events[-1], _inverse(call, events)) for events in by_record.values()]
+    call.allows_secrets = True  # it only puts back what was there
+    call.batch = _UNDO + batch[0].batch
+    for event, fields in reversed(inverses):
+        _restore(call, event, fields)
+    cycles.record_cycles(call, {event.task for event in batch if event.task})
+    return Undoing(undone=tuple(history.change(event) for event in batch))
+
+
+def _last_batch(call: Call) -> list[Event]:
+    mine = call.store.sql("SELECT line FROM events WHERE actor = ? ORDER BY seq DESC", call.caller.name)
+    taken_back: set[str] = set()
+    batch: list[Event] = []
+    for (line,) in mine:
+        event = Event.decode(line)
+        if event.actor_kind == IMPORT or event.origin != call.machine or event.actor_kind != call.caller.kind:
+            continue
+        if batch and event.batch != batch[0].batch:
+            break
+        if event.batch.startswith(_UNDO):
+            taken_back.add(event.batch.removeprefix(_UNDO))
+        elif event.batch not in taken_back:
+            batch.append(event)
+    mine.close()
+    if not batch:
+        raise NotFound(f"{call.caller.name} has done nothing here that could be undone.")
+    return batch[::-1]
+
+
+def _inverse(call: Call, own: list[Event]) -> dict[str, Any]:
+    first = own[0]
+    if first.action in _FOR_GOOD or first.kind not in RECORD_TABLES:
+        raise Refused(f"Your last action cannot be undone. {_FOR_GOOD.get(first.action, 'Upgrade Waypost.')}")
+    verifications.require_removable(call, first.kind)
+    events = applicable(journal.events_of(call.store, first.kind, first.record))
+    before = merge(event for event in events if event[:2] < first[:2])
+    written = {field for event in own for field in event.fields}
+    since = _in_force([event for event in events if event[:2] > own[-1][:2]])
+    for later in since:
+        if written & set(later.fields) or (before is None and later.action != "seen"):
+            _refuse(first, later)
+    if before is not None:
+        # A list that nobody has touched since goes back whole, or its elements would lose their order.
+        whole = _lists_in(written) - _lists_in(field for later in since for field in later.fields)
+        now = merge(events)
+        fields: dict[str, Any] = {}
+        for name in sorted(whole):
+            fields |= element_changes(name, _elements(now, name), _elements(before, name))
+        return fields | {
+            field: before.winners[field].fields[field] if field in before.winners else None
+            for field in written
+            if not _lists_in([field]) & whole
+        }
+    _require_unused(call, first)
+    return {"withdrawn": True} if hasattr(RECORD_TABLES[first.kind], "withdrawn") else {DELETED: True}
+
+
+def _lists_in(fields: Iterable[str]) -> set[str]:
+    return {field.partition("/")[0] for field in fields if "/" in field}
+
+
+def _elements(merged: Merged | None, name: str) -> list[str]:
+    found = merged.values.get(name) if merged else None
+    return [one for one in found if isinstance(one, str)] if isinstance(found, list) else []
+
+
+def _in_force(events: list[Event]) -> list[Event]:
+    """Without those that were undone, and their undoing."""
+    undone = {event.batch.removeprefix(_UNDO) for event in events if event.batch.startswith(_UNDO)}
+    return [event for event in events if event.batch.removeprefix(_UNDO) not in undone]
+
+
+def _require_unused(call: Call, created: Event) -> None:
+    """A record that others have built on since cannot simply go."""
+    found = call.store.sql(
+        """SELECT line FROM events WHERE task = ?1 UNION ALL SELECT line FROM events WHERE record IN (
+            SELECT id FROM links WHERE target = ?1 UNION SELECT id FROM tasks WHERE parent = ?1
+            UNION SELECT id FROM decisions WHERE supersedes = ?1 AND NOT withdrawn
+        )""",
+        created.record,
+    )
+    for later in _in_force([Event.decode(line) for (line,) in found]):
+        if later.batch != created.batch and later.action != "seen":
+            _refuse(created, later)
+
+
+def _refuse(own: Event, later: Event) -> None:
+    raise Refused(
+        f"Cannot undo that you {history.change(own).summary}. "
+        f"Since then {later.actor} {history.change(later).summary}. Change it by hand."
+    )
+
+
+def _restore(call: Call, event: Event, fields: dict[str, Any]) -> None:
+    table = RECORD_TABLES[event.kind]
+    if table is LinkRow and not fields.get(DELETED):
+        source, link_type, target = _ends(call, event)
+        if link_type == "blocks":
+            cycles.refuse_blocker(call, source, target)
+    call.emit(table, event.record, "undo", fields, event.task)
+    if table is not TaskRow:
+        return
+    if isinstance(parent := fields.get("parent"), str):
+        cycles.refuse_parent(call, event.record, parent)
+    if STATE in fields or DELETED in fields:
+        call.store.sql("DELETE FROM leases WHERE task = ?", event.record)
+    agents.lease_restored(call, event.record, fields.get(STATE))
+
+
+def _ends(call: Call, event: Event) -> tuple[str, str, str]:
+    merged = journal.merged_record(call.store, event.kind, event.record)
+    values = merged.values if merged else {}
+    return values.get("source", ""), values.get("type", ""), values.get("target", "")

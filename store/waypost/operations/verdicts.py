@@ -1,0 +1,229 @@
+"""Approving and rejecting. Each takes any record's id, and does what that means for its kind."""
+
+from collections.abc import Sequence
+
+from waypost import limits, results
+from waypost.db import rows
+from waypost.db.call import Call, writing, writing_with_checkout
+from waypost.db.merge import DELETED
+from waypost.db.record_row import RecordRow
+from waypost.db.tables import (
+    RECORD_TABLES,
+    CheckpointRow,
+    DecisionRow,
+    InvariantRow,
+    KnowledgeRow,
+    MemoRow,
+    MemoryRow,
+    ProposalRow,
+    QuestionRow,
+    TaskRow,
+)
+from waypost.errors import BadInput, Refused
+from waypost.knowledge import decisions, proposals
+from waypost.operations import knowledge, reviews
+from waypost.records import Decision, Proposal, Stored
+from waypost.results import Verdict
+from waypost.util.text import one_line
+from waypost.util.times import to_milliseconds
+from waypost.views import kinds, listing
+from waypost.work import discussion, lookup, verifications
+
+
+@writing_with_checkout
+def approve(call: Call, record: str, *, reason: str = "", kind: str | None = None) -> Verdict:
+    """Close submitted work, apply a proposal, endorse knowledge, or mark a handoff or a memo as read."""
+    row = _subject(call, record, kind)
+    if isinstance(row, TaskRow):
+        closing = reviews.approve(call, row.id, reason=reason)
+        return Verdict(
+            record=closing.closed[0], kind=row.kind, outcome="approved", unblocked=closing.unblocked
+        )
+    if call.caller.is_agent:
+        raise Refused(f"Only a person can approve a {row.kind}. It is in their Inbox if it needs them.")
+    if isinstance(row, ProposalRow):
+        _apply(call, row)
+    elif isinstance(row, KnowledgeRow):
+        _require_standing(row)
+        if not row.reviewed:
+            call.emit(type(row), row.id, "endorse", {"reviewed": True})
+    elif isinstance(row, CheckpointRow | MemoRow):
+        call.emit(type(row), row.id, "seen", {"seen": True})
+        return _verdict(call, row, "read")
+    else:
+        advice = (
+            f"Use `waypost answer {row.id} TEXT`."
+            if isinstance(row, QuestionRow)
+            else "`waypost inbox` lists what can."
+        )
+        raise BadInput(f"A {row.kind} cannot be approved. {advice}")
+    return _verdict(call, row, "approved")
+
+
+@writing
+def reject(
+    call: Call, record: str, *, reason: str = "", to: str | None = None, kind: str | None = None
+) -> Verdict:
+    """Send work back or `to` another agent, turn a proposal down, or withdraw any other record."""
+    reason = limits.text(reason, "reason")
+    row = _subject(call, record, kind)
+    if task := _work_in(row):
+        if to is not None:
+            return Verdict(
+                record=reviews.reassign(call, task, to=to, reason=reason), kind="task", outcome="reassigned"
+            )
+        return Verdict(record=reviews.send_back(call, task, reason=reason), kind="task", outcome="sent back")
+    if to is not None:
+        raise BadInput(f"Only work can go to another agent, and {row.id} is a {row.kind}. Leave out --to.")
+    if isinstance(row, KnowledgeRow):
+        result = _withdraw(call, row, reason)
+        is_proposal = isinstance(result, Proposal)
+        return Verdict(
+            record=result,
+            kind="proposal" if is_proposal else row.kind,
+            outcome="proposed" if is_proposal else "withdrawn",
+        )
+    if call.caller.is_agent and row.author != call.caller.name:
+        raise Refused(f"{row.id} is {row.author}'s. Only its author or a person can withdraw it.")
+    if isinstance(row, ProposalRow):
+        _require_open(row)
+        call.emit(ProposalRow, row.id, "reject", {"status": "rejected", "reason": reason})
+        return _verdict(call, row, "rejected")
+    if isinstance(row, QuestionRow | MemoRow):
+        _require_standing(row)
+        call.emit(
+            type(row), row.id, "withdraw", {"withdrawn": True, "reason": reason}, getattr(row, "task", None)
+        )
+        return _verdict(call, row, "withdrawn")
+    verifications.require_removable(call, row.kind)
+    gone = kinds.record_of(call, row)
+    call.emit(type(row), row.id, "withdraw", {DELETED: True, "reason": reason}, getattr(row, "task", None))
+    return Verdict(record=gone, kind=row.kind, outcome="withdrawn")
+
+
+@writing_with_checkout
+def decide_by_answer(call: Call, question_id: str) -> Decision | Proposal:
+    """Record an answer as a decision. The options that were not chosen are its rejected alternatives."""
+    asked = discussion.question(call, question_id)
+    if asked.answer is None:
+        raise Refused(f"{asked.id} has no answer yet. Give one with `waypost answer {asked.id} TEXT`.")
+    source = f"{asked.answered_by}'s answer to {asked.author}'s question {asked.id}."
+    if made := call.store.select(DecisionRow, "NOT withdrawn AND instr(why, ?) = 1 LIMIT 1", source):
+        raise Refused(
+            f"That answer is already the decision {made[0].id}. "
+            f"To change it: `waypost decide CHOICE --why TEXT --supersedes {made[0].id}`."
+        )
+    is_whole = len(asked.answer) < 200 and len(asked.text) < 250
+    return knowledge.decide(
+        call,
+        f"{one_line(asked.text, 250)} {one_line(asked.answer, 200)}",
+        why=source + ("" if is_whole else f"\n\n{asked.answer[: limits.TEXT - limits.LINE]}"),
+        rejected=[option for option in asked.options if option != asked.answer],
+        task=asked.task,
+    )
+
+
+@writing_with_checkout
+def approve_all(call: Call, records: Sequence[str], *, reason: str = "") -> tuple[Verdict, ...]:
+    """All of them or none."""
+    return tuple(approve(call, record, reason=reason) for record in dict.fromkeys(records))
+
+
+def _subject(call: Call, record: str, kind: str | None) -> RecordRow:
+    """A submission stands for its task."""
+    row = kinds.require(call, record, kind)
+    is_submission = isinstance(row, CheckpointRow) and row.type == "submission"
+    return kinds.require(call, getattr(row, "task", None) or "", "task") if is_submission else row
+
+
+def _work_in(row: RecordRow) -> str | None:
+    """Rejecting a handoff rejects the work on its task."""
+    if isinstance(row, CheckpointRow) and row.type == "handoff":
+        return row.task
+    return row.id if isinstance(row, TaskRow) else None
+
+
+def _withdraw(call: Call, row: KnowledgeRow, reason: str) -> Stored:
+    _require_standing(row)
+    if isinstance(row, InvariantRow):
+        return knowledge.retire_invariant(call, row.id, reason=reason)
+    if isinstance(row, MemoryRow):
+        return knowledge.forget(call, row.id, reason=reason)
+    if proposals.is_needed(call, row):
+        return proposals.propose(call, row, why=reason)
+    call.emit(
+        type(row), row.id, "withdraw", {"withdrawn": True, "reason": reason}, getattr(row, "task", None)
+    )
+    decisions.warn_if_revived(call, row.id)
+    return kinds.record_of(call, kinds.require(call, row.id, row.kind))
+
+
+def _apply(call: Call, row: ProposalRow) -> None:
+    _require_open(row)
+    target = proposals.target_of(call, row)
+    if target is None or target.withdrawn:
+        raise Refused(
+            f"{row.target} has been withdrawn since. Turn the proposal down: `waypost reject {row.id}`."
+        )
+    if not row.text:
+        _withdraw(call, target, row.why)
+    elif isinstance(target, DecisionRow):
+        knowledge.decide(
+            call,
+            row.text,
+            why=row.why,
+            rejected=row.rejected,
+            task=row.task,
+            supersedes=target.id,
+            paths=row.paths,
+        )
+    elif isinstance(target, InvariantRow):
+        knowledge.edit_invariant(call, target.id, row.text, paths=row.paths)
+    else:
+        knowledge.remember(call, row.text, key=target.id, paths=row.paths)
+    call.emit(ProposalRow, row.id, "approve", {"status": "approved"})
+
+
+def _require_open(row: ProposalRow) -> None:
+    if row.status != "proposed":
+        raise Refused(f"{row.id} was already {row.status}. `waypost inbox` lists what is open.")
+
+
+def _require_standing(row: KnowledgeRow | QuestionRow | MemoRow) -> None:
+    if row.withdrawn:
+        raise Refused(f"{row.id} was already withdrawn. `waypost history {row.id}` says by whom.")
+
+
+def _verdict(call: Call, row: RecordRow, outcome: str) -> Verdict:
+    return Verdict(
+        record=kinds.record_of(call, kinds.require(call, row.id, row.kind)), kind=row.kind, outcome=outcome
+    )
+
+
+@writing
+def clear(call: Call, records: Sequence[str] | None = None) -> tuple[results.InboxItem, ...]:
+    """These items, or else every informational one. Returns what was cleared."""
+    if call.caller.is_agent:
+        raise Refused("The Inbox is the person's, and only they can clear it.")
+    items = {item.id: item for item in listing.page(call, "inbox").items if item.informational}
+    chosen = (
+        list(items.values())
+        if records is None
+        else [_named(items, record) for record in dict.fromkeys(records)]
+    )
+    for item in chosen:
+        claim = lookup.task(call, item.id).claim if item.kind == "lapsed" else None
+        if claim and claim.expires_at:
+            call.emit(TaskRow, item.id, "seen", {"seen_lapse": to_milliseconds(claim.expires_at)})
+        else:
+            call.emit(RECORD_TABLES[item.record_kind], item.id, "seen", {"seen": True})
+    return tuple(chosen)
+
+
+def _named(items: dict[str, results.InboxItem], record: str) -> results.InboxItem:
+    found = next((items[spelling] for spelling in rows.spellings(record) if spelling in items), None)
+    if found is None:
+        raise Refused(
+            f"{record[:60]} is not an Inbox item that only informs. Answer, approve or reject it instead."
+        )
+    return found

@@ -1,0 +1,330 @@
+"""What operations return beside plain records: details, reviews, list items and plans.
+
+Their field names are the JSON keys.
+"""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+from waypost.records import (
+    Change,
+    Checkpoint,
+    ClaimState,
+    Commit,
+    Decision,
+    Document,
+    Knowledge,
+    Link,
+    News,
+    Note,
+    Page,
+    Question,
+    Stored,
+    Task,
+    Verification,
+)
+from waypost.util.frozen import Frozen
+
+
+class Closing(Frozen):
+    closed: tuple[Task, ...]
+    unblocked: tuple[Task, ...]
+
+
+class Verdict(Frozen):
+    """`outcome` is approved, read, sent back, reassigned, withdrawn, rejected or proposed."""
+
+    record: Stored
+    kind: str
+    outcome: str
+    unblocked: tuple[Task, ...] = ()
+
+
+class Branch(Link):
+    """A line of a dependency tree. A task that is `repeated` was already unfolded above."""
+
+    depth: int
+    repeated: bool
+
+
+class SeenAgent(Frozen):
+    name: str
+    host: str | None
+    worktree: str | None
+    state: ClaimState
+    last_seen: datetime
+    hooked: bool  # a hook has fired for it
+
+
+class Member(SeenAgent):
+    claims: tuple[Task, ...]
+
+
+class Version(Frozen):
+    text: str
+    author: str
+    at: datetime
+
+
+class Revision(Frozen):
+    number: int
+    author: str
+    at: datetime
+    commit: str | None
+
+
+class Reading(Frozen):
+    record: Document
+    text: str
+    path: str | None  # where a pointer's file is in this checkout
+
+
+class Comparison(Frozen):
+    """`new` is None for the text as it is now."""
+
+    id: str
+    old: int
+    new: int | None
+    before: str
+    after: str
+
+
+class Detail(Frozen):
+    """`record` is of the class that `kind` names."""
+
+    kind: str
+    record: Stored
+    history: Page[Change]
+    unheard_by: tuple[str, ...] = ()  # agents at work that have not been told of it as it now stands
+
+
+class TaskDetail(Detail):
+    record: Task
+    why_not_ready: tuple[str, ...]
+    links: tuple[Link, ...]
+    children: Page[Task]
+    checkpoint: Checkpoint | None
+    attempts: tuple[Checkpoint, ...]  # handoffs that say what was tried, until the task closes
+    notes: tuple[Note, ...]
+    questions: tuple[Question, ...]
+    verifications: tuple[Verification, ...]  # the last, then the failed ones before it
+    documents: tuple[Document, ...]  # its own and its ancestors'
+    decisions: tuple[Decision, ...]
+    extra: Mapping[str, Any]  # imported fields that Waypost has no place for
+
+
+class MemoryDetail(Detail):
+    earlier_versions: tuple[Version, ...]
+
+
+class DecisionDetail(Detail):
+    record: Decision
+    chain: tuple[Decision, ...]  # with what it replaced and what replaced it, oldest first
+
+
+class Held(Frozen):
+    record: Task
+    why_not_ready: tuple[str, ...]
+
+
+class Hit(Frozen):
+    id: str
+    kind: str
+    title: str
+    snippet: str
+    status: str | None
+    task: str | None
+    author: str
+    updated_at: datetime
+
+
+class Flagged(Frozen):
+    record: Knowledge
+    kind: str
+    headline: str
+
+
+class InboxItem(Stored):
+    """`id` and `record_kind` name the record to act on. `author` raised it at `created_at`."""
+
+    kind: str
+    record_kind: str
+    title: str
+    task: str | None
+    waiting: int  # unfinished tasks that it holds up, its own included
+    holds_work: bool  # nothing moves there until the person acts
+    informational: bool  # it can be cleared without a ruling
+
+
+class Side(Frozen):
+    """`source` is the event that set the value, the decision, or the link in the loop."""
+
+    number: int
+    text: str
+    author: str
+    machine: str | None
+    at: datetime
+    in_force: bool
+    source: str
+
+
+class Conflict(Stored):
+    """Choosing a side keeps it, except in a loop, where it is the link that is cut."""
+
+    type: Literal["field", "double claim", "fork", "loop"]
+    title: str
+    record: str
+    record_kind: str
+    field: str | None
+    task: str | None
+    sides: tuple[Side, ...]
+
+
+class Review(Frozen):
+    record: Task
+    handover: Checkpoint | None  # the submission or handoff; for work in progress, its checkpoint
+    attempts: tuple[Checkpoint, ...]  # earlier handoffs that say what was tried
+    decisions: tuple[Decision, ...]
+    discovered: tuple[Link, ...]
+    questions: tuple[Question, ...]
+    verifications: tuple[Verification, ...]  # the last, then the failed ones before it
+    worktree: str | None
+    branch: str | None
+    base: str | None  # the commit that the work began at
+    commit: str | None  # the commit that it was left at; None while it goes on
+
+
+class FileChange(Frozen):
+    path: str
+    added: int | None  # None for a binary file
+    removed: int | None
+
+
+class Changes(Frozen):
+    commits: tuple[Commit, ...] = ()
+    files: tuple[FileChange, ...] = ()
+    uncommitted: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()
+
+
+class Diff(Frozen):
+    text: str = ""
+    remarks: tuple[str, ...] = ()
+
+
+class ActivityEntry(Change):
+    seq: int  # its place in the order of arrival here
+    task_title: str | None
+
+
+class Touched(NamedTuple):
+    cursor: int
+    records: frozenset[str]
+
+
+TimelineKind = Literal["held", "handoff", "sent_back", "failed", "closed", "reopened"]
+
+
+class TimelineEntry(Frozen):
+    """Something that happened to a step.
+
+    A `held` entry lasts from `at` to `until`, which is None while it goes on; its `text` is how it ended.
+    """
+
+    id: str
+    kind: TimelineKind
+    step: str
+    actor: str
+    at: datetime
+    until: datetime | None = None
+    text: str = ""
+
+
+# `waiting` is held by another task or a question. `open` is none of the others, as a parent is.
+StepState = Literal[
+    "closed", "review", "in_progress", "lapsed", "blocked", "deferred", "waiting", "ready", "open"
+]
+
+
+class Plan(Task):
+    """An epic. It is `complete` when it has steps and all are closed. Runs of one file share a `workflow`."""
+
+    step_count: int
+    closed_count: int
+    complete: bool
+    workflow: str | None
+    variables: Mapping[str, Any]
+
+    @property
+    def epic(self) -> Task:
+        return Task(**{field.name: getattr(self, field.name) for field in fields(Task)})
+
+
+class Step(Frozen):
+    """`after` are the earlier steps that it follows. `outside` are unfinished blockers not in the plan."""
+
+    id: str
+    title: str
+    type: str
+    state: StepState
+    holder: str | None
+    parent: str
+    depth: int
+    child_count: int
+    after: tuple[str, ...]
+    outside: tuple[str, ...]
+    in_loop: bool
+
+
+class PlanDetail(Frozen):
+    """`steps` are in an order that they can be done in. The `ready_steps` can run at the same time."""
+
+    record: Plan
+    steps: tuple[Step, ...]
+    ready_steps: tuple[str, ...]
+    critical_path: tuple[str, ...]
+    states: Mapping[StepState, int]
+    timeline: tuple[TimelineEntry, ...]
+    timeline_count: int
+
+
+class Line(Frozen):
+    id: str | None
+    text: str
+
+
+class Part(Frozen):
+    """One section as it was shown. `command` shows what was left out."""
+
+    items: tuple[Line, ...]
+    total: int
+    left_out: int
+    command: str
+
+
+class Briefing(Frozen):
+    """`complete` is False when even the invariants and the next step did not fit."""
+
+    agent: str
+    text: str
+    bytes: int
+    budget: int
+    complete: bool
+    sections: Mapping[str, Part]
+
+
+class Receipt(NamedTuple):
+    """What a reply told its agent. It is recorded once the reply is out, so a crash only repeats news."""
+
+    own: int = 0  # the last post to this agent that it covered
+    general: int = 0  # the last post to everyone
+    records: tuple[str, ...] = ()  # those told in full, not merely counted
+    as_of: int = 0
+    briefed: bool = False
+
+
+class Delivery(NamedTuple):
+    items: tuple[News, ...] = ()
+    receipt: Receipt = Receipt()

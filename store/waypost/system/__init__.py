@@ -1,0 +1,1 @@
+"""What lies around the store: git, processes and files."""

@@ -1,0 +1,77 @@
+"""This machine's name, and the processes above this one, which tie a host's hooks to its shells."""
+
+import os
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from waypost import limits
+from waypost.util.text import encodable
+
+_SHELLS = ("sh", "bash", "dash", "zsh", "fish", "ksh", "env", "uv", "uvx")
+
+
+class Process(NamedTuple):
+    key: str  # the pid with its start time, since pids come round again
+    parent: int
+    name: str
+
+
+def ancestors() -> Iterator[Process]:
+    """Nearest first."""
+    pid = os.getppid()
+    while pid > 1 and (process := _find(pid)):
+        yield process
+        pid = process.parent
+
+
+def starter() -> str | None:
+    """The key of the program that ran this command, past any shell between."""
+    return next((process.key for process in ancestors() if process.name not in _SHELLS), None)
+
+
+def key_of(pid: str) -> str:
+    process = _find(int(pid)) if pid.isdecimal() and len(pid) < 12 else None
+    return process.key if process else pid
+
+
+def _find(pid: int) -> Process | None:
+    if not os.path.isdir("/proc/self"):
+        return _listed_by_ps().get(pid)
+    try:
+        with open(f"/proc/{pid}/stat", errors="replace") as file:
+            name, _, rest = file.read().partition("(")[2].rpartition(")")
+        fields = rest.split()
+        return Process(f"{pid}@{fields[19]}", int(fields[1]), name)
+    except (OSError, IndexError):
+        return None
+
+
+@cache
+def _listed_by_ps() -> dict[int, Process]:
+    import subprocess
+
+    try:
+        listing = subprocess.run(
+            ["ps", "-axo", "pid=,ppid=,lstart=,comm="],
+            env={**os.environ, "LC_ALL": "C", "TZ": "UTC"},
+            capture_output=True,
+            timeout=5,
+            check=False,
+        ).stdout.decode(errors="replace")
+    except (OSError, subprocess.TimeoutExpired):
+        return {}
+    rows = (line.split(maxsplit=7) for line in listing.splitlines())
+    return {
+        int(row[0]): Process(
+            f"{row[0]}@{' '.join(row[2:7])}", int(row[1]), os.path.basename(row[7]).lstrip("-")
+        )
+        for row in rows
+        if len(row) == 8
+    }
+
+
+def this_machine() -> str:
+    return encodable(os.environ.get("WAYPOST_MACHINE") or os.uname().nodename.partition(".")[0])[
+        : limits.NAME
+    ]

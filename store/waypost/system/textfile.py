@@ -1,0 +1,88 @@
+"""Reading text as people really save it, and writing a file so that one rename replaces it whole."""
+
+import codecs
+import os
+import re
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING, BinaryIO
+
+from waypost.errors import BadInput
+
+if TYPE_CHECKING:
+    from pathlib import Path  # slow to import, and reading needs none
+
+# UTF-32 first: its little-endian mark starts with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+# Not str.splitlines(), which also breaks at characters that JSON allows inside a string.
+_LINE_END = re.compile("\r+\n?")
+_BLOCK = 1 << 20
+
+
+def read(path: str | os.PathLike[str], most_bytes: int) -> str:
+    """The file's text, with plain newlines."""
+    try:
+        with open(path, "rb") as file:
+            if os.fstat(file.fileno()).st_size > most_bytes:
+                raise _too_large(str(path), most_bytes)
+            return read_stream(file, str(path), most_bytes)
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from None
+
+
+def read_stream(stream: BinaryIO, source: str, most_bytes: int) -> str:
+    data = bytearray()
+    while block := stream.read(_BLOCK):
+        data += block
+        if len(data) > most_bytes:
+            raise _too_large(source, most_bytes)
+    encoding = encoding_of(data)
+    try:
+        return _plain_newlines(data.decode(encoding).removeprefix("\ufeff"))
+    except UnicodeDecodeError as error:
+        line = _plain_newlines(data[: error.start].decode(encoding)).count("\n") + 1
+        raise BadInput(
+            f"{source}, line {line}: this is not {encoding.upper()} text. Save it as UTF-8."
+        ) from None
+
+
+def _plain_newlines(text: str) -> str:
+    return _LINE_END.sub(lambda end: "\n" if end[0][-1] == "\n" else "\n" * len(end[0]), text)
+
+
+def _too_large(source: str, most_bytes: int) -> BadInput:
+    return BadInput(f"{source} is over the limit of {most_bytes:,} bytes. Shorten or split it.")
+
+
+def encoding_of(data: bytes | bytearray) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    # Without a mark, UTF-16 shows by the zero byte in its first ASCII character.
+    if data[:2].count(0) == 1 and len(data) > 1:
+        return "utf-16-le" if data[0] else "utf-16-be"
+    return "utf-8"
+
+
+def temporary_for(path: "Path") -> "Path":
+    return path.with_name(f".{path.name[:50]}.{os.urandom(4).hex()}.tmp")
+
+
+def stage(path: "Path", chunks: Iterable[bytes], temporary: "Path") -> None:
+    """Write `temporary` through to the disk, with the owner and mode of `path`."""
+    temporary.parent.mkdir(parents=True, exist_ok=True)
+    with open(temporary, "xb") as stream:
+        if path.exists():
+            old = path.stat()
+            with suppress(PermissionError):
+                os.chown(temporary, old.st_uid, old.st_gid)
+            temporary.chmod(stat.S_IMODE(old.st_mode))
+        stream.writelines(chunks)
+        stream.flush()
+        os.fsync(stream.fileno())
