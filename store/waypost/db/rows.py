@@ -6,9 +6,10 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, Generic, TypedDict, TypeVar
 
-from peewee import SQL, ColumnBase, ModelSelect, Tuple
+from peewee import SQL, ColumnBase, ModelSelect, Tuple, Value
 
 from waypost.db.call import Call
+from waypost.db.conditions import elements
 from waypost.db.events import ID_PREFIX, to_json
 from waypost.db.record_row import Column, RecordRow
 from waypost.errors import BadInput, NotFound
@@ -62,9 +63,10 @@ def require_range(limit: int, offset: int = 0) -> None:
         raise BadInput("A limit is a count from 1 up, or 0 for everything.")
 
 
-def among(column: ColumnBase, values: Iterable[str]) -> Any:
+def among(column: ColumnBase, values: Iterable[str] | Value) -> Any:
     """`IN` for any number of values; SQLite limits how many parameters a statement has."""
-    return column.in_(SQL("(SELECT value FROM json_each(?))", [to_json(list(values))]))
+    listed = values if isinstance(values, Value) else Value(to_json(list(values)), converter=False)
+    return column.in_(elements(listed))
 
 
 @dataclass(eq=False, repr=False)

@@ -14,6 +14,7 @@ from peewee import BaseQuery, Model, ModelSelect, SqliteDatabase
 
 from waypost.db import location
 from waypost.db.lock import WriteLock
+from waypost.db.prepared import Statement
 from waypost.errors import StoreDamaged, StoreError
 
 Row = TypeVar("Row", bound=Model)
@@ -80,15 +81,40 @@ class Store:
         cursor: sqlite3.Cursor = self.database.execute_sql(statement, parameters)
         return cursor
 
-    def run(self, query: BaseQuery) -> Any:
-        return query.execute(self.database)
+    def run(self, query: BaseQuery | Statement) -> Any:
+        """Run an insert, an update or a delete."""
+        return self.tuples(query) if isinstance(query, Statement) else query.execute(self.database)
 
-    def rows(self, query: "ModelSelect[Row]") -> list[Row]:
-        """Whole rows. Peewee would spell out every column, which takes longer than the query."""
-        return self._models(query.model, self.database.execute(query.select(peewee.SQL("*"))))
+    def tuples(self, query: BaseQuery | Statement) -> sqlite3.Cursor:
+        """The selected columns as SQLite holds them: a boolean is 0 or 1, and JSON is text."""
+        if isinstance(query, Statement):
+            return self.sql(query.text, *query.parameters)
+        cursor: sqlite3.Cursor = self.database.execute(query)
+        return cursor
 
-    def first(self, query: "ModelSelect[Row]") -> Row | None:
-        return next(iter(self.rows(query.limit(1))), None)
+    def scalars(self, query: BaseQuery | Statement) -> list[Any]:
+        """The first column of every row."""
+        return [row[0] for row in self.tuples(query)]
+
+    def scalar(self, query: BaseQuery | Statement) -> Any:
+        """The first column of the first row, or None."""
+        found = self.tuples(query).fetchone()
+        return None if found is None else found[0]
+
+    def exists(self, query: "ModelSelect[Any] | Statement") -> bool:
+        """Whether the query has a row."""
+        if not isinstance(query, Statement):
+            query = query.select(peewee.SQL("1")).limit(1)
+        return self.tuples(query).fetchone() is not None
+
+    def rows(self, query: "ModelSelect[Row] | Statement") -> list[Row]:
+        """Whole rows of one table. Peewee would spell out every column, which takes longer than the query."""
+        whole = query if isinstance(query, Statement) else query.select(peewee.SQL("*"))
+        return self._models(query.model, self.tuples(whole))
+
+    def first(self, query: "ModelSelect[Row] | Statement") -> Row | None:
+        """The first row, or None. A prepared query brings its own limit."""
+        return next(iter(self.rows(query if isinstance(query, Statement) else query.limit(1))), None)
 
     def get(self, table: type[Row], key: object) -> Row | None:
         column = table._meta.get_primary_keys()[0].column_name

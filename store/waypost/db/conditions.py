@@ -1,0 +1,36 @@
+"""The conditions of the partial indexes, as Peewee nodes, and other terms that Peewee cannot spell.
+
+SQLite uses a partial index only for a query that spells its condition alike, with no bound value in it.
+The columns are unqualified, so in a join they must belong to one table alone.
+"""
+
+from typing import Any
+
+from peewee import SQL, NodeList
+
+# Tasks
+OFFERED: Any = SQL("offered")
+PLAINLY_OFFERED: Any = SQL("offered AND NOT held_until AND claim IS NULL AND NOT reserved_until")
+CONDITIONALLY_OFFERED: Any = SQL("offered AND (held_until OR claim IS NOT NULL OR reserved_until)")
+HELD: Any = SQL("held_until AND status != 'closed'")
+CLAIMED: Any = SQL("claim IS NOT NULL")
+EPIC: Any = SQL("type = 'epic'")
+IN_REVIEW: Any = SQL("status = 'review'")
+# Checkpoints
+UNREAD_HANDOFF: Any = SQL("type = 'handoff' AND NOT seen")
+# Knowledge
+HAS_PATHS: Any = SQL("paths != '[]'")
+WITHDRAWN: Any = SQL("withdrawn")
+UNREVIEWED: Any = SQL("NOT reviewed AND NOT seen AND NOT withdrawn")
+
+ROWID: Any = SQL("rowid")
+
+
+def unindexed(column: Any) -> Any:
+    """The column as `+column`, which keeps SQLite from choosing its index over a better one."""
+    return NodeList((SQL("+"), column), glue="")
+
+
+def elements(json_list: Any) -> Any:
+    """The values of a JSON list, such as a `TextsField`, as the right side of `in_`."""
+    return NodeList((SQL("(SELECT value FROM json_each("), json_list, SQL("))")), glue="")
