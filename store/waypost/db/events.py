@@ -29,7 +29,7 @@ _DECODER = json.JSONDecoder(parse_float=lambda text: None if math.isinf(number :
 
 
 class Event(NamedTuple):
-    """One change to one record. Events sort by (clock, id), which is the order they apply in."""
+    """One change to one record."""
 
     clock: int  # hybrid logical clock: microseconds, pushed past every clock already seen
     id: str
@@ -45,6 +45,11 @@ class Event(NamedTuple):
     fields: Mapping[str, Any]
     replaces: Mapping[str, list[str]]  # per field, the events whose value the author had seen
     v: int = FORMAT
+
+    @property
+    def sort_key(self) -> tuple[int, str]:
+        """The event's place in the order that events apply in, which is the same in every clone."""
+        return self.clock, self.id
 
     def encode(self) -> str:
         return to_json(self._asdict())

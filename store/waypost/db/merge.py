@@ -38,7 +38,7 @@ class Merged(NamedTuple):
 
 def applicable(events: Iterable[Event]) -> list[Event]:
     """The events in a format that this version knows, in the order they apply."""
-    return sorted((event for event in events if event.v <= FORMAT), key=lambda event: event[:2])
+    return sorted((event for event in events if event.v <= FORMAT), key=lambda event: event.sort_key)
 
 
 def merge(events: Iterable[Event]) -> Merged | None:

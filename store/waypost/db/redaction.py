@@ -24,10 +24,10 @@ _READER_PATIENCE_MS = 1000
 
 def enforce(store: Store, events: list[Event]) -> list[Event]:
     """One record's events, with those before its last redaction blanked here and in the journal."""
-    last = max((event[:2] for event in events if event.fields.get(REDACTED) is True), default=None)
+    last = max((event.sort_key for event in events if event.fields.get(REDACTED) is True), default=None)
     if last is None:
         return events
-    return [_blank_in_journal(store, event) if event[:2] < last else event for event in events]
+    return [_blank_in_journal(store, event) if event.sort_key < last else event for event in events]
 
 
 def has_prose(field: str, value: object) -> bool:

@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from waypost.db import leases
 from waypost.db.call import Call, reading
 from waypost.db.events import IMPORT, Event
 from waypost.db.merge import STATE
-from waypost.db.news import receipts
+from waypost.db.news import receipts, unheard
 from waypost.db.tables import RECORD_TABLES, QuestionRow, TaskRow
 from waypost.knowledge import decisions
 from waypost.records import News
@@ -33,7 +32,7 @@ class _Post(NamedTuple):
 
 @reading
 def pending(call: Call, room: int = _BYTES) -> Delivery:
-    if not call.caller.is_agent or not leases.has_news(call.store.sql, call.caller.name):
+    if not call.caller.is_agent or not unheard.has_news(call.store.sql, call.caller.name):
         return Delivery()
     as_of = receipts.last_post(call)
     own, own_counted = _posts(call, is_own=True)
@@ -70,17 +69,10 @@ def pending(call: Call, room: int = _BYTES) -> Delivery:
 
 def _posts(call: Call, *, is_own: bool) -> tuple[list[_Post], int]:
     """The posts to tell, and how many others are only counted."""
-    name = call.caller.name
-    unheard = f"""news.audience = ?1 AND news.actor != ?2
-        AND news.id > (SELECT {"heard_own" if is_own else "heard_all"} FROM agents WHERE name = ?2)"""
-    asked = (name if is_own else leases.EVERYONE, name)
-    (total,) = call.store.sql(f"SELECT count(*) FROM news WHERE {unheard}", *asked).fetchone()
-    found = call.store.sql(
-        f"""SELECT news.id, news.record, line FROM news LEFT JOIN events ON events.id = event
-        WHERE {unheard} ORDER BY news.id DESC LIMIT {_FLOOD}""",
-        *asked,
-    )
-    posts = [_Post(post, is_own, record, line and Event.decode(line)) for post, record, line in found][::-1]
+    found, total = unheard.posts(call.store.sql, call.caller.name, _FLOOD, is_own=is_own)
+    posts = [
+        _Post(post, is_own, record, Event.decode(line) if line else None) for post, record, line in found
+    ]
     if is_own:
         return posts, total - len(posts)
     written_here = [post for post in posts if post.event and post.event.actor_kind != IMPORT]
