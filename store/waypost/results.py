@@ -328,3 +328,60 @@ class Receipt(NamedTuple):
 class Delivery(NamedTuple):
     items: tuple[News, ...] = ()
     receipt: Receipt = Receipt()
+
+
+class Destination(Frozen):
+    """With `is_new`, this store has never pushed to that address, and a person should be asked first."""
+
+    remote: str | None
+    address: str | None
+    branch: str
+    is_new: bool
+
+
+class Synced(Frozen):
+    """Counts are of events, except `records`: by kind, the records that received events changed."""
+
+    remote: str | None
+    branch: str
+    received: int
+    sent: int
+    unsent: int
+    records: dict[str, int]
+    machines: tuple[str, ...]
+    conflicts: int
+    damaged: tuple[str, ...]
+
+
+class SyncStatus(Frozen):
+    """Before the first sync, `synced_at` is None. `remote` is None when the last one was only local."""
+
+    remote: str | None
+    synced_at: datetime | None
+    unsent: int
+
+
+class NewTask(Frozen):
+    id: str | None  # None in a dry run
+    title: str
+    type: str
+    priority: int
+    labels: tuple[str, ...]
+    description: str
+    prompt: str
+    acceptance: tuple[str, ...]
+    paths: tuple[str, ...]
+    documents: tuple[str, ...]  # each a stored document's id, or a file's path in the repository
+    waits_on: tuple[str, ...]  # tasks outside the plan
+
+
+class NewStep(NewTask):
+    number: int  # its place in the plan, from 1
+    after: tuple[int, ...]
+
+
+class NewPlan(NewTask):
+    workflow: str | None
+    variables: Mapping[str, str]
+    sections: tuple[str, ...]  # the headings that were kept in its description
+    steps: tuple[NewStep, ...]

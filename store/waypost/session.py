@@ -64,6 +64,15 @@ class Session:
         store.patience = patience or store.patience
         return cls(store, identity.resolve(store, name, environ, directory, arrival), directory, clock)
 
+    @classmethod
+    def open_as_person(cls, environ: Mapping[str, str] = os.environ) -> Self:
+        """Open the store as the person, even in an agent's shell. An export does.
+
+        One that is left watching there would otherwise keep the agent's lease alive and use up its news.
+        """
+        hidden = (*identity.HOST_VARIABLES, "WAYPOST_AGENT")
+        return cls.open(environ={name: value for name, value in environ.items() if name not in hidden})
+
     def for_caller(self, name: str | None, arrival: Arrival, environ: Mapping[str, str] = os.environ) -> Self:
         """Another caller at the same open store, for a server that answers several."""
         caller = identity.resolve(self._store, name, environ, self.cwd, arrival)

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 from waypost import limits
 from waypost.db import leases
-from waypost.db.call import Call, reading, writing
-from waypost.errors import BadInput, NotFound
+from waypost.db.call import Call, reading
+from waypost.errors import NotFound
 
 
 class Setting(NamedTuple):
@@ -37,41 +37,10 @@ SETTINGS = {
 
 @reading
 def get(call: Call, key: str) -> Any:
-    return call.store.local_value(f"setting.{key}", _definition(key).default)
+    return call.store.local_value(f"setting.{key}", definition(key).default)
 
 
-@reading
-def everything(call: Call) -> dict[str, Any]:
-    return {key: get(call, key) for key in SETTINGS}
-
-
-def change(call: Call, key: str, value: object) -> Any:
-    checked = _validated(key, value)
-    _save(call, key, checked)
-    return checked
-
-
-@writing
-def _save(call: Call, key: str, value: object) -> None:
-    call.store.set_local_value(f"setting.{key}", value)
-    call.store.mark_changed()
-
-
-def _definition(key: str) -> Setting:
+def definition(key: str) -> Setting:
     if key not in SETTINGS:
         raise NotFound(f"There is no setting {key[:60]!r}. The settings are: {', '.join(SETTINGS)}.")
     return SETTINGS[key]
-
-
-def _validated(key: str, value: object) -> object:
-    from typing import Annotated
-
-    from pydantic import Field, TypeAdapter, ValidationError
-
-    setting = _definition(key)
-    shape: Any = Annotated[type(setting.default), Field(ge=setting.least, le=setting.most)]
-    try:
-        checked = TypeAdapter(shape).validate_python(value)
-    except ValidationError as error:
-        raise BadInput(f"{str(value)[:60]!r} does not suit {key}. {error.errors()[0]['msg']}.") from None
-    return limits.text(checked, key) if isinstance(checked, str) else checked

@@ -4,9 +4,8 @@ from itertools import pairwise
 
 from tests.tui import migration
 from waypost.db.tables import LinkRow, TaskRow
-from waypost.operations import claims, status
-from waypost.operations import plans as creating
-from waypost.views import plan_graph, plans
+from waypost.operations import claims, plans, status
+from waypost.views import plan_graph
 
 
 def test_a_run_is_told_from_its_events(repo):
@@ -106,7 +105,7 @@ def test_depth_is_no_limit():
 
 
 def test_a_limit_shortens_the_json_as_it_does_the_text(cli, person):
-    plan = person.run(creating.create, "# P\n" + "1. A\n" * 5, source="a.md")
+    plan = person.run(plans.create, "# P\n" + "1. A\n" * 5, source="a.md")
     ids = [step.id for step in plan.steps]
     for step in ids[:3]:
         cli.json("close", step)

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from waypost.exchange.importing import import_path
+from waypost.operations.imports import import_path
 from waypost.views import detail, listing
 
 

@@ -8,7 +8,7 @@ import pytest
 from tests.exchange.exports import edge, issue, memory
 from tests.exchange.markdown_files import MADR, MEMORY, nygard, save
 from waypost.errors import BadInput
-from waypost.exchange.importing import import_path
+from waypost.operations.imports import import_path
 
 _ISSUE = issue("bd-1", labels=["a"], dependencies=[edge("bd-2")], comments=[{"text": "Hi"}], more={"a": 1})
 _SAMPLES = {

@@ -9,7 +9,7 @@ from tests.exchange.markdown_files import MADR, nygard, save
 from tests.support import commit, git
 from waypost.errors import BadInput
 from waypost.exchange.adr import dates
-from waypost.exchange.importing import import_path
+from waypost.operations.imports import import_path
 from waypost.session import Session
 from waypost.views import listing
 

@@ -11,14 +11,24 @@ from markdown_it import MarkdownIt
 
 from tests.exchange.exports import bring, day, edge, export, issue, memory
 from tests.support import WAYPOST, git, waypost, waypost_json
-from waypost.briefing.prime import preview, prime
+from waypost.briefing.prime import prime
 from waypost.db.events import Event, imported
 from waypost.db.tables import DERIVED_TABLES
 from waypost.errors import BadInput, Refused, StoreError
-from waypost.exchange import exporting, ingest
-from waypost.exchange.importing import import_path
+from waypost.exchange import ingest
 from waypost.exchange.outbound import target
-from waypost.operations import claims, documents, handoffs, knowledge, messages, redacting, status, tasks
+from waypost.operations import (
+    claims,
+    documents,
+    exports,
+    handoffs,
+    knowledge,
+    messages,
+    redacting,
+    status,
+    tasks,
+)
+from waypost.operations.imports import import_path
 from waypost.session import Session
 
 FORGERY = (
@@ -28,9 +38,7 @@ NAMES = ["../x", "/tmp/x", "..", "Amber", "amber", "AMBER", "con", "a/b", "a\\b"
 
 
 def out(session, format, path=None):
-    return session.run(
-        exporting.export, format, path, brief=lambda call, name: preview(call, agent=name).text
-    )
+    return session.run(exports.export, format, path)
 
 
 def sql(session, statement):

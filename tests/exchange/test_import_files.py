@@ -8,8 +8,8 @@ import pytest
 
 from tests.exchange.exports import bring, edge, export, ids, issue, journal, shown
 from waypost.errors import BadInput
-from waypost.exchange.importing import import_path
 from waypost.exchange.inbound import lines as import_lines
+from waypost.operations.imports import import_path
 
 LINES = [json.dumps(issue(f"bd-{number}", title="Café 日本語"), ensure_ascii=False) for number in (1, 2)]
 
@@ -88,7 +88,7 @@ def test_a_path_without_an_export_is_refused(person, given, cause):
 
 
 def test_pydantic_loads_only_when_a_file_is_read():
-    code = "import sys, waypost.exchange.importing; sys.exit('pydantic' in sys.modules)"
+    code = "import sys, waypost.operations.imports; sys.exit('pydantic' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

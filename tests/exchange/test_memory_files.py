@@ -5,7 +5,7 @@ import pytest
 from tests.exchange.exports import remarks
 from tests.exchange.markdown_files import MEMORY, save
 from waypost.errors import BadInput
-from waypost.exchange.importing import import_path
+from waypost.operations.imports import import_path
 from waypost.views import listing
 from waypost_tui.launch import root
 

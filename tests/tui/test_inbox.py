@@ -9,9 +9,8 @@ import pytest
 from tests.support import commit, waypost, worktree
 from tests.tui import shop
 from tests.tui.driver import running
-from waypost import settings
 from waypost.knowledge import decisions, invariants
-from waypost.operations import claims, handoffs, knowledge, messages
+from waypost.operations import claims, handoffs, knowledge, messages, settings
 from waypost.views import changes, listing
 from waypost.work import discussion, lookup
 

@@ -5,9 +5,8 @@ import threading
 import pytest
 
 from tests.tui.driver import running
-from waypost import settings
 from waypost.briefing import prime
-from waypost.operations import claims, documents, handoffs, knowledge
+from waypost.operations import claims, documents, handoffs, knowledge, settings
 from waypost.work import lookup
 from waypost_tui.screens.briefing import REST
 

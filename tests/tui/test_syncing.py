@@ -5,8 +5,7 @@ import pytest
 from tests.exchange.sync.team import Team, hook
 from tests.support import git
 from tests.tui.driver import running
-from waypost import settings
-from waypost.operations import claims, knowledge, links
+from waypost.operations import claims, knowledge, links, settings
 from waypost.views import conflicts
 
 pytestmark = pytest.mark.anyio

@@ -3,8 +3,7 @@ import json
 import pytest
 
 from tests.upkeep.harm import RUIN, scribble_on, tamper
-from waypost.operations import tasks
-from waypost.upkeep import doctor, repair
+from waypost.operations import doctor, tasks
 
 
 def broken(cli, *options):
@@ -80,7 +79,7 @@ def test_a_fix_lets_writers_in_and_can_be_cut_short(cli, person):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        repair.fix(str(person.folder), interrupt)
+        doctor.fix(str(person.folder), interrupt)
     assert broken(cli, "--fix") == {}
     assert len(cli.ids("ready")) == 2
 

@@ -5,8 +5,7 @@ import pytest
 from tests.support import waypost_json
 from tests.upkeep.harm import RUIN, ask, files_holding
 from waypost.db import schema
-from waypost.operations import knowledge, tasks
-from waypost.upkeep import backups
+from waypost.operations import backups, knowledge, tasks
 
 
 def test_a_restore_can_itself_be_undone(cli, person):

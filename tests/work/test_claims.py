@@ -2,9 +2,8 @@
 
 import pytest
 
-from waypost import settings
 from waypost.errors import NotFound, Refused
-from waypost.operations import claims, handoffs, status
+from waypost.operations import claims, handoffs, settings, status
 from waypost.views import detail, listing
 from waypost.work import lookup
 

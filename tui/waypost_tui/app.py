@@ -10,8 +10,8 @@ from textual.screen import Screen
 from textual.theme import ThemeProvider
 from textual.widgets import Input
 
-from waypost import settings
 from waypost.errors import WaypostError
+from waypost.operations import settings
 from waypost.session import Session
 from waypost_tui import keymap, themes
 from waypost_tui.desk import Desk

@@ -4,7 +4,7 @@ FIRST_SECTION = "Start"
 COMPLETION_VARIABLE = "_WAYPOST_COMPLETE"
 
 SECTIONS: dict[str, dict[str, str]] = {
-    FIRST_SECTION: {"init": "store", "import": "importing"},
+    FIRST_SECTION: {"init": "store", "import": "exchange"},
     "Connect agents": {
         "setup": "setup",
         "rules": "setup",
@@ -38,10 +38,9 @@ SECTIONS: dict[str, dict[str, str]] = {
         **dict.fromkeys(("inbox", "review", "approve", "reject", "agents", "undo"), "supervising"),
         **dict.fromkeys(("ask", "answer", "tell"), "talking"),
     },
-    "Share": {"sync": "syncing", "export": "exporting", **dict.fromkeys(("conflicts", "resolve"), "merging")},
+    "Share": {"sync": "exchange", "export": "exchange", **dict.fromkeys(("conflicts", "resolve"), "merging")},
     "Look after the store": {
-        "config": "store",
-        **dict.fromkeys(("doctor", "backup", "restore"), "upkeep"),
+        **dict.fromkeys(("config", "doctor", "backup", "restore"), "store"),
         "redact": "merging",
         "completion": "completion",
     },

@@ -5,9 +5,11 @@ import click
 from waypost.cli import options
 from waypost.cli.command import Family, command
 from waypost.cli.door import Door
-from waypost.cli.plan_files import create
+from waypost.errors import BadInput
+from waypost.operations import plans
+from waypost.render import new_plans
 from waypost.render import plans as rendered
-from waypost.views import held, plans
+from waypost.views import held
 
 
 @command("waypost plan show wp-7k2m9qd4xe")
@@ -28,6 +30,53 @@ def list_(door: Door, words: tuple[str, ...], closed: bool, workflow: str | None
     """List the plans, with their progress."""
     page = door.run(plans.listed, words=words, workflow=workflow, closed=closed, limit=limit)
     door.say(page, lambda: rendered.listed(page, door.now, door.run(held.not_work, page.items)))
+
+
+@command(
+    "waypost plan create docs/policies-plan.md --dry-run",
+    "waypost plan create release.md --var version=2.1 --doc docs/releasing.md",
+)
+@click.argument("file")
+@options.many("--var", "variables", metavar="NAME=VALUE", help="Fill in {{NAME}}.")
+@options.many("--doc", "documents", metavar="ID", help="A document, or a file, that every step must read.")
+@click.option("--dry-run", is_flag=True, help="Show what it would make, and write nothing.")
+def create(
+    door: Door, file: str, variables: tuple[str, ...], documents: tuple[str, ...], dry_run: bool
+) -> None:
+    """Make an epic and its steps from a Markdown file, or from - for stdin.
+
+    \b
+    # The plan's title
+    Its objective.
+    ## Step 1: A title
+    What to do.
+    - [ ] An acceptance criterion
+    Paths: src/auth/**
+    ## Step 2: Another
+    After: none
+
+    A step follows the one before it, unless its After names steps (by number or title), tasks, or none.
+    """
+    plan = door.run(
+        plans.create,
+        options.required_text(None, file, "plan"),
+        source="Stdin" if file == "-" else file,
+        variables=_named(variables),
+        documents=documents,
+        dry_run=dry_run,
+    )
+    door.say(plan, lambda: new_plans.created(plan))
+
+
+def _named(pairs: tuple[str, ...]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not (name and equals):
+            raise BadInput(f"--var {pair[:60]!r} is not NAME=VALUE. Write it like --var version=2.1.")
+        if values.setdefault(name, value) != value:
+            raise BadInput(f"--var {name[:60]} is given two values. Give it one.")
+    return values
 
 
 plan = Family("plan", "Make plans and follow them.", create, show, list_)

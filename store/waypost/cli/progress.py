@@ -2,11 +2,12 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from waypost.cli.door import write
-from waypost.exchange.inbound.incoming import Progress
+
+Progress = Callable[[str, int, int], None]  # the stage, how much of it is done, and out of how much
 
 _LOG_SECONDS = 5.0
 

@@ -1,17 +1,22 @@
-"""Commands on the store itself."""
+"""Commands that make, configure and look after the store. Restore and doctor work when it will not open."""
+
+import os
 
 import click
 
-from waypost import settings
 from waypost.cli.command import Family, command
 from waypost.cli.door import Door
 from waypost.cli.progress import logged_progress
-from waypost.exchange.sync import syncing
-from waypost.render import syncs
+from waypost.errors import Refused, WaypostError
+from waypost.operations import backups, settings
+from waypost.operations.doctor import Check, examine
+from waypost.operations.doctor import fix as repair
+from waypost.render import findings, syncs
 from waypost.render.data import to_json
 from waypost.render.layout import lines
 from waypost.render.paint import faint
 from waypost.session import Session
+from waypost.util.text import counted
 
 _FROM_NOTHING = "`waypost create TITLE`, `waypost import PATH`, `waypost setup claude`"
 _AFTER_CLONING = "`waypost ready`"
@@ -20,10 +25,12 @@ _AFTER_CLONING = "`waypost ready`"
 @command("waypost init")
 def init(door: Door) -> None:
     """Make this project's store, and fill it from the sync branch if there is one. Safe to repeat."""
+    from waypost.operations import sync
+
     created = Session.make_store()
     folder = str(door.session.folder)
     with logged_progress() as show:
-        found = door.run(syncing.pick_up, lambda count: show("Received", count, 0))
+        found = door.run(sync.pick_up, lambda count: show("Received", count, 0))
     text = lines(
         f"Made the store in {folder}." if created else f"The store is already in {folder}.",
         found and syncs.received(found),
@@ -63,3 +70,86 @@ def list_(door: Door) -> None:
 
 
 config = Family("config", "Read and change settings.", list_, get, set_)
+
+
+_MOST_LISTED = 10
+
+
+@command("waypost backup", "waypost backup ~/shop-memory.db")
+@click.argument("path", required=False)
+def backup(door: Door, path: str | None) -> None:
+    """Copy the store to PATH or its backups folder, while agents keep working."""
+    made = door.run(backups.back_up, path)
+    door.say(made, f"Backed up to {made.path}")
+
+
+@command("waypost restore", "waypost restore ~/shop-memory.db")
+@click.argument("path", required=False)
+def restore(door: Door, path: str | None) -> None:
+    """Put a backup in the store's place. Without PATH, list the backups.
+
+    What it replaces is backed up first. Agents and the workstation can stay open.
+    """
+    folder = backups.store_folder(os.getcwd(), must_exist=path is None)
+    if path is None:
+        found = backups.listed(folder)
+        door.say({"items": found, "total": len(found)}, _listing(found))
+        return
+    done = backups.restore(folder, path)
+    kept = "The damaged file is kept as" if done.was_damaged else "What it replaced is in"
+    text = lines(
+        f"Restored {counted(done.events, 'event')} from {done.path}",
+        done.previous and f"{kept} {done.previous}",
+        "If you sync, the next `waypost sync` brings back whatever was synced after this backup.",
+    )
+    door.say(done, text)
+
+
+@command("waypost doctor", "waypost doctor --fix")
+@click.option("--fix", is_flag=True, help="First rebuild the tables and the search index from the journal.")
+def doctor(door: Door, fix: bool) -> int:
+    """Check the store and the hosts' set-up. Exits 3 if something is broken."""
+    folder = backups.store_folder(os.getcwd())
+    with logged_progress() as show:
+        repairs = [repair(folder, lambda count: show("Rebuilt", count, 0))] if fix else []
+    checks = [*repairs, *examine(folder), *_hosts()]
+    works = all(one.state != "broken" for one in checks)
+    door.say(
+        {"path": folder, "ok": works, "findings": checks},
+        lines(*(findings.line(one.state, one.message) for one in checks)),
+    )
+    return 0 if works else Refused.exit_code
+
+
+def _listing(found: list[backups.Backup]) -> str:
+    if not found:
+        return (
+            "There are no backups here. Give the PATH of one kept elsewhere. To start again from the sync "
+            "branch, move the store's folder away and run `waypost init`."
+        )
+    return lines(
+        *map(_row, found[:_MOST_LISTED]),
+        len(found) > _MOST_LISTED and f"{len(found) - _MOST_LISTED} older: --json lists all.",
+        "Put one back with `waypost restore NAME`.",
+    )
+
+
+def _row(one: backups.Backup) -> str:
+    return f"{os.path.basename(one.path)}  {one.made_at.astimezone():%F %R}  {one.bytes // 1000:,} kB"
+
+
+def _hosts() -> list[Check]:
+    from waypost.hosts.setup.check import installed_findings
+
+    try:
+        found = installed_findings(os.getcwd())
+    except WaypostError as error:
+        return [Check(subject="hosts", state="todo", message=f"Hosts were not checked. {error.message}")]
+    checks = []
+    for host in dict.fromkeys(one.host for one in found):
+        checks += [
+            Check(subject=host, state=one.state, message=f"{host}: {one.message}")
+            for one in found
+            if one.host == host and one.state != "ok"
+        ] or [Check(subject=host, state="ok", message=f"{host}: set up and working.")]
+    return checks

@@ -12,13 +12,14 @@ from waypost.knowledge import revisions, staleness
 from waypost.mcp.door import Door
 from waypost.mcp.tool import DEFAULT_LIMIT, Limit, Number, Priorities, Texts, about, reads
 from waypost.mcp.wording import for_tools
+from waypost.operations import plans
 from waypost.records import STATUSES
 from waypost.render import documents, knowledge, supervising, tasks
 from waypost.render import plans as rendered_plans
 from waypost.render.detail import change, detail
 from waypost.render.layout import lines, listed
 from waypost.util.times import parse_when, to_milliseconds
-from waypost.views import activity, changes, kinds, listing, plans, roster
+from waypost.views import activity, changes, kinds, listing, roster
 from waypost.views import detail as details
 from waypost.views import search as searching
 from waypost.views.held import held, not_work

@@ -11,9 +11,9 @@ from waypost.db import rows
 from waypost.db.call import Call
 from waypost.db.tables import TaskRow
 from waypost.plans import ordering, required_reading, values, variables
-from waypost.plans.new_plan import NewPlan, NewStep
 from waypost.plans.outline import BadPlan, Outline, Part, Said, blaming
 from waypost.records import DEFAULT_PRIORITY, WORK_TYPES
+from waypost.results import NewPlan, NewStep
 from waypost.util import credentials
 from waypost.work import lookup
 

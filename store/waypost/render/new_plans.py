@@ -1,8 +1,8 @@
 """What a plan file made, or would make."""
 
-from waypost.plans.new_plan import NewPlan, NewStep, NewTask
 from waypost.render.layout import field, joined, lines
 from waypost.render.paint import accent, faint, strong
+from waypost.results import NewPlan, NewStep, NewTask
 from waypost.util.text import counted
 
 

@@ -1,7 +1,7 @@
 """What a sync did, in words."""
 
-from waypost.exchange.sync.syncing import Destination, Synced
 from waypost.render.layout import joined, lines
+from waypost.results import Destination, Synced
 from waypost.util.text import counted, one_line
 
 _PLURALS = {"memory": "memories"}

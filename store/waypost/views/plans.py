@@ -1,23 +1,17 @@
 """Plans. A plan is an epic with everything below it, and has no table of its own."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
-from peewee import fn
-
-from waypost import limits
 from waypost.db import rows
-from waypost.db.call import Call, reading
+from waypost.db.call import Call
 from waypost.db.events import to_json
 from waypost.db.tables import TaskRow
-from waypost.errors import BadInput
-from waypost.records import Page, Task
-from waypost.results import Plan, PlanDetail, Step, StepState
-from waypost.views import plan_graph, plan_timeline
+from waypost.records import Task
+from waypost.results import Plan, Step, StepState
+from waypost.views import plan_graph
 from waypost.work import frontier, lookup
-from waypost.work.filters import TaskFilter, narrow
 
 _CLOSED_FOR_CONTEXT = 3
 # UNION, so that a loop of parents ends.
@@ -32,83 +26,12 @@ _BLOCKERS = """SELECT source, target, status != 'closed' FROM links JOIN tasks O
     WHERE source IN (SELECT value FROM json_each(?)) AND links.type = 'blocks' ORDER BY tasks.born, target"""
 
 
-@reading
-def show(call: Call, plan_id: str, *, with_timeline: bool = True) -> PlanDetail:
-    """Any task with children can be read as a plan."""
-    row = rows.require(call, TaskRow, plan_id, "plan list")
-    steps, ready = _steps(call, row.id)
-    if not steps and row.type != "epic":
-        way = f"Its parent is: `waypost plan show {row.parent}`" if row.parent else "See `waypost plan list`"
-        raise BadInput(f"{row.id} is not a plan: it is no epic and has no steps. {way}.")
-    states = Counter(step.state for step in steps)
-    chain = plan_graph.longest_chain(
-        {step.id: step.after for step in steps},
-        {step.id for step in steps if step.state != "closed"},
-        {step.id for step in steps if step.child_count or step.type == "epic"},
-    )
-    timeline = plan_timeline.entries(call, [step.id for step in steps]) if with_timeline else ()
-    return PlanDetail(
-        record=_plan(row, lookup.tasks(call, [row])[0], len(steps), states["closed"]),
-        steps=steps,
-        ready_steps=tuple(step.id for step in steps if step.id in ready),
-        critical_path=tuple(chain),
-        states=dict(states),
-        timeline=timeline,
-        timeline_count=len(timeline),
-    )
-
-
 def stretch(steps: Sequence[Step], limit: int) -> slice:
     """A long plan is shown from where its work has got to. A `limit` of 0 means all of it."""
     size = limit or len(steps)
     front = next((row for row, step in enumerate(steps) if step.state != "closed"), 0)
     start = max(min(front - min(_CLOSED_FOR_CONTEXT, size - 1), len(steps) - size), 0)
     return slice(start, start + size)
-
-
-def shortened(detail: PlanDetail, limit: int) -> PlanDetail:
-    """With at most `limit` steps, and as many of the timeline's latest entries. The counts stay whole."""
-    rows.require_range(limit)
-    return replace(
-        detail, steps=detail.steps[stretch(detail.steps, limit)], timeline=detail.timeline[-limit:]
-    )
-
-
-@reading
-def listed(
-    call: Call,
-    *,
-    words: Sequence[str] = (),
-    workflow: str | None = None,
-    closed: bool = False,
-    limit: int = 0,
-) -> Page[Plan]:
-    """Unfinished plans, then with `closed` the rest. The runs of a `workflow` are all listed."""
-    found = every(call)
-    if workflow is not None:
-        found = found.where(fn.lower(TaskRow.workflow) == fn.lower(limits.text(workflow, "workflow")))
-    elif not closed:
-        found = found.where(TaskRow.place < TaskRow.FIRST_CLOSED_PLACE)
-    return found.narrowed(narrow(call, found.query, TaskFilter(words=tuple(words)))).page(limit)
-
-
-@reading
-def holding(call: Call, task: str) -> str | None:
-    """The nearest epic at or above the task."""
-    found = (call.store.get(TaskRow, one) for one in (task, *lookup.ancestors(call, task)))
-    return next((row.id for row in found if row and row.type == "epic"), None)
-
-
-@reading
-def matching(call: Call, steps: Sequence[str], filter: str) -> set[str]:
-    among = TaskRow.select().where(rows.among(TaskRow.id, steps))
-    return _ids(call, narrow(call, among, TaskFilter.parse(filter)))
-
-
-@reading
-def tasks_of(call: Call, steps: Sequence[str]) -> dict[str, Task]:
-    found = call.store.select(TaskRow, "id IN (SELECT value FROM json_each(?))", to_json(steps))
-    return {task.id: task for task in lookup.tasks(call, found)}
 
 
 def every(call: Call) -> rows.Listing[TaskRow, Plan]:
@@ -119,12 +42,12 @@ def records(call: Call, found: Sequence[TaskRow]) -> list[Plan]:
     counts = call.store.sql(_PROGRESS, to_json([row.id for row in found]))
     progress = {plan: (total, closed) for plan, total, closed in counts}
     return [
-        _plan(row, task, *progress.get(row.id, (0, 0)))
+        as_plan(row, task, *progress.get(row.id, (0, 0)))
         for row, task in zip(found, lookup.tasks(call, found), strict=True)
     ]
 
 
-def _plan(row: TaskRow, task: Task, total: int, closed: int) -> Plan:
+def as_plan(row: TaskRow, task: Task, total: int, closed: int) -> Plan:
     return Plan(
         **vars(task),
         step_count=total,
@@ -135,7 +58,7 @@ def _plan(row: TaskRow, task: Task, total: int, closed: int) -> Plan:
     )
 
 
-def _steps(call: Call, plan: str) -> tuple[tuple[Step, ...], set[str]]:
+def steps_of(call: Call, plan: str) -> tuple[tuple[Step, ...], set[str]]:
     """The steps, and the ids that can be claimed."""
     # Bare columns and not whole tasks, since a plan can have thousands of steps.
     found = {columns[0]: columns for columns in call.store.sql(_STEPS, to_json([plan]))}
@@ -148,8 +71,8 @@ def _steps(call: Call, plan: str) -> tuple[tuple[Step, ...], set[str]]:
         elif is_unfinished:
             outside[step].append(blocker)
     graph = plan_graph.build(plan, children, inside)
-    ready = _ids(call, frontier.ready_rows(call).where(rows.among(TaskRow.id, found)))
-    lapsed = _ids(call, frontier.claimed_rows().where(frontier.is_lapsed(call)))
+    ready = ids_of(call, frontier.ready_rows(call).where(rows.among(TaskRow.id, found)))
+    lapsed = ids_of(call, frontier.claimed_rows().where(frontier.is_lapsed(call)))
     steps = []
     for step, after in graph.after.items():
         _, parent, title, type, status, holder, held_until = found[step]
@@ -171,7 +94,7 @@ def _steps(call: Call, plan: str) -> tuple[tuple[Step, ...], set[str]]:
     return tuple(steps), ready
 
 
-def _ids(call: Call, query: Any) -> set[str]:
+def ids_of(call: Call, query: Any) -> set[str]:
     return {task for (task,) in call.store.run(query.select(TaskRow.id).tuples())}
 
 

@@ -4,8 +4,7 @@ from contextlib import closing, contextmanager
 
 from tests.db.clones import Clone
 from tests.support import git
-from waypost.exchange.sync import syncing
-from waypost.operations import tasks
+from waypost.operations import sync, tasks
 from waypost.session import Session
 from waypost.views import listing
 
@@ -21,7 +20,7 @@ class Member:
         return self.run(tasks.create, title, **fields).id
 
     def sync(self, *args, **options):
-        reply = self.session.ask(syncing.sync, *args, **options)
+        reply = self.session.ask(sync.sync, *args, **options)
         self.warnings = " ".join(reply.warnings)
         return reply.value
 

@@ -9,10 +9,9 @@ import pytest
 
 from tests.db.clones import foreign_line
 from tests.support import WAYPOST, commit, git, waypost, waypost_json
-from waypost import settings
 from waypost.errors import BadInput, NotFound, Refused
-from waypost.exchange.sync import ledger, segments, syncing
-from waypost.operations import knowledge, links, redacting
+from waypost.exchange.sync import segments
+from waypost.operations import knowledge, links, redacting, settings, sync
 
 
 def test_offline_work_of_two_clones_survives_once_and_the_checkout_is_untouched(team):
@@ -37,7 +36,7 @@ def test_offline_work_of_two_clones_survives_once_and_the_checkout_is_untouched(
     assert git(one.path, "rev-parse", "waypost") == git(team.remote, "rev-parse", "waypost")
     assert git(team.remote, "rev-list", "--count", "waypost") == "2"
     one.create("Later")
-    assert (one.run(ledger.status).remote, one.run(ledger.status).unsent) == ("origin", 1)
+    assert (one.run(sync.status).remote, one.run(sync.status).unsent) == ("origin", 1)
 
 
 @pytest.mark.parametrize("options", [(), ("--depth", "1"), ("--filter=blob:none",)], ids=str)
@@ -150,7 +149,7 @@ def test_the_remote_is_remembered_and_never_guessed(team):
     git(other.path, "remote", "add", "fork", "https://dev:hunter2@git.invalid/shop.git")
     with pytest.raises(BadInput, match="fork, upstream"):
         other.sync()
-    assert other.run(syncing.destination, "fork").address == "https://git.invalid/shop.git"
+    assert other.run(sync.destination, "fork").address == "https://git.invalid/shop.git"
 
 
 @pytest.mark.parametrize("where", ["remote", "local"])

@@ -3,8 +3,7 @@
 import time
 from contextlib import ExitStack
 
-from waypost import settings
-from waypost.operations import claims, documents, knowledge
+from waypost.operations import claims, documents, knowledge, settings
 from waypost.session import Session
 from waypost_tui.demo import past, steps, story, waiting
 from waypost_tui.demo.agent import Agent

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
+from waypost.operations import plans
 from waypost.render import plan_words
 from waypost.render.plan_lanes import Line
 from waypost.results import PlanDetail, Step, TimelineEntry
 from waypost.session import Session
-from waypost.views import plans
 from waypost_tui.live.sources import Listing, Window
 
 PLANS = Listing(

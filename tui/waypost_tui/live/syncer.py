@@ -4,9 +4,8 @@ from collections.abc import Awaitable, Callable
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
-from waypost import settings
 from waypost.errors import SyncFailed, WaypostError
-from waypost.exchange.sync import ledger
+from waypost.operations import settings, sync
 from waypost.session import Call, reading
 from waypost.util.times import age
 
@@ -23,7 +22,7 @@ class Standing(NamedTuple):
 @reading
 def read_standing(call: Call) -> Standing:
     """From the store alone: this runs on every refresh."""
-    status = ledger.status(call)
+    status = sync.status(call)
     return Standing(status.synced_at, status.unsent, settings.get(call, "auto_sync_minutes"))
 
 
@@ -77,11 +76,10 @@ class Syncer:
         self._desk.app.run_worker(run(), group="live")
 
     async def _ask_or_sync(self) -> None:
-        from waypost.exchange.sync import syncing
         from waypost.render import syncs
         from waypost_tui.dialogs.confirm import Confirm
 
-        place = await self._desk.link.detached(lambda session: session.run(syncing.destination))
+        place = await self._desk.link.detached(lambda session: session.run(sync.destination))
         if not place.is_new:
             await self._sync(place.remote, asked=True)
             return
@@ -94,17 +92,14 @@ class Syncer:
         await self._desk.app.push_screen(question, answered)
 
     async def _sync_if_agreed(self) -> None:
-        from waypost.exchange.sync import syncing
-
-        place = await self._desk.link.detached(lambda session: session.run(syncing.destination))
+        place = await self._desk.link.detached(lambda session: session.run(sync.destination))
         if place.remote and not place.is_new:
             await self._sync(place.remote, asked=False)
 
     async def _sync(self, remote: str | None, *, asked: bool) -> None:
-        from waypost.exchange.sync import syncing
         from waypost.render import syncs
 
-        done, warnings = await self._desk.link.detached(lambda session: session.ask(syncing.sync, remote))
+        done, warnings = await self._desk.link.detached(lambda session: session.ask(sync.sync, remote))
         self.has_failed = False
         await self._desk.live.catch_up()
         if asked or done.received or warnings:

@@ -11,9 +11,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 
 from waypost.errors import BadInput, NotFound, WaypostError
+from waypost.operations import plans
 from waypost.records import Stored, Task
 from waypost.session import Session
-from waypost.views import plans
 from waypost_tui import keys
 from waypost_tui.actions import catalogue
 from waypost_tui.desk import Desk

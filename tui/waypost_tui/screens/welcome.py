@@ -9,7 +9,7 @@ from textual.message import Message
 from textual.widgets import Static
 
 from waypost.errors import WaypostError
-from waypost.exchange.sync import syncing
+from waypost.operations import sync
 from waypost.render import syncs
 from waypost.session import Session
 from waypost.util.text import one_line
@@ -64,5 +64,5 @@ class Welcome(Dialog[None]):
 
 def _make_store() -> tuple[Session, str]:
     with Session.create() as session:  # closes this passing thread's connection
-        found, warnings = session.ask(syncing.pick_up)
+        found, warnings = session.ask(sync.pick_up)
     return session, " ".join((syncs.received(found) if found else "", *warnings)).strip()

@@ -1,14 +1,10 @@
 """What this store knows of each place that it syncs with. It is local, and needs no git to read."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from typing import NamedTuple
 
-from waypost.db import journal
-from waypost.db.call import Call, reading
+from waypost.db.call import Call
 from waypost.db.store import Store
-from waypost.util.frozen import Frozen
-from waypost.util.times import to_datetime
 
 LOCAL = ""  # the branch in this repository, as against a remote's
 
@@ -40,24 +36,6 @@ class Ledger(NamedTuple):
         firsts = [1, *(last + 1 for _, last in self.carried)]
         lasts = [*(first - 1 for first, _ in self.carried), last_seq]
         return [(first, last) for first, last in zip(firsts, lasts, strict=True) if first <= last]
-
-
-class SyncStatus(Frozen):
-    """Before the first sync, `synced_at` is None. `remote` is None when the last one was only local."""
-
-    remote: str | None
-    synced_at: datetime | None
-    unsent: int
-
-
-@reading
-def status(call: Call) -> SyncStatus:
-    place, at = call.store.local_value(_LAST, (LOCAL, None))
-    return SyncStatus(
-        remote=place or None,
-        synced_at=None if at is None else to_datetime(at),
-        unsent=size(load(call.store, place).gaps(journal.last_seq(call.store))),
-    )
 
 
 def size(spans: Iterable[Span]) -> int:

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import Literal
 
-from waypost.db import audit, redaction, schema
+from waypost.db import audit, journal, location, redaction, replacement, schema, search_index
+from waypost.db.local import LOCAL_TABLES
 from waypost.db.store import Store
-from waypost.errors import NoStore, StoreDamaged, StoreError
+from waypost.errors import NoStore, StoreDamaged, StoreError, WaypostError
 from waypost.util.frozen import Frozen
 from waypost.util.text import counted, one_line
 
@@ -87,3 +88,77 @@ def _ok(subject: str, message: str) -> Check:
 
 def _broken(subject: str, message: str) -> Check:
     return Check(subject=subject, state="broken", message=message)
+
+
+def fix(folder: str, progress: journal.Progress | None = None) -> Check:
+    """Make the store match its journal again. No event changes, so it is safe to kill and to repeat."""
+    try:
+        aside = _rebuild(folder, progress)
+    except NoStore:
+        return _broken("fix", "There is no journal to rebuild from.")
+    except WaypostError as error:
+        return _broken("fix", error.message)
+    return _ok(
+        "fix", "Rebuilt from the journal." + (f" The damaged file is kept as {aside}" if aside else "")
+    )
+
+
+def _rebuild(folder: str, progress: journal.Progress | None) -> str | None:
+    """Returns where a damaged file was put aside, if there was one."""
+    try:
+        with closing(schema.open_store(folder)) as store, store.in_bulk():
+            _mend(store, progress)
+    except StoreDamaged:
+        return _salvage(folder, progress)
+    return None
+
+
+def _mend(store: Store, progress: journal.Progress | None) -> None:
+    with store.reading():
+        if audit.file_faults(store):
+            raise StoreDamaged
+        _require_journal(store)
+        missing = audit.missing_tables(store)
+    if missing:
+        with store.writing():
+            schema.create_missing(store, with_search=any(name.startswith("search_") for name in missing))
+    with store.reading():
+        corpora, entries = audit.broken_corpora(store), audit.drift(store).entries
+    for corpus in corpora:
+        with store.writing():
+            search_index.reindex(store, corpus)
+    journal.rebuild(store, progress, reindexing=entries)
+    redaction.purge_if_due(store)
+
+
+def _salvage(folder: str, progress: journal.Progress | None) -> str | None:
+    """Move the journal to a new file. Writers wait, since what they wrote to the old one would be lost."""
+    with replacement.workshop(folder) as workshop, closing(Store(folder)) as old, old.lock():
+        schema.create(workshop)
+        with closing(schema.open_store(workshop)) as draft:
+            try:
+                with draft.writing(), old.reading():
+                    if schema.check_version(old) != schema.current_version():
+                        raise StoreDamaged
+                    for table in LOCAL_TABLES:
+                        replacement.copy_table(old, draft, table._meta.table_name)
+            except StoreDamaged:
+                raise _beyond_repair() from None
+            _require_journal(draft)
+            journal.rebuild(draft, progress)
+            old.close()
+            aside = replacement.swap(folder, draft)
+    location.announce(folder)
+    return aside
+
+
+def _require_journal(store: Store) -> None:
+    if audit.unreadable_events(store):
+        raise _beyond_repair()
+
+
+def _beyond_repair() -> StoreError:
+    return StoreError(
+        "The journal itself is damaged, so nothing can be rebuilt from it. "
+        "`waypost restore` lists the backups to put back."
+    )

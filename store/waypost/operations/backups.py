@@ -6,11 +6,11 @@ import time
 from contextlib import closing, suppress
 from datetime import datetime
 
-from waypost.db import audit, journal, location, redaction, schema
+from waypost.db import audit, journal, location, redaction, replacement, schema
 from waypost.db.call import Call
 from waypost.db.store import Store
-from waypost.errors import BadInput, NotFound, Refused, StoreDamaged, StoreError
-from waypost.upkeep import database_file
+from waypost.errors import BadInput, NoStore, NotFound, Refused, StoreDamaged, StoreError
+from waypost.hints import Hint
 from waypost.util.frozen import Frozen
 from waypost.util.times import to_datetime
 
@@ -30,6 +30,14 @@ class Restored(Frozen):
     events: int
     previous: str | None
     was_damaged: bool
+
+
+def store_folder(cwd: str, *, must_exist: bool = True) -> str:
+    """The store's folder, found without opening the store. One that has lost its database still counts."""
+    folder, exists = location.find(cwd, os.environ.get("WAYPOST_DIR"))
+    if must_exist and not (exists or os.path.exists(os.path.join(folder, location.LOCK))):
+        raise NoStore(f"There is no Waypost store for {cwd}.", Hint("make one", "init"))
+    return folder
 
 
 def back_up(call: Call, target: str | None = None) -> Backup:
@@ -59,7 +67,7 @@ def listed(folder: str) -> list[Backup]:
 def restore(folder: str, name: str) -> Restored:
     """`name` is a path, or a file of the backups folder. Sync's ledger returns with the journal it counts."""
     path = _find(folder, name)
-    with database_file.workshop(folder) as workshop, closing(_checked_copy(path, workshop)) as draft:
+    with replacement.workshop(folder) as workshop, closing(_checked_copy(path, workshop)) as draft:
         _keep_news_rising(draft)
         is_sound = _is_sound(folder)  # slow, so before the lock
         with Store(folder).lock():
@@ -70,9 +78,9 @@ def restore(folder: str, name: str) -> Restored:
             redaction.purge_if_due(draft)
             (events,) = draft.sql("SELECT count(*) FROM events").fetchone()
             if is_sound:
-                database_file.overwrite(folder, draft)
+                replacement.overwrite(folder, draft)
             else:
-                previous = database_file.swap(folder, draft)
+                previous = replacement.swap(folder, draft)
     location.announce(folder)
     return Restored(path=path, events=events, previous=previous, was_damaged=bool(previous) and not is_sound)
 
@@ -143,8 +151,8 @@ def _carry_over(current: Store, draft: Store) -> None:
     """Who the running agents are and what they have heard, and every redaction."""
     with draft.writing():
         for table in ("agents", "host_sessions", "deliveries"):
-            database_file.copy_table(current, draft, table, "REPLACE")
-        database_file.copy_table(current, draft, "leases", "INSERT OR IGNORE")
+            replacement.copy_table(current, draft, table, "REPLACE")
+        replacement.copy_table(current, draft, "leases", "INSERT OR IGNORE")
     known = "SELECT 1 FROM events WHERE record = ? AND kind = ?"
     lines = [
         line for kind, record, line in redaction.events(current) if draft.sql(known, record, kind).fetchall()

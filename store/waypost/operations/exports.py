@@ -32,7 +32,7 @@ class Exported(Frozen):
     removed: tuple[str, ...]
 
 
-def export(call: Call, format: str, path: str | None = None, *, brief: agent_files.Brief) -> Exported:
+def export(call: Call, format: str, path: str | None = None) -> Exported:
     limits.one_of(format, tuple(USUAL_PATHS), "format")
     place = _place(call, format, path)
     folder = target.Folder(place)
@@ -45,7 +45,7 @@ def export(call: Call, format: str, path: str | None = None, *, brief: agent_fil
         if format == markdown_export.NAME:
             markdown_export.write(call, folder)
         else:
-            agent_files.write(call, folder, brief)
+            agent_files.write(call, folder, _briefing)
     except (OSError, StoreError) as error:
         # Inside a snapshot, a failure of the target is at first taken for one of the store.
         cause = error if isinstance(error, OSError) else error.__cause__
@@ -99,3 +99,10 @@ def _place(call: Call, format: str, path: str | None) -> Path:
     if os.path.lexists(place) and not fits(place):
         raise BadInput(f"{place} is not a {kind}, which the {format} format needs. Name one with -o.")
     return place
+
+
+def _briefing(call: Call, agent: str) -> str:
+    from waypost.briefing.prime import preview
+    from waypost.render import paint
+
+    return paint.finish(preview(call, agent=agent).text)

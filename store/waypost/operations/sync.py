@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 
 from waypost import settings
 from waypost.db import journal, location
-from waypost.db.call import Call
+from waypost.db.call import Call, reading
 from waypost.db.lock import WriteLock
 from waypost.errors import Refused, StoreBusy, SyncFailed
 from waypost.exchange.sync import ledger, segments
@@ -16,8 +16,9 @@ from waypost.exchange.sync.intake import Intake
 from waypost.exchange.sync.ledger import Ledger
 from waypost.exchange.sync.remote import Remote
 from waypost.exchange.sync.runner import Runner
-from waypost.util.frozen import Frozen
+from waypost.results import Destination, Synced, SyncStatus
 from waypost.util.text import counted
+from waypost.util.times import to_datetime
 from waypost.views import conflicts
 
 _TRIES = 40
@@ -25,32 +26,9 @@ _PICKING_UP = "sync.picking_up"
 _PUSHED_TO = "sync.pushed_to"
 
 
-class Destination(Frozen):
-    """With `is_new`, this store has never pushed to that address, and a person should be asked first."""
-
-    remote: str | None
-    address: str | None
-    branch: str
-    is_new: bool
-
-
-class Synced(Frozen):
-    """Counts are of events, except `records`: by kind, the records that received events changed."""
-
-    remote: str | None
-    branch: str
-    received: int
-    sent: int
-    unsent: int
-    records: dict[str, int]
-    machines: tuple[str, ...]
-    conflicts: int
-    damaged: tuple[str, ...]
-
-
 def destination(call: Call, remote: str | None = None) -> Destination:
     branch = _branch(call, interactive=False)
-    chosen = Remote.choose(branch, remote, ledger.status(call).remote)
+    chosen = Remote.choose(branch, remote, status(call).remote)
     address = chosen.address() if chosen else None
     with call.store.reading():
         is_new = address is not None and address not in call.store.local_value(_PUSHED_TO, [])
@@ -69,7 +47,7 @@ def sync(
 ) -> Synced:
     """Git may prompt for a password only when `interactive`. `progress` hears the count of events read."""
     branch = _branch(call, interactive)
-    chosen = Remote.choose(branch, remote, ledger.status(call).remote)
+    chosen = Remote.choose(branch, remote, status(call).remote)
     intake = Intake(call, branch, progress)
     with _alone(call):
         # The local branch first: it may hold what no remote has, and it is about to move.
@@ -197,9 +175,19 @@ def _report(call: Call, branch: Branch, remote: Remote | None, intake: Intake, s
         branch=branch.name,
         received=intake.events,
         sent=sent,
-        unsent=ledger.status(call).unsent,
+        unsent=status(call).unsent,
         records={kind: len(records) for kind, records in sorted(intake.records.items())},
         machines=tuple(name for name, _ in intake.machines.most_common()),
         conflicts=conflicts.conflicts(call).total,
         damaged=tuple(intake.damaged),
+    )
+
+
+@reading
+def status(call: Call) -> SyncStatus:
+    place, at = call.store.local_value(ledger._LAST, (ledger.LOCAL, None))
+    return SyncStatus(
+        remote=place or None,
+        synced_at=None if at is None else to_datetime(at),
+        unsent=ledger.size(ledger.load(call.store, place).gaps(journal.last_seq(call.store))),
     )

@@ -1,0 +1,192 @@
+"""Commands that import, export and sync."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+
+import click
+
+from waypost.cli.command import command
+from waypost.cli.door import Door, write
+from waypost.cli.progress import logged_progress, shown_progress
+from waypost.errors import BadInput, Refused
+from waypost.operations import exports
+from waypost.operations.imports import Remark, Summary, Tally, import_path
+from waypost.render import paint, syncs
+from waypost.session import Session
+from waypost.util.text import counted, one_line, printable
+
+
+@command(
+    "waypost import .beads/issues.jsonl --dry-run", "waypost import docs/adr", "waypost import CLAUDE.md"
+)
+@click.argument("path")
+@click.option("--dry-run", is_flag=True, help="Check the file and say what would come in; write nothing.")
+def import_(door: Door, path: str, dry_run: bool) -> None:
+    """Bring in an export, decision records or a memory file. Safe to repeat.
+
+    PATH is a Beads or Waypost export, a folder of decision records, or a MEMORY.md, CLAUDE.md or AGENTS.md.
+    Newer work here is never overwritten.
+    """
+    try:
+        with shown_progress() as progress:
+            summary = door.run(import_path, path, dry_run=dry_run, progress=progress)
+    except KeyboardInterrupt:
+        if not dry_run:
+            write("Stopped. Run the same command again to finish the import.", sys.stderr)
+        raise
+    door.say(summary, lambda: "\n".join(_lines(summary)))
+
+
+def _lines(summary: Summary) -> Iterator[str]:
+    verb = "Would import" if summary.dry_run else "Imported"
+    yield f"{paint.strong(verb)} {one_line(summary.path)} ({summary.format})"
+    tallies = (
+        (summary.tasks, "task", None),
+        (summary.links, "link", None),
+        (summary.notes, "note", None),
+        (summary.memories, "memory", "memories"),
+        (summary.decisions, "decision", None),
+        (summary.invariants, "invariant", None),
+        (summary.documents, "document", None),
+        (summary.other, "other record", None),
+    )
+    yield from [_tally(tally, one, many) for tally, one, many in tallies if tally.total] or ["  no records"]
+    for heading, skipped in (("Left out", True), ("Worth knowing", False)):
+        if remarks := [remark for remark in summary.remarks if remark.skipped == skipped]:
+            yield paint.strong(heading)
+            yield from map(_remark, remarks)
+    if summary.dry_run:
+        yield "Nothing was written. Run it without --dry-run to import."
+    elif summary.tasks.new:
+        yield "Next: `waypost ready`, or `waypost` for the workstation."
+    elif summary.decisions.new:
+        yield "Next: `waypost decisions` lists those that stand; add --all for the rest."
+    elif summary.memories.new:
+        yield "Next: `waypost memories` lists them. `waypost invariant add --from KEY` makes one a rule."
+
+
+def _tally(tally: Tally, noun: str, plural: str | None = None) -> str:
+    counts = {"new": tally.new, "updated": tally.updated, "unchanged": tally.unchanged}
+    parts = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items() if count)
+    return f"  {counted(tally.total, noun, plural)}{parts and paint.faint(f' ({parts})')}"
+
+
+def _remark(remark: Remark) -> str:
+    shown = [one_line(example, 60) for example in remark.examples[:3]]
+    more = f" and {remark.count - len(shown):,} more" if remark.count > len(shown) else ""
+    return f"  {remark.message}: {remark.count:,}\n    {paint.faint(', '.join(shown) + more)}"
+
+
+_POLL_SECONDS = 2
+_DEBOUNCE_MS = 500
+
+
+@command(
+    "waypost export --format markdown -o docs/memory",
+    "waypost export --format three-file --watch",
+    "waypost export --format beads -o issues.jsonl",
+)
+@click.option(
+    "--format",
+    type=click.Choice(tuple(exports.USUAL_PATHS)),
+    default="waypost",
+    help="Default: waypost, which loses nothing.",
+)
+@click.option("-o", "--output", metavar="PATH", help="The file or folder to write; - for standard output.")
+@click.option("--watch", is_flag=True, help="Keep the export current until Ctrl-C.")
+def export(door: Door, format: str, output: str | None, watch: bool) -> None:
+    """Write the store out: whole, for Beads, or as files to read.
+
+    waypost and beads are one JSONL file; markdown and three-file are a folder.
+    Without -o it is written in the current folder, not printed.
+    """
+    if output == "-" and (watch or door.json):
+        raise BadInput("--watch and --json need a file to write. Name one with -o.")
+    with Session.open_as_person() as session:
+        if output == "-":
+            session.run(exports.stream, format, _send)
+            return
+        version = session.data_version()
+        done = session.run(exports.export, format, output)
+        if output is None and format in exports.ONE_FILE and not (door.json or sys.stdout.isatty()):
+            # `export > FILE` must not pass for a copy of the store.
+            write(f"waypost: The export is in {one_line(done.path)}. To print it, add `-o -`.", sys.stderr)
+        if not watch:
+            door.say(done, _line(done))
+            return
+        with suppress(KeyboardInterrupt):
+            door.say(done, _line(done))
+            write("Watching for changes. Ctrl-C stops.", sys.stderr)
+            for _ in _commits(session, version):
+                done = session.run(exports.export, format, output)
+                if done.written or done.removed:
+                    door.say(done, _line(done))
+
+
+def _send(line: str) -> None:
+    sys.stdout.buffer.write(f"{printable(line) if sys.stdout.isatty() else line}\n".encode(errors="replace"))
+
+
+def _commits(session: Session, version: int) -> Iterator[None]:
+    for _ in _wakings(session):
+        if version != (version := session.data_version()):
+            yield
+
+
+def _wakings(session: Session) -> Iterator[object]:
+    from watchfiles import watch
+
+    # The file may be missing, or the system out of watches. The slow poll covers the gap.
+    while True:
+        yield None
+        with suppress(OSError, RuntimeError):
+            yield from watch(
+                session.changed_file,
+                watch_filter=None,
+                debounce=_DEBOUNCE_MS,
+                rust_timeout=_POLL_SECONDS * 1000,
+                yield_on_timeout=True,
+            )
+        time.sleep(_POLL_SECONDS)
+
+
+def _line(done: exports.Exported) -> str:
+    where = f"{one_line(done.path)} ({done.format})"
+    if not done.files:
+        return f"No agent has worked here yet, so {where} is empty."
+    if not (done.written or done.removed):
+        return f"{where} is up to date."
+    if done.format in exports.ONE_FILE:
+        return f"{paint.strong('Exported')} {where}"
+    removed = f", {len(done.removed):,} removed" if done.removed else ""
+    written = f"{len(done.written):,} of {counted(done.files, 'file')} written"
+    return f"{paint.strong('Exported')} {where}: {written}{removed}"
+
+
+@command("waypost sync", "waypost sync --remote private")
+@click.option("--remote", metavar="NAME", help="The git remote. Default: the last one used, else origin.")
+@click.option("--no-push", is_flag=True, help="Only receive.")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask before the first push.")
+def sync(door: Door, remote: str | None, no_push: bool, yes: bool) -> None:
+    """Exchange memory with other clones, on a git branch of its own.
+
+    The working tree, the index and HEAD are never touched. With no remote it commits locally.
+    """
+    from waypost.operations import sync as syncing
+
+    at_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+    if at_terminal and not (yes or no_push) and (place := door.run(syncing.destination, remote)).is_new:
+        write(syncs.consent(place), sys.stderr)
+        if not click.confirm("Push?", err=True):
+            raise Refused("Nothing was sent. --no-push only receives, and --remote NAME pushes elsewhere.")
+    with logged_progress() as show:
+        done = door.run(
+            syncing.sync,
+            remote,
+            send=not no_push,
+            interactive=at_terminal,
+            progress=lambda count: show("Received", count, 0),
+        )
+    door.say(done, syncs.synced(done))

@@ -1,0 +1,39 @@
+"""Reading and changing the settings."""
+
+from typing import Any
+
+from waypost import limits
+from waypost.db.call import Call, reading
+from waypost.errors import BadInput
+from waypost.settings import SETTINGS, definition, get
+
+__all__ = ["SETTINGS", "change", "everything", "get"]
+
+
+@reading
+def everything(call: Call) -> dict[str, Any]:
+    """The value of every setting, by its key."""
+    return {key: get(call, key) for key in SETTINGS}
+
+
+def change(call: Call, key: str, value: object) -> Any:
+    """Check a value and save it. Returns it as the setting's own type."""
+    checked = _validated(key, value)
+    with call.writing():
+        call.store.set_local_value(f"setting.{key}", checked)
+        call.store.mark_changed()
+    return checked
+
+
+def _validated(key: str, value: object) -> object:
+    from typing import Annotated
+
+    from pydantic import Field, TypeAdapter, ValidationError
+
+    setting = definition(key)
+    shape: Any = Annotated[type(setting.default), Field(ge=setting.least, le=setting.most)]
+    try:
+        checked = TypeAdapter(shape).validate_python(value)
+    except ValidationError as error:
+        raise BadInput(f"{str(value)[:60]!r} does not suit {key}. {error.errors()[0]['msg']}.") from None
+    return limits.text(checked, key) if isinstance(checked, str) else checked
