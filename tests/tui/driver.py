@@ -72,8 +72,8 @@ class Driver:
         for _ in range(2):
             await self.pilot.pause(0)
             await self.until(lambda: all(worker.group == "live" for worker in self.app.workers))
-            if self.app.desk:
-                await self.app.desk.link.read(lambda session: None)
+            if self.app.ctx:
+                await self.app.ctx.store.read(lambda session: None)
         await self.pilot.pause(0)
 
     async def until(self, condition):

@@ -117,5 +117,5 @@ async def test_git_is_asked_at_the_start_off_the_ui_thread_and_never_by_a_refres
     async with running(person) as ui:
         await ui.sees(" stale │")
         await ui.press("4", "7", "1")
-        await ui.app.desk.live.catch_up()
+        await ui.app.ctx.live.catch_up()
     assert [thread.name for thread in threads] == ["waypost-slow-read_0"]

@@ -101,7 +101,7 @@ async def test_activity_opens_where_it_was_left_and_follows_another_process(pers
         await ui.sees("72 since you last looked")
         journal = ui.app.screen.journal
         assert journal.selected.task_title == "Job 0."
-        assert len(journal.stretch.entries) < 50
+        assert len(journal.window.entries) < 50
         assert "no hook has fired" in ui.text and "↳ Old job" in ui.text
         assert waypost("create", "From outside").returncode == 0
         await ui.sees("73 since you last looked")

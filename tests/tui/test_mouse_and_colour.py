@@ -8,14 +8,14 @@ from tests.tui import shop
 from tests.tui.driver import running
 from waypost.operations import claims, documents, messages
 from waypost_tui.demo import NOTICE
-from waypost_tui.screens.registry import BOARD, TABS
+from waypost_tui.keys import BOARD_TAB, TABS
 
 pytestmark = pytest.mark.anyio
 
 
 async def test_a_click_on_a_tab_leads_from_each_screen_to_the_next(person):
     async with running(person, size=(80, 24)) as ui:
-        for tab in (*TABS, BOARD):
+        for tab in (*TABS, BOARD_TAB):
             await ui.click(f"{tab.key} {tab.title}")
             await ui.until(lambda tab=tab: ui.app.screen.tab_title == tab.title)
             await ui.settle()

@@ -76,4 +76,4 @@ def test_the_defaults_are_all_listed_and_can_be_written_out(keys_file):
     own = {key.id: key.keys for key in every_key() if key.remappable}
     assert {action.id for action in ACTIONS.values() if action.key} <= set(own)
     keys_file.write_text("\n".join(f"{id} = {list(keys)}" for id, keys in own.items()))
-    assert keymap.load() == {id: ",".join(keys) for id, keys in own.items()}
+    assert keymap.load().by_id == {id: ",".join(keys) for id, keys in own.items()}

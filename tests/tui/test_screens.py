@@ -72,7 +72,7 @@ async def test_previews_are_few_off_the_ui_thread_and_only_while_visible(person,
     monkeypatch.setattr(prime, "preview", watched)
     person.run(settings.change, "briefing_bytes", "2000")
     async with running(person, (80, 24)) as ui:
-        live = ui.app.desk.live
+        live = ui.app.ctx.live
         await ui.press("9")
         await ui.sees("Nothing was left out")
         for number in range(20):

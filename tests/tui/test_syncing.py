@@ -50,15 +50,15 @@ async def test_automatic_sync_waits_for_a_first_push(team, clock):
     desk.sync(send=False)
     async with running(desk.session) as ui:
         clock.advance(minutes=6)
-        await ui.app.desk.live.tick()
-        await ui.until(lambda: not ui.app.desk.syncer.is_running)
+        await ui.app.ctx.live.tick()
+        await ui.until(lambda: not ui.app.ctx.live.is_syncing)
         assert "waypost" not in git(team.remote, "branch") and not ui.in_dialog
         desk.sync()
         laptop = team.join("laptop")
         laptop.create("From afar")
         laptop.sync()
         clock.advance(minutes=6)
-        await ui.app.desk.live.tick()
+        await ui.app.ctx.live.tick()
         await ui.sees("Received 1 event")
         await ui.sees("From afar")
 

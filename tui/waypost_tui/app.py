@@ -2,25 +2,29 @@
 
 import gc
 from collections.abc import Iterable
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.app import App, SystemCommand
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
+from textual.command import CommandPalette
 from textual.screen import Screen
 from textual.theme import ThemeProvider
 from textual.widgets import Input
 
 from waypost.errors import WaypostError
 from waypost.operations import settings
+from waypost.records import Stored
 from waypost.session import Session
 from waypost_tui import keymap, themes
-from waypost_tui.desk import Desk
-from waypost_tui.dialogs.commands import Commands
+from waypost_tui.actions.syncing import Syncer
+from waypost_tui.context import AppContext
 from waypost_tui.drawing import markdown
 from waypost_tui.drawing.palette import Palette
+from waypost_tui.keys import TABS, Keymap
+from waypost_tui.screens.base import TabScreen
 from waypost_tui.screens.board import Board
-from waypost_tui.screens.registry import TABS
-from waypost_tui.screens.tab_screen import TabScreen
 
 if TYPE_CHECKING:
     from waypost_tui.screens.welcome import Welcome
@@ -42,16 +46,16 @@ class Workstation(App[int]):
         self.theme = self._saved_theme = wanted if wanted in self.available_themes else themes.DARK.name
         self.stylesheet.set_variables(self.get_css_variables())
         self._styled_for = self.theme
-        self._own_keys: dict[str, str] = {}
+        self._own_keys = Keymap()
         self._keys_problem = ""
         try:
             self._own_keys = keymap.load()
         except WaypostError as error:
             self._keys_problem = f"Using the default keys. {error.message} See {keymap.path()}"
-        self.desk = Desk(self, session, notice, self._own_keys) if session else None
+        self.ctx = AppContext(self, session, notice, self._own_keys, self._open_page) if session else None
 
     def get_default_screen(self) -> Screen[Any]:
-        return Board(self.desk) if self.desk else super().get_default_screen()
+        return Board(self.ctx) if self.ctx else super().get_default_screen()
 
     def refresh_css(self, animate: bool = True) -> None:
         # Setting the first theme asks for this too, which would parse every style twice at the start.
@@ -63,8 +67,8 @@ class Workstation(App[int]):
         self._apply_own_keys()
         self.theme_changed_signal.subscribe(self, self._theme_changed)
         self.call_after_refresh(_collect_from_now_on)
-        if self.desk:
-            self.call_after_refresh(self._after_first_paint, self.desk)
+        if self.ctx:
+            self.call_after_refresh(self._after_first_paint, self.ctx)
         else:
             from waypost_tui.screens.welcome import Welcome
 
@@ -74,23 +78,23 @@ class Workstation(App[int]):
         self._apply_own_keys()
 
     def _apply_own_keys(self) -> None:
-        if self._own_keys:
+        if own := self._own_keys.by_id:
             is_typing = isinstance(self.focused, Input) and isinstance(self.screen, TabScreen)
-            self.set_keymap(keymap.while_typing(self._own_keys) if is_typing else self._own_keys)
+            self.set_keymap(keymap.while_typing(own) if is_typing else own)
 
     async def on_welcome_store_made(self, event: "Welcome.StoreMade") -> None:
-        if self.desk is None:
-            self.desk = Desk(self, event.session, self._notice, self._own_keys)
-            await self.switch_screen(Board(self.desk))
+        if self.ctx is None:
+            self.ctx = AppContext(self, event.session, self._notice, self._own_keys, self._open_page)
+            await self.switch_screen(Board(self.ctx))
             if event.report:
-                self.desk.say(event.report)
-            self._after_first_paint(self.desk)
+                self.ctx.say(event.report)
+            self._after_first_paint(self.ctx)
 
-    def _after_first_paint(self, desk: Desk) -> None:
+    def _after_first_paint(self, ctx: AppContext) -> None:
         markdown.resume()
-        desk.live.start()
+        ctx.live.start(Syncer(ctx).start_if_due)
         if self._keys_problem:
-            desk.say(self._keys_problem, "error")
+            ctx.say(self._keys_problem, "error")
         for screen in self.screen_stack:
             if isinstance(screen, TabScreen):
                 screen.tick()
@@ -103,7 +107,9 @@ class Workstation(App[int]):
         await self._close_pages()
         leaving, tab = self.screen, next(tab for tab in TABS if tab.key == key)
         if not self.is_screen_installed(tab.title):
-            self.install_screen(tab.load()(leaving.desk), tab.title)
+            module, _, name = tab.screen.partition(":")
+            kind = getattr(import_module(f"{__package__}.screens.{module}"), name)
+            self.install_screen(kind(leaving.ctx), tab.title)
         screen = self.get_screen(tab.title, TabScreen)
         if screen is not leaving:
             screen.arrive(subject)
@@ -123,7 +129,13 @@ class Workstation(App[int]):
         from waypost_tui.dialogs.search import SearchDialog
 
         if isinstance(self.screen, TabScreen):
-            await self.push_screen(SearchDialog(self.screen.desk, self.screen.go_to))
+            await self.push_screen(SearchDialog(self.screen.ctx, self.screen.go_to))
+
+    async def _open_page(self, record: Stored) -> None:
+        from waypost_tui.screens.record_page import RecordPage
+
+        if isinstance(self.screen, TabScreen):
+            await self.push_screen(RecordPage(self.screen.ctx, self.screen.tab_title, record))
 
     async def action_close_page(self) -> None:
         if isinstance(self.screen, TabScreen) and self.screen.IS_PAGE:
@@ -138,7 +150,7 @@ class Workstation(App[int]):
         # While hidden, it heard nothing of the store, the theme or the terminal's size.
         screen.fit(self.size.width)
         screen.repaint()
-        await screen.desk.live.catch_up()
+        await screen.ctx.live.catch_up()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action != "interrupt":
@@ -151,9 +163,9 @@ class Workstation(App[int]):
         self.exit()
 
     def on_unmount(self) -> None:
-        if self.desk:
-            self.desk.live.stop()
-            self.desk.link.close()
+        if self.ctx:
+            self.ctx.live.stop()
+            self.ctx.store.close()
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if isinstance(screen, TabScreen):
@@ -171,21 +183,21 @@ class Workstation(App[int]):
     def action_light_or_dark(self) -> None:
         if not themes.colourless():
             self.theme = (themes.LIGHT if self.current_theme.dark else themes.DARK).name
-        elif self.desk:
-            self.desk.say("NO_COLOR is set, so the terminal's own colours are used.")
+        elif self.ctx:
+            self.ctx.say("NO_COLOR is set, so the terminal's own colours are used.")
 
     def _theme_changed(self, _: object) -> None:
-        if self.desk and self.theme != self._saved_theme:
+        if self.ctx and self.theme != self._saved_theme:
             self._saved_theme = self.theme
-            self.desk.palette = Palette(self.get_css_variables(), self.console)
-            self.desk.live.repaint()
-            self.run_worker(self._remember_theme(self.desk, self.theme))
+            self.ctx.palette = Palette(self.get_css_variables(), self.console)
+            self.ctx.live.repaint()
+            self.run_worker(self._remember_theme(self.ctx, self.theme))
 
-    async def _remember_theme(self, desk: Desk, name: str) -> None:
+    async def _remember_theme(self, ctx: AppContext, name: str) -> None:
         try:
-            await desk.link.write(lambda session: session.run(settings.change, "theme", name))
+            await ctx.store.write(lambda session: session.run(settings.change, "theme", name))
         except WaypostError as error:
-            desk.say(f"The theme was not saved. {error.message}", "warning")
+            ctx.say(f"The theme was not saved. {error.message}", "warning")
 
 
 def _collect_from_now_on() -> None:
@@ -201,3 +213,11 @@ def run(session: Session | None, *, notice: str | None = None) -> int:
     app = Workstation(session, notice=notice)
     app.run()
     return app.return_code or 0
+
+
+class Commands(CommandPalette):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "escape", "Close", priority=True)]
+
+    def dismiss(self, result: None = None) -> AwaitComplete:
+        # Closing it twice would close the screen beneath.
+        return super().dismiss(result) if self.is_active else AwaitComplete()

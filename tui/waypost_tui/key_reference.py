@@ -6,27 +6,27 @@ from typing import NamedTuple
 
 from textual.binding import Binding
 
-from waypost_tui.screens.registry import BOARD, TABS
+from waypost_tui.keys import BOARD_TAB, TABS
 
 _LIST, _TEXT = "panes.record_list:RecordList", "panes.text_pane:TextPane"
 # What listens for keys together, in each place.
 _SCREENS = {
-    **{tab.title: (f"screens.{tab.screen}", _LIST) for tab in (BOARD, *TABS)},
+    **{tab.title: (f"screens.{tab.screen}", _LIST) for tab in (BOARD_TAB, *TABS)},
     "Briefing": ("screens.briefing:BriefingScreen", _TEXT),
     "Page": ("screens.record_page:RecordPage", _TEXT),
 }
 _DIALOGS = {
     "Review": ("dialogs.review:ReviewDialog", "panes.diff_pane:DiffPane"),
     "Revisions": ("dialogs.revisions:RevisionsDialog", _TEXT),
-    "Form": ("dialogs.form:FormDialog", "dialogs.inputs:LineInput", "dialogs.inputs:ChoiceInput"),
-    "Confirmation": ("dialogs.confirm:Confirm",),
-    "Question": ("dialogs.options:Options",),
-    "Conflict": ("dialogs.sides:Sides",),
+    "Form": ("dialogs.form:FormDialog", "dialogs.form:LineInput", "dialogs.form:ChoiceInput"),
+    "Confirmation": ("dialogs.prompts:Confirm",),
+    "Question": ("dialogs.prompts:Options",),
+    "Conflict": ("dialogs.prompts:Sides",),
     "Picker": ("dialogs.picker:Picker",),
     "Search": ("dialogs.search:SearchDialog",),
     "Block": ("dialogs.block:BlockDialog",),
     "Criteria": ("dialogs.checklist:Checklist",),
-    "Draft": ("dialogs.draft:DraftDialog",),
+    "Draft": ("dialogs.revisions:DraftDialog",),
     "Help": ("dialogs.help:Help",),
     "Welcome": ("screens.welcome:Welcome",),
 }

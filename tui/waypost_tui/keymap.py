@@ -11,6 +11,8 @@ from textual.keys import Keys, key_to_character
 
 from waypost.errors import BadInput
 from waypost.system import textfile
+from waypost_tui.key_reference import every_key
+from waypost_tui.keys import Keymap
 
 _MOST_BYTES = 64_000
 _NAMED = {key.value for key in Keys if key.value[0].isalpha()} | {"space", "backspace"}
@@ -23,10 +25,10 @@ def path() -> str:
     return os.path.join(folder, "waypost", "keys.toml")
 
 
-def load() -> dict[str, str]:
-    """Keys by binding id. One bad entry refuses the whole file, since entries depend on each other."""
+def load() -> Keymap:
+    """Read the file. One bad entry refuses the whole file, since entries depend on each other."""
     if not os.path.exists(path()):
-        return {}
+        return Keymap()
     import tomllib
 
     try:
@@ -35,7 +37,12 @@ def load() -> dict[str, str]:
         raise BadInput(f'{error}. Write each line like task.claim = "w".') from None
     wanted = {id: _keys(id, value) for id, value in _flattened(table)}
     _check(wanted)
-    return {id: ",".join(keys) for id, keys in wanted.items()}
+    # Where screens share a default, the Board's meaning wins: it is listed first.
+    known = (key for key in reversed(every_key()) if key.remappable)
+    return Keymap(
+        {id: ",".join(keys) for id, keys in wanted.items()},
+        {key.keys[0]: wanted.get(key.id, key.keys)[0] for key in known},
+    )
 
 
 def while_typing(keymap: Mapping[str, str]) -> dict[str, str]:
@@ -76,8 +83,6 @@ def _keys(id: str, value: object) -> tuple[str, ...]:
 
 def _check(wanted: Mapping[str, tuple[str, ...]]) -> None:
     from difflib import get_close_matches
-
-    from waypost_tui.key_reference import every_key
 
     known = every_key()
     ids = [key.id for key in known if key.remappable]

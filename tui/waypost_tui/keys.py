@@ -4,9 +4,37 @@ The keys that change records are in `actions/catalogue.py`. The footer, the help
 written from these two tables.
 """
 
+from collections.abc import Mapping
+from typing import NamedTuple
+
 from textual.binding import Binding
 
-from waypost_tui.screens.registry import TABS
+
+class Tab(NamedTuple):
+    """A screen with its key. `screen` is its `module:Class` under screens/, imported when first shown."""
+
+    key: str
+    title: str
+    screen: str
+
+
+BOARD_TAB = Tab("", "Board", "board:Board")
+
+# In the order of their keys.
+TABS = [
+    Tab("5", "Inbox", "inbox:InboxScreen"),
+    Tab("6", "Plans", "plans:PlansScreen"),
+    Tab("7", "Docs", "board:DocsScreen"),
+    Tab("8", "Activity", "activity:ActivityScreen"),
+    Tab("9", "Briefing", "briefing:BriefingScreen"),
+]
+
+
+class Keymap(NamedTuple):
+    """The person's own keys: by binding id, and by the default key that each replaces."""
+
+    by_id: Mapping[str, str] = {}
+    by_default: Mapping[str, str] = {}
 
 
 def bind(id: str, keys: str, action: str, label: str, meaning: str) -> Binding:
@@ -69,3 +97,10 @@ EVERYWHERE = (
     HELP,
     QUIT,
 )
+
+# The id, key and meaning of each action that the review screen binds too.
+APPROVE = ("record.approve", "a", "Approve; answer a question; mark as read")
+DIFF = ("work.diff", "d", "Review the diff since the claim; a document's revisions")
+SEND_BACK = ("work.send-back", "R", "Send the work back, with a reason")
+HAND_OFF = ("task.hand-off", "h", "Hand off or reassign to an agent")
+CHECK = ("task.check", "C", "Tick the acceptance criteria")

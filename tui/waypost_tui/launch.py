@@ -17,13 +17,13 @@ def _workstation(door: Door) -> int:
         session = None
     gc.disable()  # until the first paint: starting makes little garbage, and looking for it is slow
     from waypost_tui import app
-    from waypost_tui.terminal.endings import exit_on_signals
+    from waypost_tui.terminal import exit_on_signals
 
     try:
         with exit_on_signals():
             return app.run(session)
-    except SystemExit as ending:  # so that it leaves as any command does, without waiting for threads
-        return int(ending.code or 0)
+    except SystemExit as stop:  # so that it leaves as any command does, without waiting for threads
+        return int(stop.code or 0)
 
 
 @command("waypost demo")

@@ -22,12 +22,13 @@ from waypost.records import (
     Task,
 )
 from waypost.results import Conflict, InboxItem
-from waypost_tui.actions import copying, documents, knowledge, redacting, talking, task_forms, tasks, verdicts
-from waypost_tui.desk import Desk
+from waypost_tui import keys
+from waypost_tui.actions import documents, knowledge, messages, records, tasks, verdicts
+from waypost_tui.context import AppContext
 from waypost_tui.keys import bind
 from waypost_tui.live.sources import record_behind
 
-Handler = Callable[[Desk, Any], Awaitable[None]]
+Handler = Callable[[AppContext, Any], Awaitable[None]]
 
 _CLASSES = {
     kind.__name__.lower(): kind
@@ -73,23 +74,23 @@ class Action:
     def hint(self, record: Stored | None) -> str | None:
         return self.label(record) if self.takes(record) and not isinstance(record, InboxItem) else None
 
-    async def perform(self, desk: Desk, record: Stored | None) -> None:
+    async def perform(self, ctx: AppContext, record: Stored | None) -> None:
         try:
-            await self._dispatch(desk, record)
+            await self._dispatch(ctx, record)
         except WaypostError as error:
-            desk.say(error.message, "error")
+            ctx.say(error.message, "error")
 
-    async def _dispatch(self, desk: Desk, record: Stored | None) -> None:
+    async def _dispatch(self, ctx: AppContext, record: Stored | None) -> None:
         if isinstance(item := record, InboxItem):
-            record = await desk.link.read(lambda session: session.run(record_behind, item))
+            record = await ctx.store.read(lambda session: session.run(record_behind, item))
         for kind, handler in self.handlers.items():
             if isinstance(record, kind):
-                await handler(desk, record)
+                await handler(ctx, record)
                 return
         wanted = "task" if set(self.handlers) <= {Task, Checkpoint} else "record"
         if record and wanted == "record":
             wanted = "different kind of record"
-        desk.say(f"Select a {wanted} first: this key is “{self.meaning}”.", "warning")
+        ctx.say(f"Select a {wanted} first: this key is “{self.meaning}”.", "warning")
 
 
 def _claim_label(task: Task) -> str | None:
@@ -139,23 +140,23 @@ def _is_left(task: Task) -> bool:
     return task.status == "review" or bool(task.claim and task.claim.state == "lapsed")
 
 
-async def _pass_on(desk: Desk, task: Task) -> None:
-    await (verdicts.reassign if _is_left(task) else task_forms.hand_off)(desk, task)
+async def _pass_on(ctx: AppContext, task: Task) -> None:
+    await (verdicts.reassign if _is_left(task) else tasks.hand_off)(ctx, task)
 
 
-async def _approve_or_answer(desk: Desk, task: Task) -> None:
-    if task.status == "review" or not await talking.answer_on_task(desk, task):
-        await verdicts.approve(desk, task)
+async def _approve_or_answer(ctx: AppContext, task: Task) -> None:
+    if task.status == "review" or not await messages.answer_on_task(ctx, task):
+        await verdicts.approve(ctx, task)
 
 
 _EDITORS: Mapping[type, Handler] = {
-    Task: task_forms.edit,
+    Task: tasks.edit,
     Decision: knowledge.supersede,
     Invariant: knowledge.edit_invariant,
     Memory: knowledge.edit_memory,
     Document: documents.edit,
 }
-_ENDINGS: Mapping[type, Handler] = {
+_CLOSERS: Mapping[type, Handler] = {
     Task: tasks.close_or_reopen,
     Memory: knowledge.forget,
     Invariant: knowledge.retire,
@@ -163,7 +164,7 @@ _ENDINGS: Mapping[type, Handler] = {
 }
 _APPROVALS: Mapping[type, Handler] = {
     Task: _approve_or_answer,
-    Question: talking.answer,
+    Question: messages.answer,
     Conflict: verdicts.resolve,
     Stored: verdicts.approve,
 }
@@ -178,18 +179,14 @@ _ALL = (
         {Knowledge: verdicts.confirm},
         lambda record: "still true" if record.stale else None,
     ),
-    Action("record.approve", "a", "Approve; answer a question; mark as read", _APPROVALS, _approve_label),
+    Action(*keys.APPROVE, _APPROVALS, _approve_label),
     Action(
-        "work.diff",
-        "d",
-        "Review the diff since the claim; a document's revisions",
+        *keys.DIFF,
         {**dict.fromkeys(_WORK, verdicts.review), Document: documents.compare},
         _diff_label,
     ),
     Action(
-        "work.send-back",
-        "R",
-        "Send the work back, with a reason",
+        *keys.SEND_BACK,
         dict.fromkeys(_WORK, verdicts.send_back),
         _in_review("send back"),
     ),
@@ -197,15 +194,13 @@ _ALL = (
     Action("task.release", "r", "Release the claim", {Task: tasks.release}, lambda t: t.claim and "release"),
     Action("task.block", "b", "Block or unblock", {Task: tasks.block_or_unblock}, _block_label),
     Action(
-        "task.hand-off",
-        "h",
-        "Hand off or reassign to an agent",
+        *keys.HAND_OFF,
         {Task: _pass_on, Checkpoint: verdicts.reassign},
         _hand_off_label,
     ),
     Action("record.edit", "e", "Edit; a decision is superseded", _EDITORS, lambda _: "edit"),
-    Action("record.end", "x", "Close or reopen a task; withdraw anything else", _ENDINGS, _end_label),
-    Action("task.check", "C", "Tick the acceptance criteria", {Task: tasks.check}, _check_label),
+    Action("record.end", "x", "Close or reopen a task; withdraw anything else", _CLOSERS, _end_label),
+    Action(*keys.CHECK, {Task: tasks.check}, _check_label),
     Action(
         "document.link",
         "L",
@@ -220,11 +215,11 @@ _ALL = (
         {Document: documents.edit_details},
         lambda _: "details",
     ),
-    Action("task.note", "m", "Add a note", {Task: task_forms.note}, lambda _: "note"),
-    Action("task.priority", "p", "Set the priority", {Task: task_forms.prioritise}, lambda _: "priority"),
-    Action("task.defer", "z", "Defer", {Task: task_forms.defer}),
+    Action("task.note", "m", "Add a note", {Task: tasks.note}, lambda _: "note"),
+    Action("task.priority", "p", "Set the priority", {Task: tasks.prioritise}, lambda _: "priority"),
+    Action("task.defer", "z", "Defer", {Task: tasks.defer}),
     Action("task.block-more", "B", "Block, even if already blocked", {Task: tasks.block}),
-    Action("task.child", "N", "New subtask", {Task: task_forms.new_child}),
+    Action("task.child", "N", "New subtask", {Task: tasks.new_child}),
     Action("task.decide", "D", "Record a decision on this task", {Task: knowledge.decide_on_task}),
     Action(
         "memory.promote",
@@ -240,15 +235,17 @@ _ALL = (
         {object: knowledge.new_invariant},
         lambda record: "invariant" if isinstance(record, Invariant) else None,
     ),
-    Action("agent.tell", "t", "Tell one agent, or all", {object: talking.tell}, lambda _: "tell"),
+    Action("agent.tell", "t", "Tell one agent, or all", {object: messages.tell}, lambda _: "tell"),
     Action("app.undo", "u", "Undo my last action", {object: verdicts.undo}),
-    Action("question.decide", "A", "Record my last answer as a decision", {object: talking.decide_by_answer}),
+    Action(
+        "question.decide", "A", "Record my last answer as a decision", {object: messages.decide_by_answer}
+    ),
     Action("inbox.clear", "minus", "Clear from the Inbox, without approving", {Stored: verdicts.clear}),
     Action("inbox.clear-all", "X", "Clear every Inbox item that only informs", {object: verdicts.clear_all}),
-    Action("record.copy-id", "y", "Copy the id", {Stored: copying.copy_id}, lambda _: "copy id"),
-    Action("record.copy", "Y", "Copy the whole record", {Stored: copying.copy_record}),
-    Action("record.redact", "", "Redact: blank a record's text for good", {Stored: redacting.redact}),
-    Action("task.new", "", "New task", {object: task_forms.new}),
+    Action("record.copy-id", "y", "Copy the id", {Stored: records.copy_id}, lambda _: "copy id"),
+    Action("record.copy", "Y", "Copy the whole record", {Stored: records.copy_record}),
+    Action("record.redact", "", "Redact: blank a record's text for good", {Stored: records.redact}),
+    Action("task.new", "", "New task", {object: tasks.new}),
     Action("decision.new", "", "New decision", {object: knowledge.new_decision}),
     Action("memory.new", "", "New memory", {object: knowledge.new_memory}),
     Action("document.new", "", "New document", {object: documents.new}),

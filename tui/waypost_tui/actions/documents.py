@@ -10,14 +10,15 @@ from waypost.records import DOCUMENT_TYPES, Document, Task
 from waypost.session import Session
 from waypost.util.text import fold
 from waypost.views import listing, search
-from waypost_tui.desk import Desk
-from waypost_tui.dialogs.questions import Answers, Field, Form, Outcome, lines, named, outcome, paths_field
-from waypost_tui.terminal import editor
+from waypost_tui import terminal
+from waypost_tui.actions.asking import ask
+from waypost_tui.context import AppContext
+from waypost_tui.forms import Answers, Field, Form, Outcome, lines, named, outcome, paths_field
 
 _OFFERED = 50
 
 
-async def new(desk: Desk, _: object) -> None:
+async def new(ctx: AppContext, _: object) -> None:
     def save(session: Session, answers: Answers) -> Outcome:
         reply = session.ask(
             documents_operations.add,
@@ -28,7 +29,7 @@ async def new(desk: Desk, _: object) -> None:
             paths=lines(answers["paths"]),
         )
         return outcome(
-            f"Added {named(reply.value.title)}. {desk.own('L')} links it to a task.", reply, reply.value.id
+            f"Added {named(reply.value.title)}. {ctx.own('L')} links it to a task.", reply, reply.value.id
         )
 
     fields = (
@@ -38,60 +39,58 @@ async def new(desk: Desk, _: object) -> None:
         Field("file", "Or a file", hint="A file of the repository to point to"),
         paths_field(()),
     )
-    await desk.ask(Form("New document", fields, save))
+    await ask(ctx, Form("New document", fields, save))
 
 
-async def edit(desk: Desk, document: Document) -> None:
+async def edit(ctx: AppContext, document: Document) -> None:
     # Read afresh, so that the text and its revision belong together.
-    read = await desk.link.read(lambda session: session.run(revisions.read, document.id))
+    read = await ctx.store.read(lambda session: session.run(revisions.read, document.id))
     if read.record.status == "withdrawn":
-        desk.say(
-            f"That document was withdrawn. {desk.own('n')} on the Docs screen makes a new one.", "warning"
-        )
+        ctx.say(f"That document was withdrawn. {ctx.own('n')} on the Docs screen makes a new one.", "warning")
     elif path := read.path:
-        editor.in_terminal(desk.app, lambda: editor.edit_file(path))
-        await desk.live.catch_up()
-    elif (text := editor.in_terminal(desk.app, lambda: editor.edit_text(read.text))) == read.text:
-        desk.say("Nothing changed.")
+        terminal.in_terminal(ctx.app, lambda: terminal.edit_file(path))
+        await ctx.live.catch_up()
+    elif (text := terminal.in_terminal(ctx.app, lambda: terminal.edit_text(read.text))) == read.text:
+        ctx.say("Nothing changed.")
     else:
-        await _save(desk, read.record, text)
+        await _save(ctx, read.record, text)
 
 
-async def _save(desk: Desk, base: Document, text: str, *, insist: bool = False) -> None:
+async def _save(ctx: AppContext, base: Document, text: str, *, insist: bool = False) -> None:
     def write(session: Session) -> Outcome:
         writer = session.allowing_secrets() if insist else session
         reply = writer.ask(documents_operations.edit, base.id, text=text, revision=base.revision)
         return outcome(f"Saved revision {reply.value.revision} of {named(base.title)}.", reply)
 
     try:
-        await desk.report(await desk.link.write(write))
+        await ctx.report(await ctx.store.write(write))
     except WaypostError as refusal:
         latest = base
         if isinstance(refusal, Outdated):
             with suppress(WaypostError):
-                latest = await desk.link.read(lambda session: session.run(documents.document, base.id))
-        await _offer_draft(desk, latest, text, refusal)
+                latest = await ctx.store.read(lambda session: session.run(documents.document, base.id))
+        await _offer_draft(ctx, latest, text, refusal)
 
 
-async def _offer_draft(desk: Desk, base: Document, text: str, refusal: WaypostError) -> None:
-    from waypost_tui.dialogs.draft import DraftDialog
+async def _offer_draft(ctx: AppContext, base: Document, text: str, refusal: WaypostError) -> None:
+    from waypost_tui.dialogs.revisions import DraftDialog
 
     async def chosen(choice: str | None) -> None:
         draft = text
         if choice == "edit":
             try:
-                draft = editor.in_terminal(desk.app, lambda: editor.edit_text(text))
-            except editor.EditorFailed as error:
-                desk.say(error.message, "error")
+                draft = terminal.in_terminal(ctx.app, lambda: terminal.edit_text(text))
+            except terminal.EditorFailed as error:
+                ctx.say(error.message, "error")
         if choice in ("save", "insist") or draft != text:
-            await _save(desk, base, draft, insist=choice == "insist")
+            await _save(ctx, base, draft, insist=choice == "insist")
         elif choice:
-            await _offer_draft(desk, base, text, refusal)
+            await _offer_draft(ctx, base, text, refusal)
 
-    await desk.app.push_screen(DraftDialog(desk, base, text, refusal), chosen)
+    await ctx.app.push_screen(DraftDialog(ctx, base, text, refusal), chosen)
 
 
-async def edit_details(desk: Desk, document: Document) -> None:
+async def edit_details(ctx: AppContext, document: Document) -> None:
     fields = (
         Field("title", "Title", document.title),
         Field("type", "Type", document.type, "choice", options=DOCUMENT_TYPES),
@@ -110,16 +109,16 @@ async def edit_details(desk: Desk, document: Document) -> None:
         reply = session.ask(documents_operations.edit, document.id, **changed)
         return outcome(f"Saved {named(reply.value.title)}.", reply)
 
-    await desk.ask(Form(f"Edit {document.id}", fields, save))
+    await ask(ctx, Form(f"Edit {document.id}", fields, save))
 
 
-async def compare(desk: Desk, document: Document) -> None:
+async def compare(ctx: AppContext, document: Document) -> None:
     from waypost_tui.dialogs.revisions import RevisionsDialog
 
-    await desk.app.push_screen(RevisionsDialog(desk, document))
+    await ctx.app.push_screen(RevisionsDialog(ctx, document))
 
 
-async def link(desk: Desk, record: Document | Task) -> None:
+async def link(ctx: AppContext, record: Document | Task) -> None:
     """From either end. Choosing one that is already linked unlinks it."""
     from waypost_tui.dialogs.picker import Choice, Picker
 
@@ -139,14 +138,14 @@ async def link(desk: Desk, record: Document | Task) -> None:
         ]
 
     async def find(text: str) -> list[Choice[tuple[Document, str]]]:
-        return await desk.link.read(lambda session: offered(session, text))
+        return await ctx.store.read(lambda session: offered(session, text))
 
     async def chosen(choice: Choice[tuple[Document, str]] | None) -> None:
         if choice:
-            await desk.do(lambda session: _toggle_link(session, *choice.value, choice.label))
+            await ctx.do(lambda session: _toggle_link(session, *choice.value, choice.label))
 
     other = "a document" if isinstance(record, Task) else "a task or plan"
-    await desk.app.push_screen(Picker(f"Link or unlink {other}", find), chosen)
+    await ctx.app.push_screen(Picker(f"Link or unlink {other}", find), chosen)
 
 
 def _toggle_link(session: Session, document: Document, task: str, name: str) -> Outcome:

@@ -6,19 +6,20 @@ from waypost.knowledge import decisions
 from waypost.operations import knowledge
 from waypost.records import Decision, Invariant, Knowledge, Memory, Task
 from waypost.session import Session
-from waypost_tui.desk import Desk
-from waypost_tui.dialogs.questions import Answers, Field, Form, Outcome, lines, named, outcome, paths_field
+from waypost_tui.actions.asking import ask
+from waypost_tui.context import AppContext
+from waypost_tui.forms import Answers, Field, Form, Outcome, lines, named, outcome, paths_field
 
 
-async def new_decision(desk: Desk, _: object) -> None:
-    await desk.ask(Form("New decision", _decision_fields(None), _decide))
+async def new_decision(ctx: AppContext, _: object) -> None:
+    await ask(ctx, Form("New decision", _decision_fields(None), _decide))
 
 
-async def decide_on_task(desk: Desk, task: Task) -> None:
-    await desk.ask(Form("New decision", _decision_fields(None), partial(_decide, task=task.id), task.title))
+async def decide_on_task(ctx: AppContext, task: Task) -> None:
+    await ask(ctx, Form("New decision", _decision_fields(None), partial(_decide, task=task.id), task.title))
 
 
-async def supersede(desk: Desk, old: Decision) -> None:
+async def supersede(ctx: AppContext, old: Decision) -> None:
     fields = _decision_fields(old)
 
     def save(session: Session, answers: Answers) -> Outcome:
@@ -32,10 +33,10 @@ async def supersede(desk: Desk, old: Decision) -> None:
             latest = session.run(decisions.decision, latest.superseded_by[-1])
         return _decide(session, answers, supersedes=latest.id)
 
-    await desk.ask(Form(f"Supersede {old.id}", fields, save, overwrite=supersede_latest))
+    await ask(ctx, Form(f"Supersede {old.id}", fields, save, overwrite=supersede_latest))
 
 
-async def new_memory(desk: Desk, _: object) -> None:
+async def new_memory(ctx: AppContext, _: object) -> None:
     def save(session: Session, answers: Answers) -> Outcome:
         reply = session.ask(
             knowledge.remember,
@@ -50,10 +51,10 @@ async def new_memory(desk: Desk, _: object) -> None:
         Field("key", "Key", hint="Optional; a key in use is rewritten"),
         paths_field(()),
     )
-    await desk.ask(Form("New memory", fields, save))
+    await ask(ctx, Form("New memory", fields, save))
 
 
-async def edit_memory(desk: Desk, memory: Memory) -> None:
+async def edit_memory(ctx: AppContext, memory: Memory) -> None:
     def save(version: int | None, session: Session, answers: Answers) -> Outcome:
         reply = session.ask(
             knowledge.remember,
@@ -65,36 +66,36 @@ async def edit_memory(desk: Desk, memory: Memory) -> None:
         return outcome(f"Saved {memory.id}.", reply)
 
     fields = [Field("text", "Memory", memory.text, "text"), paths_field(memory.paths)]
-    await desk.ask(
-        Form("Edit memory", fields, partial(save, memory.version), memory.key, partial(save, None))
+    await ask(
+        ctx, Form("Edit memory", fields, partial(save, memory.version), memory.key, partial(save, None))
     )
 
 
-async def forget(desk: Desk, memory: Memory) -> None:
+async def forget(ctx: AppContext, memory: Memory) -> None:
     def write(session: Session) -> Outcome:
         return outcome(f"Forgot {memory.id}.", session.ask(knowledge.forget, memory.key))
 
-    await desk.do(write)
+    await ctx.do(write)
 
 
-async def promote(desk: Desk, memory: Memory) -> None:
+async def promote(ctx: AppContext, memory: Memory) -> None:
     def write(session: Session) -> Outcome:
         reply = session.ask(knowledge.promote, memory.key)
         return outcome(f"{named(memory.text)} is now an invariant.", reply, select=reply.value.id)
 
-    await desk.do(write)
+    await ctx.do(write)
 
 
-async def new_invariant(desk: Desk, _: object) -> None:
+async def new_invariant(ctx: AppContext, _: object) -> None:
     def save(session: Session, answers: Answers) -> Outcome:
         reply = session.ask(knowledge.add_invariant, answers["text"], paths=lines(answers["paths"]))
         return outcome("Added the invariant.", reply, select=reply.value.id)
 
     fields = [Field("text", "Rule", hint="What every change must keep"), paths_field(())]
-    await desk.ask(Form("New invariant", fields, save))
+    await ask(ctx, Form("New invariant", fields, save))
 
 
-async def edit_invariant(desk: Desk, invariant: Invariant) -> None:
+async def edit_invariant(ctx: AppContext, invariant: Invariant) -> None:
     def save(version: int | None, session: Session, answers: Answers) -> Outcome:
         reply = session.ask(
             knowledge.edit_invariant,
@@ -106,16 +107,16 @@ async def edit_invariant(desk: Desk, invariant: Invariant) -> None:
         return outcome("Saved the invariant.", reply)
 
     fields = [Field("text", "Rule", invariant.text, "text"), paths_field(invariant.paths)]
-    await desk.ask(Form("Edit invariant", fields, partial(save, invariant.version), "", partial(save, None)))
+    await ask(ctx, Form("Edit invariant", fields, partial(save, invariant.version), "", partial(save, None)))
 
 
-async def retire(desk: Desk, invariant: Invariant) -> None:
+async def retire(ctx: AppContext, invariant: Invariant) -> None:
     def write(session: Session) -> Outcome:
         return outcome(
             f"Retired {named(invariant.text)}.", session.ask(knowledge.retire_invariant, invariant.id)
         )
 
-    await desk.do(write)
+    await ctx.do(write)
 
 
 def _changed_paths(record: Knowledge, answers: Answers) -> list[str] | None:

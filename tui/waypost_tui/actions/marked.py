@@ -11,17 +11,17 @@ from waypost.records import Task
 from waypost.session import Call, Session
 from waypost.util.text import counted, one_line
 from waypost.work import lookup
-from waypost_tui.actions.task_forms import DEFER_FIELDS, priority_field
-from waypost_tui.actions.tasks import ask_to_close, can_unblock, other_owner
-from waypost_tui.desk import Desk
-from waypost_tui.dialogs.questions import Answers, Field, Form, Outcome, named, outcome
+from waypost_tui.actions.asking import ask, ask_first
+from waypost_tui.actions.tasks import DEFER_FIELDS, ask_to_close, can_unblock, other_owner, priority_field
+from waypost_tui.context import AppContext
+from waypost_tui.forms import Answers, Field, Form, Outcome, named, outcome
 
 Step = Callable[[Call, str], object]
 
 
 class Marked:
-    def __init__(self, desk: Desk, chosen: Sequence[Task], unmark: Callable[[], None]) -> None:
-        self.desk, self.tasks, self._unmark = desk, chosen, unmark
+    def __init__(self, ctx: AppContext, chosen: Sequence[Task], unmark: Callable[[], None]) -> None:
+        self.ctx, self.tasks, self._unmark = ctx, chosen, unmark
         self._loop = asyncio.get_running_loop()
         self.count = counted(len(chosen), "task")
         self.titles = ", ".join(named(task.title) for task in chosen[:10])
@@ -43,12 +43,17 @@ class Marked:
         return outcome(f"{done} {self.count}.", reply)
 
     async def do(self, done: str, step: Step) -> None:
-        await self.desk.do(lambda session: self.write(session, done, step))
+        await self.ctx.do(lambda session: self.write(session, done, step))
 
     async def confirm(self, verb: str, consequence: str, done: str, step: Step) -> None:
         title = f"{verb} {self.count}"
-        await self.desk.confirm(
-            title, self.titles, consequence, verb.lower(), lambda session: self.write(session, done, step)
+        await ask_first(
+            self.ctx,
+            title,
+            self.titles,
+            consequence,
+            verb.lower(),
+            lambda session: self.write(session, done, step),
         )
 
     async def ask(
@@ -57,11 +62,11 @@ class Marked:
         def save(session: Session, answers: Answers) -> Outcome:
             return self.write(session, done, lambda call, task: step(call, task, answers))
 
-        await self.desk.ask(Form(f"{verb} {self.count}", fields, save, self.titles))
+        await ask(self.ctx, Form(f"{verb} {self.count}", fields, save, self.titles))
 
     def owners(self) -> dict[str, str]:
         """The tasks that someone else has, with who."""
-        return {task.id: owner for task in self.tasks if (owner := other_owner(self.desk, task))}
+        return {task.id: owner for task in self.tasks if (owner := other_owner(self.ctx, task))}
 
 
 async def _claim(marked: Marked) -> None:
@@ -109,7 +114,7 @@ async def _close(marked: Marked) -> None:
         except Refused as error:
             raise Refused(f"Nothing was changed. {error.message}") from None
 
-    await ask_to_close(marked.desk, marked.tasks, f"Close {marked.count}", marked.titles, close)
+    await ask_to_close(marked.ctx, marked.tasks, f"Close {marked.count}", marked.titles, close)
 
 
 async def _prioritise(marked: Marked) -> None:
@@ -148,10 +153,10 @@ ACTIONS = {
 }
 
 
-async def perform(desk: Desk, action_id: str, ids: Sequence[str], unmark: Callable[[], None]) -> None:
+async def perform(ctx: AppContext, action_id: str, ids: Sequence[str], unmark: Callable[[], None]) -> None:
     try:
-        chosen = await desk.link.read(lambda session: [session.run(lookup.task, task) for task in ids])
+        chosen = await ctx.store.read(lambda session: [session.run(lookup.task, task) for task in ids])
     except WaypostError as error:
-        desk.say(error.message, "error")
+        ctx.say(error.message, "error")
         return
-    await ACTIONS[action_id].handler(Marked(desk, chosen, unmark))
+    await ACTIONS[action_id].handler(Marked(ctx, chosen, unmark))

@@ -1,19 +1,25 @@
 """Moving a task between its states."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
+from waypost import results
 from waypost.corrections import write_back
-from waypost.operations import claims, status
-from waypost.records import Task
+from waypost.operations import claims, handoffs, messages, status, tasks
+from waypost.records import DEFAULT_PRIORITY, TASK_TYPES, Task
 from waypost.session import Session
 from waypost.util.text import one_line
-from waypost_tui.desk import Desk
-from waypost_tui.dialogs.questions import Answers, Field, Form, Outcome, named, outcome
+from waypost.views import detail
+from waypost.work import agents
+from waypost_tui.actions.asking import ask, ask_first
+from waypost_tui.context import AppContext
+from waypost_tui.forms import Answers, Field, Form, Outcome, commas, lines, named, outcome, paths_field
 
 
-async def claim(desk: Desk, task: Task) -> None:
+async def claim(ctx: AppContext, task: Task) -> None:
     # Held work cannot be taken, so the store's refusal comes without a question first.
-    owner = None if task.held else other_owner(desk, task)
+    owner = None if task.held else other_owner(ctx, task)
 
     def write(session: Session) -> Outcome:
         reply = session.ask(claims.claim, task.id, take=owner is not None)
@@ -21,31 +27,31 @@ async def claim(desk: Desk, task: Task) -> None:
 
     if owner:
         consequence = f"{owner} has it, and will no longer be able to close it or hand it off."
-        await desk.confirm("Take over", task.title, consequence, "take it", write)
+        await ask_first(ctx, "Take over", task.title, consequence, "take it", write)
     else:
-        await desk.do(write)
+        await ctx.do(write)
 
 
-async def release(desk: Desk, task: Task) -> None:
+async def release(ctx: AppContext, task: Task) -> None:
     def write(session: Session) -> Outcome:
         return outcome(f"Released {named(task.title)}.", session.ask(claims.release, task.id))
 
-    if owner := other_owner(desk, task):
+    if owner := other_owner(ctx, task):
         consequence = f"{owner} has it. Once it is released, anyone can claim it."
-        await desk.confirm("Release", task.title, consequence, "release it", write)
+        await ask_first(ctx, "Release", task.title, consequence, "release it", write)
     else:
-        await desk.do(write)
+        await ctx.do(write)
 
 
 def can_unblock(task: Task) -> bool:
     return task.status in ("blocked", "deferred") or (task.held and bool(task.blocked_by))
 
 
-async def block_or_unblock(desk: Desk, task: Task) -> None:
-    await (unblock if can_unblock(task) else block)(desk, task)
+async def block_or_unblock(ctx: AppContext, task: Task) -> None:
+    await (unblock if can_unblock(task) else block)(ctx, task)
 
 
-async def block(desk: Desk, task: Task) -> None:
+async def block(ctx: AppContext, task: Task) -> None:
     from waypost_tui.dialogs.block import BlockDialog
 
     def save(session: Session, cause: str | Task) -> Outcome:
@@ -54,18 +60,18 @@ async def block(desk: Desk, task: Task) -> None:
             return outcome(f"{named(task.title)} now waits on {named(cause.title)}.", reply)
         return outcome(f"Blocked {named(task.title)}.", session.ask(status.block, task.id, reason=cause))
 
-    if not desk.declines_closed(task):
-        await desk.app.push_screen(BlockDialog(task, desk.link, save), desk.report)
+    if not ctx.declines_closed(task):
+        await ctx.app.push_screen(BlockDialog(task, ctx.store, save), ctx.report)
 
 
-async def unblock(desk: Desk, task: Task) -> None:
+async def unblock(ctx: AppContext, task: Task) -> None:
     def write(session: Session) -> Outcome:
         return outcome(f"Unblocked {named(task.title)}.", session.ask(status.unblock, task.id))
 
-    await desk.do(write)
+    await ctx.do(write)
 
 
-async def close_or_reopen(desk: Desk, task: Task) -> None:
+async def close_or_reopen(ctx: AppContext, task: Task) -> None:
     def reopen(session: Session) -> Outcome:
         return outcome(f"Reopened {named(task.title)}.", session.ask(status.reopen, task.id))
 
@@ -75,20 +81,20 @@ async def close_or_reopen(desk: Desk, task: Task) -> None:
         return outcome(f"Closed {named(task.title)}." + (f" That frees {freed}." if freed else ""), reply)
 
     if task.status == "closed":
-        await desk.do(reopen)
+        await ctx.do(reopen)
     else:
-        await ask_to_close(desk, [task], "Close", task.title, close)
+        await ask_to_close(ctx, [task], "Close", task.title, close)
 
 
 async def ask_to_close(
-    desk: Desk,
+    ctx: AppContext,
     chosen: Sequence[Task],
     title: str,
     subject: str,
     close: Callable[[Session, str, bool], Outcome],
 ) -> None:
     """`close` takes the reason and whether to force, which it may only once the person has seen why."""
-    from waypost_tui.dialogs.confirm import Confirm
+    from waypost_tui.dialogs.prompts import Confirm
 
     unmet = [
         f"○ {one_line(task.title, 24)}: {criterion.text}" if len(chosen) > 1 else f"○ {criterion.text}"
@@ -102,27 +108,139 @@ async def ask_to_close(
 
     async def ask_why(agreed: bool | None) -> None:
         if agreed:
-            await desk.ask(Form(title, [Field("reason", "Reason", hint="Optional")], save, subject))
+            await ask(ctx, Form(title, [Field("reason", "Reason", hint="Optional")], save, subject))
 
     if unmet:
-        said = f"These criteria are not met. To tick them, cancel and press {desk.own('C')}."
-        await desk.app.push_screen(Confirm(title, subject, said, "close anyway", unmet), ask_why)
+        said = f"These criteria are not met. To tick them, cancel and press {ctx.own('C')}."
+        await ctx.app.push_screen(Confirm(title, subject, said, "close anyway", unmet), ask_why)
     else:
         await ask_why(True)
 
 
-async def check(desk: Desk, task: Task, then: Callable[[], Awaitable[None]] | None = None) -> None:
-    from waypost_tui.dialogs.checklist import Checklist
+async def check(ctx: AppContext, task: Task) -> None:
+    from waypost_tui.dialogs.checklist import open_checklist
 
-    async def done(_: None) -> None:
-        await (then or desk.live.catch_up)()
-
-    if task.acceptance:
-        await desk.app.push_screen(Checklist(desk, task), done)
-    else:
-        desk.say("This task has no criteria. Editing it adds some, under “Done when”.", "warning")
+    await open_checklist(ctx, task, ctx.live.catch_up)
 
 
-def other_owner(desk: Desk, task: Task) -> str | None:
+def other_owner(ctx: AppContext, task: Task) -> str | None:
     owner = task.claim.holder if task.claim and task.claim.state != "lapsed" else task.reserved_for
-    return None if owner == desk.me else owner
+    return None if owner == ctx.me else owner
+
+
+_PRIORITIES = ("0 urgent", "1 high", "2 normal", "3 low", "4 someday")
+_PATHS_HINT = "What it will change"
+DEFER_FIELDS = (
+    Field("until", "Until", hint="+2h, tomorrow, 2027-03-01; empty until unblocked"),
+    Field("reason", "Reason", hint="Optional"),
+)
+_READERS: dict[str, Any] = {
+    "priority": lambda text: int(text[0]),
+    "labels": commas,
+    "acceptance": lines,
+    "parent": str.strip,
+    "paths": lines,
+}
+
+
+async def new(ctx: AppContext, _: object) -> None:
+    await _create(ctx, None)
+
+
+async def new_child(ctx: AppContext, parent: Task) -> None:
+    await _create(ctx, parent)
+
+
+async def edit(ctx: AppContext, task: Task) -> None:
+    fields = (
+        *_fields(task),
+        Field("parent", "Part of", task.parent or "", hint="The id of its parent task"),
+        paths_field(task.paths, _PATHS_HINT),
+        Field("prompt", "Prompt", task.prompt, "text", "For the agent that claims it"),
+    )
+
+    def save(version: int | None, session: Session, answers: Answers) -> Outcome:
+        # Only what the person changed is sent, so the rest keeps whatever others wrote meanwhile.
+        changed = {field.name: answers[field.name] for field in fields if answers[field.name] != field.value}
+        if not changed:
+            return Outcome("Nothing changed.")
+        reply = session.ask(tasks.update, task.id, if_version=version, **_arguments(changed))
+        return outcome(f"Saved {named(reply.value.title)}.", reply)
+
+    await ask(
+        ctx, Form(f"Edit {task.id}", fields, partial(save, task.version), overwrite=partial(save, None))
+    )
+
+
+async def hand_off(ctx: AppContext, task: Task) -> None:
+    def save(session: Session, answers: Answers) -> Outcome:
+        reply = session.ask(handoffs.hand_off, task.id, **{**answers, "to": answers["to"].strip()})
+        return outcome(f"Handed {named(task.title)} to {reply.value.to or 'whoever claims it'}.", reply)
+
+    if ctx.declines_closed(task):
+        return
+    known = await ctx.store.read(lambda session: session.run(agents.known))
+    found = await ctx.store.read(lambda session: session.run(detail.show, task.id, "task"))
+    point = found.checkpoint if isinstance(found, results.TaskDetail) else None
+    names = [agent.name for agent in known if not (task.claim and task.claim.holder == agent.name)]
+    fields = (
+        Field("to", "To", hint="Anyone; ↓ picks an agent" if names else "Anyone, or a name", options=names),
+        Field("done", "Done", point.done if point else "", "text", "What is finished", needed=True),
+        Field("next", "Next", point.next if point else "", "text", "The first thing to do", needed=True),
+        Field("tried", "Tried", kind="text", hint="Optional: what did not work"),
+        Field("unsure", "Unsure", kind="text", hint="Optional: what needs checking"),
+    )
+    await ask(ctx, Form("Hand off", fields, save, task.title))
+
+
+async def note(ctx: AppContext, task: Task) -> None:
+    def save(session: Session, answers: Answers) -> Outcome:
+        return outcome(f"Noted on {named(task.title)}.", session.ask(messages.note, task.id, answers["text"]))
+
+    await ask(ctx, Form("Note", [Field("text", "Note", kind="text", hint="Markdown")], save, task.title))
+
+
+async def prioritise(ctx: AppContext, task: Task) -> None:
+    def save(session: Session, answers: Answers) -> Outcome:
+        reply = session.ask(tasks.update, task.id, **_arguments(answers))
+        return outcome(f"{named(task.title)} is now P{reply.value.priority}.", reply)
+
+    await ask(ctx, Form("Priority", [priority_field(task.priority)], save, task.title))
+
+
+async def defer(ctx: AppContext, task: Task) -> None:
+    def save(session: Session, answers: Answers) -> Outcome:
+        reply = session.ask(status.defer, task.id, until=answers["until"].strip(), reason=answers["reason"])
+        return outcome(f"Deferred {named(task.title)}.", reply)
+
+    if not ctx.declines_closed(task):
+        await ask(ctx, Form("Defer", DEFER_FIELDS, save, task.title))
+
+
+async def _create(ctx: AppContext, parent: Task | None) -> None:
+    def save(session: Session, answers: Answers) -> Outcome:
+        reply = session.ask(tasks.create, parent=parent.id if parent else None, **_arguments(answers))
+        return outcome(f"Created {reply.value.id}.", reply, select=reply.value.id)
+
+    title, subject = ("New subtask", parent.title) if parent else ("New task", "")
+    await ask(ctx, Form(title, (*_fields(None), paths_field((), _PATHS_HINT)), save, subject))
+
+
+def _fields(task: Task | None) -> tuple[Field, ...]:
+    criteria = "\n".join(criterion.text for criterion in task.acceptance) if task else ""
+    return (
+        Field("title", "Title", task.title if task else ""),
+        Field("description", "Details", task.description if task else "", "text", "Markdown"),
+        Field("type", "Type", task.type if task else TASK_TYPES[0], "choice", options=TASK_TYPES),
+        priority_field(task.priority if task else DEFAULT_PRIORITY),
+        Field("labels", "Labels", ", ".join(task.labels) if task else "", hint="Separated by commas"),
+        Field("acceptance", "Done when", criteria, "text", "One criterion a line"),
+    )
+
+
+def priority_field(current: int) -> Field:
+    return Field("priority", "Priority", _PRIORITIES[current], "choice", options=_PRIORITIES)
+
+
+def _arguments(answers: Answers) -> dict[str, Any]:
+    return {name: _READERS.get(name, str)(text) for name, text in answers.items()}

@@ -7,74 +7,75 @@ from waypost.results import Conflict
 from waypost.session import Session
 from waypost.util.text import counted
 from waypost.work import agents
-from waypost_tui.desk import Desk
-from waypost_tui.dialogs.questions import Answers, Field, Form, Outcome, named, outcome
+from waypost_tui.actions.asking import ask
+from waypost_tui.context import AppContext
 from waypost_tui.drawing.details import kind_of
 from waypost_tui.drawing.rows import headline
+from waypost_tui.forms import Answers, Field, Form, Outcome, named, outcome
 
 
-async def approve(desk: Desk, record: Stored) -> None:
+async def approve(ctx: AppContext, record: Stored) -> None:
     def write(session: Session) -> Outcome:
         reply = session.ask(verdicts.approve, record.id, kind=kind_of(record))
         verb = "Marked as read:" if reply.value.outcome == "read" else "Approved"
         freed = ", ".join(named(task.title) for task in reply.value.unblocked)
         return outcome(f"{verb} {named(headline(record))}." + (freed and f" That frees {freed}."), reply)
 
-    await desk.do(write)
+    await ctx.do(write)
 
 
-async def confirm(desk: Desk, record: Knowledge) -> None:
+async def confirm(ctx: AppContext, record: Knowledge) -> None:
     def write(session: Session) -> Outcome:
         reply = session.ask(knowledge.confirm, [record.id], kind=kind_of(record))
         return outcome(f"Confirmed that {named(headline(record))} still holds.", reply)
 
     if record.paths:
-        await desk.do(write)
+        await ctx.do(write)
     else:
-        desk.say("This names no paths, so it never goes stale.", "warning")
+        ctx.say("This names no paths, so it never goes stale.", "warning")
 
 
-async def resolve(desk: Desk, conflict: Conflict) -> None:
-    from waypost_tui.dialogs.sides import Sides
+async def resolve(ctx: AppContext, conflict: Conflict) -> None:
+    from waypost_tui.dialogs.prompts import Sides
 
     async def chosen(side: int | None) -> None:
         if side:
             said = f"Settled {named(conflict.title)}."
-            await desk.do(lambda session: outcome(said, session.ask(conflicts.resolve, conflict.id, side)))
+            await ctx.do(lambda session: outcome(said, session.ask(conflicts.resolve, conflict.id, side)))
 
-    await desk.app.push_screen(Sides(conflict), chosen)
+    await ctx.app.push_screen(Sides(conflict), chosen)
 
 
-async def send_back(desk: Desk, work: Task | Checkpoint) -> None:
+async def send_back(ctx: AppContext, work: Task | Checkpoint) -> None:
     def save(session: Session, answers: Answers) -> Outcome:
         reply = session.ask(verdicts.reject, work.id, reason=answers["reason"], kind=kind_of(work))
         return outcome(f"Sent {named(headline(reply.value.record))} back to {author}.", reply)
 
     author = work.handed_off_by if isinstance(work, Task) else work.author
     if author is None:
-        desk.say(
-            f"Only submitted or handed-off work can be sent back. {desk.own('m')} leaves a note.", "warning"
+        ctx.say(
+            f"Only submitted or handed-off work can be sent back. {ctx.own('m')} leaves a note.", "warning"
         )
         return
     reason = Field("reason", "Reason", hint="What must change", needed=True)
-    await desk.ask(Form(f"Send back to {author}", [reason], save, headline(work)))
+    await ask(ctx, Form(f"Send back to {author}", [reason], save, headline(work)))
 
 
-async def reassign(desk: Desk, work: Task | Checkpoint) -> None:
+async def reassign(ctx: AppContext, work: Task | Checkpoint) -> None:
     def save(session: Session, answers: Answers) -> Outcome:
         to = answers["to"].strip()
         reply = session.ask(verdicts.reject, work.id, to=to, reason=answers["reason"], kind=kind_of(work))
         return outcome(f"Reassigned {named(headline(reply.value.record))} to {to}.", reply)
 
-    names = [agent.name for agent in await desk.link.read(lambda session: session.run(agents.known))]
+    names = [agent.name for agent in await ctx.store.read(lambda session: session.run(agents.known))]
     fields = (
         Field("to", "To", hint="↓ picks an agent" if names else "A name", options=names, needed=True),
         Field("reason", "Next", hint="Optional: the first thing to do"),
     )
-    await desk.ask(Form("Reassign", fields, save, headline(work)))
+    await ask(ctx, Form("Reassign", fields, save, headline(work)))
 
 
-async def withdraw(desk: Desk, record: Decision | Document | Proposal | Question | Memo) -> None:
+async def withdraw(ctx: AppContext, record: Decision | Document | Proposal | Question | Memo) -> None:
     title, done = ("Turn down", "Turned down") if isinstance(record, Proposal) else ("Withdraw", "Withdrew")
 
     def save(session: Session, answers: Answers) -> Outcome:
@@ -82,49 +83,49 @@ async def withdraw(desk: Desk, record: Decision | Document | Proposal | Question
         return outcome(f"{done} {named(headline(record))}.", reply)
 
     reason = Field("reason", "Reason", hint="Optional; whoever it concerns is told")
-    await desk.ask(Form(title, [reason], save, headline(record)))
+    await ask(ctx, Form(title, [reason], save, headline(record)))
 
 
-async def review(desk: Desk, work: Task | Checkpoint) -> None:
-    await open_review(desk, work, at_diff=True)
+async def review(ctx: AppContext, work: Task | Checkpoint) -> None:
+    await open_review(ctx, work, at_diff=True)
 
 
-async def open_review(desk: Desk, work: Task | Checkpoint, *, at_diff: bool) -> None:
+async def open_review(ctx: AppContext, work: Task | Checkpoint, *, at_diff: bool) -> None:
     from waypost_tui.dialogs.review import ReviewDialog
 
     async def rule(verdict: str | None) -> None:
         if verdict:
-            await {"approve": approve, "send back": send_back, "reassign": reassign}[verdict](desk, work)
+            await {"approve": approve, "send back": send_back, "reassign": reassign}[verdict](ctx, work)
 
     task = work.id if isinstance(work, Task) else work.task
     if task is None:
-        desk.say("This is about no task, so it has no diff.", "warning")
+        ctx.say("This is about no task, so it has no diff.", "warning")
     else:
-        await desk.app.push_screen(ReviewDialog(desk, work, task, at_diff=at_diff), rule)
+        await ctx.app.push_screen(ReviewDialog(ctx, work, task, at_diff=at_diff), rule)
 
 
-async def clear(desk: Desk, record: Stored) -> None:
+async def clear(ctx: AppContext, record: Stored) -> None:
     def write(session: Session) -> Outcome:
         reply = session.ask(verdicts.clear, [record.id])
         return outcome(f"Cleared {named(reply.value[0].title)}.", reply)
 
-    await desk.do(write)
+    await ctx.do(write)
 
 
-async def clear_all(desk: Desk, _: object) -> None:
+async def clear_all(ctx: AppContext, _: object) -> None:
     def write(session: Session) -> Outcome:
         reply = session.ask(verdicts.clear)
         if not reply.value:
             return Outcome("Nothing in the Inbox only informs.")
         return outcome(f"Cleared {counted(len(reply.value), 'item')}, approving none.", reply)
 
-    await desk.do(write)
+    await ctx.do(write)
 
 
-async def undo(desk: Desk, _: object) -> None:
+async def undo(ctx: AppContext, _: object) -> None:
     def write(session: Session) -> Outcome:
         first, *rest = session.run(undoing.undo).undone
         more = f", and {counted(len(rest), 'more change')}" if rest else ""
         return Outcome(f"Undone: {first.summary}{more}.", select=first.record)
 
-    await desk.do(write)
+    await ctx.do(write)

@@ -9,7 +9,7 @@ from waypost.callers.identity import HOST_VARIABLES
 from waypost.errors import WaypostError
 from waypost.session import Session
 from waypost_tui.demo import crew, opening
-from waypost_tui.terminal.endings import exit_on_signals
+from waypost_tui.terminal import exit_on_signals
 
 NOTICE = "A simulated team. This demo keeps nothing."
 

@@ -14,10 +14,10 @@ from waypost.session import Session
 from waypost.util.text import one_line
 from waypost.views import listing
 from waypost_tui.dialogs.dialog import Problem, key_hints
-from waypost_tui.dialogs.finder import Finder, Found
-from waypost_tui.dialogs.questions import Field, Outcome
-from waypost_tui.live.link import StoreLink
-from waypost_tui.terminal.type_ahead import hold_keys_for
+from waypost_tui.dialogs.picker import Finder, Found
+from waypost_tui.forms import Field, Outcome
+from waypost_tui.live.threads import StoreThreads
+from waypost_tui.terminal import hold_keys_for
 
 _OFFERED = 50
 
@@ -30,9 +30,11 @@ class BlockDialog(Finder[Outcome, str | Task]):
         Binding("escape", "cancel", "Cancel", id="block.cancel", priority=True),
     ]
 
-    def __init__(self, task: Task, link: StoreLink, save: Callable[[Session, str | Task], Outcome]) -> None:
+    def __init__(
+        self, task: Task, store: StoreThreads, save: Callable[[Session, str | Task], Outcome]
+    ) -> None:
         super().__init__(Field("reason", "Reason", hint="A reason, or words to find the task it waits on"))
-        self._blocked, self._link, self._save = task, link, save
+        self._blocked, self._store, self._save = task, store, save
         self._problem = Problem()
         self._saving = False
 
@@ -49,7 +51,7 @@ class BlockDialog(Finder[Outcome, str | Task]):
     async def find(self, text: str) -> Found[str | Task]:
         reason = text, Content.assemble(("Because   ", "dim"), one_line(text) or "…")
         try:
-            page = await self._link.read(lambda session: session.run(listing.page, "all", text, _OFFERED, 0))
+            page = await self._store.read(lambda session: session.run(listing.page, "all", text, _OFFERED, 0))
         except WaypostError as error:  # words that are no search can still be a reason
             return Found([reason], error.message)
         others = (task for task in page.items if task.status != "closed" and task.id != self._blocked.id)
@@ -71,7 +73,7 @@ class BlockDialog(Finder[Outcome, str | Task]):
 
     async def _block(self, cause: str | Task) -> None:
         try:
-            self.finish(await self._link.write(lambda session: self._save(session, cause)))
+            self.finish(await self._store.write(lambda session: self._save(session, cause)))
         except WaypostError as error:
             self.remark(error.message)
         finally:

@@ -1,5 +1,6 @@
 """A task's acceptance criteria. Each tick is written at once."""
 
+from collections.abc import Awaitable, Callable
 from textwrap import wrap
 from typing import ClassVar
 
@@ -13,9 +14,9 @@ from waypost.operations import evidence
 from waypost.records import Task
 from waypost.util.text import one_line
 from waypost.work import lookup
-from waypost_tui.desk import Desk
+from waypost_tui.context import AppContext
 from waypost_tui.dialogs.dialog import Dialog, Problem, key_hints
-from waypost_tui.terminal.type_ahead import hold_keys_for
+from waypost_tui.terminal import hold_keys_for
 
 # A wrapped criterion hangs clear of the numbers and ticks.
 _FRAME, _AROUND_THE_TEXT = 76, 12
@@ -30,9 +31,9 @@ class Checklist(Dialog[None]):
         Binding("escape,enter,q", "done", "Done", id="checklist.done", priority=True),
     ]
 
-    def __init__(self, desk: Desk, task: Task) -> None:
+    def __init__(self, ctx: AppContext, task: Task) -> None:
         super().__init__()
-        self._desk, self._shown = desk, task
+        self._ctx, self._shown = ctx, task
         self._list = OptionList(compact=True)
         self._list.can_focus = False
         self._problem = Problem()
@@ -63,15 +64,15 @@ class Checklist(Dialog[None]):
         self.finish(None)
 
     async def _write(self, index: int) -> None:
-        link, task, seen = self._desk.link, self._shown.id, self._shown.acceptance[index]
+        store, task, seen = self._ctx.store, self._shown.id, self._shown.acceptance[index]
         self._problem.say("")
         try:
             try:
-                await link.write(
+                await store.write(
                     lambda session: session.run(evidence.check_by_text, task, seen.text, met=not seen.met)
                 )
             finally:
-                self._shown = await link.read(lambda session: session.run(lookup.task, task))
+                self._shown = await store.read(lambda session: session.run(lookup.task, task))
                 self._show(index)
         except WaypostError as error:
             self._problem.say(error.message)
@@ -87,3 +88,11 @@ class Checklist(Dialog[None]):
             for number, one in enumerate(self._shown.acceptance, 1)
         )
         self._list.highlighted = index if self._shown.acceptance else None
+
+
+async def open_checklist(ctx: AppContext, task: Task, then: Callable[[], Awaitable[None]]) -> None:
+    """Let the person tick the task's criteria, and call `then` when they have finished."""
+    if task.acceptance:
+        await ctx.app.push_screen(Checklist(ctx, task), lambda _: then())
+    else:
+        ctx.say("This task has no criteria. Editing it adds some, under “Done when”.", "warning")

@@ -9,7 +9,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from waypost_tui.desk import Desk
+from waypost_tui.context import AppContext
 from waypost_tui.dialogs.dialog import Dialog, key_hints
 
 _SYMBOLS = (
@@ -28,11 +28,11 @@ class Help(Dialog[None]):
     ]
 
     def __init__(
-        self, desk: Desk, sections: Mapping[str, Sequence[Binding]], *, symbols: bool = True
+        self, ctx: AppContext, sections: Mapping[str, Sequence[Binding]], *, symbols: bool = True
     ) -> None:
         super().__init__()
         self._sections: dict[str, Sequence[tuple[str, str]]] = {
-            heading: [(" ".join(map(desk.key_shown, desk.keys_for(one))), one.tooltip) for one in bindings]
+            heading: [(" ".join(map(ctx.key_shown, ctx.keys_for(one))), one.tooltip) for one in bindings]
             for heading, bindings in sections.items()
         }
         if symbols:

@@ -16,31 +16,27 @@ from waypost.util.text import one_line
 from waypost.views import changes
 from waypost.views.review import review
 from waypost.work import lookup
-from waypost_tui.actions import tasks
-from waypost_tui.actions.catalogue import ACTIONS
-from waypost_tui.desk import Desk
+from waypost_tui import keys
+from waypost_tui.context import AppContext
+from waypost_tui.dialogs.checklist import open_checklist
 from waypost_tui.dialogs.dialog import Dialog
 from waypost_tui.dialogs.help import Help
 from waypost_tui.drawing.diffs import DiffLines, diff_lines
 from waypost_tui.drawing.review import describe_review
 from waypost_tui.keys import HELP, MOVING, bind
-from waypost_tui.panes.bars import Footer, Hint, hint_for, scroll_hint
+from waypost_tui.panes.bars import Footer, KeyHint, hint_for, scroll_hint
 from waypost_tui.panes.diff_pane import DIFF_KEYS, DiffPane
 from waypost_tui.panes.text_pane import TextPane
 
-_APPROVE, _RETURN, _REASSIGN = ACTIONS["record.approve"], ACTIONS["work.send-back"], ACTIONS["task.hand-off"]
-_VERDICTS = {"approve": _APPROVE, "send back": _RETURN, "reassign": _REASSIGN}
-_DIFF, _CHECK = ACTIONS["work.diff"], ACTIONS["task.check"]
+_VERDICTS = {
+    "approve": bind(*keys.APPROVE[:2], "rule('approve')", "approve", "Approve, or mark a handoff as read"),
+    "send back": bind(*keys.SEND_BACK[:2], "rule('send back')", "send back", keys.SEND_BACK[2]),
+    "reassign": bind(*keys.HAND_OFF[:2], "rule('reassign')", "reassign", "Reassign to another agent"),
+}
+_DIFF = bind(*keys.DIFF[:2], "turn", "diff", "Switch between the summary and the diff")
+_CHECK = bind(*keys.CHECK[:2], "check", "criteria", keys.CHECK[2])
 _BACK = bind("review.back", "escape,q", "rule(None)", "back", "Back")
-_KEYS = (
-    bind(_APPROVE.id, _APPROVE.key, "rule('approve')", "approve", "Approve, or mark a handoff as read"),
-    bind(_RETURN.id, _RETURN.key, "rule('send back')", "send back", _RETURN.meaning),
-    bind(_REASSIGN.id, _REASSIGN.key, "rule('reassign')", "reassign", "Reassign to another agent"),
-    bind(_DIFF.id, _DIFF.key, "turn", "diff", "Switch between the summary and the diff"),
-    bind(_CHECK.id, _CHECK.key, "check", "criteria", _CHECK.meaning),
-    _BACK,
-    HELP,
-)
+_KEYS = (*_VERDICTS.values(), _DIFF, _CHECK, _BACK, HELP)
 # From this width the summary and the diff lie side by side.
 _WIDE = 130
 
@@ -51,13 +47,13 @@ class ReviewDialog(Dialog[str | None]):
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [*_KEYS]
 
-    def __init__(self, desk: Desk, work: Task | Checkpoint, task_id: str, *, at_diff: bool) -> None:
+    def __init__(self, ctx: AppContext, work: Task | Checkpoint, task_id: str, *, at_diff: bool) -> None:
         super().__init__()
-        self._desk, self._task_id, self._at_diff = desk, task_id, at_diff
+        self._ctx, self._task_id, self._at_diff = ctx, task_id, at_diff
         self._verdicts = _verdicts_on(work)
-        self._summary = TextPane(desk, "Loading…", id="summary")
-        self._diff = DiffPane(desk)
-        self._footer = Footer(desk)
+        self._summary = TextPane(ctx, "Loading…", id="summary")
+        self._diff = DiffPane(ctx)
+        self._footer = Footer(ctx)
         self._diff_asked_for = self._has_criteria = False
         self._changed: results.Changes | None = None
 
@@ -87,21 +83,21 @@ class ReviewDialog(Dialog[str | None]):
 
     async def action_check(self) -> None:
         try:
-            task = await self._desk.link.read(lambda session: session.run(lookup.task, self._task_id))
+            task = await self._ctx.store.read(lambda session: session.run(lookup.task, self._task_id))
         except WaypostError as error:
-            self._desk.say(error.message, "error")
+            self._ctx.say(error.message, "error")
             return
-        await tasks.check(self._desk, task, self._read_summary)
+        await open_checklist(self._ctx, task, self._read_summary)
 
     async def action_help(self) -> None:
         sections = {"Review": _KEYS, "In the diff": DIFF_KEYS, "Moving": MOVING}
-        await self.app.push_screen(Help(self._desk, sections, symbols=False))
+        await self.app.push_screen(Help(self._ctx, sections, symbols=False))
 
     def action_rule(self, verdict: str | None) -> None:
         if verdict is None or verdict in self._verdicts:
             self.finish(verdict)
         else:
-            self._desk.say(
+            self._ctx.say(
                 "This work has not been submitted or handed off, so it takes no verdict.", "warning"
             )
 
@@ -111,32 +107,32 @@ class ReviewDialog(Dialog[str | None]):
         if (self._at_diff or self.has_class("wide")) and not self._diff_asked_for:
             self._diff_asked_for = True
             self.run_worker(self._read_diff())
-        hints = [self._hint(_VERDICTS[name].binding, said) for name, said in self._verdicts.items()]
+        hints = [self._hint(_VERDICTS[name], said) for name, said in self._verdicts.items()]
         if self._has_criteria and not self._at_diff:
-            hints.append(self._hint(_CHECK.binding, "criteria"))
+            hints.append(self._hint(_CHECK, "criteria"))
         if self._at_diff:
-            hints += [Hint("right_square_bracket", "]", "next file"), Hint("right", "←→", "pan")]
-        turn = self._hint(_DIFF.binding, "summary" if self._at_diff else "diff")
+            hints += [KeyHint("right_square_bracket", "]", "next file"), KeyHint("right", "←→", "pan")]
+        turn = self._hint(_DIFF, "summary" if self._at_diff else "diff")
         # The footer drops hints from the right, and the way to the diff matters more than scrolling.
         hints.insert(len(self._verdicts), turn)
-        self._footer.show([*hints, scroll_hint(self._desk), self._hint(_BACK), self._hint(HELP)])
+        self._footer.show([*hints, scroll_hint(self._ctx), self._hint(_BACK), self._hint(HELP)])
 
-    def _hint(self, binding: Binding, label: str | None = None) -> Hint:
-        return hint_for(self._desk, binding, label)
+    def _hint(self, binding: Binding, label: str | None = None) -> KeyHint:
+        return hint_for(self._ctx, binding, label)
 
     async def _read_summary(self) -> None:
-        link, task = self._desk.link, self._task_id
+        store, task = self._ctx.store, self._task_id
         try:
-            work = await link.read(lambda session: session.run(review, task))
-            to_read = await link.read(lambda session: session.run(reading(documents.on), task))
+            work = await store.read(lambda session: session.run(review, task))
+            to_read = await store.read(lambda session: session.run(reading(documents.on), task))
             self._has_criteria = bool(work.record.acceptance)
             self._show()
-            self._summary.write(describe_review(work, to_read, self._changed, self._desk.now()))
+            self._summary.write(describe_review(work, to_read, self._changed, self._ctx.now()))
             if self._changed is None:
-                self._changed = await link.read_slowly(lambda session: session.run(changes.changes, task))
+                self._changed = await store.read_slowly(lambda session: session.run(changes.changes, task))
                 await self._read_summary()
         except WaypostError as error:
-            self._desk.say(error.message, "error")
+            self._ctx.say(error.message, "error")
 
     async def _read_diff(self) -> None:
         def read(session: Session) -> DiffLines:
@@ -145,7 +141,7 @@ class ReviewDialog(Dialog[str | None]):
             except WaypostError as error:
                 return diff_lines(results.Diff(remarks=(error.message,)))
 
-        self._diff.show(await self._desk.link.read_slowly(read))
+        self._diff.show(await self._ctx.store.read_slowly(read))
 
 
 def _verdicts_on(work: Task | Checkpoint) -> dict[str, str]:

@@ -3,23 +3,24 @@
 from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.content import Content
+from textual.widgets import Static
 
-from waypost.errors import NotFound, WaypostError
+from waypost.errors import NotFound, Outdated, SecretFound, WaypostError
 from waypost.knowledge import revisions
 from waypost.records import Document
 from waypost.session import Session
 from waypost.util.text import one_line
-from waypost_tui.desk import Desk
-from waypost_tui.dialogs.dialog import Dialog
+from waypost_tui.context import AppContext
+from waypost_tui.dialogs.dialog import Dialog, key_hints, worded
 from waypost_tui.dialogs.help import Help
 from waypost_tui.drawing.parts import Part
 from waypost_tui.drawing.sections import byline
 from waypost_tui.drawing.side_by_side import captions, changes
 from waypost_tui.keys import HELP, MOVING, bind
-from waypost_tui.panes.bars import Footer, Hint, hint_for, scroll_hint
-from waypost_tui.panes.long_pane import LongPane
+from waypost_tui.panes.bars import Footer, KeyHint, hint_for, scroll_hint
+from waypost_tui.panes.text_pane import LongPane
 
 _KEYS = (
     bind("revisions.older", "left_square_bracket", "step(-1, -1)", "older", "The change before"),
@@ -45,11 +46,11 @@ class RevisionsDialog(Dialog[None]):
     AUTO_FOCUS = "LongPane"
     BINDINGS: ClassVar[list[BindingType]] = [*_KEYS]
 
-    def __init__(self, desk: Desk, document: Document, draft: str | None = None) -> None:
+    def __init__(self, ctx: AppContext, document: Document, draft: str | None = None) -> None:
         super().__init__()
-        self._desk, self._document, self._draft = desk, document, draft
-        self._pane = LongPane(desk, "Comparing…", id="revisions")
-        self._footer = Footer(desk)
+        self._ctx, self._document, self._draft = ctx, document, draft
+        self._pane = LongPane(ctx, "Comparing…", id="revisions")
+        self._footer = Footer(ctx)
         self._versions: list[_Version] = []
         self._pair = (0, 0)
 
@@ -60,12 +61,12 @@ class RevisionsDialog(Dialog[None]):
         self._pane.border_title = Content(f"Revisions of {one_line(self._document.title, 60)}")
         self._footer.show(
             [
-                Hint("left_square_bracket", "[", "older"),
-                Hint("right_square_bracket", "]", "newer"),
-                Hint("left_curly_bracket", "{ }", "move only the old side"),
-                scroll_hint(self._desk),
-                Hint("escape", "esc", "back"),
-                hint_for(self._desk, HELP),
+                KeyHint("left_square_bracket", "[", "older"),
+                KeyHint("right_square_bracket", "]", "newer"),
+                KeyHint("left_curly_bracket", "{ }", "move only the old side"),
+                scroll_hint(self._ctx),
+                KeyHint("escape", "esc", "back"),
+                hint_for(self._ctx, HELP),
             ]
         )
         self.run_worker(self._show())
@@ -78,21 +79,21 @@ class RevisionsDialog(Dialog[None]):
             self.run_worker(self._show(), exclusive=True)
 
     async def action_help(self) -> None:
-        await self.app.push_screen(Help(self._desk, {"Revisions": _KEYS, "Moving": MOVING}, symbols=False))
+        await self.app.push_screen(Help(self._ctx, {"Revisions": _KEYS, "Moving": MOVING}, symbols=False))
 
     def action_back(self) -> None:
         self.finish(None)
 
     async def _show(self) -> None:
-        link = self._desk.link
+        store = self._ctx.store
         try:
             if not self._versions:
-                self._versions = await link.read_slowly(self._list_versions)
+                self._versions = await store.read_slowly(self._list_versions)
                 self._pair = max(len(self._versions) - 2, 0), len(self._versions) - 1
             old, new = (self._versions[index] for index in self._pair)
-            parts = await link.read_slowly(lambda session: self._compare(session, old, new))
+            parts = await store.read_slowly(lambda session: self._compare(session, old, new))
         except WaypostError as error:
-            self._desk.say(error.message, "error")
+            self._ctx.say(error.message, "error")
             return
         self._pane.scroll_to(y=0, animate=False, immediate=True)
         self._pane.write(())
@@ -127,3 +128,47 @@ class RevisionsDialog(Dialog[None]):
         if version.number is None:
             return version.text
         return session.run(revisions.read, self._document.id, version.number).text
+
+
+class DraftDialog(Dialog[str | None]):
+    """Returns "edit", "save", "insist", or None to leave it."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("d", "compare", "Compare", id="draft.compare", priority=True),
+        Binding("e", "choose('edit')", "Edit the draft", id="draft.edit", priority=True),
+        Binding("ctrl+s", "choose('save')", "Save", id="draft.save", priority=True),
+        Binding("ctrl+y", "choose('insist')", "Save anyway", id="draft.insist", priority=True),
+        Binding("escape", "leave", "Leave it", id="draft.leave", priority=True),
+    ]
+
+    def __init__(self, ctx: AppContext, document: Document, draft: str, refusal: WaypostError) -> None:
+        super().__init__(classes="holds-draft")
+        self._ctx, self._document, self._draft, self._refusal = ctx, document, draft, refusal
+        # Only then has the store put it in a file.
+        self._is_kept = isinstance(refusal, Outdated)
+        self._warning = Static("This draft is not saved. Press esc again to discard it.", classes="problem")
+
+    def compose(self) -> ComposeResult:
+        save = ("ctrl+s", "save over theirs" if self._is_kept else "try again")
+        if isinstance(self._refusal, SecretFound):
+            save = ("ctrl+y", "save anyway")
+        leave = ("esc", "leave it" if self._is_kept else "discard")
+        with self.frame("Not saved"):
+            yield Static(one_line(self._document.title, 140), markup=False, classes="subject")
+            yield Static(one_line(worded(self._refusal), 800), markup=False)
+            yield self._warning
+            yield Static(key_hints(("d", "compare"), ("e", "edit the draft"), save, leave), classes="keys")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return parameters != ("insist",) or isinstance(self._refusal, SecretFound)
+
+    async def action_compare(self) -> None:
+        await self.app.push_screen(RevisionsDialog(self._ctx, self._document, self._draft))
+
+    def action_choose(self, choice: str) -> None:
+        self.finish(choice)
+
+    def action_leave(self) -> None:
+        if self._is_kept or self._warning.display:
+            self.finish(None)
+        self._warning.display = True

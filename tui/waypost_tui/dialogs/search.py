@@ -13,15 +13,15 @@ from waypost.records import Page
 from waypost.util.text import counted, one_line
 from waypost.views import search
 from waypost.work.filters import TaskFilter
-from waypost_tui.desk import Desk
+from waypost_tui.context import AppContext
 from waypost_tui.dialogs.dialog import key_hints
-from waypost_tui.dialogs.finder import Finder, Found
-from waypost_tui.dialogs.questions import Field
+from waypost_tui.dialogs.picker import Finder, Found
+from waypost_tui.forms import Field
 from waypost_tui.panes.filter_bar import TASK_TERMS
 
 _MOST = 40
 _KIND_WIDTH = 11
-_TEACHING = f"Narrow to tasks with {TASK_TERMS}"
+_TIP = f"Narrow to tasks with {TASK_TERMS}"
 # On a shorter screen the dialog takes every line.
 _TALL = 30
 
@@ -40,7 +40,7 @@ class SearchDialog(Finder[None, results.Hit]):
         color: $foreground;
     }
     SearchDialog OptionList:nocolor > .option-list--option-highlighted { text-style: reverse; }
-    SearchDialog #standing { color: $foreground 60%; padding: 0 1; }
+    SearchDialog #status { color: $foreground 60%; padding: 0 1; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down", "step(1)", "Next", id="search.next", priority=True),
@@ -49,26 +49,26 @@ class SearchDialog(Finder[None, results.Hit]):
         Binding("escape", "cancel", "Cancel", id="search.cancel", priority=True),
     ]
 
-    def __init__(self, desk: Desk, go_to: Callable[[str, str], Awaitable[None]]) -> None:
+    def __init__(self, ctx: AppContext, go_to: Callable[[str, str], Awaitable[None]]) -> None:
         super().__init__(Field("query", "Search", hint="Words from any record, or an id"))
-        self._desk, self._go_to = desk, go_to
-        self._standing = Static(_TEACHING, markup=False, id="standing")
+        self._ctx, self._go_to = ctx, go_to
+        self._status = Static(_TIP, markup=False, id="status")
 
     def compose(self) -> ComposeResult:
         with self.frame("Search") as frame:
             frame.styles.width, frame.styles.height = 110, "100%" if self.app.size.height < _TALL else "90%"
-            yield from (self.words, self._standing, self.options)
+            yield from (self.words, self._status, self.options)
             yield Static(key_hints(("↑↓", "move"), ("enter", "open"), ("esc", "cancel")), classes="keys")
 
     async def find(self, text: str) -> Found[results.Hit]:
         if not text:
-            return Found((), _TEACHING)
-        page = await self._desk.link.read(lambda session: session.run(search.search, text, _MOST))
+            return Found((), _TIP)
+        page = await self._ctx.store.read(lambda session: session.run(search.search, text, _MOST))
         words = TaskFilter.parse(text).words if page.items else ()
         return Found([(hit, _option(hit, words)) for hit in page.items], _tally(page))
 
     def remark(self, words: str) -> None:
-        self._standing.update(one_line(words, 300))
+        self._status.update(one_line(words, 300))
 
     async def take(self, value: results.Hit) -> None:
         self.finish(None)

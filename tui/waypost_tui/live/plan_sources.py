@@ -29,7 +29,7 @@ TIMELINE = Listing(
 Item = Step | TimelineEntry
 
 
-class Run:
+class LoadedPlan:
     """A plan as it was last read."""
 
     def __init__(self, detail: PlanDetail) -> None:
@@ -56,10 +56,10 @@ class Run:
         return max(entry.until or entry.at for entry in entries)
 
 
-class Sheet:
+class PlanRows:
     """The rows of one list. Only the whole list of steps has a graph."""
 
-    def __init__(self, session: Session, run: Run, name: str, filter: str, lanes: int) -> None:
+    def __init__(self, session: Session, run: LoadedPlan, name: str, filter: str, lanes: int) -> None:
         self.made_from = (run, name, filter, lanes)
         self.run = run
         self.items = run.items(name)
@@ -74,21 +74,25 @@ class Sheet:
 
 
 @dataclass(frozen=True)
-class SheetWindow(Window):
-    sheet: Sheet
+class PlanWindow(Window):
+    plan_rows: PlanRows
 
 
 def step_of(item: Item) -> str:
     return item.step if isinstance(item, TimelineEntry) else item.id
 
 
-def read_window(session: Session, sheet: Sheet, top: int, height: int, margin: int, cursor: int) -> Window:
+def read_window(
+    session: Session, plan_rows: PlanRows, top: int, height: int, margin: int, cursor: int
+) -> Window:
     """Whole tasks are read only for the rows near the screen. One that has just gone is None."""
-    total = len(sheet.items)
+    total = len(plan_rows.items)
     top, cursor = max(min(top, total - height), 0), max(min(cursor, total - 1), 0)
     offset = max(top - margin, 0)
-    near = [step_of(item) for item in sheet.items[offset : top + height + margin]]
-    selected = [step_of(item) for item in sheet.items[cursor : cursor + 1]]
+    near = [step_of(item) for item in plan_rows.items[offset : top + height + margin]]
+    selected = [step_of(item) for item in plan_rows.items[cursor : cursor + 1]]
     tasks = session.run(plans.tasks_of, near + selected)
     records = tuple(map(tasks.get, near))
-    return SheetWindow(records, offset, total, cursor, top, tasks.get(selected[0]) if total else None, sheet)
+    return PlanWindow(
+        records, offset, total, cursor, top, tasks.get(selected[0]) if total else None, plan_rows
+    )

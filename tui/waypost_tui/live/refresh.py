@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual.app import App
 from textual.screen import Screen
@@ -12,14 +13,16 @@ from textual.screen import Screen
 from waypost import results
 from waypost.errors import WaypostError
 from waypost.knowledge import staleness
-from waypost.session import Session
+from waypost.operations import settings, sync
+from waypost.session import Call, Session, reading
 from waypost.util.text import one_line
-from waypost.views import held, history
+from waypost.views import held, history, inbox, listing
 from waypost.work import agents
-from waypost_tui.live.attention import Attention, read_waiting
-from waypost_tui.live.link import StoreLink
-from waypost_tui.live.syncer import Standing, read_standing
+from waypost_tui.live.threads import StoreThreads
 from waypost_tui.live.watcher import Watcher
+
+if TYPE_CHECKING:
+    pass
 
 TICK_SECONDS = 1.0
 # How often git is asked whether new commits have made any record stale.
@@ -50,21 +53,23 @@ class LiveScreen(Screen[None]):
 
 
 class Live:
-    def __init__(self, app: App[int], link: StoreLink, on_tick: Callable[[], None]) -> None:
-        self._on_tick = on_tick
+    def __init__(self, app: App[int], store: StoreThreads) -> None:
+        self._on_tick: Callable[[], None] = lambda: None
         self._app = app
-        self._link = link
+        self._store = store
         # The records that others have just written to, and when that was noticed.
         self.fresh: dict[str, datetime] = {}
         self.agents: tuple[results.SeenAgent, ...] = ()
-        self.attention = Attention(app)
+        self.alerts = InboxAlerts(app)
         self.asked: frozenset[str] = frozenset()
-        self.sync = Standing()
+        self.sync = SyncStatus()
+        self.is_syncing = self.sync_failed = False
+        self.sync_tried_at: datetime | None = None
         self.problem: str | None = None
         self._failure: str | None = None
         self._cursor: int | None = None
         self._version: int | None = None
-        self._read_at = link.session.now()
+        self._read_at = store.session.now()
         self._written = asyncio.Event()
         self._turn = asyncio.Lock()
         self._watcher: Watcher | None = None
@@ -73,10 +78,11 @@ class Live:
     def agents_at_work(self) -> int:
         return sum(agent.state != "lapsed" for agent in self.agents)
 
-    def start(self) -> None:
+    def start(self, on_tick: Callable[[], None]) -> None:
+        self._on_tick = on_tick
         loop = asyncio.get_running_loop()
         self._watcher = Watcher(
-            self._link.session.changed_file, lambda: loop.call_soon_threadsafe(self._written.set)
+            self._store.session.changed_file, lambda: loop.call_soon_threadsafe(self._written.set)
         )
         self._watcher.start()
         self._app.run_worker(self._follow(), group="live")
@@ -89,7 +95,7 @@ class Live:
     async def catch_up(self, screen: LiveScreen | None = None) -> None:
         async with self._turn:
             self._failure = None
-            self._read_at = self._link.session.now()
+            self._read_at = self._store.session.now()
             await self._read_marks()
             if screen := screen or self._showing():
                 await screen.reload()
@@ -101,14 +107,14 @@ class Live:
 
     async def mark_fresh(self) -> None:
         try:
-            touched = await self._link.read(lambda session: session.run(history.changed_since, self._cursor))
+            touched = await self._store.read(lambda session: session.run(history.changed_since, self._cursor))
         except WaypostError as error:
             self.fail(error)
             return
         self._mark(touched)
 
     async def tick(self) -> None:
-        now = self._link.session.now()
+        now = self._store.session.now()
         self.fresh = {record: at for record, at in self.fresh.items() if abs(now - at) < _MARKED_FOR}
         is_stale = abs(now - self._read_at) >= _STALE_AFTER
         # A write that the watcher saw is about to be read anyway.
@@ -150,7 +156,7 @@ class Live:
         while True:
             # New flags are a write like any other, which the watcher sees. A failure is the reads' to report.
             with suppress(WaypostError):
-                await self._link.read_slowly(lambda session: session.run(staleness.refresh))
+                await self._store.read_slowly(lambda session: session.run(staleness.refresh))
             await asyncio.sleep(COMMITS_SECONDS)
 
     async def _read_marks(self) -> None:
@@ -168,7 +174,7 @@ class Live:
 
         before = self.agents_at_work
         try:
-            self._version, touched, self.asked, self.agents = await self._link.read(read)
+            self._version, touched, self.asked, self.agents = await self._store.read(read)
         except WaypostError as error:
             self._version = None
             self.fail(error)
@@ -179,19 +185,19 @@ class Live:
 
     def _mark(self, touched: results.Touched) -> None:
         self._cursor = touched.cursor
-        self.fresh |= dict.fromkeys(touched.records, self._link.session.now())
+        self.fresh |= dict.fromkeys(touched.records, self._store.session.now())
 
     async def _read_header(self) -> None:
         try:
-            waiting, self.sync = await self._link.read(
-                lambda session: (session.run(read_waiting), session.run(read_standing))
+            waiting, self.sync = await self._store.read(
+                lambda session: (session.run(read_waiting), session.run(read_sync_status))
             )
         except WaypostError as error:
             self.fail(error)
             return
-        if waiting != self.attention.waiting:
+        if waiting != self.alerts.waiting:
             self._redraw_header()
-        self.attention.update(waiting)
+        self.alerts.update(waiting)
         self._show_sync()
 
     def _redraw_header(self) -> None:
@@ -204,7 +210,7 @@ class Live:
 
     async def _data_version(self) -> int | None:
         try:
-            return await self._link.read(Session.data_version)
+            return await self._store.read(Session.data_version)
         except WaypostError as error:
             self.fail(error)
             return None
@@ -212,3 +218,53 @@ class Live:
     def _showing(self) -> LiveScreen | None:
         stack = reversed(self._app.screen_stack) if self._app.is_running else ()
         return next((screen for screen in stack if isinstance(screen, LiveScreen)), None)
+
+
+class Waiting(NamedTuple):
+    total: int = 0
+    holding: tuple[results.InboxItem, ...] = ()
+    rings: bool = False
+
+
+@reading
+def read_waiting(call: Call) -> Waiting:
+    total = listing.count(call, "inbox")
+    return Waiting(total, inbox.holding_work(call) if total else (), settings.get(call, "notify"))
+
+
+class InboxAlerts:
+    def __init__(self, app: App[int]) -> None:
+        self._app = app
+        self.waiting = Waiting()
+        # With the time, since work that is submitted again keeps its id. None until the first read.
+        self._announced: set[tuple[str, datetime]] | None = None
+
+    def update(self, waiting: Waiting) -> None:
+        self.waiting = waiting
+        raised = {(item.id, item.created_at): item for item in waiting.holding}
+        if self._announced is None:
+            self._announced = set(raised)
+        new = [item for key, item in raised.items() if key not in self._announced]
+        self._announced.update(raised)
+        if new and waiting.rings:
+            verb = "asks" if new[0].kind == "question" else "submitted"
+            self._ring(f"Waypost: {new[0].author} {verb}: {new[0].title}")
+
+    def _ring(self, words: str) -> None:
+        self._app.bell()
+        # OSC 9 is a desktop notification; a terminal without them ignores it. Textual has no call for it.
+        if driver := self._app._driver:
+            driver.write(f"\x1b]9;{one_line(words, 160)}\x1b\\")
+
+
+class SyncStatus(NamedTuple):
+    synced_at: datetime | None = None
+    unsent: int = 0
+    every_minutes: int = 0
+
+
+@reading
+def read_sync_status(call: Call) -> SyncStatus:
+    """From the store alone: this runs on every refresh."""
+    status = sync.status(call)
+    return SyncStatus(status.synced_at, status.unsent, settings.get(call, "auto_sync_minutes"))

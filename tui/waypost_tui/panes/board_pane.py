@@ -8,7 +8,7 @@ from textual.content import Content
 from waypost.errors import WaypostError
 from waypost.util.text import counted, one_line
 from waypost.views import listing as lists
-from waypost_tui.desk import Desk
+from waypost_tui.context import AppContext
 from waypost_tui.live.sources import ALL, Listing
 from waypost_tui.panes.record_list import RecordList
 
@@ -17,9 +17,9 @@ _TITLE_STARTS_AT = len("╭─ ")
 
 
 class BoardPane(RecordList):
-    def __init__(self, desk: Desk, number: int, tabs: Sequence[Listing], *, id: str) -> None:
-        super().__init__(desk, tabs[0], id=id)
-        self._key = desk.own(str(number))
+    def __init__(self, ctx: AppContext, number: int, tabs: Sequence[Listing], *, id: str) -> None:
+        super().__init__(ctx, tabs[0], id=id)
+        self._key = ctx.own(str(number))
         self.tabs = tabs
         self._counts: dict[str, int] = {}
         # It never falls, so that panes do not jump about as agents come and go.
@@ -89,11 +89,11 @@ class BoardPane(RecordList):
 
     async def _count_other_tabs(self) -> None:
         others = [tab.name for tab in self.tabs if tab is not self.listing]
-        if others and not self.desk.live.problem:
+        if others and not self.ctx.live.problem:
             try:
-                self._counts |= await self.desk.link.read(
+                self._counts |= await self.ctx.store.read(
                     lambda session: {name: session.run(lists.count, name, self.filter) for name in others}
                 )
             except WaypostError as error:
-                self.desk.live.fail(error)
+                self.ctx.live.fail(error)
         self.label_border()

@@ -11,11 +11,11 @@ from waypost.results import Detail, TaskDetail
 from waypost.session import Session
 from waypost.util.text import one_line
 from waypost.views import search
-from waypost_tui.desk import Desk
+from waypost_tui.context import AppContext
 from waypost_tui.drawing import links
 from waypost_tui.drawing.details import describe, kind_of, rest
 from waypost_tui.live.sources import read_detail
-from waypost_tui.panes.long_pane import LongPane
+from waypost_tui.panes.text_pane import LongPane
 
 
 class DetailPane(LongPane):
@@ -29,8 +29,8 @@ class DetailPane(LongPane):
     class Linked(Message):
         """What can be followed from here has changed."""
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, "Whatever the cursor is on shows here.", id="detail")
+    def __init__(self, ctx: AppContext) -> None:
+        super().__init__(ctx, "Whatever the cursor is on shows here.", id="detail")
         self._wanted: tuple[str, str] | None = None
         self._detail: Detail | None = None
         # The other records that the detail names, in its order.
@@ -47,9 +47,9 @@ class DetailPane(LongPane):
     async def show(self, record: Stored | None) -> None:
         wanted = self._wanted = _identity(record)
         try:
-            found = await self.desk.link.read(lambda session: self._read(session, wanted))
+            found = await self.ctx.store.read(lambda session: self._read(session, wanted))
         except WaypostError as error:
-            self.desk.live.fail(error)
+            self.ctx.live.fail(error)
             return
         if wanted != self._wanted:
             return
@@ -62,7 +62,7 @@ class DetailPane(LongPane):
         await self._find_links()
 
     def tick(self) -> None:
-        self.write(describe(self._detail, self.desk.now()) if self._detail else self.placeholder)
+        self.write(describe(self._detail, self.ctx.now()) if self._detail else self.placeholder)
 
     def render_line(self, y: int) -> Strip:
         return links.underlined(super().render_line(y), self.links)
@@ -77,9 +77,9 @@ class DetailPane(LongPane):
         if words == self._looked_up:
             return
         try:
-            known = await self.desk.link.read(lambda session: session.run(search.ids_among, words))
+            known = await self.ctx.store.read(lambda session: session.run(search.ids_among, words))
         except WaypostError as error:
-            self.desk.live.fail(error)
+            self.ctx.live.fail(error)
             return
         if words == self._possible_ids():
             self._looked_up, self.links = words, known

@@ -9,7 +9,7 @@ from textual.geometry import Size
 from textual.strip import Strip
 
 from waypost.util.text import one_line, printable
-from waypost_tui.desk import Desk
+from waypost_tui.context import AppContext
 from waypost_tui.drawing.diffs import DiffLines
 from waypost_tui.drawing.palette import fitted
 from waypost_tui.drawing.spans import BLANK, Paragraph
@@ -31,8 +31,8 @@ class DiffPane(TextPane):
 
     BINDINGS: ClassVar[list[BindingType]] = [*DIFF_KEYS]
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, "Asking git…", id="diff")
+    def __init__(self, ctx: AppContext) -> None:
+        super().__init__(ctx, "Asking git…", id="diff")
         self._diff = DiffLines()
         self._left = 0
         self.border_title = "Diff since the claim"
@@ -55,7 +55,7 @@ class DiffPane(TextPane):
         # The first column holds the sign, and stays while the rest pans.
         whole = printable(text[: self._left + 2 * width]).expandtabs(4)
         shown = whole if role == "heading" else whole[:1] + whole[1 + self._left :]
-        strip = self.desk.palette.line(fitted(((shown, role),), width - 1))
+        strip = self.ctx.palette.line(fitted(((shown, role),), width - 1))
         return strip.adjust_cell_length(width).apply_style(self.rich_style)
 
     def action_turn_file(self, step: int) -> None:

@@ -18,7 +18,7 @@ from waypost.util.text import counted, one_line
 from waypost.views import activity
 from waypost.views.activity import ActivityFilter
 from waypost_tui import keys
-from waypost_tui.desk import Desk
+from waypost_tui.context import AppContext
 from waypost_tui.drawing.activity import entry_row
 from waypost_tui.drawing.spans import Row
 from waypost_tui.live.sources import NO_MATCH
@@ -26,7 +26,7 @@ from waypost_tui.live.sources import NO_MATCH
 _MARGIN = 12
 
 
-class Stretch(NamedTuple):
+class JournalWindow(NamedTuple):
     entries: tuple[ActivityEntry, ...] = ()
     offset: int = 0
     total: int = 0
@@ -51,12 +51,12 @@ class Journal(ScrollView, can_focus=True, inherit_bindings=False):
     }
     """
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, ctx: AppContext) -> None:
         super().__init__()
-        self.desk = desk
+        self.ctx = ctx
         self.filter = ""
         self.cursor = 0
-        self.stretch = Stretch()
+        self.window = JournalWindow()
         # Where the person had read to when this visit began; None until that is read.
         self._looked: int | None = None
         self._newest_shown = 0
@@ -83,7 +83,7 @@ class Journal(ScrollView, can_focus=True, inherit_bindings=False):
 
     async def action_move(self, rows: int) -> None:
         async with self._turn:
-            self.cursor = max(min(self.cursor + rows, self.stretch.total - 1), 0)
+            self.cursor = max(min(self.cursor + rows, self.window.total - 1), 0)
             top = max(min(self._top, self.cursor), self.cursor - self._height + 1)
             self._selected_seq = 0
             await (self._settle(top) if self._covers(top) else self._fetch(top))
@@ -92,11 +92,11 @@ class Journal(ScrollView, can_focus=True, inherit_bindings=False):
         await self.action_move(pages * self._height)
 
     async def action_edge(self, last: bool) -> None:
-        await self.action_move(self.stretch.total * (1 if last else -1))
+        await self.action_move(self.window.total * (1 if last else -1))
 
     async def on_click(self, event: events.Click) -> None:
         inside = event.get_content_offset(self)
-        if inside is not None and self._top + inside.y < self.stretch.total:
+        if inside is not None and self._top + inside.y < self.window.total:
             await self.action_move(self._top + inside.y - self.cursor)
             if event.chain == 2:
                 self.app.simulate_key("enter")
@@ -116,14 +116,14 @@ class Journal(ScrollView, can_focus=True, inherit_bindings=False):
             self.refresh()
 
     def render_line(self, y: int) -> Strip:
-        palette, width, base = self.desk.palette, self.scrollable_content_region.width, self.rich_style
+        palette, width, base = self.ctx.palette, self.scrollable_content_region.width, self.rich_style
         if row := self._row(self._top + y):
             strip = palette.row(row, width - 1)
             if self._top + y == self.cursor:
                 base += palette.cursor if self.has_focus else palette.resting_cursor
-        elif y == 0 and not self.stretch.total and self._looked is not None:
+        elif y == 0 and not self.window.total and self._looked is not None:
             empty = NO_MATCH if self.filter else "Every change, yours or an agent's, will show here live."
-            strip = palette.line(self.desk.tip(f" {empty}"))
+            strip = palette.line(self.ctx.tip(f" {empty}"))
         else:
             strip = Strip([])
         return strip.adjust_cell_length(width).apply_style(base)
@@ -137,18 +137,18 @@ class Journal(ScrollView, can_focus=True, inherit_bindings=False):
         return self.size.height or self.app.size.height
 
     def _entry(self, index: int) -> ActivityEntry | None:
-        entries, place = self.stretch.entries, index - self.stretch.offset
+        entries, place = self.window.entries, index - self.window.offset
         return entries[place] if 0 <= place < len(entries) else None
 
     def _row(self, index: int) -> Row | None:
         entry = self._entry(index)
-        return entry_row(entry, self.desk.now(), is_new=index < self.stretch.unseen) if entry else None
+        return entry_row(entry, self.ctx.now(), is_new=index < self.window.unseen) if entry else None
 
     def _rows(self) -> list[Row]:
         return [row for y in range(self._height) if (row := self._row(self._top + y))]
 
     def _covers(self, top: int) -> bool:
-        entries, offset, total, *_ = self.stretch
+        entries, offset, total, *_ = self.window
         return offset <= top and min(top + self._height, total) <= offset + len(entries)
 
     async def _keep_cursor_in_view(self) -> None:
@@ -157,7 +157,7 @@ class Journal(ScrollView, can_focus=True, inherit_bindings=False):
     async def _fetch(self, top: int) -> None:
         if not self.size.height:
             return  # its first resize will ask again
-        wanted, opening, link = ActivityFilter.parse(self.filter), self._looked is None, self.desk.link
+        wanted, opening, link = ActivityFilter.parse(self.filter), self._looked is None, self.ctx.store
         # On the top line the cursor follows the newest; anywhere else it keeps to its entry.
         held = self._selected_seq if self.cursor else 0
         try:
@@ -166,15 +166,15 @@ class Journal(ScrollView, can_focus=True, inherit_bindings=False):
             place = (self._looked, held, self.cursor, top, self._height)
             # A filter goes through the whole journal.
             read = link.read_slowly if self.filter else link.read
-            self.stretch = await read(lambda session: session.run(_read, wanted, *place, opening))
+            self.window = await read(lambda session: session.run(_read, wanted, *place, opening))
         except WaypostError as error:
-            self.desk.live.fail(error)
+            self.ctx.live.fail(error)
             return
-        self.cursor = self.stretch.cursor
-        await self._settle(self.stretch.top)
+        self.cursor = self.window.cursor
+        await self._settle(self.window.top)
 
     async def _settle(self, top: int) -> None:
-        total, unseen = self.stretch.total, self.stretch.unseen
+        total, unseen = self.window.total, self.window.unseen
         self._selected_seq = self.selected.seq if self.selected else 0
         self.virtual_size = Size(0, total)
         self.scroll_to(y=top, animate=False, immediate=True, force=True)
@@ -192,9 +192,9 @@ class Journal(ScrollView, can_focus=True, inherit_bindings=False):
 
     async def _remember(self, seq: int) -> None:
         try:
-            await self.desk.link.write(lambda session: session.run(activity.mark_looked, seq))
+            await self.ctx.store.write(lambda session: session.run(activity.mark_looked, seq))
         except WaypostError as error:
-            self.desk.say(f"Your place in Activity was not saved. {error.message}", "warning")
+            self.ctx.say(f"Your place in Activity was not saved. {error.message}", "warning")
 
 
 @reading
@@ -207,7 +207,7 @@ def _read(
     top: int,
     height: int,
     opening: bool,
-) -> Stretch:
+) -> JournalWindow:
     total = activity.count(call, wanted)
     # On a first visit nothing is "since", and the newest is the place to start.
     unseen = activity.count(call, replace(wanted, after=looked)) if looked else 0
@@ -221,4 +221,4 @@ def _read(
     top = max(min(top, cursor, total - height), cursor - height + 1, 0)
     offset = max(top - _MARGIN, 0)
     entries = activity.entries(call, wanted, height + 2 * _MARGIN, offset) if total else ()
-    return Stretch(entries, offset, total, unseen, cursor, top)
+    return JournalWindow(entries, offset, total, unseen, cursor, top)

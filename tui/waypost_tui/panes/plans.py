@@ -10,11 +10,19 @@ from waypost.records import Stored
 from waypost.render.plan_lanes import NODE, Line
 from waypost.results import Plan, TimelineEntry
 from waypost.session import Session
-from waypost_tui.desk import Desk
+from waypost_tui.context import AppContext
 from waypost_tui.drawing import plans as drawing
 from waypost_tui.drawing.palette import fitted
 from waypost_tui.drawing.spans import Row, Spans
-from waypost_tui.live.plan_sources import TIMELINE, Item, Run, Sheet, SheetWindow, read_window, step_of
+from waypost_tui.live.plan_sources import (
+    TIMELINE,
+    Item,
+    LoadedPlan,
+    PlanRows,
+    PlanWindow,
+    read_window,
+    step_of,
+)
 from waypost_tui.live.sources import Window, top_for
 from waypost_tui.panes.board_pane import BoardPane
 
@@ -33,39 +41,39 @@ class PlansPane(BoardPane):
 
     def _draw(self, record: Stored, index: int) -> Row:
         assert isinstance(record, Plan)
-        return drawing.plan_row(record, self.desk.now())
+        return drawing.plan_row(record, self.ctx.now())
 
 
 class Summary(Widget):
     ALLOW_SELECT = False
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, ctx: AppContext) -> None:
         super().__init__(id="plan-summary")
-        self.desk = desk
+        self.ctx = ctx
         self.styles.height = 0
         self.lines: list[Spans] = []
 
-    def show(self, run: Run | None) -> None:
+    def show(self, run: LoadedPlan | None) -> None:
         self.lines = drawing.summary(run.detail, run.steps) if run else []
         self.styles.height = len(self.lines)
         self.refresh()
 
     def render_line(self, y: int) -> Strip:
         spans = self.lines[y] if y < len(self.lines) else ()
-        line = self.desk.palette.line(fitted((("  ", "plain"), *spans), self.size.width - 1))
+        line = self.ctx.palette.line(fitted((("  ", "plain"), *spans), self.size.width - 1))
         return line.adjust_cell_length(self.size.width).apply_style(self.rich_style)
 
 
-class RunPane(BoardPane):
+class StepsPane(BoardPane):
     """Each row stands for a step, which is the record that keys act on."""
 
-    _run: Run | None = None
+    _run: LoadedPlan | None = None
 
     @property
     def lists_tasks(self) -> bool:
         return True
 
-    async def take(self, run: Run | None) -> None:
+    async def take(self, run: LoadedPlan | None) -> None:
         """Keep the place within a plan. Another plan opens where its work has got to."""
         before, self._run = self._run, run
         if run and before and before.detail.record.id == run.detail.record.id:
@@ -91,19 +99,19 @@ class RunPane(BoardPane):
 
     async def on_resize(self) -> None:
         # Textual calls the list's own handler as well.
-        if (sheet := self._sheet) and sheet.lines and sheet.made_from[-1] != self._lanes:
+        if (plan_rows := self._plan_rows) and plan_rows.lines and plan_rows.made_from[-1] != self._lanes:
             await self.reload()
 
     @property
-    def _sheet(self) -> Sheet | None:
-        return self.window.sheet if isinstance(self.window, SheetWindow) else None
+    def _plan_rows(self) -> PlanRows | None:
+        return self.window.plan_rows if isinstance(self.window, PlanWindow) else None
 
     @property
     def _lanes(self) -> int:
         return max((self.size.width or self.app.size.width) // _CELLS_A_LANE, _LEAST_LANES)
 
     def _fetcher(self) -> Callable[..., Window]:
-        run, old, lanes = self._run, self._sheet, self._lanes
+        run, old, lanes = self._run, self._plan_rows, self._lanes
         was_on: Item | None = old.items[self.cursor] if old and self.cursor < len(old.items) else None
 
         def fetch(
@@ -112,23 +120,23 @@ class RunPane(BoardPane):
             if run is None:
                 return Window((), 0, 0, 0, 0, None)
             source = (run, name, filter, lanes)
-            sheet = old if old and old.made_from == source else Sheet(session, *source)
+            plan_rows = old if old and old.made_from == source else PlanRows(session, *source)
             key = was_on.id if was_on and step_of(was_on) == follow else follow
-            if key and (found := sheet.rows.get(key)) is not None:
+            if key and (found := plan_rows.rows.get(key)) is not None:
                 top = top_for(found, place["top"], place["height"], place["cursor"], reveal=reveal)
                 place |= {"top": top, "cursor": found}
-            return read_window(session, sheet, **place)
+            return read_window(session, plan_rows, **place)
 
         return fetch
 
     def _draw(self, record: Stored, index: int) -> Row:
-        sheet = self._sheet
-        assert sheet
-        run, item = sheet.run, sheet.items[index]
+        plan_rows = self._plan_rows
+        assert plan_rows
+        run, item = plan_rows.run, plan_rows.items[index]
         if isinstance(item, TimelineEntry):
-            now = self.desk.now()
+            now = self.ctx.now()
             return drawing.entry_row(item, run.steps[item.step].title, run.span(now), now, self.size.width)
-        line = sheet.lines[index] if sheet.lines else Line(NODE, ())
+        line = plan_rows.lines[index] if plan_rows.lines else Line(NODE, ())
         undrawn = [run.detail.steps[row].title for row in line.undrawn]
         return drawing.step_row(item, line.cells, undrawn, item.id in run.critical)
 

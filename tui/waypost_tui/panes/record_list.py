@@ -16,7 +16,7 @@ from textual.strip import Strip
 from waypost.errors import WaypostError
 from waypost.records import Stored
 from waypost_tui import keys
-from waypost_tui.desk import Desk
+from waypost_tui.context import AppContext
 from waypost_tui.drawing.palette import wrapped
 from waypost_tui.drawing.rows import row_for
 from waypost_tui.drawing.spans import Paragraph, Row, Span
@@ -43,9 +43,9 @@ class RecordList(ScrollView, can_focus=True, inherit_bindings=False):
     class Changed(Message):
         """The selection or the count may be different."""
 
-    def __init__(self, desk: Desk, listing: Listing, *, id: str) -> None:
+    def __init__(self, ctx: AppContext, listing: Listing, *, id: str) -> None:
         super().__init__(id=id)
-        self.desk = desk
+        self.ctx = ctx
         self.listing = listing
         self.filter = ""
         self.cursor = 0
@@ -79,8 +79,8 @@ class RecordList(ScrollView, can_focus=True, inherit_bindings=False):
             await self._fetch(self._top, before.id if before else None)
             if before and not self._is_on(before.id):
                 self._departed = before
-                await self.desk.live.mark_fresh()
-                if before.id in self.desk.live.fresh:
+                await self.ctx.live.mark_fresh()
+                if before.id in self.ctx.live.fresh:
                     self.set_timer(REACTION_SECONDS, self._forget_departed)
                 else:
                     self._forget_departed()
@@ -169,7 +169,7 @@ class RecordList(ScrollView, can_focus=True, inherit_bindings=False):
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        palette, width, base = self.desk.palette, self.scrollable_content_region.width, self._base
+        palette, width, base = self.ctx.palette, self.scrollable_content_region.width, self._base
         row, fresh, has_cursor = self._drawn[y] = self._line(y)
         if not isinstance(row, Row):
             lines = wrapped(palette, row, width - 1) if row else ()
@@ -200,17 +200,17 @@ class RecordList(ScrollView, can_focus=True, inherit_bindings=False):
         if self.marked:
             box: Span = ("■ ", "heading") if record.id in self.marked else ("□ ", "muted")
             row = row._replace(lead=(box, *row.lead))
-        return _Line(row, record.id in self.desk.live.fresh, index == self.cursor)
+        return _Line(row, record.id in self.ctx.live.fresh, index == self.cursor)
 
     def _draw(self, record: Stored, index: int) -> Row:
-        return row_for(record, self.listing.name, self.desk.now(), asked=record.id in self.desk.live.asked)
+        return row_for(record, self.listing.name, self.ctx.now(), asked=record.id in self.ctx.live.asked)
 
     def _fetcher(self) -> Callable[..., Window]:
         return fetch_window
 
     def _when_empty(self) -> Paragraph:
         words = NO_MATCH if self.filter else self._empty_tip()
-        return Paragraph(self.desk.tip("Loading…" if self.window is None else words), ((" ", "plain"),))
+        return Paragraph(self.ctx.tip("Loading…" if self.window is None else words), ((" ", "plain"),))
 
     def _empty_tip(self) -> str:
         return self.listing.when_empty
@@ -242,9 +242,9 @@ class RecordList(ScrollView, can_focus=True, inherit_bindings=False):
             reveal=reveal,
         )
         try:
-            self.window = await self.desk.link.read(query)
+            self.window = await self.ctx.store.read(query)
         except WaypostError as error:
-            self.desk.live.fail(error)
+            self.ctx.live.fail(error)
             return
         self.cursor = self.window.cursor
         # The wheel may have turned while the store was read.

@@ -13,14 +13,14 @@ from waypost.errors import WaypostError
 from waypost.records import Stored
 from waypost.views import roster
 from waypost_tui import keys
-from waypost_tui.desk import Desk
+from waypost_tui.context import AppContext
 from waypost_tui.drawing import activity as drawing
 from waypost_tui.keys import bind
 from waypost_tui.panes.filter_bar import FilterBar
 from waypost_tui.panes.journal import Journal
 from waypost_tui.panes.text_pane import TextPane
-from waypost_tui.screens.overview_screen import OverviewScreen
-from waypost_tui.terminal.type_ahead import typed_into
+from waypost_tui.screens.base import OverviewScreen
+from waypost_tui.terminal import typed_into
 
 OPEN = bind("activity.open", "enter", "open", "open", "Go to the record")
 FILTER = bind("activity.filter", "slash", "filter", "filter", "Filter: words, by: kind: task:")
@@ -49,10 +49,10 @@ class ActivityScreen(OverviewScreen):
     ActivityScreen.narrow #roster:focus { max-height: 100%; }
     """
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, "Activity")
-        self.journal = Journal(desk)
-        self._roster = TextPane(desk, "No agent has been here yet. waypost setup connects one.", id="roster")
+    def __init__(self, ctx: AppContext) -> None:
+        super().__init__(ctx, "Activity")
+        self.journal = Journal(ctx)
+        self._roster = TextPane(ctx, "No agent has been here yet. waypost setup connects one.", id="roster")
         self._members: Sequence[results.Member] = ()
         self._filter_bar: FilterBar | None = None
         self._filtering = asyncio.Lock()
@@ -79,9 +79,9 @@ class ActivityScreen(OverviewScreen):
     async def reload(self) -> None:
         await self.journal.reload()
         try:
-            page = await self.desk.link.read(lambda session: session.run(roster.roster, _MOST_AGENTS))
+            page = await self.ctx.store.read(lambda session: session.run(roster.roster, _MOST_AGENTS))
         except WaypostError as error:
-            self.desk.live.fail(error)
+            self.ctx.live.fail(error)
             return
         # By name, so that the order holds still while they work.
         self._members = sorted(page.items, key=lambda member: (member.state == "lapsed", member.name))
@@ -92,7 +92,7 @@ class ActivityScreen(OverviewScreen):
     def tick(self) -> None:
         self.journal.tick()
         briefly = self.has_class("narrow") and self.focused is not self._roster
-        lines = tuple(drawing.roster(self._members, self.desk.now(), briefly=briefly))
+        lines = tuple(drawing.roster(self._members, self.ctx.now(), briefly=briefly))
         self._roster.write(lines or self._roster.placeholder)
 
     def repaint(self) -> None:

@@ -7,7 +7,7 @@ from textual.binding import Binding
 
 from waypost_tui import keys
 from waypost_tui.actions import catalogue
-from waypost_tui.desk import Desk
+from waypost_tui.context import AppContext
 from waypost_tui.live import sources
 from waypost_tui.panes.board_pane import BoardPane
 from waypost_tui.screens.pane_screen import PaneScreen
@@ -19,17 +19,27 @@ class Board(PaneScreen):
         "Moving": keys.MOVING,
     }
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, ctx: AppContext) -> None:
         panes = (
-            BoardPane(desk, 1, (sources.READY, sources.BLOCKED, sources.ALL), id="tasks"),
-            BoardPane(desk, 2, (sources.CLAIMS,), id="claims"),
-            BoardPane(desk, 3, (sources.DECISIONS,), id="decisions"),
-            BoardPane(desk, 4, (sources.KNOWLEDGE,), id="memories"),
+            BoardPane(ctx, 1, (sources.READY, sources.BLOCKED, sources.ALL), id="tasks"),
+            BoardPane(ctx, 2, (sources.CLAIMS,), id="claims"),
+            BoardPane(ctx, 3, (sources.DECISIONS,), id="decisions"),
+            BoardPane(ctx, 4, (sources.KNOWLEDGE,), id="memories"),
         )
-        super().__init__(desk, "Board", panes)
+        super().__init__(ctx, "Board", panes)
 
     async def action_pane(self, number: int) -> None:
         pane = self.panes[number - 1]
         if self.focused is pane:
             await pane.turn_tab(1)
         self.enter(pane)
+
+
+class DocsScreen(PaneScreen):
+    KEY_SECTIONS: ClassVar[Mapping[str, Sequence[Binding]]] = {
+        "Docs": (catalogue.NEW, keys.OPEN, keys.FILTER, keys.BACK),
+        "Moving": keys.MOVING,
+    }
+
+    def __init__(self, ctx: AppContext) -> None:
+        super().__init__(ctx, "Docs", [BoardPane(ctx, 7, (sources.DOCUMENTS,), id="documents")])

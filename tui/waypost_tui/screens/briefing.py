@@ -19,15 +19,15 @@ from waypost.util.text import one_line
 from waypost.views import listing
 from waypost.work import lookup
 from waypost_tui import keys
-from waypost_tui.actions.copying import copy_text
-from waypost_tui.desk import Desk
+from waypost_tui.actions.records import copy_text
+from waypost_tui.context import AppContext
 from waypost_tui.dialogs.picker import Choice, Picker
 from waypost_tui.drawing import briefing as drawing
 from waypost_tui.drawing.sections import section
 from waypost_tui.drawing.spans import Paragraph
 from waypost_tui.keys import bind
 from waypost_tui.panes.text_pane import TextPane
-from waypost_tui.screens.overview_screen import OverviewScreen
+from waypost_tui.screens.base import OverviewScreen
 
 AGENT = bind("briefing.agent", "at", "pick_agent", "agent", "Choose the agent")
 TASK = bind("briefing.task", "slash", "pick_task", "find a task", "Choose the task")
@@ -51,8 +51,8 @@ class BriefingScreen(OverviewScreen):
         "Moving": keys.MOVING,
     }
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, "Briefing")
+    def __init__(self, ctx: AppContext) -> None:
+        super().__init__(ctx, "Briefing")
         self.briefing: results.Briefing | None = None
         self._agent: str | None = None
         self._about: Task | None = None
@@ -60,10 +60,10 @@ class BriefingScreen(OverviewScreen):
         self._stale = True
         self._reading = False
         self._read_at: datetime | None = None
-        self._measure = TextPane(desk, "", id="measure")
+        self._measure = TextPane(ctx, "", id="measure")
         self._measure.can_focus = False
         self._measure.border_title = "Budget"
-        self._text = TextPane(desk, "Loading…", id="briefing")
+        self._text = TextPane(ctx, "Loading…", id="briefing")
 
     def compose(self) -> ComposeResult:
         yield from (self.header, self.footer, self._measure, self._text)
@@ -88,9 +88,9 @@ class BriefingScreen(OverviewScreen):
         self.tick()
 
     def tick(self) -> None:
-        rested = not self._reading and abs(self.desk.now() - (self._read_at or self.desk.now())) >= REST
+        rested = not self._reading and abs(self.ctx.now() - (self._read_at or self.ctx.now())) >= REST
         if self._stale and (self._read_at is None or rested):
-            self._stale, self._reading, self._read_at = False, True, self.desk.now()
+            self._stale, self._reading, self._read_at = False, True, self.ctx.now()
             preview: WorkType[None] = self._preview
             self.run_worker(preview, group="preview", exclusive=True)
 
@@ -126,7 +126,7 @@ class BriefingScreen(OverviewScreen):
 
     async def action_pick_task(self) -> None:
         async def find(text: str) -> list[Choice[Task | None]]:
-            found = await self.desk.link.read(lambda session: session.run(_matching, text))
+            found = await self.ctx.store.read(lambda session: session.run(_matching, text))
             none: list[Choice[Task | None]] = [] if text else [Choice(None, "None: the agent's own work")]
             return [*none, *(Choice[Task | None](task, task.title, task.id) for task in found)]
 
@@ -138,9 +138,9 @@ class BriefingScreen(OverviewScreen):
 
     async def action_copy(self) -> None:
         if self.briefing:
-            await copy_text(self.desk, self.briefing.text, "Copied the briefing.")
+            await copy_text(self.ctx, self.briefing.text, "Copied the briefing.")
         else:
-            self.desk.say("There is no briefing to copy yet.", "warning")
+            self.ctx.say("There is no briefing to copy yet.", "warning")
 
     def _choose(self, agent: str | None, task: Task | None) -> None:
         self._aim(agent, task)
@@ -153,7 +153,7 @@ class BriefingScreen(OverviewScreen):
     async def _preview(self) -> None:
         agent, task, is_new = self._agent, self._about, self.briefing is None
         try:
-            self.briefing = await self.desk.link.read_slowly(
+            self.briefing = await self.ctx.store.read_slowly(
                 lambda session: session.run(prime.preview, agent=agent, task=task.id if task else None)
             )
             self._text.write(drawing.wording(self.briefing))
@@ -188,7 +188,7 @@ class BriefingScreen(OverviewScreen):
 
     def _agents(self) -> list[Choice[str | None]]:
         """By name, so that the order holds still while they work; those that have gone come last."""
-        known = sorted(self.desk.live.agents, key=lambda agent: (agent.state == "lapsed", agent.name))
+        known = sorted(self.ctx.live.agents, key=lambda agent: (agent.state == "lapsed", agent.name))
         return [
             Choice(None, _NEW_AGENT),
             *(Choice[str | None](one.name, one.name, one.state) for one in known),

@@ -11,7 +11,7 @@ from waypost.results import InboxItem
 from waypost_tui import keys
 from waypost_tui.actions import verdicts
 from waypost_tui.actions.catalogue import ACTIONS
-from waypost_tui.desk import Desk
+from waypost_tui.context import AppContext
 from waypost_tui.live import sources
 from waypost_tui.panes.board_pane import BoardPane
 from waypost_tui.screens.pane_screen import PaneScreen
@@ -41,14 +41,14 @@ class InboxScreen(PaneScreen):
         "Moving": keys.MOVING,
     }
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, "Inbox", [BoardPane(desk, 5, (sources.INBOX,), id="inbox")])
+    def __init__(self, ctx: AppContext) -> None:
+        super().__init__(ctx, "Inbox", [BoardPane(ctx, 5, (sources.INBOX,), id="inbox")])
 
     async def reload(self) -> None:
         was_read = self.pane.selected if self._reading else None
         await super().reload()
         following = self.pane.selected
-        if not was_read or was_read.id in self.desk.live.fresh or (following and following.id == was_read.id):
+        if not was_read or was_read.id in self.ctx.live.fresh or (following and following.id == was_read.id):
             return
         # The person has dealt with the item that they were reading.
         if following:
@@ -64,7 +64,7 @@ class InboxScreen(PaneScreen):
     def _notice_selected(self) -> None:
         # An item that leaves while marked as new is taken to have left by another's hand, and keeps the keys.
         if item := self.pane.selected:
-            self.desk.live.fresh.pop(item.id, None)
+            self.ctx.live.fresh.pop(item.id, None)
 
     async def action_open(self) -> None:
         self._notice_selected()
@@ -73,12 +73,12 @@ class InboxScreen(PaneScreen):
             await super().action_open()
             return
         try:
-            work = await self.desk.link.read(lambda session: session.run(sources.record_behind, item))
+            work = await self.ctx.store.read(lambda session: session.run(sources.record_behind, item))
         except WaypostError as error:
-            self.desk.say(error.message, "error")
+            self.ctx.say(error.message, "error")
             return
         assert isinstance(work, Task | Checkpoint)
-        await verdicts.open_review(self.desk, work, at_diff=False)
+        await verdicts.open_review(self.ctx, work, at_diff=False)
 
     def _show_hints(self) -> None:
         item, subject = self.pane.selected, self.subject
@@ -87,7 +87,7 @@ class InboxScreen(PaneScreen):
             return
         kind = item.kind if isinstance(item, InboxItem) else ""
         labels = {**_HINTS.get(kind, {_TELL: "tell"}), "app.undo": "undo"}
-        if self.desk.just_answered:
+        if self.ctx.just_answered:
             labels = {"question.decide": "make it a decision", **labels}
         hints = [self.hint(ACTIONS[action].binding, label) for action, label in labels.items()]
         if self._reading or self.pane.filter:

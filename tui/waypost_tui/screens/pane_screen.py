@@ -13,13 +13,12 @@ from textual.widgets import Static
 from waypost.records import Stored
 from waypost_tui import keys
 from waypost_tui.actions import catalogue, marked
-from waypost_tui.desk import Created, Desk
-from waypost_tui.panes import heights
+from waypost_tui.context import AppContext, Created
 from waypost_tui.panes.board_pane import BoardPane
 from waypost_tui.panes.detail import DetailPane
 from waypost_tui.panes.record_list import RecordList
-from waypost_tui.screens.record_screen import RecordScreen
-from waypost_tui.terminal.type_ahead import typed_into
+from waypost_tui.screens.base import RecordScreen
+from waypost_tui.terminal import typed_into
 
 if TYPE_CHECKING:
     from textual.widgets import Input
@@ -33,11 +32,11 @@ class PaneScreen(RecordScreen):
     AUTO_FOCUS = "BoardPane"
     BINDINGS: ClassVar[list[BindingType]] = [*keys.PANES, *_FINDING, keys.KEEP_FILTER, catalogue.NEW]
 
-    def __init__(self, desk: Desk, title: str, panes: Sequence[BoardPane]) -> None:
-        super().__init__(desk, title)
+    def __init__(self, ctx: AppContext, title: str, panes: Sequence[BoardPane]) -> None:
+        super().__init__(ctx, title)
         self.panes = panes
         self.pane = self.panes[0].add_class("current")
-        self.detail = DetailPane(desk)
+        self.detail = DetailPane(ctx)
         self._filter_bar: Input | None = None
         self._filtering = asyncio.Lock()
 
@@ -50,7 +49,7 @@ class PaneScreen(RecordScreen):
     async def on_mount(self) -> None:
         self.fit(self.app.size.width)
         # Before the first paint, so that it has data in it.
-        await self.desk.live.catch_up(self)
+        await self.ctx.live.catch_up(self)
 
     @property
     def subject(self) -> Stored | None:
@@ -105,11 +104,11 @@ class PaneScreen(RecordScreen):
             self.pane.toggle_mark(task.id)
             await self.pane.action_move(1)
         else:
-            self.desk.say("Only tasks on the Board can be marked.", "warning")
+            self.ctx.say("Only tasks on the Board can be marked.", "warning")
 
     async def action_act(self, action_id: str) -> None:
         if self.pane.marked and not self._reading and action_id in marked.ACTIONS:
-            await marked.perform(self.desk, action_id, list(self.pane.marked), self.pane.clear_marks)
+            await marked.perform(self.ctx, action_id, list(self.pane.marked), self.pane.clear_marks)
         else:
             await super().action_act(action_id)
 
@@ -122,7 +121,7 @@ class PaneScreen(RecordScreen):
         if record := self.detail.record:
             await self.show_page(record)
         else:
-            self.desk.say("Select a record first.", "warning")
+            self.ctx.say("Select a record first.", "warning")
 
     def on_detail_pane_linked(self) -> None:
         self._show_hints()
@@ -182,7 +181,7 @@ class PaneScreen(RecordScreen):
         await self.query("#cramped").remove()
         if width < _LEAST_WIDTH or height < _LEAST_HEIGHT:
             words = f"Waypost needs {_LEAST_WIDTH}×{_LEAST_HEIGHT}; this is {width}×{height}."
-            words += f" {self.desk.own('q')} quits."
+            words += f" {self.ctx.own('q')} quits."
             await self.mount(Static(words, id="cramped"))
 
     @on(RecordList.Changed)
@@ -232,7 +231,7 @@ class PaneScreen(RecordScreen):
 
     def _share_height(self) -> None:
         rows = [pane.most_rows for pane in self.panes]
-        shares = heights.share(self.app.size.height - _BARS, rows, self.panes.index(self.pane))
+        shares = share(self.app.size.height - _BARS, rows, self.panes.index(self.pane))
         for pane, height in zip(self.panes, shares, strict=True):
             pane.styles.height = height
 
@@ -271,3 +270,18 @@ class PaneScreen(RecordScreen):
             hints.append(self.hint(keys.NEXT_TAB, "next tab"))
         finding = self.hint(keys.BACK, "clear filter") if self.pane.filter else self.hint(keys.FILTER)
         self.footer.show([*hints, self.hint(keys.QUIT), finding, self.hint(keys.HELP)])
+
+
+_BORDER = 2
+_LEAST_ROWS = 3
+_FOCUS_WEIGHT = 2.5
+
+
+def share(height: int, rows: Sequence[int], focused: int) -> list[int]:
+    """The focused pane grows, but none takes lines it cannot fill. What is left over goes to the first."""
+    given = [1] * len(rows)
+    for _ in range(height - len(rows) * (1 + _BORDER)):
+        hungry = [pane for pane, wanted in enumerate(rows) if given[pane] < max(wanted, _LEAST_ROWS)]
+        next_fed = min(hungry, key=lambda p: given[p] / (_FOCUS_WEIGHT if p == focused else 1), default=0)
+        given[next_fed] += 1
+    return [lines + _BORDER for lines in given]

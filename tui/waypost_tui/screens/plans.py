@@ -16,12 +16,12 @@ from waypost.records import Stored, Task
 from waypost.session import Session
 from waypost_tui import keys
 from waypost_tui.actions import catalogue
-from waypost_tui.desk import Desk
+from waypost_tui.context import AppContext
 from waypost_tui.live import plan_sources
-from waypost_tui.live.plan_sources import Run
-from waypost_tui.panes.bars import Hint
+from waypost_tui.live.plan_sources import LoadedPlan
+from waypost_tui.panes.bars import KeyHint
 from waypost_tui.panes.board_pane import BoardPane
-from waypost_tui.panes.plans import PlansPane, RunPane, Summary
+from waypost_tui.panes.plans import PlansPane, StepsPane, Summary
 from waypost_tui.panes.record_list import RecordList
 from waypost_tui.screens.pane_screen import PaneScreen
 
@@ -45,15 +45,15 @@ class PlansScreen(PaneScreen):
         "Moving": keys.MOVING,
     }
 
-    def __init__(self, desk: Desk) -> None:
-        self.plans = PlansPane(desk, _KEY, (plan_sources.PLANS,), id="plans")
-        self.steps = RunPane(
-            desk, _KEY, (plan_sources.STEPS, plan_sources.READY, plan_sources.CRITICAL), id="steps"
+    def __init__(self, ctx: AppContext) -> None:
+        self.plans = PlansPane(ctx, _KEY, (plan_sources.PLANS,), id="plans")
+        self.steps = StepsPane(
+            ctx, _KEY, (plan_sources.STEPS, plan_sources.READY, plan_sources.CRITICAL), id="steps"
         )
-        self.timeline = RunPane(desk, _KEY, (plan_sources.TIMELINE,), id="timeline")
-        super().__init__(desk, "Plans", (self.plans, self.steps, self.timeline))
-        self.summary = Summary(desk)
-        self._run: Run | None = None
+        self.timeline = StepsPane(ctx, _KEY, (plan_sources.TIMELINE,), id="timeline")
+        super().__init__(ctx, "Plans", (self.plans, self.steps, self.timeline))
+        self.summary = Summary(ctx)
+        self._run: LoadedPlan | None = None
         self._loading = asyncio.Lock()
         self._came_from: str | None = None
         self._sought: str | None = None
@@ -119,14 +119,14 @@ class PlansScreen(PaneScreen):
 
     async def action_new(self) -> None:
         plan = self.plans.aimed_at
-        await catalogue.ACTIONS["task.child" if plan else "task.new"].perform(self.desk, plan)
+        await catalogue.ACTIONS["task.child" if plan else "task.new"].perform(self.ctx, plan)
 
     def enter(self, pane: BoardPane) -> None:
         # Its lines are long, so the timeline takes the detail's room until a step is opened.
         self.set_class(pane is self.timeline, "at-timeline")
         super().enter(pane)
 
-    def hint(self, binding: Binding, label: str | None = None) -> Hint:
+    def hint(self, binding: Binding, label: str | None = None) -> KeyHint:
         if binding is catalogue.NEW and self.plans.selected:
             label = _NEW.description
         elif binding is keys.OPEN and self.pane is self.plans:
@@ -147,9 +147,9 @@ class PlansScreen(PaneScreen):
 
     async def _select_plan_of(self, task: str) -> bool:
         try:
-            plan = await self.desk.link.read(lambda session: session.run(plans.holding, task))
+            plan = await self.ctx.store.read(lambda session: session.run(plans.holding, task))
         except WaypostError as error:
-            self.desk.live.fail(error)
+            self.ctx.live.fail(error)
             return False
         return plan is not None and await self.plans.select(plan)
 
@@ -160,9 +160,9 @@ class PlansScreen(PaneScreen):
                 wanted, again = self._wanted_plan, False
                 try:
                     # Off the quick reader, so that rows keep coming while a large plan is read.
-                    self._run = await self.desk.link.read_slowly(partial(_read, wanted, self._run))
+                    self._run = await self.ctx.store.read_slowly(partial(_read, wanted, self._run))
                 except WaypostError as error:
-                    self.desk.live.fail(error)
+                    self.ctx.live.fail(error)
                     return
                 self.summary.show(self._run)
                 self._share_height()
@@ -185,11 +185,11 @@ class PlansScreen(PaneScreen):
             pane.styles.height = share + _BORDER
 
 
-def _read(plan: str | None, before: Run | None, session: Session) -> Run | None:
+def _read(plan: str | None, before: LoadedPlan | None, session: Session) -> LoadedPlan | None:
     try:
         detail = session.run(plans.show, plan) if plan else None
     except (NotFound, BadInput):
         return None  # it has just gone, and the list is about to say so
     if detail is None:
         return None
-    return before if before and before.detail == detail else Run(detail)
+    return before if before and before.detail == detail else LoadedPlan(detail)

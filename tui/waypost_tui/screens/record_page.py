@@ -11,9 +11,9 @@ from waypost.records import Stored
 from waypost.util.text import one_line
 from waypost_tui import keys
 from waypost_tui.actions import catalogue
-from waypost_tui.desk import Desk
+from waypost_tui.context import AppContext
 from waypost_tui.panes.detail import DetailPane
-from waypost_tui.screens.record_screen import RecordScreen
+from waypost_tui.screens.base import RecordScreen
 
 
 class RecordPage(RecordScreen):
@@ -25,9 +25,9 @@ class RecordPage(RecordScreen):
         "Moving": keys.MOVING,
     }
 
-    def __init__(self, desk: Desk, tab_title: str, record: Stored) -> None:
-        super().__init__(desk, tab_title)
-        self.detail = DetailPane(desk)
+    def __init__(self, ctx: AppContext, tab_title: str, record: Stored) -> None:
+        super().__init__(ctx, tab_title)
+        self.detail = DetailPane(ctx)
         self._record = record
         # The records that led here, each with how far it was scrolled.
         self._trail: list[tuple[Stored, float]] = []
@@ -46,7 +46,7 @@ class RecordPage(RecordScreen):
         await self.detail.show(self._record)
         origin = self._trail[-1][0].id if self._trail else self.tab_title
         back = self.hint(keys.BACK).shown
-        if self.detail.record is None and not self.desk.live.problem:
+        if self.detail.record is None and not self.ctx.live.problem:
             self.detail.border_subtitle = Content(f"This record is gone. {back} goes back.")
         else:
             self.detail.border_subtitle = Content(f"{back}: back to {one_line(origin, 40)}")

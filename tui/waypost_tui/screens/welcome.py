@@ -14,7 +14,7 @@ from waypost.render import syncs
 from waypost.session import Session
 from waypost.util.text import one_line
 from waypost_tui.dialogs.dialog import Dialog, key_hints
-from waypost_tui.live.link import detached
+from waypost_tui.live.threads import detached
 
 
 class Welcome(Dialog[None]):

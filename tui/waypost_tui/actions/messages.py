@@ -5,65 +5,66 @@ from waypost.records import ALL, Question, Stored, Task
 from waypost.session import Session
 from waypost.util.text import one_line
 from waypost.work import agents, discussion
-from waypost_tui.desk import Desk
-from waypost_tui.dialogs.questions import Answers, Field, Form, Outcome, named, outcome
+from waypost_tui.actions.asking import ask
+from waypost_tui.context import AppContext
+from waypost_tui.forms import Answers, Field, Form, Outcome, named, outcome
 
 
-async def answer(desk: Desk, question: Question) -> None:
-    from waypost_tui.dialogs.options import IN_WORDS, Options, numbered
+async def answer(ctx: AppContext, question: Question) -> None:
+    from waypost_tui.dialogs.prompts import IN_WORDS, Options, numbered
 
     def save(session: Session, answers: Answers) -> Outcome:
         reply = session.ask(messages.answer, question.id, answers["answer"])
         said = f"Told {question.author} {named(reply.value.answer or '')}."
-        said += f" {desk.own('A')} records it as a decision."
+        said += f" {ctx.own('A')} records it as a decision."
         return outcome(said, reply)._replace(answered=question.id)
 
     async def chosen(index: int | None) -> None:
         if index == IN_WORDS:
             field = Field("answer", "Answer", hint="Your words", options=question.options, needed=True)
-            await desk.ask(Form(title, [field], save, context=numbered(question.text, question.options)))
+            await ask(ctx, Form(title, [field], save, context=numbered(question.text, question.options)))
         elif index is not None:
-            await desk.do(lambda session: save(session, {"answer": question.options[index]}))
+            await ctx.do(lambda session: save(session, {"answer": question.options[index]}))
 
     title = f"{question.author} asks"
     if question.options:
-        await desk.app.push_screen(Options(title, question.text, question.options), chosen)
+        await ctx.app.push_screen(Options(title, question.text, question.options), chosen)
     else:
         await chosen(IN_WORDS)
 
 
-async def answer_on_task(desk: Desk, task: Task) -> bool:
+async def answer_on_task(ctx: AppContext, task: Task) -> bool:
     """False when the task has no open question."""
-    asked = await desk.link.read(lambda session: session.run(discussion.questions_on, task.id))
+    asked = await ctx.store.read(lambda session: session.run(discussion.questions_on, task.id))
     if waiting := next((question for question in asked if question.status == "open"), None):
-        await answer(desk, waiting)
+        await answer(ctx, waiting)
     return waiting is not None
 
 
-async def decide_by_answer(desk: Desk, selected: object) -> None:
+async def decide_by_answer(ctx: AppContext, selected: object) -> None:
     # Answering moves the cursor on, so the answer just given outranks the selection.
-    question = desk.just_answered or (selected.id if isinstance(selected, Question) else None)
+    question = ctx.just_answered or (selected.id if isinstance(selected, Question) else None)
     if question is None:
-        desk.say("Answer a question first: this key records the answer as a decision.", "warning")
+        ctx.say("Answer a question first: this key records the answer as a decision.", "warning")
         return
 
     def write(session: Session) -> Outcome:
         return outcome("Recorded the answer as a decision.", session.ask(verdicts.decide_by_answer, question))
 
-    await desk.do(write)
+    await ctx.do(write)
 
 
-async def tell(desk: Desk, about: object) -> None:
+async def tell(ctx: AppContext, about: object) -> None:
     def save(session: Session, answers: Answers) -> Outcome:
         reply = session.ask(messages.tell, answers["to"].strip(), answers["text"])
         return outcome(f"Told {reply.value.to}.", reply)
 
-    names = [agent.name for agent in await desk.link.read(lambda session: session.run(agents.known))]
+    names = [agent.name for agent in await ctx.store.read(lambda session: session.run(agents.known))]
     fields = (
         Field("text", "Memo", hint="It arrives as news", needed=True),
         Field("to", "To", one_line(_concerned(about) or ALL), options=[ALL, *names], needed=True),
     )
-    await desk.ask(Form("Tell", fields, save))
+    await ask(ctx, Form("Tell", fields, save))
 
 
 def _concerned(record: object) -> str | None:

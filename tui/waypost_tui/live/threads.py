@@ -11,7 +11,7 @@ from waypost.session import Session
 Result = TypeVar("Result")
 
 
-class StoreLink:
+class StoreThreads:
     """A thread for each kind of work, so that neither the write lock nor git holds up the screen."""
 
     def __init__(self, session: Session) -> None:

@@ -1,7 +1,7 @@
 """What panes and actions share: the store, the palette, and ways to ask and tell the person."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable
 from datetime import datetime
 
 from textual.app import App
@@ -10,16 +10,16 @@ from textual.message import Message
 from textual.notifications import SeverityLevel
 
 from waypost.errors import WaypostError
-from waypost.records import Task
+from waypost.records import Stored, Task
 from waypost.session import Session
 from waypost.util.text import one_line
-from waypost_tui.dialogs.questions import Form, Outcome
 from waypost_tui.drawing.palette import Palette
 from waypost_tui.drawing.spans import Spans
-from waypost_tui.live.link import StoreLink
+from waypost_tui.forms import Outcome
+from waypost_tui.keys import Keymap
 from waypost_tui.live.refresh import Live
-from waypost_tui.live.syncer import Syncer
-from waypost_tui.terminal.type_ahead import hold_keys_for
+from waypost_tui.live.threads import StoreThreads
+from waypost_tui.terminal import hold_keys_for
 
 Change = Callable[[Session], Outcome]
 
@@ -35,36 +35,40 @@ class Created(Message):
         self.record_id = record_id
 
 
-class Desk:
+class AppContext:
     def __init__(
-        self, app: App[int], session: Session, notice: str | None, keymap: Mapping[str, str]
+        self,
+        app: App[int],
+        session: Session,
+        notice: str | None,
+        keymap: Keymap,
+        open_page: Callable[[Stored], Awaitable[None]],
     ) -> None:
         self._keymap = keymap
-        self._instead_of = _replacements(keymap) if keymap else {}
+        self.open_page = open_page
         self.app = app
         self.notice = notice
         self.project = session.project
         self.me = session.caller.name
-        self.link = StoreLink(session)
-        self.syncer = Syncer(self)
-        self.live: Live = Live(app, self.link, self.syncer.start_if_due)
+        self.store = StoreThreads(session)
+        self.live = Live(app, self.store)
         self.palette = Palette(app.get_css_variables(), app.console)
         # The question that the person's last write answered.
         self.just_answered: str | None = None
 
     def now(self) -> datetime:
-        return self.link.session.now()
+        return self.store.session.now()
 
     def keys_for(self, binding: Binding) -> list[str]:
         """The person's own keys, if they remapped these."""
-        return self._keymap.get(binding.id or "", binding.key).split(",")
+        return self._keymap.by_id.get(binding.id or "", binding.key).split(",")
 
     def key_shown(self, key: str) -> str:
         return key if "+" in key or key == "enter" else self.app.get_key_display(Binding(key, ""))
 
     def own(self, default: str) -> str:
         """How to name the key that now does what `default` does unless remapped."""
-        return self.key_shown(self._instead_of.get(default, default))
+        return self.key_shown(self._keymap.by_default.get(default, default))
 
     def tip(self, words: str) -> Spans:
         """Our own words, never stored text, with each default key in braces: `{n} makes a task`."""
@@ -81,25 +85,11 @@ class Desk:
         """Write at once, and report the result or the refusal."""
         await hold_keys_for(self.app, self._write(change))
 
-    async def ask(self, form: Form) -> None:
-        from waypost_tui.dialogs.form import FormDialog
-
-        await self.app.push_screen(FormDialog(form, self.link), self.report)
-
     def declines_closed(self, task: Task) -> bool:
         """Spares the person a form that the store is sure to refuse."""
         if task.status == "closed":
             self.say(f"That task is closed. {self.own('x')} reopens it.", "warning")
         return task.status == "closed"
-
-    async def confirm(self, title: str, subject: str, consequence: str, verb: str, change: Change) -> None:
-        from waypost_tui.dialogs.confirm import Confirm
-
-        async def answered(agreed: bool | None) -> None:
-            if agreed:
-                await self.do(change)
-
-        await self.app.push_screen(Confirm(title, subject, consequence, verb), answered)
 
     async def report(self, outcome: Outcome | None) -> None:
         if outcome is None:
@@ -116,14 +106,6 @@ class Desk:
 
     async def _write(self, change: Change) -> None:
         try:
-            await self.report(await self.link.write(change))
+            await self.report(await self.store.write(change))
         except WaypostError as error:
             self.say(error.message, "error")
-
-
-def _replacements(keymap: Mapping[str, str]) -> dict[str, str]:
-    from waypost_tui.key_reference import every_key
-
-    # Where screens share a default, the Board's meaning wins: it is listed first.
-    known = (key for key in reversed(every_key()) if key.remappable)
-    return {key.keys[0]: keymap.get(key.id, key.keys[0]).split(",")[0] for key in known}

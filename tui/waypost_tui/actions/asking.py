@@ -1,0 +1,22 @@
+"""Opens the form or the confirmation that comes before a write. Both are imported on first use."""
+
+from waypost_tui.context import AppContext, Change
+from waypost_tui.forms import Form
+
+
+async def ask(ctx: AppContext, form: Form) -> None:
+    from waypost_tui.dialogs.form import FormDialog
+
+    await ctx.app.push_screen(FormDialog(form, ctx.store), ctx.report)
+
+
+async def ask_first(
+    ctx: AppContext, title: str, subject: str, consequence: str, verb: str, change: Change
+) -> None:
+    from waypost_tui.dialogs.prompts import Confirm
+
+    async def answered(agreed: bool | None) -> None:
+        if agreed:
+            await ctx.do(change)
+
+    await ctx.app.push_screen(Confirm(title, subject, consequence, verb), answered)

@@ -1,0 +1,80 @@
+"""Syncing from the workstation: on a key, or by itself."""
+
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+
+from waypost.errors import SyncFailed, WaypostError
+from waypost.operations import sync
+from waypost_tui.context import AppContext
+
+
+class Syncer:
+    def __init__(self, ctx: AppContext) -> None:
+        self._ctx, self._live = ctx, ctx.live
+
+    def start(self) -> None:
+        if self._live.is_syncing:
+            self._ctx.say("A sync is already running.")
+        else:
+            self._launch(self._ask_or_sync, asked=True)
+
+    def start_if_due(self) -> None:
+        synced_at, _, minutes = self._live.sync
+        if self._live.is_syncing or not minutes or synced_at is None:
+            return
+        if self._ctx.now() - max(synced_at, self._live.sync_tried_at or synced_at) >= timedelta(
+            minutes=minutes
+        ):
+            self._launch(self._sync_if_agreed, asked=False)
+
+    def _launch(self, work: Callable[[], Awaitable[None]], *, asked: bool) -> None:
+        async def run() -> None:
+            try:
+                await work()
+            except WaypostError as error:
+                # Offline, an automatic sync fails again and again. The header keeps saying so.
+                if asked or not self._live.sync_failed:
+                    advice = _PASSWORD if isinstance(error, SyncFailed) else ""
+                    self._ctx.say(f"Not synced. {error.message}{advice}", "error")
+                self._live.sync_failed = True
+            self._live.is_syncing, self._live.sync_tried_at = False, self._ctx.now()
+            self._live.repaint()
+
+        self._live.is_syncing = True
+        self._live.repaint()
+        self._ctx.app.run_worker(run(), group="live")
+
+    async def _ask_or_sync(self) -> None:
+        from waypost.render import syncs
+        from waypost_tui.dialogs.prompts import Confirm
+
+        place = await self._ctx.store.detached(lambda session: session.run(sync.destination))
+        if not place.is_new:
+            await self._sync(place.remote, asked=True)
+            return
+
+        def answered(agreed: bool | None) -> None:
+            if agreed:
+                self._launch(lambda: self._sync(place.remote, asked=True), asked=True)
+
+        question = Confirm("First push", f"Push to {place.remote}?", syncs.consent(place), "push")
+        await self._ctx.app.push_screen(question, answered)
+
+    async def _sync_if_agreed(self) -> None:
+
+        place = await self._ctx.store.detached(lambda session: session.run(sync.destination))
+        if place.remote and not place.is_new:
+            await self._sync(place.remote, asked=False)
+
+    async def _sync(self, remote: str | None, *, asked: bool) -> None:
+        from waypost.render import syncs
+
+        done, warnings = await self._ctx.store.detached(lambda session: session.ask(sync.sync, remote))
+        self._live.sync_failed = False
+        await self._live.catch_up()
+        if asked or done.received or warnings:
+            report = " ".join((*syncs.synced(done).splitlines(), *warnings))
+            self._ctx.say(report, "warning" if warnings or done.conflicts else "information")
+
+
+_PASSWORD = " If git needs a password, run `waypost sync` in a shell."

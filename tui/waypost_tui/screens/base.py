@@ -1,0 +1,182 @@
+"""What every screen with a tab has: the header, the footer, the keys to other screens, help, the palette."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import ClassVar
+
+from textual import events
+from textual.app import SystemCommand
+from textual.binding import Binding, BindingType
+
+from waypost import results
+from waypost.errors import WaypostError
+from waypost.records import Stored
+from waypost.util.text import fold
+from waypost.views import detail, search
+from waypost_tui import keys
+from waypost_tui.actions import catalogue
+from waypost_tui.actions.catalogue import ACTIONS
+from waypost_tui.actions.syncing import Syncer
+from waypost_tui.context import AppContext
+from waypost_tui.live.refresh import LiveScreen
+from waypost_tui.panes.bars import Footer, Header, KeyHint, hint_for
+from waypost_tui.panes.detail import DetailPane
+
+_WIDE = 100
+
+
+class TabScreen(LiveScreen, inherit_bindings=False):
+    """A subclass composes `header` and `footer` with its own widgets, and reads the store in `reload`."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.BOARD, *keys.SCREENS, keys.BACK, *keys.EVERYWHERE]
+    # The screen's own keys, by the heading that help gives them.
+    KEY_SECTIONS: ClassVar[Mapping[str, Sequence[Binding]]] = {}
+    # A page lies over a tab's screen, and is closed on the way to another.
+    IS_PAGE: ClassVar[bool] = False
+
+    def __init__(self, ctx: AppContext, title: str) -> None:
+        """`title` is that of its tab."""
+        super().__init__()
+        self.ctx = ctx
+        self.tab_title = title
+        self.header = Header(ctx, title)
+        self.footer = Footer(ctx)
+
+    @property
+    def subject(self) -> Stored | None:
+        """The record that a key would act on."""
+        return None
+
+    def arrive(self, subject: Stored | None) -> None:
+        """The person is coming from another screen, where `subject` was selected."""
+
+    async def go_to(self, record_id: str, kind: str | None = None) -> None:
+        """Show any record on a page, from which Back returns here."""
+        try:
+            found = await self.ctx.store.read(lambda session: session.run(detail.show, record_id, kind))
+        except WaypostError as error:
+            self.ctx.say(error.message, "error")
+            return
+        await self.show_page(found.record)
+
+    async def show_page(self, record: Stored) -> None:
+        if self.is_active:
+            await self.ctx.open_page(record)
+
+    def redraw_header(self) -> None:
+        self.header.refresh()
+
+    def repaint(self) -> None:
+        self.header.refresh()
+        self.footer.refresh()
+
+    def fit(self, width: int) -> None:
+        self.set_class(width < _WIDE, "narrow")
+
+    async def action_act(self, action_id: str) -> None:
+        await ACTIONS[action_id].perform(self.ctx, self.subject)
+
+    async def action_new(self) -> None:
+        await self.action_act("task.new")
+
+    async def action_pane(self, number: int) -> None:
+        await self.app.run_action(f"board({number})")
+
+    async def action_back(self) -> None:
+        await self.app.run_action("board")
+
+    def action_sync(self) -> None:
+        Syncer(self.ctx).start()
+
+    async def action_help(self) -> None:
+        from waypost_tui.dialogs.help import Help
+
+        await self.app.push_screen(Help(self.ctx, self.key_sections()))
+
+    def key_sections(self) -> Mapping[str, Sequence[Binding]]:
+        return {**self.KEY_SECTIONS, "Screens": (*keys.BOARD, *keys.SCREENS), "Everywhere": keys.EVERYWHERE}
+
+    def named_actions(self) -> Sequence[Binding]:
+        """What the palette offers."""
+        own = (binding for bindings in self.KEY_SECTIONS.values() for binding in bindings)
+        return (*own, *keys.BOARD, *keys.SCREENS, *keys.EVERYWHERE[1:])
+
+    def commands(self) -> Iterator[SystemCommand]:
+        for binding in self.named_actions():
+            if binding not in keys.MOVING:
+                key = f"  ({self.hint(binding).shown})" if binding.key else ""
+                run = partial(self.app.run_action, binding.action, self)
+                yield SystemCommand(binding.tooltip + key, "", run)
+
+    def hint(self, binding: Binding, label: str | None = None) -> KeyHint:
+        return hint_for(self.ctx, binding, label)
+
+
+class RecordScreen(TabScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [action.binding for action in ACTIONS.values() if action.key]
+
+    async def choose_link(self, detail: DetailPane) -> None:
+        from waypost_tui.dialogs.picker import Choice, Picker
+
+        ids = detail.links
+        if not ids:
+            self.ctx.say(f"This names no other record. {self.ctx.own('s')} searches them all.", "warning")
+            return
+
+        async def find(text: str) -> list[Choice[results.Hit]]:
+            hits = await self.ctx.store.read(lambda session: session.run(search.named, ids))
+            wanted = (hit for hit in hits if fold(text) in fold(f"{hit.id} {hit.kind} {hit.title}"))
+            return [Choice(hit, hit.title, hit.id if hit.kind == "task" else hit.kind) for hit in wanted]
+
+        async def chosen(choice: Choice[results.Hit] | None) -> None:
+            if choice:
+                await self.go_to(choice.value.id, choice.value.kind)
+
+        await self.app.push_screen(Picker("Follow", find), chosen)
+
+    async def on_detail_pane_followed(self, event: DetailPane.Followed) -> None:
+        await self.go_to(event.record_id)
+
+    def key_sections(self) -> Mapping[str, Sequence[Binding]]:
+        keyed = [action for action in ACTIONS.values() if action.key]
+        return {
+            "On the selected record": [action.binding for action in keyed if action.takes(self.subject)],
+            **self.KEY_SECTIONS,
+            "On other records": [action.binding for action in keyed if not action.takes(self.subject)],
+            **super().key_sections(),
+        }
+
+    def named_actions(self) -> Sequence[Binding]:
+        return (*(action.binding for action in ACTIONS.values()), *super().named_actions())
+
+    def action_hints(self) -> list[KeyHint]:
+        subject = self.subject
+        labelled = ((action, action.hint(subject)) for action in ACTIONS.values())
+        return [self.hint(action.binding, label) for action, label in labelled if label]
+
+
+_ACTIONS = catalogue.ACTIONS.values()
+_ANYWHERE = [action.binding for action in _ACTIONS if action.takes(None)]
+_KEYED = (catalogue.NEW, *(binding for binding in _ANYWHERE if binding.key))
+_ON_A_RECORD = (
+    *(action.binding for action in _ACTIONS if action.key and not action.takes(None)),
+    *(keys.MARK, keys.FOLLOW, keys.PAGE),
+)
+
+
+class OverviewScreen(TabScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [*_KEYED]
+
+    def way_to_a_record(self) -> str:
+        return f"{self.hint(keys.SEARCH).shown} finds one."
+
+    def on_key(self, event: events.Key) -> None:
+        # Not bindings, which help and the key reference would list as if they worked here.
+        if meant := next((one for one in _ON_A_RECORD if event.key in self.ctx.keys_for(one)), None):
+            self.ctx.say(f"“{meant.tooltip}” needs a record. {self.way_to_a_record()}", "warning")
+
+    def key_sections(self) -> Mapping[str, Sequence[Binding]]:
+        return {**self.KEY_SECTIONS, "With nothing selected": _KEYED, **super().key_sections()}
+
+    def named_actions(self) -> Sequence[Binding]:
+        return (*_ANYWHERE, *super().named_actions())

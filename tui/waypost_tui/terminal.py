@@ -1,0 +1,143 @@
+"""Long text goes to the person's own editor."""
+
+import asyncio
+import io
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from textual.app import App
+from textual.dom import DOMNode
+from textual.widget import Widget
+
+from waypost.errors import BadInput, WaypostError
+from waypost.system import textfile
+
+Result = TypeVar("Result")
+
+
+class EditorFailed(WaypostError):
+    code = "editor_failed"
+
+
+def in_terminal(app: App[Any], edit: Callable[[], Result]) -> Result:
+    """Give the terminal up for as long as `edit` runs."""
+    with nullcontext() if app.is_headless else app.suspend():
+        # Caught inside: suspend() does not take the terminal back after an exception.
+        try:
+            return edit()
+        except EditorFailed as error:
+            failure = error
+    raise failure
+
+
+def edit_text(text: str) -> str:
+    """The text as the editor left it."""
+    with tempfile.TemporaryDirectory(prefix="waypost-") as folder:
+        path = Path(folder, "draft.md")
+        try:
+            path.write_text(text + "\n" if text else "", encoding="utf-8")
+            edit_file(str(path))
+            return _read(path).removesuffix("\n")
+        except OSError as error:
+            raise EditorFailed(f"Could not pass the text to the editor and back ({error}).") from None
+
+
+def edit_file(path: str) -> None:
+    command = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    try:
+        status = subprocess.call([*shlex.split(command), path])
+    except (OSError, ValueError) as error:
+        raise EditorFailed(f"Could not edit with {command!r} ({error}). Set $VISUAL or $EDITOR.") from None
+    if status != 0:
+        raise EditorFailed(f"{command} exited with status {status}, so nothing was taken from it.")
+
+
+def _read(path: Path) -> str:
+    try:
+        return textfile.read(path, path.stat().st_size)
+    except BadInput:  # a few wrong letters are better than a lost draft
+        return path.read_text(encoding="utf-8", errors="replace")
+
+
+# Each program, with the variable that shows it has a display to talk to.
+_PROGRAMS = (
+    (["pbcopy"], "HOME"),
+    (["wl-copy"], "WAYLAND_DISPLAY"),
+    (["xclip", "-selection", "clipboard"], "DISPLAY"),
+)
+
+
+def copy_locally(text: str) -> None:
+    if "SSH_CONNECTION" in os.environ:
+        return
+    for command, variable in _PROGRAMS:
+        if variable in os.environ and shutil.which(command[0]):
+            with suppress(OSError, subprocess.TimeoutExpired):
+                quiet = subprocess.DEVNULL
+                subprocess.run(command, input=text.encode(), stdout=quiet, stderr=quiet, timeout=2)
+            return
+
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class _Terminal(io.FileIO):
+    """Once the window has closed, a write would kill Textual's output thread and hang the app for ever."""
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except OSError:
+            return len(data)
+
+
+@contextmanager
+def exit_on_signals() -> Iterator[None]:
+    """Unwind rather than die, so that the terminal is restored and every clean-up runs."""
+
+    def leave(number: int, _frame: object) -> None:
+        for signum in _SIGNALS:
+            signal.signal(signum, signal.SIG_IGN)  # a second one must not cut the clean-up short
+        with suppress(RuntimeError):
+            # While the app runs, leave between two of its callbacks and not in the middle of one.
+            asyncio.get_running_loop().call_soon_threadsafe(sys.exit, 128 + number)
+            return
+        sys.exit(128 + number)
+
+    previous = {signum: signal.signal(signum, leave) for signum in _SIGNALS}
+    drawn_on = sys.__stderr__
+    terminal = io.BufferedWriter(_Terminal(2, "w", closefd=False))
+    vars(sys)["__stderr__"] = io.TextIOWrapper(terminal, sys.stderr.encoding, sys.stderr.errors)
+    try:
+        yield
+    finally:
+        vars(sys)["__stderr__"] = drawn_on
+        for signum, handler in previous.items():
+            signal.signal(signum, handler)
+
+
+_PATIENCE_SECONDS = 0.5
+
+
+async def hold_keys_for(owner: DOMNode, work: Awaitable[None]) -> None:
+    """The next key waits for `work`, but not for long: a busy store must not freeze the screen."""
+    running = asyncio.ensure_future(work)
+    owner.run_worker(running, group="write")
+    await asyncio.wait([running], timeout=_PATIENCE_SECONDS)
+
+
+async def typed_into(*widgets: Widget) -> None:
+    """Wait until these have taken the keys that were already sent to them."""
+    for widget in widgets:
+        taken = asyncio.Event()
+        if widget.call_later(taken.set):
+            await taken.wait()
