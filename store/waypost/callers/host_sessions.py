@@ -1,10 +1,15 @@
 """The short names that the store gives to agent hosts' session ids."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from waypost.db import leases
+from waypost.db.conditions import CLAIMED, ROWID
 from waypost.db.events import ids
+from waypost.db.local import AgentRow, HostSessionRow
+from waypost.db.prepared import prepared
 from waypost.db.store import Store
+from waypost.db.tables import TaskRow
 
 _NAMES = """
     alder amber aspen basil birch brook cedar clay cliff clove coral cove dune elm ember fern finch fjord
@@ -17,6 +22,7 @@ LIVE, CLEARED, ENDED = "live", "cleared", "ended"
 
 
 def known(store: Store, key: str) -> str | None:
+    """The session's name, if it has been given one."""
     with store.reading():
         return leases.session_agent(store.sql, key)
 
@@ -27,11 +33,8 @@ def name_for(store: Store, host: str, key: str, wanted: str | None = None) -> st
         return name
     with store.writing():
         name = wanted or known(store, key) or _unused_name(store, host)
-        store.sql(
-            """INSERT INTO host_sessions (key, agent, host, state) VALUES (?1, ?2, ?3, ?4)
-            ON CONFLICT (key) DO UPDATE SET agent = ?2""",
-            *(key, name, host, LIVE),
-        )
+        new = HostSessionRow.insert(key=key, agent=name, host=host, state=LIVE)
+        store.run(new.on_conflict(conflict_target=[HostSessionRow.key], preserve=[HostSessionRow.agent]))
         return name
 
 
@@ -45,62 +48,70 @@ def begin(
     process: str | None,
     worktree: str,
 ) -> str:
-    """A session starts. One that follows `/clear` keeps the name of the session that it replaces."""
+    """Start a session and return its name. After `/clear` that is the name of the session it replaces."""
     with store.writing():
         if cleared and not known(store, key) and (earlier := _cleared(store, host, process, worktree)):
             finish(store, earlier)
             wanted = wanted or known(store, earlier)
         name = name_for(store, host, key, wanted)
-        store.sql(
-            "UPDATE host_sessions SET state = ?, process = ?, worktree = ? WHERE key = ?",
-            *(LIVE, process, worktree, key),
-        )
+        _update(store, key, state=LIVE, process=process, worktree=worktree)
         return name
 
 
 def finish(store: Store, key: str, *, cleared: bool = False) -> None:
-    store.sql("UPDATE host_sessions SET state = ? WHERE key = ?", CLEARED if cleared else ENDED, key)
+    """Mark the session as ended, or as cleared, in which case the next one may take its name."""
+    _update(store, key, state=CLEARED if cleared else ENDED)
 
 
 def is_live(store: Store, key: str) -> bool:
+    """Whether the session is known and has not ended."""
     with store.reading():
-        return bool(
-            store.sql("SELECT 1 FROM host_sessions WHERE key = ? AND state = ?", key, LIVE).fetchone()
-        )
+        row = store.get(HostSessionRow, key)
+    return row is not None and row.state == LIVE
 
 
 def running_in(store: Store, processes: Iterable[str]) -> tuple[str, str | None] | None:
     """The host of the first of these processes that runs a session, and its agent if there is just one."""
     with store.reading():
         for process in processes:
-            found = store.sql(
-                "SELECT DISTINCT host, agent FROM host_sessions WHERE process = ? AND state = ?",
-                process,
-                LIVE,
-            ).fetchall()
-            if found:
+            if found := store.tuples(_live_in(process)).fetchall():
                 return found[0][0], found[0][1] if len(found) == 1 else None
     return None
 
 
+@prepared
+def _live_in(process: str) -> Any:
+    sessions = HostSessionRow.select(HostSessionRow.host, HostSessionRow.agent).distinct()
+    return sessions.where(HostSessionRow.process == process, HostSessionRow.state == LIVE)
+
+
+def _update(store: Store, key: str, **values: str | None) -> None:
+    store.run(HostSessionRow.update(**values).where(HostSessionRow.key == key))
+
+
 def _cleared(store: Store, host: str, process: str | None, worktree: str) -> str | None:
-    """Some hosts say which session was cleared. With others it is the only one in the same process."""
-    same_place = "host = ? AND process IS ? AND (process IS NOT NULL OR worktree = ?)"
-    found = store.sql(
-        f"SELECT key, state FROM host_sessions WHERE {same_place} AND state != ? ORDER BY rowid DESC",
-        *(host, process, worktree, ENDED),
-    ).fetchall()
+    """The key of the session that `/clear` replaced.
+
+    Some hosts say which was cleared. With others it is the only one in the same process.
+    """
+    sessions = HostSessionRow.select(HostSessionRow.key, HostSessionRow.state).where(
+        HostSessionRow.host == host, HostSessionRow.process == process, HostSessionRow.state != ENDED
+    )
+    if process is None:
+        sessions = sessions.where(HostSessionRow.worktree == worktree)
+    found = store.tuples(sessions.order_by(ROWID.desc())).fetchall()
     announced = [key for key, state in found if state == CLEARED]
     return announced[0] if announced else found[0][0] if process and len(found) == 1 else None
 
 
 def _unused_name(store: Store, host: str) -> str:
     # Holders count too: a name at work on another machine is not free here.
-    names = store.sql(
-        """SELECT agent FROM host_sessions UNION SELECT name FROM agents
-        UNION SELECT holder FROM tasks WHERE claim IS NOT NULL"""
+    names = (
+        HostSessionRow.select(HostSessionRow.agent)
+        | AgentRow.select(AgentRow.name)
+        | TaskRow.select(TaskRow.holder).where(CLAIMED)
     )
-    taken = {name for (name,) in names}
+    taken = set(store.scalars(names))
     words = _NAMES.split()
     suffix, generation = "", 1
     while not (free := [name for word in words if (name := f"{host}-{word}{suffix}") not in taken]):

@@ -23,7 +23,7 @@ HAS_PATHS: Any = SQL("paths != '[]'")
 WITHDRAWN: Any = SQL("withdrawn")
 UNREVIEWED: Any = SQL("NOT reviewed AND NOT seen AND NOT withdrawn")
 
-ROWID: Any = SQL("rowid")
+ROWID: Any = SQL("rowid")  # the order in which rows were inserted
 
 
 def unindexed(column: Any) -> Any:
@@ -34,3 +34,8 @@ def unindexed(column: Any) -> Any:
 def elements(json_list: Any) -> Any:
     """The values of a JSON list, such as a `TextsField`, as the right side of `in_`."""
     return NodeList((SQL("(SELECT value FROM json_each("), json_list, SQL("))")), glue="")
+
+
+def has_element(json_list: Any, text: str) -> Any:
+    """The condition that a JSON list holds this text, in any case."""
+    return NodeList((SQL("? COLLATE NOCASE IN", [text]), elements(json_list)))

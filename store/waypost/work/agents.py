@@ -1,8 +1,11 @@
 """The agents seen at this store, and the lease that keeps their claims alive."""
 
+from typing import Any
+
 from waypost.db import leases
 from waypost.db.call import Call, reading
-from waypost.db.local import AgentRow
+from waypost.db.local import AgentRow, LeaseRow
+from waypost.db.prepared import prepared
 from waypost.errors import StoreError
 from waypost.records import ClaimState
 from waypost.results import SeenAgent
@@ -11,7 +14,7 @@ from waypost.util.times import to_datetime
 
 @reading
 def known(call: Call, limit: int = 50) -> tuple[SeenAgent, ...]:
-    """Most recently seen first."""
+    """The agents seen here, most recent first."""
     rows = call.store.rows(AgentRow.select().order_by(AgentRow.seen_at.desc(), AgentRow.name).limit(limit))
     return tuple(
         SeenAgent(
@@ -27,6 +30,7 @@ def known(call: Call, limit: int = 50) -> tuple[SeenAgent, ...]:
 
 
 def state_of(agent: AgentRow, now: int) -> ClaimState:
+    """Whether the agent is working, is waiting for its user, or has let its lease lapse."""
     if agent.expires_at <= now:
         return "lapsed"
     return "working" if agent.waiting_since is None else "waiting"
@@ -46,28 +50,41 @@ def renew(call: Call) -> None:
 
 
 def is_known(call: Call, name: str) -> bool:
+    """Whether an agent of this name has called here."""
     return call.store.get(AgentRow, name) is not None
 
 
 def lease(call: Call, task: str, claim: str, holder: str) -> None:
     """Tie a claim to its holder's lease. One held by a person, or on another machine, has none."""
-    call.store.sql(
-        "REPLACE INTO leases (task, claim, agent) SELECT ?, ?, name FROM agents WHERE name = ?",
-        task,
-        claim,
-        holder,
-    )
+    if is_known(call, holder):
+        call.store.run(_lease(task, claim, holder))
+
+
+def end_lease(call: Call, task: str) -> None:
+    """Untie the task's claim from its holder's lease."""
+    call.store.run(_end_lease(task))
 
 
 def lease_restored(call: Call, task: str, state: object) -> None:
-    """For a task put back into an earlier state: a claim that was made here can lapse again."""
+    """Lease the claim of a state that was put back, if it was made here, so that it can lapse again."""
     if isinstance(state, dict) and state.get("claim") and state.get("machine") == call.machine:
         lease(call, task, str(state["claim"]), str(state.get("holder")))
 
 
 def start_lease(call: Call) -> None:
+    """Restart the lease of the caller, and of its parent, inside a write."""
     caller, sql = call.caller, call.store.sql
     leases.renew(sql, caller.name, caller.host, call.worktree, call.now, hooked=caller.hooked)
     if caller.parent:  # a subagent at work is its parent at work
         leases.renew(sql, caller.parent, caller.host, None, call.now, hooked=caller.hooked)
     call.store.mark_changed()
+
+
+@prepared
+def _lease(task: str, claim: str, holder: str) -> Any:
+    return LeaseRow.insert(task=task, claim=claim, agent=holder).on_conflict("REPLACE")
+
+
+@prepared
+def _end_lease(task: str) -> Any:
+    return LeaseRow.delete().where(LeaseRow.task == task)

@@ -1,4 +1,4 @@
-"""Loops that would freeze work.
+"""Loops of waiting, which would freeze work: refusing to make one, and finding those that a merge made.
 
 Each task has two moments. Its start waits on its blockers' finish and on its parent's start, since
 holds are inherited. Its finish waits on its start and on its children's finish. A loop is a cycle there.
@@ -7,85 +7,15 @@ holds are inherited. Its finish waits on its start and on its children's finish.
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from waypost.db.call import Call
+from waypost.db.prepared import prepared
+from waypost.db.tables import LinkRow, TaskRow
 from waypost.errors import Refused
 
-_SHOWN_STEPS = 12
-
-
-class Moment(NamedTuple):
-    task: str
-    is_finish: bool
-
-
-def refuse_blocker(call: Call, task: str, blocker: str) -> None:
-    _refuse_wait(call, Moment(task, False), "waits on", Moment(blocker, True))
-
-
-def refuse_parent(call: Call, task: str, parent: str) -> None:
-    """Call it with the new parent already written: its two waits can close a loop only together."""
-    _refuse_wait(call, Moment(parent, True), "is the parent of", Moment(task, True))
-    _refuse_wait(call, Moment(task, False), "is under", Moment(parent, False))
-
-
-def waits(call: Call, moment: Moment) -> Iterator[tuple[str, Moment]]:
-    """What the moment waits on, each with the words for it."""
-    sql, task = call.store.sql, moment.task
-    if moment.is_finish:
-        yield "", Moment(task, False)
-        for (child,) in sql("SELECT id FROM tasks WHERE parent = ?", task):
-            yield "is the parent of", Moment(child, True)
-        return
-    for (blocker,) in sql("SELECT target FROM links WHERE source = ? AND type = 'blocks'", task):
-        yield "waits on", Moment(blocker, True)
-    for (parent,) in sql("SELECT parent FROM tasks WHERE id = ? AND parent IS NOT NULL", task):
-        yield "is under", Moment(parent, False)
-
-
-def _refuse_wait(call: Call, waiter: Moment, words: str, awaited: Moment) -> None:
-    if not _is_awaited(call, waiter):
-        return
-    reached: dict[Moment, tuple[Moment, str]] = {awaited: (waiter, words)}
-    queue = deque([awaited])
-    while queue and waiter not in reached:
-        moment = queue.popleft()
-        for how, following in waits(call, moment):
-            if following not in reached:
-                reached[following] = (moment, how)
-                queue.append(following)
-    if waiter in reached:
-        raise Refused(f"That would make a loop: {_path(reached, waiter)}. Remove one of those links first.")
-
-
-def _is_awaited(call: Call, moment: Moment) -> bool:
-    """Spares the walk for a task that nothing waits on, as with most new ones."""
-    found = call.store.sql(
-        """SELECT 1 FROM links WHERE target = ?1 AND type = 'blocks'
-        UNION ALL SELECT 1 FROM tasks WHERE id = ?1 AND parent IS NOT NULL
-        UNION ALL SELECT 1 FROM tasks WHERE parent = ?1 AND NOT ?2 LIMIT 1""",
-        *moment,
-    )
-    return found.fetchone() is not None
-
-
-def _path(reached: dict[Moment, tuple[Moment, str]], start: Moment) -> str:
-    steps: list[str] = []
-    moment = start
-    while True:
-        previous, how = reached[moment]
-        if how:
-            steps.append(f"{how} {moment.task}")
-        if (moment := previous) == start:
-            break
-    steps.reverse()
-    if len(steps) > _SHOWN_STEPS:
-        steps[_SHOWN_STEPS - 2 : -2] = [f"leads through {len(steps) - _SHOWN_STEPS:,} more to one"]
-    return f"{start.task} {', which '.join(steps)}"
-
-
-_SUSPECTS = "loop_suspects"
+_SHOWN_EDGES = 12
+_SUSPECTS = "loop_suspects"  # the local value that lists the tasks last seen in a loop
 
 
 class Edge(NamedTuple):
@@ -96,24 +26,29 @@ class Edge(NamedTuple):
     other: str
 
 
-class _Step:
-    """A moment that the search reached, how, and from where."""
+class _Moment(NamedTuple):
+    task: str
+    is_finish: bool
 
-    def __init__(self, moment: Moment, how: str, depth: int, previous: "_Step | None") -> None:
+
+class _Step:
+    """A moment that a search reached, how, and from where. `how` is empty within one task."""
+
+    def __init__(self, moment: _Moment, how: str = "", previous: "_Step | None" = None) -> None:
         self.moment = moment
         self.how = how
-        self.depth = depth
         self.previous = previous
+        self.depth: int = previous.depth + 1 if previous else 0
 
 
 class _Loop(NamedTuple):
-    """Only its ends: a tangle can hold as many loops as tasks, each nearly as long."""
+    """A loop, kept by its ends alone: a graph can hold as many loops as tasks, each nearly as long."""
 
     first: _Step
     last: _Step
     how: str  # the last waits on the first
 
-    def rank(self) -> tuple[int, str, Moment, Moment]:
+    def rank(self) -> tuple[int, str, _Moment, _Moment]:
         return self.last.depth - self.first.depth, self.how, self.first.moment, self.last.moment
 
     def backwards(self) -> Iterator[_Step]:
@@ -121,6 +56,23 @@ class _Loop(NamedTuple):
         while step and step is not self.first.previous:
             yield step
             step = step.previous
+
+    def edges(self) -> list[Edge]:
+        steps = [*self.backwards()][::-1]
+        onward = [*steps[1:], _Step(self.first.moment, self.how)]
+        pairs = zip(steps, onward, strict=True)
+        return [Edge(one.moment.task, other.how, other.moment.task) for one, other in pairs if other.how]
+
+
+def refuse_blocker(call: Call, task: str, blocker: str) -> None:
+    """Raise if making the task wait on the blocker would close a loop."""
+    _refuse_wait(call, _Moment(task, False), "waits on", _Moment(blocker, True))
+
+
+def refuse_parent(call: Call, task: str, parent: str) -> None:
+    """Raise if the parent closes a loop. Write it first: its two waits can close one only together."""
+    _refuse_wait(call, _Moment(parent, True), "is the parent of", _Moment(task, True))
+    _refuse_wait(call, _Moment(task, False), "is under", _Moment(parent, False))
 
 
 def record_cycles(call: Call, tasks: Iterable[str]) -> None:
@@ -138,29 +90,64 @@ def open_cycles(call: Call) -> list[list[Edge]]:
     """The loops that are not yet cut. Of those that overlap, the shortest: cutting it mostly frees all."""
     shown: list[list[Edge]] = []
     covered: set[str] = set()
-    for loop in sorted(_loops(call, call.store.local_value(_SUSPECTS, [])), key=_Loop.rank):
+    for loop in sorted(_loops_from(call, call.store.local_value(_SUSPECTS, [])), key=_Loop.rank):
         steps = list(takewhile(lambda step: step.moment.task not in covered, loop.backwards()))
-        # Even when it is not shown, so that no stretch of a tangle is walked twice.
+        # Even when it is not shown, so that no stretch of the graph is walked twice.
         covered.update(step.moment.task for step in steps)
         if steps and steps[-1] is loop.first:
-            shown.append(_from_least(_edges(steps[::-1], loop.how)))
+            edges = loop.edges()
+            least = edges.index(min(edges))  # so that a loop reads the same wherever it was entered
+            shown.append(edges[least:] + edges[:least])
     return shown
 
 
+def _refuse_wait(call: Call, waiter: _Moment, how: str, awaited: _Moment) -> None:
+    if loop := _is_awaited(call, waiter) and _shortest_loop(call, waiter, how, awaited):
+        steps = [f"{edge.how} {edge.other}" for edge in loop.edges()]
+        if len(steps) > _SHOWN_EDGES:
+            steps[_SHOWN_EDGES - 2 : -2] = [f"leads through {len(steps) - _SHOWN_EDGES:,} more to one"]
+        path = f"{waiter.task} {', which '.join(steps)}"
+        raise Refused(f"That would make a loop: {path}. Remove one of those links first.")
+
+
 def _members(call: Call, tasks: Iterable[str]) -> set[str]:
-    members: set[Moment] = set()
+    members: set[_Moment] = set()
     # Those that reach highest go first, so a loop that meets an earlier one has nothing more to add.
-    for loop in sorted(_loops(call, tasks), key=lambda loop: loop.first.depth):
+    for loop in sorted(_loops_from(call, tasks), key=lambda loop: loop.first.depth):
         members.update(takewhile(lambda one: one not in members, (step.moment for step in loop.backwards())))
     return {moment.task for moment in members}
 
 
-def _loops(call: Call, tasks: Iterable[str]) -> Iterator[_Loop]:
-    """Depth first, with its own stack: chains can be longer than Python's."""
-    done: set[Moment] = set()
-    for start in (Moment(task, True) for task in sorted(tasks)):
-        path = {start: _Step(start, "", 0, None)}
-        stack = [] if start in done else [(path[start], _unfinished_waits(call, start))]
+def _shortest_loop(call: Call, waiter: _Moment, how: str, awaited: _Moment) -> _Loop | None:
+    """The shortest loop through one wait, found breadth first."""
+    first = _Step(waiter)
+    if awaited == waiter:
+        return _Loop(first, first, how)
+    queue, reached = deque([_Step(awaited, how, first)]), {awaited}
+    while queue:
+        step = queue.popleft()
+        for onward, following in _waits(call, step.moment):
+            if following == waiter:
+                return _Loop(first, step, onward)
+            if following not in reached:
+                reached.add(following)
+                queue.append(_Step(following, onward, step))
+    return None
+
+
+def _loops_from(call: Call, tasks: Iterable[str]) -> Iterator[_Loop]:
+    """The loops of unfinished tasks that these lead into, found depth first.
+
+    It keeps its own stack, since chains can be longer than Python's.
+    """
+
+    def unfinished_waits(moment: _Moment) -> Iterator[tuple[str, _Moment]]:
+        return iter(sorted(_waits(call, moment)) if call.store.exists(_unfinished(moment.task)) else ())
+
+    done: set[_Moment] = set()
+    for start in (_Moment(task, True) for task in sorted(tasks)):
+        path = {start: _Step(start)}
+        stack = [] if start in done else [(path[start], unfinished_waits(start))]
         while stack:
             step, rest = stack[-1]
             how, following = next(rest, ("", None))
@@ -171,24 +158,49 @@ def _loops(call: Call, tasks: Iterable[str]) -> Iterator[_Loop]:
             elif following in path:
                 yield _Loop(path[following], step, how)
             elif following not in done:
-                path[following] = _Step(following, how, step.depth + 1, step)
-                stack.append((path[following], _unfinished_waits(call, following)))
+                path[following] = _Step(following, how, step)
+                stack.append((path[following], unfinished_waits(following)))
 
 
-def _edges(steps: list[_Step], closing: str) -> list[Edge]:
-    onward = [*((step.how, step.moment) for step in steps[1:]), (closing, steps[0].moment)]
-    pairs = zip(steps, onward, strict=True)
-    return [Edge(step.moment.task, how, other.task) for step, (how, other) in pairs if how]
+def _waits(call: Call, moment: _Moment) -> Iterator[tuple[str, _Moment]]:
+    """What the moment waits on, each with the words for it."""
+    ids, task = call.store.scalars, moment.task
+    if moment.is_finish:
+        yield "", _Moment(task, False)
+        yield from (("is the parent of", _Moment(child, True)) for child in ids(_children(task)))
+    else:
+        yield from (("waits on", _Moment(blocker, True)) for blocker in ids(_blockers(task)))
+        yield from (("is under", _Moment(parent, False)) for parent in ids(_parent(task)))
 
 
-def _unfinished_waits(call: Call, moment: Moment) -> Iterator[tuple[str, Moment]]:
-    is_open = call.store.sql(
-        "SELECT 1 FROM tasks WHERE id = ? AND status != 'closed'", moment.task
-    ).fetchone()
-    return iter(sorted(waits(call, moment)) if is_open else ())
+def _is_awaited(call: Call, moment: _Moment) -> bool:
+    """Whether anything could wait on the moment. It spares the search for most new tasks."""
+    exists, task = call.store.exists, moment.task
+    return (
+        exists(_parent(task)) or exists(_blocked(task)) or (not moment.is_finish and exists(_children(task)))
+    )
 
 
-def _from_least(loop: list[Edge]) -> list[Edge]:
-    """So that a loop reads the same wherever it was entered."""
-    first = loop.index(min(loop))
-    return loop[first:] + loop[:first]
+@prepared
+def _children(task: str) -> Any:
+    return TaskRow.select(TaskRow.id).where(TaskRow.parent == task)
+
+
+@prepared
+def _parent(task: str) -> Any:
+    return TaskRow.select(TaskRow.parent).where(TaskRow.id == task, TaskRow.parent.is_null(False))
+
+
+@prepared
+def _blockers(task: str) -> Any:
+    return LinkRow.select(LinkRow.target).where(LinkRow.source == task, LinkRow.type == "blocks")
+
+
+@prepared
+def _blocked(task: str) -> Any:
+    return LinkRow.select(LinkRow.source).where(LinkRow.target == task, LinkRow.type == "blocks")
+
+
+@prepared
+def _unfinished(task: str) -> Any:
+    return TaskRow.select(TaskRow.id).where(TaskRow.id == task, TaskRow.status != "closed")

@@ -1,31 +1,37 @@
 """Reading what is said about the work: notes, questions and memos."""
 
+from typing import Any
+
 from waypost.db import rows
 from waypost.db.call import Call, reading
+from waypost.db.prepared import prepared
 from waypost.db.tables import MemoRow, NoteRow, QuestionRow
 from waypost.records import Memo, Note, Question
 
 
 def notes_on(call: Call, task: str) -> tuple[Note, ...]:
-    found = call.store.rows(NoteRow.select().where(NoteRow.task == task).order_by(NoteRow.born, NoteRow.id))
-    return tuple(map(note_record, found))
+    """The task's notes, oldest first."""
+    return tuple(map(note_record, call.store.rows(_notes(task))))
 
 
 def note_record(row: NoteRow) -> Note:
+    """The row as a record."""
     return Note(**rows.common(row), task=row.task, text=row.text)
 
 
 @reading
 def question(call: Call, question_id: str) -> Question:
+    """The question with this id, or NotFound."""
     return question_record(rows.require(call, QuestionRow, question_id, "inbox"))
 
 
 def questions_on(call: Call, task: str) -> tuple[Question, ...]:
-    asked = QuestionRow.select().where(QuestionRow.task == task, ~QuestionRow.withdrawn)
-    return tuple(map(question_record, call.store.rows(asked.order_by(QuestionRow.born))))
+    """The task's questions that were not withdrawn, oldest first."""
+    return tuple(map(question_record, call.store.rows(_questions(task))))
 
 
 def question_record(row: QuestionRow) -> Question:
+    """The row as a record."""
     return Question(
         **rows.common(row),
         text=row.text,
@@ -39,4 +45,19 @@ def question_record(row: QuestionRow) -> Question:
 
 
 def memo_record(row: MemoRow) -> Memo:
+    """The row as a record."""
     return Memo(**rows.common(row), to=row.to, text=row.text, status="withdrawn" if row.withdrawn else "sent")
+
+
+@prepared
+def _notes(task: str) -> Any:
+    return NoteRow.select().where(NoteRow.task == task).order_by(NoteRow.born, NoteRow.id)
+
+
+@prepared
+def _questions(task: str) -> Any:
+    return (
+        QuestionRow.select()
+        .where(QuestionRow.task == task, ~QuestionRow.withdrawn)
+        .order_by(QuestionRow.born)
+    )

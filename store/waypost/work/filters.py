@@ -3,22 +3,18 @@
 import re
 from typing import Any
 
-from peewee import SQL, ModelSelect, fn
+from peewee import ModelSelect, fn
 
 from waypost import limits
+from waypost.db import task_queries
 from waypost.db.call import Call
+from waypost.db.conditions import has_element
 from waypost.db.tables import TaskRow
 from waypost.errors import BadInput
 from waypost.records import STATUSES
 from waypost.util.frozen import Frozen
 from waypost.util.text import encodable, fold
 from waypost.work import lookup
-
-_DESCENDANTS = """(
-    WITH RECURSIVE below(id) AS (
-        SELECT id FROM tasks WHERE parent = ? UNION SELECT tasks.id FROM tasks JOIN below ON parent = below.id
-    ) SELECT id FROM below
-)"""
 
 
 class TaskFilter(Frozen):
@@ -35,7 +31,7 @@ class TaskFilter(Frozen):
 
     @classmethod
     def parse(cls, text: str) -> "TaskFilter":
-        """Any text is a filter. A half-typed `status:` or `label:` matches everything."""
+        """Read a typed filter. Any text is one, and a half-typed `status:` or `label:` matches everything."""
         named: dict[str, list[str]] = {"label": [], "type": [], "status": [], "by": []}
         words, priorities = [], []
         for term in encodable(text[: limits.TEXT]).split()[: limits.TERMS]:
@@ -58,7 +54,7 @@ class TaskFilter(Frozen):
 
 
 def checked_query(query: str) -> str:
-    """Refuses what `parse` would cut short, as it must while a filter is being typed."""
+    """The query, or an error where `TaskFilter.parse` would silently cut it short."""
     query = limits.text(encodable(query), "query")
     _checked(tuple(query.split()))
     return query
@@ -73,11 +69,12 @@ def _checked(terms: tuple[str, ...]) -> list[str]:
 
 
 def containing(column: Any, words: tuple[str, ...]) -> list[Any]:
-    """Conditions on a folded column. `instr`, because LIKE would give % and _ a meaning."""
+    """The conditions that a folded column holds each word. LIKE would give % and _ a meaning."""
     return [fn.instr(column, fold(word)) > 0 for word in _checked(words)]
 
 
 def named_in(columns: tuple[Any, ...], people: tuple[str, ...]) -> list[Any]:
+    """The condition that one of the columns holds part of one of the names, if any are given."""
     names = fn.lower(fn.printf(" ".join(["%s"] * len(columns)), *columns))
     return (
         [fn.max(0, *(fn.instr(names, fn.lower(person)) for person in _checked(people))) > 0] if people else []
@@ -85,20 +82,20 @@ def named_in(columns: tuple[Any, ...], people: tuple[str, ...]) -> list[Any]:
 
 
 def narrow(call: Call, query: "ModelSelect[TaskRow]", wanted: TaskFilter) -> "ModelSelect[TaskRow]":
+    """The query, with the filter's conditions added."""
     conditions = containing(TaskRow.haystack, wanted.words)
     conditions += named_in((TaskRow.holder, TaskRow.author), wanted.people)
-    for label in _checked(wanted.labels):
-        has_label = "EXISTS (SELECT 1 FROM json_each(labels) WHERE value = ? COLLATE NOCASE)"
-        conditions.append(SQL(has_label, [label]))
+    conditions += [has_element(TaskRow.labels, label) for label in _checked(wanted.labels)]
     if wanted.types:
         conditions.append(TaskRow.type.in_(_checked(wanted.types)))
     if wanted.priorities:
         conditions.append(TaskRow.priority.in_(sorted(set(wanted.priorities))))
     if wanted.statuses:
-        shown = SQL("iif(status = 'deferred' AND until <= ?, 'open', status)", [call.now])
+        is_due = (TaskRow.status == "deferred") & (TaskRow.until <= call.now)
+        shown = fn.iif(is_due, "open", TaskRow.status)
         conditions.append(shown.in_(_checked(wanted.statuses)))
     if wanted.assignee:
         conditions.append(fn.coalesce(TaskRow.holder, TaskRow.assignee) == limits.name(wanted.assignee))
     if wanted.parent is not None:
-        conditions.append(TaskRow.id.in_(SQL(_DESCENDANTS, [lookup.require(call, wanted.parent).id])))
+        conditions.append(TaskRow.id.in_(task_queries.descendants(lookup.require(call, wanted.parent).id)))
     return query.where(*conditions) if conditions else query

@@ -2,10 +2,13 @@
 
 from typing import Any
 
-from peewee import SQL, ModelSelect
+from peewee import ModelSelect, fn
 
+from waypost.db import task_queries
 from waypost.db.call import Call, reading
-from waypost.db.tables import CONDITIONALLY_OFFERED, PLAINLY_OFFERED, TaskRow
+from waypost.db.conditions import CLAIMED, HELD, unindexed
+from waypost.db.prepared import prepared
+from waypost.db.tables import LinkRow, QuestionRow, TaskRow
 from waypost.records import WORK_TYPES, Claim, Task
 from waypost.system import git
 from waypost.util.text import counted, one_line
@@ -13,41 +16,42 @@ from waypost.util.times import age, local, to_datetime
 from waypost.work import lookup
 
 _NAMED = 5
-_LAPSED = "claim IN (SELECT leases.claim FROM leases JOIN agents ON agent = name WHERE expires_at <= ?)"
-_READY = f"""offered AND held_until <= ? AND (claim IS NULL OR {_LAPSED})
-    AND (reserved_until <= ? OR reserved_for = ?)"""
+_CHECKED_BLOCKERS = 10
 
 
 def ready_rows(call: Call) -> "ModelSelect[TaskRow]":
-    return TaskRow.select().where(SQL(_READY, [call.now, call.now, call.now, call.caller.name]))
+    """The tasks that the caller can claim now."""
+    return TaskRow.select().where(task_queries.is_ready(call.now, call.caller.name))
 
 
 def count_ready(call: Call) -> int:
-    counts = f"""SELECT (SELECT count(*) FROM tasks WHERE {PLAINLY_OFFERED})
-        + (SELECT count(*) FROM tasks WHERE {CONDITIONALLY_OFFERED} AND {_READY})"""
-    return int(call.store.sql(counts, call.now, call.now, call.now, call.caller.name).fetchone()[0])
+    """How many tasks the caller can claim now."""
+    return task_queries.count_ready(call.store, call.now, call.caller.name)
 
 
 def held_rows(call: Call) -> "ModelSelect[TaskRow]":
-    # Spelled as in the partial index, or SQLite would not use it.
-    return TaskRow.select().where(SQL("held_until AND status != 'closed'"), TaskRow.held_until > call.now)
+    """The unfinished tasks that a block, a deferral, a blocker or a question keeps from starting."""
+    return TaskRow.select().where(HELD, TaskRow.held_until > call.now)
 
 
 def claimed_rows() -> "ModelSelect[TaskRow]":
-    return TaskRow.select().where(SQL("claim IS NOT NULL"))
+    """The tasks with a claim, lapsed or not."""
+    return TaskRow.select().where(CLAIMED)
 
 
 def is_lapsed(call: Call) -> Any:
-    return SQL(_LAPSED, [call.now])
+    """The condition that a task's claim has lapsed."""
+    return task_queries.is_lapsed(call.now)
 
 
 @reading
 def why_not_ready(call: Call, task_id: str) -> tuple[str, ...]:
+    """The `reasons` of the task with this id."""
     return reasons(call, lookup.task(call, task_id))
 
 
 def reasons(call: Call, task: Task) -> tuple[str, ...]:
-    """Each completes "It ...". There is none exactly when the task is ready."""
+    """Why the caller cannot claim the task, each completing "It ...". A ready task has none."""
     if task.status == "closed":
         return ("is closed",)
     return (*obstacles(call, task), *owners(call, task))
@@ -62,8 +66,7 @@ def obstacles(call: Call, task: Task) -> list[str]:
         found.append(f"is of type {task.type}, which is not offered as work")
     elif not lookup.require(call, task.id).workable:
         found.append("was imported as ephemeral, pinned or a template, which is not offered as work")
-    children = TaskRow.select().where(TaskRow.parent == task.id, TaskRow.status != "closed")
-    if unfinished := call.store.count(children):
+    if unfinished := call.store.scalar(_count_unfinished_children(task.id)):
         found.append(f"has {counted(unfinished, 'unfinished child', 'unfinished children')}")
     return found
 
@@ -117,8 +120,7 @@ def _own_holds(call: Call, task: Task) -> list[str]:
         found.append(f"is deferred{until}{because}")
     for blocker in task.blocked_by[:_NAMED]:
         found.append(f"waits on {blocker} ({one_line(lookup.require(call, blocker).title, 60)})")
-    holding = "SELECT id, text FROM questions WHERE task = ? AND hold AND +pending ORDER BY born LIMIT ?"
-    for question, text in call.store.sql(holding, task.id, _NAMED):
+    for question, text in call.store.tuples(_holding_questions(task.id)):
         found.append(f"waits for an answer to {question} ({one_line(text, 60)})")
     if len(task.blocked_by) > _NAMED:
         found.append(f"waits on {len(task.blocked_by) - _NAMED:,} more")
@@ -130,18 +132,34 @@ def _claimed_by(claim: Claim, call: Call) -> str:
     return f"is claimed by {claim.holder}{seen}"
 
 
-_CHECKED_BLOCKERS = 10
-
-
 def unmerged_blockers(call: Call, task: str) -> list[str]:
-    """Closed is not merged: names each blocker that was finished in a commit this checkout lacks."""
-    finished = """id IN (SELECT target FROM links WHERE source = ? AND type = 'blocks')
-        AND status = 'closed' AND "commit" IS NOT NULL ORDER BY since DESC LIMIT ?"""
+    """A warning for each blocker that was finished in a commit that this checkout lacks."""
     with call.store.reading():
-        found = call.store.select(TaskRow, finished, task, _CHECKED_BLOCKERS)
+        found: list[TaskRow] = call.store.rows(_committed_blockers(task))
     return [
         f"Its blocker {row.id} was finished on branch {row.branch or '(detached)'} in {row.commit[:8]}, "
         "which this checkout lacks."
         for row in found
         if row.commit and row.commit != call.checkout().commit and git.lacks(call.cwd, row.commit)
     ]
+
+
+@prepared
+def _count_unfinished_children(task: str) -> Any:
+    return TaskRow.select(fn.count()).where(TaskRow.parent == task, TaskRow.status != "closed")
+
+
+@prepared
+def _holding_questions(task: str) -> Any:
+    asked = QuestionRow.select(QuestionRow.id, QuestionRow.text)
+    holding = asked.where(QuestionRow.task == task, QuestionRow.hold, unindexed(QuestionRow.pending))
+    return holding.order_by(QuestionRow.born).limit(_NAMED)
+
+
+@prepared
+def _committed_blockers(task: str) -> Any:
+    blockers = LinkRow.select(LinkRow.target).where(LinkRow.source == task, LinkRow.type == "blocks")
+    finished = TaskRow.select().where(
+        TaskRow.id.in_(blockers), TaskRow.status == "closed", TaskRow.commit.is_null(False)
+    )
+    return finished.order_by(TaskRow.since.desc()).limit(_CHECKED_BLOCKERS)

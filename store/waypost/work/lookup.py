@@ -2,72 +2,68 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
-from waypost.db import rows
+from waypost.db import rows, task_queries
 from waypost.db.call import Call, reading
-from waypost.db.events import to_json
-from waypost.db.local import AgentRow
-from waypost.db.tables import TaskRow
+from waypost.db.conditions import CLAIMED
+from waypost.db.local import AgentRow, LeaseRow
+from waypost.db.prepared import prepared
+from waypost.db.tables import LinkRow, TaskRow
 from waypost.records import Claim, Criterion, Task
 from waypost.util.times import optional_datetime, to_datetime
 from waypost.work.agents import state_of
 
 
 def require(call: Call, task_id: str) -> TaskRow:
+    """The task's row, or NotFound."""
     return rows.require(call, TaskRow, task_id, "list --all")
 
 
 @reading
 def task(call: Call, task_id: str) -> Task:
+    """The task with this id, or NotFound."""
     return tasks(call, [require(call, task_id)])[0]
 
 
 def tasks(call: Call, found: Sequence[TaskRow]) -> list[Task]:
+    """The rows as records, with their claims and blockers."""
     blockers = unfinished_blockers(call, [row.id for row in found])
     claims = claims_on(call, found)
     return [_task(call, row, claims.get(row.id), blockers[row.id]) for row in found]
 
 
 def ancestors(call: Call, task: str) -> list[str]:
-    """Nearest first. UNION, so that a loop of parents ends."""
-    found = call.store.sql(
-        """WITH RECURSIVE above(id) AS (
-            SELECT parent FROM tasks WHERE id = ? UNION SELECT parent FROM tasks JOIN above USING (id)
-        ) SELECT id FROM above WHERE id IS NOT NULL""",
-        task,
-    )
-    return [ancestor for (ancestor,) in found]
+    """The ids of the tasks above this one, nearest first."""
+    return task_queries.ancestors(call.store, task)
 
 
 def status_of(row: TaskRow, now: int) -> str:
-    """A deferral that has run out reads as open."""
+    """The status as it is shown: a deferral that has run out reads as open."""
     is_due = row.status == "deferred" and row.until is not None and row.until <= now
     return "open" if is_due else row.status
 
 
 def reserved_for(row: TaskRow, now: int) -> str | None:
+    """Who the task is reserved for, unless the reservation has run out."""
     return row.reserved_for if row.reserved_until > now else None
 
 
 def unfinished_blockers(call: Call, task_ids: Sequence[str]) -> dict[str, list[str]]:
+    """For each of the tasks, the ids of the unfinished tasks that it waits on, oldest link first."""
     blockers = defaultdict(list)
-    for source, target in call.store.sql(
-        """SELECT source, target FROM links JOIN tasks ON tasks.id = target
-        WHERE source IN (SELECT value FROM json_each(?)) AND links.type = 'blocks' AND status != 'closed'
-        ORDER BY links.born, target""",
-        to_json(task_ids),
-    ):
+    for source, target in call.store.tuples(_unfinished_blockers(task_ids)):
         blockers[source].append(target)
     return blockers
 
 
 def claims_on(call: Call, found: Sequence[TaskRow]) -> dict[str, Claim]:
-    claimed = [row for row in found if row.claim is not None]
-    if not claimed:
-        return {}
-    leased = "name = (SELECT agent FROM leases WHERE task = ? AND claim = ?)"
-    lessees = (next(iter(call.store.select(AgentRow, leased, row.id, row.claim)), None) for row in claimed)
-    return {row.id: _claim(row, lessee, call.now) for row, lessee in zip(claimed, lessees, strict=True)}
+    """The claims on those of the tasks that have one, by task."""
+    return {
+        row.id: _claim(row, call.store.first(_lessee(row.id, row.claim)), call.now)
+        for row in found
+        if row.claim is not None
+    }
 
 
 def _claim(row: TaskRow, lessee: AgentRow | None, now: int) -> Claim:
@@ -115,7 +111,28 @@ def _task(call: Call, row: TaskRow, claim: Claim | None, blockers: list[str]) ->
     )
 
 
+@reading
 def held_by(call: Call, name: str) -> tuple[Task, ...]:
-    with call.store.reading():
-        mine = call.store.select(TaskRow, "claim IS NOT NULL AND holder = ? ORDER BY since DESC", name)
-        return tuple(tasks(call, mine))
+    """The tasks that this name has claimed, newest claim first."""
+    return tuple(tasks(call, call.store.rows(_claimed_by(name))))
+
+
+@prepared
+def _claimed_by(name: str) -> Any:
+    return TaskRow.select().where(CLAIMED, TaskRow.holder == name).order_by(TaskRow.since.desc())
+
+
+@prepared
+def _unfinished_blockers(task_ids: Sequence[str]) -> Any:
+    return (
+        LinkRow.select(LinkRow.source, LinkRow.target)
+        .join(TaskRow, on=TaskRow.id == LinkRow.target)
+        .where(rows.among(LinkRow.source, task_ids), LinkRow.type == "blocks", TaskRow.status != "closed")
+        .order_by(LinkRow.born, LinkRow.target)
+    )
+
+
+@prepared
+def _lessee(task: str, claim: str) -> Any:
+    leased = LeaseRow.select(LeaseRow.agent).where(LeaseRow.task == task, LeaseRow.claim == claim)
+    return AgentRow.select().where(AgentRow.name == leased)

@@ -8,6 +8,7 @@ from waypost.db.events import Event
 from waypost.db.merge import STATE, applicable
 from waypost.db.tables import TaskRow
 from waypost.errors import Refused
+from waypost.work import agents
 
 CLAIM_KEYS = ("holder", "claim", "since", "worktree", "branch", "commit", "machine")
 _HANDOFF_KEYS = ("handed_off_by", "reserved_for", "reserved_until")
@@ -26,7 +27,7 @@ def set_state(call: Call, row: TaskRow, action: str, /, status: str, **details: 
     state = {"status": status} | {key: value for key, value in details.items() if value not in (None, "")}
     call.emit(TaskRow, row.id, action, {STATE: state})
     if row.claim is not None and row.claim != state.get("claim"):
-        call.store.sql("DELETE FROM leases WHERE task = ?", row.id)
+        agents.end_lease(call, row.id)
 
 
 def states_of(call: Call, task: str) -> list[tuple[Event, dict[str, Any]]]:
@@ -48,11 +49,13 @@ def unclaimed(row: TaskRow) -> dict[str, Any]:
 
 
 def require_unfinished(row: TaskRow) -> None:
+    """Refuse a closed task."""
     if row.status == "closed":
         raise Refused(f"{row.id} is closed. `waypost reopen {row.id}` opens it again.")
 
 
 def require_not_in_review(row: TaskRow) -> None:
+    """Refuse a task that awaits review."""
     if row.status == "review":
         raise Refused(
             f"{row.id} awaits review. The reviewer runs `waypost approve` or `waypost reject` on it."
@@ -60,7 +63,7 @@ def require_not_in_review(row: TaskRow) -> None:
 
 
 def require_authority(call: Call, row: TaskRow) -> None:
-    """A person may act on any unfinished task; an agent, on its own and on unclaimed ones."""
+    """Refuse a closed task and, to an agent, one that is in review or is not its to change."""
     if call.caller.is_agent and row.holder != call.caller.name:
         if _lost_claim(call, row):
             fate = f"{row.holder} holds it now" if row.holder else f"it is {row.status} now"
@@ -75,7 +78,7 @@ def require_authority(call: Call, row: TaskRow) -> None:
 
 
 def require_not_submitter(call: Call, row: TaskRow) -> None:
-    """Work that was sent back, or taken back, is still for someone else to close."""
+    """Refuse to let an agent close what it submitted, even once that was sent back or taken back."""
     if not call.caller.is_agent:
         return
     for _, state in reversed(states_of(call, row.id)):

@@ -1,9 +1,13 @@
 """Reading the links around a task, and the tree of all that it waits on."""
 
 from collections.abc import Iterator
+from typing import Any
+
+from peewee import JOIN
 
 from waypost.db.call import Call, reading
-from waypost.db.tables import TaskRow
+from waypost.db.prepared import prepared
+from waypost.db.tables import LinkRow, TaskRow
 from waypost.records import Link, Relation, Task
 from waypost.results import Branch
 from waypost.work import lookup
@@ -20,12 +24,8 @@ def around(call: Call, task: Task) -> Iterator[Link]:
     """The task's parent and links in both directions. Children are a list of their own."""
     if task.parent:
         yield _link(call, "parent", task.parent)
-    for side, (own, other) in enumerate((("source", "target"), ("target", "source"))):
-        for link_type, other_id, title, status in call.store.sql(
-            f"""SELECT links.type, {other}, title, status FROM links LEFT JOIN tasks ON tasks.id = {other}
-            WHERE {own} = ? ORDER BY links.type, links.born""",
-            task.id,
-        ):
+    for side, query in enumerate((_links_from, _links_to)):
+        for link_type, other_id, title, status in call.store.tuples(query(task.id)):
             relation = _RELATIONS.get(link_type, _RELATIONS["related"])[side]
             yield Link(relation=relation, id=other_id, title=title, status=status)
 
@@ -41,12 +41,8 @@ def tree(call: Call, task_id: str) -> tuple[Branch, ...]:
         branches.append(Branch(**vars(_link(call, relation, task)), depth=depth, repeated=task in seen))
         if task not in seen:
             seen.add(task)
-            below = call.store.sql(
-                """SELECT 'blocked-by', target, born FROM links WHERE source = ?1 AND type = 'blocks'
-                UNION ALL SELECT 'child', id, born FROM tasks WHERE parent = ?1 ORDER BY 1 DESC, 3 DESC""",
-                task,
-            )
-            pending.extend((depth + 1, how, other) for how, other, _ in below)
+            pending += [(depth + 1, "child", one) for one in call.store.scalars(_children(task))]
+            pending += [(depth + 1, "blocked-by", one) for one in call.store.scalars(_blockers(task))]
     return tuple(branches)
 
 
@@ -55,3 +51,33 @@ def _link(call: Call, relation: Relation, task_id: str) -> Link:
     return Link(
         relation=relation, id=task_id, title=row.title if row else None, status=row.status if row else None
     )
+
+
+def _links(own: Any, other: Any, task: str) -> Any:
+    return (
+        LinkRow.select(LinkRow.type, other, TaskRow.title, TaskRow.status)
+        .join(TaskRow, JOIN.LEFT_OUTER, on=TaskRow.id == other)
+        .where(own == task)
+        .order_by(LinkRow.type, LinkRow.born)
+    )
+
+
+@prepared
+def _links_from(task: str) -> Any:
+    return _links(LinkRow.source, LinkRow.target, task)
+
+
+@prepared
+def _links_to(task: str) -> Any:
+    return _links(LinkRow.target, LinkRow.source, task)
+
+
+@prepared
+def _children(task: str) -> Any:
+    return TaskRow.select(TaskRow.id).where(TaskRow.parent == task).order_by(TaskRow.born.desc())
+
+
+@prepared
+def _blockers(task: str) -> Any:
+    blockers = LinkRow.select(LinkRow.target).where(LinkRow.source == task, LinkRow.type == "blocks")
+    return blockers.order_by(LinkRow.born.desc())

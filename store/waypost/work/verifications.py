@@ -1,7 +1,10 @@
 """Execution history: what was run for a task, and how it went. It is only ever added to."""
 
+from typing import Any
+
 from waypost.db import rows
 from waypost.db.call import Call
+from waypost.db.prepared import prepared
 from waypost.db.tables import VerificationRow
 from waypost.errors import Refused
 from waypost.records import Verification
@@ -10,7 +13,7 @@ _MOST_SHOWN = 20
 
 
 def require_removable(call: Call, kind: str) -> None:
-    """A reviewer relies on seeing the failures too."""
+    """Refuse to let an agent remove a recorded run: a reviewer relies on seeing the failures too."""
     if kind == VerificationRow.kind and call.caller.is_agent:
         raise Refused(
             "A recorded run stays, whether it passed or not. Run it again, or explain it in a note."
@@ -18,15 +21,13 @@ def require_removable(call: Call, kind: str) -> None:
 
 
 def on(call: Call, task: str) -> tuple[Verification, ...]:
-    """The last, then the failed attempts before it. Newest first."""
-    last = call.store.select(VerificationRow, "task = ? ORDER BY born DESC, id DESC LIMIT 1", task)
-    earlier = f"task = ? AND exit_code != 0 AND id != ? ORDER BY born DESC LIMIT {_MOST_SHOWN}"
-    return tuple(
-        map(record, last and [*last, *call.store.select(VerificationRow, earlier, task, last[0].id)])
-    )
+    """The task's last run, then the failed runs before it, newest first."""
+    last: VerificationRow | None = call.store.first(_last(task))
+    return tuple(map(record, [last, *call.store.rows(_failures(task, last.id))])) if last else ()
 
 
 def record(row: VerificationRow) -> Verification:
+    """The row as a record."""
     return Verification(
         **rows.common(row),
         task=row.task,
@@ -40,3 +41,17 @@ def record(row: VerificationRow) -> Verification:
         commit=row.commit,
         dirty=row.dirty,
     )
+
+
+@prepared
+def _last(task: str) -> Any:
+    runs = VerificationRow.select().where(VerificationRow.task == task)
+    return runs.order_by(VerificationRow.born.desc(), VerificationRow.id.desc()).limit(1)
+
+
+@prepared
+def _failures(task: str, but: str) -> Any:
+    failed = VerificationRow.select().where(
+        VerificationRow.task == task, VerificationRow.exit_code != 0, VerificationRow.id != but
+    )
+    return failed.order_by(VerificationRow.born.desc()).limit(_MOST_SHOWN)
