@@ -21,7 +21,7 @@ def test_every_public_name_loads_and_importing_the_package_loads_nothing():
 
 
 def test_opening_needs_a_store_and_a_name(repo):
-    with pytest.raises(waypost.NoStore, match="waypost init"):
+    with pytest.raises(waypost.NoStore, match="create=True"):
         waypost.Agent("amber")
     for name in ("", None):
         with pytest.raises(waypost.BadInput, match="name is empty"):

@@ -1,15 +1,16 @@
 """The Python door: what an agent does, for orchestrators. docs/python.md describes it."""
 
+import inspect
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ParamSpec, Self, TypeVar
 
-from waypost.briefing import prime as briefing
-from waypost.corrections import write_back
-from waypost.errors import NothingReady
-from waypost.knowledge import memories, revisions, staleness
+from waypost import limits
+from waypost.errors import NothingReady, WaypostError
+from waypost.hints import Hint, in_a_terminal
 from waypost.operations import (
+    briefing,
     claims,
     documents,
     evidence,
@@ -18,9 +19,11 @@ from waypost.operations import (
     links,
     messages,
     plans,
+    queries,
     status,
     tasks,
 )
+from waypost.operations.queries import TaskFilter
 from waypost.records import (
     DEFAULT_PRIORITY,
     Checkpoint,
@@ -39,10 +42,6 @@ from waypost.records import (
 )
 from waypost.results import Hit
 from waypost.session import Operation, Session
-from waypost.views import listing
-from waypost.views import search as searching
-from waypost.work import discussion, frontier, lookup
-from waypost.work.filters import TaskFilter
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -52,16 +51,29 @@ class Agent:
     """The store that serves `path`, opened as the agent `name`. Every call renews its lease.
 
     `path` is the agent's worktree, the current directory by default. `create` makes a missing store.
+    `allow_secret` lets it write text that only looks like a credential.
     """
 
     def __init__(
-        self, name: str, path: str | os.PathLike[str] | None = None, *, create: bool = False
+        self,
+        name: str,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        create: bool = False,
+        allow_secret: bool = False,
     ) -> None:
-        self._session = (Session.create if create else Session.open)(path, name or "")
+        try:
+            session = (Session.create if create else Session.open)(path, name or "")
+        except WaypostError as error:
+            error.wording = _as_method
+            raise
+        session.wording = _as_method
+        self._session = session.allowing_secrets() if allow_secret else session
         self._warnings: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
+        """The name that this agent writes and claims under."""
         return self._session.caller.name
 
     @property
@@ -94,21 +106,24 @@ class Agent:
 
     def ready(self, *, labels: Sequence[str] = (), parent: str | None = None, limit: int = 50) -> Page[Task]:
         """What can be claimed now, best first. A `limit` of 0 means all."""
-        return self._run(listing.page, "ready", TaskFilter(labels=_many(labels), parent=parent), limit)
+        return self._run(queries.page, "ready", TaskFilter(labels=limits.given(labels), parent=parent), limit)
 
     def tasks(self, query: str = "", *, parent: str | None = None, limit: int = 50) -> Page[Task]:
         """Tasks of any status. `query` is a filter such as `label:auth status:review`."""
         wanted = replace(TaskFilter.parse(query), parent=parent)
-        return self._run(listing.page, "all", wanted, limit)
+        return self._run(queries.page, "all", wanted, limit)
 
     def task(self, task: str, /) -> Task:
-        return self._run(lookup.task, task)
+        """The task with this id."""
+        return self._run(queries.task, task)
 
     def why_not_ready(self, task: str, /) -> tuple[str, ...]:
-        return self._run(frontier.why_not_ready, task)
+        """Why the task cannot be claimed now. Each reason completes "It ..."."""
+        return self._run(queries.why_not_ready, task)
 
     def search(self, query: str, *, limit: int = 20) -> Page[Hit]:
-        return self._run(searching.search, query, limit)
+        """The records of any kind that match the query, best first."""
+        return self._run(queries.search, query, limit)
 
     def create(
         self,
@@ -124,7 +139,7 @@ class Agent:
         prompt: str = "",
         paths: Sequence[str] = (),
     ) -> Task:
-        """Each of `deps` is an id that the task waits on, or `TYPE:ID`."""
+        """Make a task. Each of `deps` is an id that it waits on, or `TYPE:ID`."""
         return self._run(
             tasks.create,
             title,
@@ -133,7 +148,7 @@ class Agent:
             priority=priority,
             labels=labels,
             parent=parent,
-            deps=_many(deps),
+            deps=deps,
             acceptance=acceptance,
             prompt=prompt,
             paths=paths,
@@ -142,7 +157,7 @@ class Agent:
     def create_plan(self, markdown: str, *, variables: Mapping[str, str] | None = None) -> Task:
         """Make an epic and its steps from a plan file's text, and return the epic."""
         plan = self._run(plans.create, markdown, source="The plan", variables=variables or {})
-        return self._session.run(lookup.task, plan.id or "")
+        return self._session.run(queries.task, plan.id or "")
 
     def update(
         self,
@@ -159,51 +174,56 @@ class Agent:
         paths: Sequence[str] | None = None,
         if_version: int | None = None,
     ) -> Task:
-        """None leaves a field as it is. A task that has changed since `if_version` raises `Outdated`."""
-        return self._run(
-            tasks.update,
-            task,
-            title=title,
-            description=description,
-            priority=priority,
-            labels=labels,
-            parent=parent,
-            acceptance=acceptance,
-            prompt=prompt,
-            paths=paths,
-            if_version=if_version,
-        )
+        """Edit a task; None leaves a field as it is. A task changed since `if_version` raises `Outdated`."""
+        edits: dict[str, Any] = {"title": title, "description": description, "priority": priority}
+        edits |= {
+            "labels": labels,
+            "parent": parent,
+            "acceptance": acceptance,
+            "prompt": prompt,
+            "paths": paths,
+        }
+        if if_version is None and all(value is None for value in edits.values()):
+            return self.task(task)
+        return self._run(tasks.update, task, if_version=if_version, **edits)
 
     def link(self, task: str, other: str, /, *, type: str = "blocks") -> Task:
-        """By default, `task` then waits on `other`."""
+        """Link two tasks. By default, `task` then waits on `other`."""
         return self._run(links.add, task, other, type)
 
     def unlink(self, task: str, other: str, /) -> Task:
+        """Remove every link from `task` to `other`."""
         return self._run(links.remove, task, other)
 
     def block(self, task: str, /, *, reason: str) -> Task:
+        """Hold a task until it is unblocked. A claim on it stays."""
         return self._run(status.block, task, reason=reason)
 
     def unblock(self, task: str, /) -> Task:
+        """Lift a block or a deferral; failing those, drop the task's unfinished blockers."""
         return self._run(status.unblock, task)
 
     def defer(self, task: str, /, *, until: str | None = None) -> Task:
+        """Put a task aside until a time such as `+2h`, or until it is unblocked. A claim on it ends."""
         return self._run(status.defer, task, until=until)
 
     def reopen(self, task: str, /, *, reason: str = "") -> Task:
+        """Open a closed task again."""
         return self._run(status.reopen, task, reason=reason)
 
     def claim(self, task: str, /, *, take: bool = False) -> Task:
+        """Take a task. `take` overrides another agent's live claim or reservation."""
         return self._run(claims.claim, task, take=take)
 
     def claim_next(self, *, labels: Sequence[str] = (), parent: str | None = None) -> Task | None:
-        """The best ready task, now claimed, or None when there is none."""
+        """Claim the best ready task and return it, or return None when there is none."""
         try:
-            return self._run(claims.claim_next, TaskFilter(labels=_many(labels), parent=parent))
+            return self._run(claims.claim_next, TaskFilter(labels=limits.given(labels), parent=parent))
         except NothingReady:
             return None
 
     def release(self, task: str, /) -> Task:
+        """Give up a claim, leaving no word for the next holder. `handoff` leaves one."""
         return self._run(claims.release, task)
 
     def heartbeat(self) -> tuple[Task, ...]:
@@ -211,14 +231,17 @@ class Agent:
         return self._run(claims.heartbeat)
 
     def note(self, task: str, /, text: str) -> Note:
+        """Add a note to a task."""
         return self._run(messages.note, task, text)
 
     def checkpoint(self, task: str | None = None, /, *, next: str, done: str = "") -> Checkpoint:
+        """Save where a task stands, or without one where this agent does."""
         return self._run(handoffs.checkpoint, task, next=next, done=done)
 
     def handoff(
         self, task: str, /, *, done: str, next: str, tried: str = "", unsure: str = "", to: str | None = None
     ) -> Checkpoint:
+        """Give up a claim, leaving what the next holder needs. `to` reserves the task for that agent."""
         return self._run(handoffs.hand_off, task, done=done, next=next, tried=tried, unsure=unsure, to=to)
 
     def check(self, task: str, /, *numbers: int) -> Task:
@@ -230,21 +253,25 @@ class Agent:
         return self._run(evidence.report, task, command, exit_code=exit_code, output=output)
 
     def submit(self, task: str, /, *, done: str, tried: str = "", unsure: str = "") -> Checkpoint:
-        return self._run(write_back.submit, task, done=done, tried=tried, unsure=unsure)
+        """Give up a claim and ask for a review of the work, as it stands at this commit."""
+        return self._run(handoffs.submit, task, done=done, tried=tried, unsure=unsure)
 
     def close(self, task: str, /, *, reason: str = "", force: bool = False) -> Task:
-        return self._run(write_back.close, [task], reason=reason, force=force).closed[0]
+        """Finish a task. `force` closes it even with unmet acceptance criteria."""
+        return self._run(status.close, [task], reason=reason, force=force).closed[0]
 
     def ask(
         self, text: str, *, task: str | None = None, options: Sequence[str] = (), hold: bool = False
     ) -> Question:
-        return self._run(messages.ask, text, task=task, options=_many(options), hold=hold)
+        """Ask the person. With `hold`, the task waits for the answer, which comes as news."""
+        return self._run(messages.ask, text, task=task, options=options, hold=hold)
 
     def question(self, question: str, /) -> Question:
-        return self._run(discussion.question, question)
+        """The question with this id, and its answer if it has one."""
+        return self._run(messages.question, question)
 
     def tell(self, to: str, text: str) -> Memo:
-        """`to` is an agent's name, `all` or `person`."""
+        """Send a memo. `to` is an agent's name, `all` or `person`."""
         return self._run(messages.tell, to, text)
 
     def decide(
@@ -257,39 +284,48 @@ class Agent:
         supersedes: str | None = None,
         paths: Sequence[str] | None = None,
     ) -> Decision | Proposal:
-        """Each of `rejected` is `OPTION: why not`. Superseding a person's decision is only a proposal."""
+        """Record a decision. Each of `rejected` is `OPTION: why not`.
+
+        Superseding a decision that a person wrote or approved only makes a proposal.
+        """
         return self._run(
             knowledge.decide,
             choice,
             why=why,
-            rejected=_many(rejected),
+            rejected=rejected,
             task=task,
             supersedes=supersedes,
             paths=paths,
         )
 
     def decisions(self, query: str = "", *, limit: int = 50) -> Page[Decision]:
-        return self._knowledge("decisions", query, limit)
+        """The decisions in force that hold the query's words, newest first."""
+        return self._run(queries.page, "decisions", query, limit)
 
     def add_invariant(self, text: str, *, paths: Sequence[str] = ()) -> Invariant:
+        """Add a rule that every change must keep."""
         return self._run(knowledge.add_invariant, text, paths=paths)
 
     def invariants(self) -> tuple[Invariant, ...]:
-        return self._knowledge("invariants", "", 0).items
+        """Every invariant in force, oldest first."""
+        return self._run(queries.page, "invariants", "", 0).items
 
     def remember(
         self, text: str, *, key: str | None = None, paths: Sequence[str] | None = None
     ) -> Memory | Proposal:
+        """Keep a fact. Overwriting the key of a person's memory only makes a proposal."""
         return self._run(knowledge.remember, text, key=key, paths=paths)
 
     def recall(self, key: str, /) -> Memory:
-        self._run(staleness.refresh)
-        return self._run(memories.recall, key)
+        """The memory with this exact key."""
+        return self._run(knowledge.recall, key)
 
     def memories(self, query: str = "", *, limit: int = 50) -> Page[Memory]:
-        return self._knowledge("memories", query, limit)
+        """The memories that hold the query's words, newest first."""
+        return self._run(queries.page, "memories", query, limit)
 
     def forget(self, key: str, /) -> Memory | Proposal:
+        """Drop a memory. For one that a person wrote, this only makes a proposal."""
         return self._run(knowledge.forget, key)
 
     def confirm(self, record: str, /) -> None:
@@ -299,22 +335,50 @@ class Agent:
     def add_document(
         self, title: str, text: str, *, type: str = "spec", tasks: Sequence[str] = ()
     ) -> Document:
-        return self._run(documents.add, title, text=text, type=type, tasks=_many(tasks))
+        """Store a Markdown document, for the `tasks` that must read it."""
+        return self._run(documents.add, title, text=text, type=type, tasks=tasks)
 
     def read_document(self, document: str, /) -> str:
-        return self._run(revisions.read, document).text
-
-    def _knowledge(self, name: listing.ListName, query: str, limit: int) -> Page[Any]:
-        self._run(staleness.refresh)
-        return self._run(listing.page, name, query, limit)
+        """The text of a document, or of the file that it points to."""
+        return self._run(documents.read, document).text
 
     def _run(
         self, operation: Operation[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
         self._warnings = ()
-        result, self._warnings = self._session.ask(operation, *args, **kwargs)
+        result, warnings = self._session.ask(operation, *args, **kwargs)
+        self._warnings = warnings
         return result
 
 
-def _many(values: Sequence[str]) -> tuple[str, ...]:
-    return (values,) if isinstance(values, str) else tuple(values)
+# The operations that have no method of their name.
+_METHODS = {
+    "list": "tasks",
+    "dep add": "link",
+    "dep remove": "unlink",
+    "plan create": "create_plan",
+    "invariant add": "add_invariant",
+    "doc add": "add_document",
+    "doc show": "read_document",
+}
+# What the constructor takes, in place of an operation or an option.
+_ON_OPENING = {"init": "create", "allow_secret": "allow_secret"}
+
+
+def _as_method(hint: Hint) -> str | None:
+    """The call that does what the hint says, checked against the method's real arguments."""
+    for name in _ON_OPENING.keys() & {hint.operation, *hint.options}:
+        return f"open the Agent with {_ON_OPENING[name]}=True"
+    options = dict(hint.options)
+    if "var" in options:
+        options["variables"] = dict([str(options.pop("var")).split("=", 1)])
+    keywords = [f"{name}={value!r}" for name, value in options.items()]
+    if not hint.operation:
+        return f"pass {', '.join(keywords)}"
+    name = _METHODS.get(hint.operation, hint.operation)
+    try:
+        inspect.signature(getattr(Agent, name)).bind_partial(None, *hint.subjects, **options)
+    except (AttributeError, TypeError):
+        return in_a_terminal(hint)
+    subjects = ("N" if subject == "N" else repr(subject) for subject in hint.subjects)
+    return f"{name}({', '.join((*subjects, *keywords))})"

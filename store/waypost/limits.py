@@ -52,7 +52,7 @@ def name(value: str, what: str = "name") -> str:
 
 def lines(values: Iterable[str], what: str, *, limit: int = LINE) -> list[str]:
     """Checked lines in their order, each once."""
-    return list(few([*dict.fromkeys(line(value, what, limit=limit) for value in _items(values))], what))
+    return list(few([*dict.fromkeys(line(value, what, limit=limit) for value in given(values))], what))
 
 
 def few(values: Sequence[str], what: str) -> Sequence[str]:
@@ -73,6 +73,6 @@ def one_of(value: str, choices: Sequence[str], what: str) -> str:
     return value
 
 
-def _items(values: Iterable[str]) -> Iterable[str]:
-    # A bare string would otherwise be taken letter by letter.
-    return [values] if isinstance(values, str) else values
+def given(values: Iterable[str]) -> tuple[str, ...]:
+    """A list as a caller gives it. A bare string is one item; an empty one clears, and is none."""
+    return tuple(value for value in ([values] if isinstance(values, str) else values) if value != "")

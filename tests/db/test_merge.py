@@ -42,7 +42,7 @@ def from_file(record, seconds, kind="task", **fields):
 
 
 def test_the_envelope_is_as_documented(early, task):
-    early.run(status.update, task, title="Sign in", status="blocked", reason="No key")
+    early.run(tasks.update, task, title="Sign in", status="blocked", reason="No key")
     early.run(tasks.update, task, title="Log in")
     created, renamed, blocked, again = map(json.loads, early.lines())
     assert again == {
@@ -85,7 +85,7 @@ def test_the_later_clock_wins_a_conflict_until_an_edit_settles_it(early, late, t
 
 def test_agreeing_changes_are_no_conflict(early, late, task):
     for copy, reason in ((early, "Done"), (late, "Shipped")):
-        copy.run(status.update, task, title="Same", status="closed", reason=reason)
+        copy.run(tasks.update, task, title="Same", status="closed", reason=reason)
     exchange(early, late)
     assert early.conflicts() == set()
 

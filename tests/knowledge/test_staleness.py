@@ -3,8 +3,7 @@ import subprocess
 import pytest
 
 from tests.support import commit, git, worktree
-from waypost.corrections import write_back
-from waypost.operations import claims, documents, knowledge, tasks
+from waypost.operations import claims, documents, handoffs, knowledge, status, tasks
 from waypost.session import Session
 from waypost.views import listing
 from waypost.views.stale import stale
@@ -64,10 +63,10 @@ def test_finishing_names_the_records_that_the_work_touched(person, agent, repo, 
     amber.run(claims.claim, task)
     commit(repo, {"auth/a.py": "1"})
     if finish == "close":
-        (reminder,) = amber.ask(write_back.close, [task]).warnings
+        (reminder,) = amber.ask(status.close, [task]).warnings
     else:
-        (reminder,) = amber.ask(write_back.submit, task, done="Done").warnings
-    assert reminder.splitlines()[1:] == ["  memory roles: Roles are cached"]
+        (reminder,) = amber.ask(handoffs.submit, task, done="Done").warnings
+    assert reminder.cause.splitlines()[1:] == ["  memory roles: Roles are cached"]
 
 
 def test_a_rebased_away_commit_flags_only_later_work(person, repo, clock, monkeypatch):
@@ -104,7 +103,7 @@ def test_outside_a_repository_nothing_is_stale(home):
         session.run(knowledge.confirm, ["roles"])
         task = session.run(tasks.create, "Task", paths=["auth/a.py"]).id
         assert flags(session) == {}
-        assert "memory roles" in session.ask(write_back.close, [task]).warnings[0]
+        assert "memory roles" in session.ask(status.close, [task]).warnings[0]
 
 
 def test_without_the_git_program_nothing_is_stale(person, repo, home, monkeypatch):

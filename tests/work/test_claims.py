@@ -3,15 +3,15 @@
 import pytest
 
 from waypost.errors import NotFound, Refused
-from waypost.operations import claims, handoffs, settings, status
+from waypost.operations import claims, handoffs, settings, status, tasks
 from waypost.views import detail, listing
 from waypost.work import lookup
 
 LATE_CALLS = {
     "close": lambda run, task: run(status.close, [task], reason="My findings"),
-    "close by update": lambda run, task: run(status.update, task, status="closed", reason="My findings"),
+    "close by update": lambda run, task: run(tasks.update, task, status="closed", reason="My findings"),
     "defer": lambda run, task: run(status.defer, task, reason="My findings"),
-    "defer by update": lambda run, task: run(status.update, task, status="deferred", reason="My findings"),
+    "defer by update": lambda run, task: run(tasks.update, task, status="deferred", reason="My findings"),
     "checkpoint": lambda run, task: run(handoffs.checkpoint, task, next="My findings"),
     "handoff": lambda run, task: run(handoffs.hand_off, task, done="Half", next="Rest", tried="My findings"),
 }

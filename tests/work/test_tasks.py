@@ -114,7 +114,7 @@ def test_bad_fields_are_refused_and_nothing_is_written(person, task):
         *({"priority": priority} for priority in (-1, 5, "1")),
         {"type": "saga"},
         {"description": "x" * (limits.TEXT + 1)},
-        {"labels": [""]},
+        {"labels": [" "]},
         {"labels": [str(number) for number in range(limits.ITEMS + 1)]},
     ):
         with pytest.raises(BadInput):
@@ -130,4 +130,4 @@ def test_bad_fields_are_refused_and_nothing_is_written(person, task):
 def test_a_reason_with_no_status_is_refused_and_not_dropped(person):
     task = person.run(tasks.create, "One").id
     with pytest.raises(BadInput, match="waypost note"):
-        person.run(status.update, task, priority=0, reason="A customer waits")
+        person.run(tasks.update, task, priority=0, reason="A customer waits")

@@ -13,7 +13,7 @@ from waypost.cli.door import Door
 )
 def prime(door: Door, task: str | None, budget: int | None) -> None:
     """Print the briefing: all that a cold agent needs to resume."""
-    from waypost.briefing.prime import prime
+    from waypost.operations.briefing import prime
 
     briefed = door.run(prime, task=task, budget=budget)
     door.brief(briefed, briefed.briefing)

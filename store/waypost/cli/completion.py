@@ -11,11 +11,10 @@ from waypost.cli.command import command
 from waypost.cli.door import Door
 from waypost.cli.index import COMPLETION_VARIABLE
 from waypost.errors import WaypostError
+from waypost.operations import conflicts, supervision
+from waypost.operations.settings import SETTINGS
 from waypost.records import ALL, DOCUMENT_TYPES, LINK_TYPES, PERSON_NAME, STATUSES, TASK_TYPES
 from waypost.session import Session
-from waypost.settings import SETTINGS
-from waypost.views import conflicts, suggestions
-from waypost.work import agents
 
 _KNOWLEDGE = ("decision", "invariant", "memory", "document")
 _ANY = ("task", *_KNOWLEDGE, "question", "proposal")
@@ -91,10 +90,10 @@ def _values(family: str, name: str, typed: str) -> dict[str, str]:
         return dict.fromkeys(_TYPES_OF.get(family, TASK_TYPES), "")
     with Session.open() as session:
         if name in ("name", "to", "by", "assignee"):
-            names = {agent.name: agent.state for agent in session.run(agents.known)}
+            names = {agent.name: agent.state for agent in session.run(supervision.agents)}
             return dict.fromkeys((ALL, PERSON_NAME) if family == "tell" else (), "") | names
         if name == "conflict_id":
             return {one.id: "" for one in session.run(conflicts.conflicts, 0).items}
         return session.run(
-            suggestions.starting, typed, _RECORDS_OF.get((family, name), _RECORDS.get(name, ()))
+            supervision.ids_starting, typed, _RECORDS_OF.get((family, name), _RECORDS.get(name, ()))
         )

@@ -7,14 +7,11 @@ import click
 from waypost.cli import options
 from waypost.cli.command import Family, command
 from waypost.cli.door import Door
-from waypost.errors import BadInput
-from waypost.knowledge import revisions, staleness
-from waypost.operations import documents
+from waypost.operations import documents, queries
 from waypost.records import DOCUMENT_TYPES
 from waypost.render import documents as rendered
 from waypost.render import knowledge
 from waypost.render.layout import listed
-from waypost.views import listing
 
 _document_id = click.argument("document_id", metavar="ID")
 _TYPES = f"One of: {', '.join(DOCUMENT_TYPES)}."
@@ -42,8 +39,6 @@ def add(
 ) -> None:
     """Store a document, or point to a file in the repository."""
     text = options.given_or_read(text, file, "text")
-    if (text is None) == (points_to is None):
-        raise BadInput("Give its text (or --file PATH to copy one in), or else --points-to PATH.")
     added = door.run(documents.add, title, text=text, file=points_to, type=type, tasks=tasks, paths=paths)
     door.say(added, f"Added {knowledge.document(added, door.now)}")
 
@@ -75,11 +70,14 @@ def edit(
 ) -> None:
     """Write a new revision, or change its title, links or paths."""
     text = options.given_or_read(text, file, "text")
-    if text is None and not (points_to or paths or any(details.values())):
-        raise BadInput("Nothing to change. Give the new text, with --file PATH or - for stdin.")
-    anchors = tuple(filter(None, paths)) if paths else None
     edited = door.run(
-        documents.edit, document_id, text=text, revision=revision, file=points_to, paths=anchors, **details
+        documents.edit,
+        document_id,
+        text=text,
+        revision=revision,
+        file=points_to,
+        paths=paths or None,
+        **details,
     )
     door.say(edited, f"Saved {knowledge.document(edited, door.now)}")
 
@@ -90,8 +88,7 @@ def edit(
 @click.option("--raw", is_flag=True, help="Only the text.")
 def show(door: Door, document_id: str, revision: int | None, raw: bool) -> None:
     """Print a document."""
-    door.run(staleness.refresh)
-    read = door.run(revisions.read, document_id, revision)
+    read = door.run(documents.read, document_id, revision)
     door.say(read, read.text.rstrip("\n") if raw else rendered.reading(read, door.now, revision), bare=raw)
 
 
@@ -100,8 +97,7 @@ def show(door: Door, document_id: str, revision: int | None, raw: bool) -> None:
 @options.limit
 def list_(door: Door, words: tuple[str, ...], limit: int) -> None:
     """List the documents, newest first."""
-    door.run(staleness.refresh)
-    page, now = door.run(listing.page, "documents", " ".join(words), limit), door.now
+    page, now = door.run(queries.page, "documents", " ".join(words), limit), door.now
     empty = "No documents match." if words else "No documents. `waypost doc add` adds one."
     door.say(page, listed(page, lambda one: knowledge.document(one, now), empty))
 
@@ -111,8 +107,8 @@ def list_(door: Door, words: tuple[str, ...], limit: int) -> None:
 @click.argument("old", type=int, required=False)
 @click.argument("new", type=int, required=False)
 def diff(door: Door, document_id: str, old: int | None, new: int | None) -> None:
-    """Compare two revisions. By default, the last change."""
-    pair = door.run(revisions.compare, document_id, old, new)
+    """Compare two documents. By default, the last change."""
+    pair = door.run(documents.compare, document_id, old, new)
     door.say(pair, rendered.comparison(pair))
 
 

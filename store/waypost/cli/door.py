@@ -18,7 +18,7 @@ from waypost.results import Delivery
 from waypost.session import Operation, Session
 
 if TYPE_CHECKING:
-    from waypost.briefing.prime import Briefed
+    from waypost.operations.briefing import Briefed
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

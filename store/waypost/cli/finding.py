@@ -5,16 +5,14 @@ from typing import Any
 
 import click
 
-from waypost import limits
 from waypost.cli import options
 from waypost.cli.command import command
 from waypost.cli.door import Door
+from waypost.operations import queries
+from waypost.operations.queries import TaskFilter
 from waypost.records import STATUSES, Page
 from waypost.render import tasks
 from waypost.render.layout import listed
-from waypost.util.times import parse_when, to_milliseconds
-from waypost.views import held, listing
-from waypost.work.filters import TaskFilter
 
 
 def filters(function: Callable[..., None]) -> Callable[..., None]:
@@ -47,20 +45,21 @@ def wanted(given: dict[str, Any], **more: Any) -> TaskFilter:
 def ready(door: Door, limit: int, claim: bool, **given: Any) -> None:
     """List the work that can be claimed now, best first."""
     if claim:
-        from waypost.cli.working import claim_and_say
+        from waypost.cli.working import say_claimed
+        from waypost.operations.claims import claim_next
 
-        return claim_and_say(door, None, among=wanted(given))
-    page = door.run(listing.page, "ready", wanted(given), limit)
-    return _say_tasks(door, page, "Nothing is ready. `waypost blocked` shows what is held, and why.", {})
+        return say_claimed(door, door.run(claim_next, wanted(given)))
+    page = door.run(queries.page, "ready", wanted(given), limit)
+    return _say_tasks(door, page, "Nothing is ready. `waypost blocked` shows what is blocked, and why.", {})
 
 
 @command("waypost blocked")
 @filters
 def blocked(door: Door, limit: int, **given: Any) -> None:
     """List the work that is held, and why."""
-    page = door.run(held.held, wanted(given), limit)
-    records = [one.record for one in page.items]
-    door.say(page, lambda: tasks.held(page, door.now, door.run(held.not_work, records)))
+    page = door.run(queries.blocked, wanted(given), limit)
+    records = tuple(one.record for one in page.items)
+    door.say(page, lambda: tasks.held(page, door.now, door.run(queries.not_work, records)))
 
 
 @command("waypost list --status in_progress")
@@ -72,25 +71,24 @@ def list_(
     door: Door, status: tuple[str, ...], everything: bool, only_ready: bool, limit: int, **given: Any
 ) -> None:
     """List unfinished tasks."""
-    names = [name.replace("-", "_") for name in options.split(status)]
-    statuses = tuple(limits.one_of(name, STATUSES, "status") for name in names if name != "all")
-    closed_too = everything or "all" in names or "closed" in names
-    name: listing.ListName = "ready" if only_ready else "all" if closed_too else "unfinished"
-    page = door.run(listing.page, name, wanted(given, statuses=statuses), limit)
-    marks = {} if door.json else door.run(held.not_work, page.items)
-    _say_tasks(door, page, "No tasks match." + " --all includes closed work." * (not closed_too), marks)
+    among = wanted(given, statuses=options.split(status))
+    if only_ready:
+        page = door.run(queries.page, "ready", among, limit)
+    else:
+        page = door.run(queries.tasks, among, limit, closed_too=everything)
+    marks = {} if door.json else door.run(queries.not_work, page.items)
+    _say_tasks(
+        door, page, "No tasks match." + " --all includes closed work." * (not (everything or status)), marks
+    )
 
 
 @command("waypost show wp-7k2m9qd4xe")
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 def show(door: Door, ids: tuple[str, ...]) -> None:
     """Show any record in full. Several ids give a list."""
-    from waypost.knowledge import staleness
     from waypost.render.detail import detail
-    from waypost.views.detail import show
 
-    door.run(staleness.refresh)
-    found = tuple(door.run(show, record) for record in ids)
+    found = tuple(door.run(queries.show, record) for record in ids)
     value = found[0] if len(found) == 1 else Page(found, len(found))
     door.say(value, lambda: "\n\n".join(detail(one, door.now) for one in found))
 
@@ -101,9 +99,8 @@ def show(door: Door, ids: tuple[str, ...]) -> None:
 def history(door: Door, record: str, limit: int) -> None:
     """List every change to a record, newest first."""
     from waypost.render.detail import change
-    from waypost.views.history import history
 
-    page = door.run(history, record, limit)
+    page = door.run(queries.history, record, limit)
     door.say(page, lambda: listed(page, change, ""))
 
 
@@ -116,9 +113,8 @@ def history(door: Door, record: str, limit: int) -> None:
 def search(door: Door, words: tuple[str, ...], kind: str | None, limit: int) -> None:
     """Search every kind of record, best match first."""
     from waypost.render.supervising import hit
-    from waypost.views.search import search
 
-    page = door.run(search, " ".join(words), limit, kind=kind)
+    page = door.run(queries.search, " ".join(words), limit, kind=kind)
     door.say(page, lambda: listed(page, hit, "Nothing matches."))
 
 
@@ -132,14 +128,11 @@ def activity(
     door: Door, since: str | None, by: tuple[str, ...], kind: tuple[str, ...], task: str | None, limit: int
 ) -> None:
     """List what everyone has done, newest first."""
+    from waypost.operations import supervision
     from waypost.render.supervising import entry
-    from waypost.views import activity
 
-    start = None if since is None else parse_when(since, to_milliseconds(door.now), past=True)
-    wanted = door.run(
-        activity.checked, activity.ActivityFilter(actors=by, kinds=kind, task=task, since=start)
-    )
-    page = door.run(activity.page, wanted, limit)
+    among = supervision.ActivityFilter(actors=by, kinds=kind, task=task)
+    page = door.run(supervision.activity, among, limit, since=since)
     door.say(page, lambda: listed(page, entry, "No activity matches."))
 
 

@@ -23,7 +23,7 @@ SECTIONS: dict[str, dict[str, str]] = {
     "Organise work": {
         **dict.fromkeys(("create", "update"), "tasks"),
         **dict.fromkeys(("block", "unblock", "defer", "reopen"), "status"),
-        "dep": "links",
+        "dep": "tasks",
     },
     "Remember": dict.fromkeys(
         ("decide", "decisions", "invariant", "invariants", "remember", "recall", "memories", "forget"),

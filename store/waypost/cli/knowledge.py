@@ -10,14 +10,12 @@ from waypost.cli import options
 from waypost.cli.command import Family, command
 from waypost.cli.door import Door
 from waypost.errors import BadInput
-from waypost.knowledge import memories as notebook
-from waypost.knowledge import staleness
-from waypost.operations import knowledge as decision_log
+from waypost.operations import knowledge as operations
+from waypost.operations import queries
+from waypost.operations.queries import TaskFilter
 from waypost.render import knowledge, replies
 from waypost.render.layout import lines, listed
 from waypost.render.paint import accent
-from waypost.views import listing
-from waypost.work.filters import TaskFilter
 
 _words = click.argument("words", metavar="[WORD]...", nargs=-1)
 
@@ -40,8 +38,7 @@ def decide(
     It keeps the paths of a decision that it supersedes, unless you give others; --path "" clears them.
     """
     why = options.required_text(why, file, "reason (--why)")
-    anchors = tuple(filter(None, paths)) if paths else None
-    made = door.run(decision_log.decide, choice, why=why, paths=anchors, **details)
+    made = door.run(operations.decide, choice, why=why, paths=paths or None, **details)
     door.say(made, replies.recorded("Recorded the decision", made))
 
 
@@ -51,7 +48,7 @@ def decide(
 @options.limit
 def decisions(door: Door, words: tuple[str, ...], everything: bool, limit: int) -> None:
     """List the standing decisions, newest first."""
-    name: listing.ListName = "all decisions" if everything else "decisions"
+    name: queries.ListName = "all decisions" if everything else "decisions"
     _say_list(door, name, words, limit, knowledge.decision, "No decisions. `waypost decide` records one.")
 
 
@@ -63,10 +60,10 @@ def add(door: Door, text: str | None, file: str | None, key: str | None, paths: 
     """Add a rule that every change must keep."""
     if key is None:
         added = door.run(
-            decision_log.add_invariant, options.required_text(text, file, "invariant"), paths=paths
+            operations.add_invariant, options.required_text(text, file, "invariant"), paths=paths
         )
     elif text is None and file is None:
-        added = door.run(decision_log.promote, key, paths=paths)
+        added = door.run(operations.promote, key, paths=paths)
     else:
         raise BadInput("The invariant is given twice. Give its text or --from KEY, not both.")
     door.say(added, f"Added the invariant {accent(added.id)}.")
@@ -77,9 +74,9 @@ def add(door: Door, text: str | None, file: str | None, key: str | None, paths: 
 @options.text_argument
 @options.paths
 def edit(door: Door, invariant_id: str, text: str | None, file: str | None, paths: tuple[str, ...]) -> None:
-    """Reword an invariant."""
+    """Reword an invariant. It keeps its paths, unless you give others; --path "" clears them."""
     edited = door.run(
-        decision_log.edit_invariant,
+        operations.edit_invariant,
         invariant_id,
         options.required_text(text, file, "invariant"),
         paths=paths or None,
@@ -91,7 +88,7 @@ def edit(door: Door, invariant_id: str, text: str | None, file: str | None, path
 @click.argument("invariant_id", metavar="ID")
 def retire(door: Door, invariant_id: str) -> None:
     """Stop an invariant from binding. It stays in history."""
-    retired = door.run(decision_log.retire_invariant, invariant_id)
+    retired = door.run(operations.retire_invariant, invariant_id)
     door.say(retired, replies.recorded("Retired the invariant", retired))
 
 
@@ -106,7 +103,7 @@ invariant = Family(
 @options.limit
 def invariants(door: Door, words: tuple[str, ...], everything: bool, limit: int) -> None:
     """List the invariants."""
-    name: listing.ListName = "all invariants" if everything else "invariants"
+    name: queries.ListName = "all invariants" if everything else "invariants"
     _say_list(
         door, name, words, limit, knowledge.invariant, "No invariants. `waypost invariant add` adds one."
     )
@@ -119,7 +116,7 @@ def invariants(door: Door, words: tuple[str, ...], everything: bool, limit: int)
 def remember(door: Door, text: str | None, file: str | None, key: str | None, paths: tuple[str, ...]) -> None:
     """Keep a fact for later sessions."""
     memory = door.run(
-        decision_log.remember, options.required_text(text, file, "memory"), key=key, paths=paths or None
+        operations.remember, options.required_text(text, file, "memory"), key=key, paths=paths or None
     )
     door.say(memory, replies.recorded("Remembered", memory))
 
@@ -128,8 +125,7 @@ def remember(door: Door, text: str | None, file: str | None, key: str | None, pa
 @click.argument("key")
 def recall(door: Door, key: str) -> None:
     """Print the memory with this exact key."""
-    door.run(staleness.refresh)
-    memory = door.run(notebook.recall, key)
+    memory = door.run(operations.recall, key)
     text = lines(memory.text, *(f"\nWritten elsewhere under this key:\n{t}" for t in memory.rival_texts))
     door.warn(knowledge.staleness(memory).strip())
     door.say(memory, text, bare=True)
@@ -147,19 +143,18 @@ def memories(door: Door, words: tuple[str, ...], limit: int) -> None:
 @click.argument("key")
 def forget(door: Door, key: str) -> None:
     """Drop a memory. It stays in history."""
-    memory = door.run(decision_log.forget, key)
+    memory = door.run(operations.forget, key)
     door.say(memory, replies.recorded("Forgot", memory))
 
 
 def _say_list(
     door: Door,
-    name: listing.ListName,
+    name: queries.ListName,
     words: tuple[str, ...],
     limit: int,
     line: Callable[[Any, datetime], str],
     when_empty: str,
 ) -> None:
-    door.run(staleness.refresh)
-    page = door.run(listing.page, name, TaskFilter(words=words), limit)
+    page = door.run(queries.page, name, TaskFilter(words=words), limit)
     now = door.now
     door.say(page, lambda: listed(page, lambda one: line(one, now), "None match." if words else when_empty))

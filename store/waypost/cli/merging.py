@@ -11,14 +11,13 @@ from waypost.render import supervising
 from waypost.render.layout import lines, listed
 from waypost.render.paint import accent
 from waypost.util.text import one_line
-from waypost.views import conflicts as disagreements
 
 
 @command("waypost conflicts")
 @options.limit
 def conflicts(door: Door, limit: int) -> None:
     """List where clones disagree, with each side."""
-    page, now = door.run(disagreements.conflicts, limit), door.now
+    page, now = door.run(resolving.conflicts, limit), door.now
     text = listed(page, lambda one: supervising.conflict(one, now), "No conflicts.")
     door.say(page, lines(text, page.total and "Choose a side with `waypost resolve ID N`."))
 

@@ -5,7 +5,6 @@ import click
 from waypost.cli import options
 from waypost.cli.command import command
 from waypost.cli.door import Door
-from waypost.corrections import write_back
 from waypost.operations import status
 from waypost.render import replies
 
@@ -51,7 +50,7 @@ def defer(door: Door, task_id: str, until: str | None, reason: str) -> None:
 @click.option("-f", "--force", is_flag=True, help="Close even with unmet acceptance criteria.")
 def close(door: Door, ids: tuple[str, ...], reason: str, force: bool) -> None:
     """Finish tasks, all or none, and name the work that this frees."""
-    closing = door.run(write_back.close, ids, reason=reason, force=force)
+    closing = door.run(status.close, ids, reason=reason, force=force)
     door.say_each(closing.closed, replies.closed(closing, door.now), unblocked=closing.unblocked)
 
 

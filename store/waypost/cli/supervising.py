@@ -6,14 +6,12 @@ from waypost.cli import options
 from waypost.cli.command import command
 from waypost.cli.door import Door
 from waypost.errors import BadInput
+from waypost.operations import queries, supervision, verdicts
 from waypost.operations import undo as undoing
-from waypost.operations import verdicts
 from waypost.records import Page
 from waypost.render import supervising
 from waypost.render.layout import lines, listed
 from waypost.util.text import counted
-from waypost.views import changes, listing, roster
-from waypost.views.review import review as review_of
 
 
 @command("waypost inbox", "waypost inbox --clear")
@@ -29,7 +27,7 @@ def inbox(door: Door, ids: tuple[str, ...], clear: bool, limit: int) -> None:
         return door.say(Page(cleared, len(cleared)), f"Cleared {counted(len(cleared), 'item')}.")
     if ids:
         raise BadInput("Ids go with --clear. To read one item, use `waypost show ID`.")
-    page, now = door.run(listing.page, "inbox", limit=limit), door.now
+    page, now = door.run(queries.page, "inbox", limit=limit), door.now
     return door.say(page, listed(page, lambda item: supervising.inbox_item(item, now), "Nothing needs you."))
 
 
@@ -39,9 +37,9 @@ def inbox(door: Door, ids: tuple[str, ...], clear: bool, limit: int) -> None:
 def review(door: Door, task_id: str, diff: bool) -> None:
     """Show submitted or handed-off work with its commits, for a verdict."""
     if diff:
-        found = door.run(changes.diff, task_id)
+        found = door.run(supervision.diff, task_id)
         return door.say(found, supervising.diff(found), bare=True)
-    work, changed = door.run(review_of, task_id), door.run(changes.changes, task_id)
+    work, changed = door.run(supervision.review, task_id), door.run(supervision.changes, task_id)
     return door.say(work, supervising.review(work, changed, door.now), changes=changed)
 
 
@@ -69,7 +67,7 @@ def reject(door: Door, record: str, reason: str, to: str | None) -> None:
 @options.limit
 def agents(door: Door, limit: int) -> None:
     """List the agents seen here, with their claims."""
-    page, now = door.run(roster.roster, limit), door.now
+    page, now = door.run(supervision.roster, limit), door.now
     empty = "No agent has called yet. `waypost setup HOST` connects one."
     door.say(page, listed(page, lambda one: supervising.member(one, now), empty))
 

@@ -6,12 +6,9 @@ from waypost.cli import options
 from waypost.cli.command import command
 from waypost.cli.door import Door
 from waypost.operations import messages
-from waypost.records import Question, Stored
 from waypost.render import replies
 from waypost.render.layout import lines
 from waypost.render.paint import accent
-from waypost.session import Call
-from waypost.work import discussion
 
 
 @command('waypost ask "Keep SMS as a fallback?" --option Keep --option Drop --hold')
@@ -41,16 +38,10 @@ def answer(door: Door, question_id: str, text: str | None, file: str | None, dec
 
     said = (options.given_or_read if decide else options.required_text)(text, file, "answer")
 
-    def both(call: Call) -> tuple[Question, Stored | None]:
-        with call.writing(with_checkout=decide):
-            asked = (
-                discussion.question(call, question_id)
-                if said is None
-                else messages.answer(call, question_id, said)
-            )
-            return asked, verdicts.decide_by_answer(call, asked.id) if decide else None
-
-    asked, decision = door.run(both)
+    if decide:
+        asked, decision = door.run(verdicts.answer_and_decide, question_id, said)
+    else:
+        asked, decision = door.run(messages.answer, question_id, said or ""), None
     door.say(
         asked,
         lines(

@@ -1,4 +1,4 @@
-"""Commands that make and edit tasks."""
+"""Commands that make, edit and link tasks."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,12 +6,13 @@ from typing import Any
 import click
 
 from waypost.cli import options
-from waypost.cli.command import command
+from waypost.cli.command import Family, command
 from waypost.cli.door import Door
 from waypost.errors import BadInput
-from waypost.operations import tasks
-from waypost.records import STATUSES, TASK_TYPES
+from waypost.operations import links, tasks
+from waypost.records import LINK_TYPES, STATUSES, TASK_TYPES, Page
 from waypost.render import replies
+from waypost.render import tasks as rendered
 
 
 def _fields(function: Callable[..., None]) -> Callable[..., None]:
@@ -34,9 +35,7 @@ def _fields(function: Callable[..., None]) -> Callable[..., None]:
 def _given(fields: dict[str, Any]) -> dict[str, Any]:
     fields["description"] = options.given_or_read(fields["description"], fields.pop("file"), "description")
     given = {name: value for name, value in fields.items() if value not in (None, ())}
-    # An empty value clears a list.
-    lists = {name: tuple(filter(None, given[name])) for name in ("acceptance", "paths") if name in given}
-    return given | lists | ({"labels": options.split(given["labels"])} if "labels" in given else {})
+    return given | ({"labels": options.split(given["labels"])} if "labels" in given else {})
 
 
 @command(
@@ -72,17 +71,57 @@ def create(door: Door, words: str | None, deps: tuple[str, ...], silent: bool, *
 def update(door: Door, task_id: str, new_status: str | None, reason: str, claim: bool, **fields: Any) -> None:
     """Edit a task. Labels, criteria and paths replace the old ones; an empty value clears."""
     given = _given(fields | {name: options.split(fields[name]) for name in ("add_labels", "remove_labels")})
-    new_status = new_status and new_status.replace("-", "_")
-    if claim and new_status not in (None, "in_progress"):
-        raise BadInput(f"--claim makes it in_progress, not {new_status[:60]}. Give one of them.")
-    if not (given or claim or new_status is not None):
-        raise BadInput("Nothing to change. `waypost update --help` lists the fields.")
-    new_status = "in_progress" if claim else new_status
-    from waypost.corrections import write_back
-
-    task = door.run(write_back.update, task_id, status=new_status, reason=reason, **given)
-    if new_status == "in_progress":
+    if claim and new_status is not None and not tasks.is_claiming(new_status):
+        raise BadInput(f"--claim puts it in progress, not {new_status[:60]}. Give one of them.")
+    task = door.run(
+        tasks.update, task_id, status="in_progress" if claim else new_status, reason=reason, **given
+    )
+    if claim or tasks.is_claiming(new_status):
         from waypost.cli.working import say_claimed
 
         return say_claimed(door, task)
     return door.say(task, replies.changed("Updated", task, door.now))
+
+
+_TYPES = f"One of: {', '.join(LINK_TYPES)}."
+
+
+@command("waypost dep add wp-7k2m9qd4xe wp-3hv8ze1c0n")
+@click.argument("task_id", metavar="A")
+@click.argument("other", metavar="B", required=False)
+@click.option("-t", "--type", default="blocks", metavar="TYPE", help=f"{_TYPES} Default: blocks.")
+@click.option("--blocked-by", "--depends-on", "blocker", hidden=True)
+def add(door: Door, task_id: str, other: str | None, blocker: str | None, type: str) -> None:
+    """A depends on B."""
+    if (other is None) == (blocker is None):
+        raise BadInput("Name two tasks: `waypost dep add A B` makes A depend on B.")
+    task = door.run(links.add, task_id, other or blocker or "", type)
+    door.say(task, replies.changed("Linked", task, door.now))
+
+
+@command("waypost dep remove wp-7k2m9qd4xe wp-3hv8ze1c0n")
+@click.argument("task_id", metavar="A")
+@click.argument("other", metavar="B")
+@click.option("-t", "--type", metavar="TYPE", help=f"{_TYPES} Default: all.")
+def remove(door: Door, task_id: str, other: str, type: str | None) -> None:
+    """A no longer depends on B."""
+    task = door.run(links.remove, task_id, other, type)
+    door.say(task, replies.changed("Unlinked", task, door.now))
+
+
+@command("waypost dep tree wp-7k2m9qd4xe")
+@options.task_id
+def tree(door: Door, task_id: str) -> None:
+    """Show all that a task waits on: blockers and children."""
+    branches = door.run(links.tree, task_id)
+    door.say(Page(branches, len(branches)), lambda: rendered.tree(branches))
+
+
+dep = Family(
+    "dep",
+    "Link tasks, and see what waits on what.",
+    add,
+    remove,
+    tree,
+    aliases={"rm": "remove", "list": "tree"},
+)

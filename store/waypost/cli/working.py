@@ -5,13 +5,12 @@ import click
 from waypost.cli import options
 from waypost.cli.command import command
 from waypost.cli.door import Door
-from waypost.errors import BadInput
 from waypost.operations import claims, handoffs, messages
+from waypost.operations.queries import TaskFilter
 from waypost.records import Page, Task
 from waypost.render import replies, tasks
 from waypost.render.layout import listed
 from waypost.render.paint import accent
-from waypost.work.filters import TaskFilter
 
 
 @command("waypost claim --next -l auth", "waypost claim wp-7k2m9qd4xe")
@@ -24,22 +23,13 @@ def claim(
     door: Door, task_id: str | None, best: bool, take: bool, parent: str | None, label: tuple[str, ...]
 ) -> None:
     """Take a task, and get its briefing. Of any number of callers, one wins."""
-    if best == (task_id is not None):
-        raise BadInput("Give an ID or --next, and not both.")
-    if (take and best) or (not best and (label or parent is not None)):
-        raise BadInput("--take goes with an ID; --parent and --label go with --next.")
-    claim_and_say(door, task_id, take=take, among=TaskFilter(labels=options.split(label), parent=parent))
-
-
-def claim_and_say(door: Door, task_id: str | None, *, among: TaskFilter, take: bool = False) -> None:
-    task = (
-        door.run(claims.claim_next, among) if task_id is None else door.run(claims.claim, task_id, take=take)
-    )
-    say_claimed(door, task)
+    among = TaskFilter(labels=options.split(label), parent=parent)
+    say_claimed(door, door.run(claims.claim_chosen, task_id, next=best, take=take, among=among))
 
 
 def say_claimed(door: Door, task: Task) -> None:
-    from waypost.briefing.prime import on_claim
+    """Answer a claim with its briefing."""
+    from waypost.operations.briefing import on_claim
 
     briefed = door.run(on_claim, task.id, f"Claimed {tasks.named(task)}")
     door.brief(briefed, task, briefing=briefed.briefing.text)
@@ -80,9 +70,8 @@ def note(door: Door, task_id: str, text: str | None, file: str | None) -> None:
 @options.text("--unsure", help="What the reviewer should look at hardest.", default="")
 def submit(door: Door, task_id: str, done: str, tried: str, unsure: str) -> None:
     """Give up a claim and ask for a review."""
-    from waypost.corrections import write_back
 
-    point = door.run(write_back.submit, task_id, done=done, tried=tried, unsure=unsure)
+    point = door.run(handoffs.submit, task_id, done=done, tried=tried, unsure=unsure)
     door.say(point, replies.submitted(point))
 
 

@@ -49,6 +49,7 @@ class Call:
         self.wording: Wording = as_command
         self.batch = random_id(12)
         self.allows_secrets = False
+        self._after_commit: list[Callable[[], object]] = []
 
     def warn(self, cause: str, *hints: Hint) -> None:
         """Add to what the caller is told beside the result."""
@@ -84,6 +85,12 @@ class Call:
         with self.store.writing():
             self.now = self.time()  # the lock may have taken a while
             yield
+        while self._after_commit and not self.store.is_writing:
+            self._after_commit.pop(0)()
+
+    def after_commit(self, work: Callable[[], object]) -> None:
+        """Do this once the outermost transaction has committed. It is for work that runs git."""
+        self._after_commit.append(work)
 
     def emit(
         self,

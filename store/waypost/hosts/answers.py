@@ -49,7 +49,7 @@ def respond(session: Session, signal: Signal) -> tuple[str, Receipt]:
     elif (
         session.run(hooks.is_owed_briefing) or signal.stage == "start"
     ) and signal.event not in _TAKE_NO_TEXT:
-        from waypost.briefing.prime import prime
+        from waypost.operations.briefing import prime
 
         briefed = session.run(prime)
         return briefed.briefing.text, briefed.receipt

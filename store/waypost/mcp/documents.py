@@ -1,13 +1,13 @@
-"""The tool that writes documents."""
+"""The tools that write documents and plans."""
 
 from typing import Annotated
 
 from waypost.errors import BadInput
 from waypost.mcp.door import Door
 from waypost.mcp.tool import Number, Paths, Texts, about, writes
-from waypost.operations import documents
+from waypost.operations import documents, plans
 from waypost.records import DOCUMENT_TYPES
-from waypost.render import knowledge
+from waypost.render import knowledge, new_plans
 
 
 @writes
@@ -27,8 +27,6 @@ def doc(
     if id is None:
         if title is None or remove_tasks or revision is not None:
             raise BadInput("Give a title to add a document, or an id to edit one.")
-        if (text is None) == (points_to is None):
-            raise BadInput("Give its text or points_to, and not both.")
         added = door.run(
             documents.add,
             title,
@@ -39,8 +37,6 @@ def doc(
             paths=paths or (),
         )
         return f"Added {knowledge.document(added, door.now)}"
-    if (title, text, points_to, type, paths) == (None,) * 5 and not (tasks or remove_tasks):
-        raise BadInput("Nothing to change. Give the new text or another field. To read it, use show.")
     edited = door.run(
         documents.edit,
         id,
@@ -56,4 +52,21 @@ def doc(
     return f"Saved {knowledge.document(edited, door.now)}"
 
 
-TOOLS = (doc,)
+@writes
+def plan(
+    door: Door,
+    text: str,
+    variables: Annotated[dict[str, str] | None, about("A value for each {{NAME}}")] = None,
+    documents: Annotated[Texts, about("Ids or files that every step must read")] = (),
+    dry_run: bool = False,
+) -> str:
+    """Make an epic and its steps, all or none, from Markdown: "# Title", the objective, then for each step
+    "## Step 1: Title", its prompt, "- [ ] criterion" lines and "Paths: globs". A step follows the one before
+    unless it has "After: 1, 2" or "After: none"."""
+    made = door.run(
+        plans.create, text, source="text", variables=variables or {}, documents=documents, dry_run=dry_run
+    )
+    return new_plans.created(made).replace("again without --dry-run.", "again without dry_run.")
+
+
+TOOLS = (doc, plan)

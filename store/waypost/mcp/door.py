@@ -7,14 +7,14 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple, ParamSpec, TypeVar
 
-from waypost.briefing.prime import Briefed
 from waypost.errors import StoreError
-from waypost.mcp.wording import for_tools
+from waypost.hints import Wording
+from waypost.operations import supervision
+from waypost.operations.briefing import Briefed
 from waypost.render import paint, replies
 from waypost.render.layout import lines
 from waypost.results import Delivery
 from waypost.session import Arrival, Clock, Operation, Receipt, Session
-from waypost.work import agents
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -60,7 +60,7 @@ class Door:
         delivery = Delivery()
         with suppress(StoreError):  # the call is done and must say so; the news keeps
             delivery = self._session.news()
-        text = paint.finish(lines(said, *map(for_tools, self._warnings), replies.news(delivery.items)))
+        text = paint.finish(lines(said, *self._warnings, replies.news(delivery.items)))
         return Answer(text, delivery.receipt if delivery.items else None)
 
     def heard(self, receipt: Receipt) -> None:
@@ -87,12 +87,14 @@ class Project:
         self._worktrees: dict[str, str] = {}
         self._worktrees_as_of: int | None = None
 
-    def door(self, name: str | None, arrival: Arrival) -> Door:
+    def door(self, name: str | None, arrival: Arrival, wording: Wording) -> Door:
+        """The door for one call, by the agent that the name or the host's session says is calling."""
         own = self._open()
         session = own.for_caller(name or self._name, arrival, self._environ)
         worktree = None if session.caller.anonymous else self._worktree_of(own, session.caller.name)
         if worktree and os.path.isdir(worktree):
             session.cwd = worktree
+        session.wording = wording
         return Door(session)
 
     def close(self) -> None:
@@ -115,7 +117,7 @@ class Project:
         if (version := own.data_version()) != self._worktrees_as_of:
             self._worktrees = {
                 agent.name: agent.worktree
-                for agent in own.run(agents.known, _RECENT_AGENTS)
+                for agent in own.run(supervision.agents, _RECENT_AGENTS)
                 if agent.worktree
                 and (
                     (agent.hooked and agent.state != "lapsed") or agent.last_seen.timestamp() >= self._started

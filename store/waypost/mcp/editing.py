@@ -2,14 +2,14 @@
 
 from typing import Annotated, Any, Literal
 
-from waypost.briefing.prime import Briefed
-from waypost.corrections import amending
+from pydantic import Field
+
 from waypost.errors import BadInput
 from waypost.mcp.door import Door
 from waypost.mcp.tool import Number, Numbers, Paths, Texts, about, writes
 from waypost.mcp.working import claimed
 from waypost.operations import knowledge, tasks, verdicts
-from waypost.operations import status as statuses
+from waypost.operations.briefing import Briefed
 from waypost.records import LINK_TYPES, TASK_TYPES
 from waypost.render import replies, supervising
 from waypost.render.layout import lines
@@ -17,6 +17,9 @@ from waypost.render.tasks import criteria as checklist
 
 Type = Annotated[str | None, about(", ".join(TASK_TYPES))]
 Priority = Annotated[Number | None, about("0 (most urgent) to 4")]
+_STATUSES: list[Any] = ["open", "in_progress", "blocked", "unblocked", "deferred", "closed"]
+# Listed for the model, and read by the store, which takes other spellings too.
+Status = Annotated[str | None, Field(json_schema_extra={"enum": _STATUSES})]
 Acceptance = Annotated[Texts | None, about("What must hold when it is done")]
 Prompt = Annotated[str | None, about("Instructions for whoever claims it")]
 
@@ -38,16 +41,27 @@ def create(
     paths: Paths = None,
 ) -> str:
     """Make a task. File work that you find on the way with deps=["discovered-from:ID"]."""
-    fields = _given(description=description, type=type, priority=priority, labels=labels, parent=parent)
-    fields |= _given(acceptance=acceptance, prompt=prompt, paths=paths)
-    return replies.changed("Created", door.run(tasks.create, title, deps=deps, **fields), door.now)
+    task = door.run(
+        tasks.create,
+        title,
+        description=description,
+        type=type,
+        priority=priority,
+        labels=labels,
+        parent=parent,
+        deps=deps,
+        acceptance=acceptance,
+        prompt=prompt,
+        paths=paths,
+    )
+    return replies.changed("Created", task, door.now)
 
 
 @writes
 def update(
     door: Door,
     id: str,
-    status: Literal["open", "in_progress", "blocked", "unblocked", "deferred", "closed"] | None = None,
+    status: Status = None,
     verdict: Literal["approve", "reject", "confirm"] | None = None,
     reason: Annotated[str, about("For the status or verdict")] = "",
     to: Annotated[str | None, about("With reject: give the work to this agent")] = None,
@@ -88,20 +102,9 @@ def update(
         if verdict == "approve":
             return supervising.verdict(door.run(verdicts.approve, id, reason=reason), door.now)
         return supervising.verdict(door.run(verdicts.reject, id, reason=reason, to=to), door.now)
-    if until and status != "deferred":
-        raise BadInput('until goes with status="deferred".')
-    if reason and status is None:
-        raise BadInput("reason goes with a status or a verdict. To add a remark, use note.")
-    if not (edits or status or add_deps or remove_deps or check or uncheck):
-        raise BadInput("Nothing to change. Give a status, a verdict or a field.")
-    if status == "in_progress":
-        if add_deps or remove_deps or check or uncheck:
-            raise BadInput("Change its dependencies and criteria first, then claim it.")
-        return claimed(door, door.run(lambda call: statuses.update(call, id, status=status, **edits)))
     task = door.run(
-        amending.amend,
+        tasks.update,
         id,
-        edits,
         status=status,
         reason=reason,
         until=until,
@@ -110,7 +113,10 @@ def update(
         dep_type=dep_type,
         check=check,
         uncheck=uncheck,
+        **edits,
     )
+    if tasks.is_claiming(status):
+        return claimed(door, task)
     return lines(replies.changed("Updated", task, door.now), *(checklist(task) if check or uncheck else ()))
 
 

@@ -5,36 +5,24 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from waypost import limits
-from waypost.briefing import prime as briefing
 from waypost.errors import BadInput
-from waypost.knowledge import revisions, staleness
 from waypost.mcp.door import Door
 from waypost.mcp.tool import DEFAULT_LIMIT, Limit, Number, Priorities, Texts, about, reads
-from waypost.mcp.wording import for_tools
-from waypost.operations import plans
-from waypost.records import STATUSES
+from waypost.operations import briefing, links, plans, queries, supervision
+from waypost.operations import documents as stored
+from waypost.operations.queries import TaskFilter
+from waypost.records import STATUSES, Document
 from waypost.render import documents, knowledge, supervising, tasks
 from waypost.render import plans as rendered_plans
 from waypost.render.detail import change, detail
 from waypost.render.layout import lines, listed
-from waypost.util.times import parse_when, to_milliseconds
-from waypost.views import activity, changes, kinds, listing, roster
-from waypost.views import detail as details
-from waypost.views import search as searching
-from waypost.views.held import held, not_work
-from waypost.views.history import history
-from waypost.views.review import review
-from waypost.views.stale import stale
-from waypost.work import relations
-from waypost.work.filters import TaskFilter
 
 Under = Annotated[str | None, about("Only under this task")]
 
 _MOST_CHARACTERS = 30_000  # hosts cut or refuse a much longer reply
 
 # For each kind: its list, its list with `all`, and how to print one.
-_KNOWLEDGE: dict[str, tuple[listing.ListName, listing.ListName, Callable[[Any, datetime], str]]] = {
+_KNOWLEDGE: dict[str, tuple[queries.ListName, queries.ListName, Callable[[Any, datetime], str]]] = {
     "decisions": ("decisions", "all decisions", knowledge.decision),
     "invariants": ("invariants", "all invariants", knowledge.invariant),
     "memories": ("memories", "memories", knowledge.memory),
@@ -64,8 +52,8 @@ def ready(
 ) -> str:
     """List the tasks that can be claimed now, best first."""
     wanted = TaskFilter(labels=labels, types=type, priorities=priority, parent=parent)
-    page, now = door.run(listing.page, "ready", wanted, limit), door.now
-    empty = 'Nothing is ready. list(kind="blocked") shows what is held, and why.'
+    page, now = door.run(queries.page, "ready", wanted, limit), door.now
+    empty = 'Nothing is ready. list(kind="blocked") shows what is blocked, and why.'
     return listed(page, lambda task: tasks.line(task, now), empty)
 
 
@@ -100,10 +88,9 @@ def list_(
     plans, records whose files have since changed (stale), what waits for the
     person (inbox), agents with their claims, or activity, whose words take by:NAME kind:KIND task:ID."""
     terms, now = tuple(words.split()), door.now
-    statuses = tuple(limits.one_of(name, STATUSES, "status") for name in status)
     wanted = TaskFilter(
         words=terms,
-        statuses=statuses,
+        statuses=status,
         labels=labels,
         types=type,
         priorities=priority,
@@ -113,37 +100,40 @@ def list_(
     if since is not None and kind != "activity":
         raise BadInput('since goes with kind="activity".')
     if kind == "blocked":
-        stuck = door.run(held, wanted, limit)
-        return tasks.held(stuck, now, door.run(not_work, [one.record for one in stuck.items]))
+        stuck = door.run(queries.blocked, wanted, limit)
+        return tasks.held(stuck, now, door.run(queries.not_work, tuple(one.record for one in stuck.items)))
     if kind == "tasks":
-        closed_too = all or "closed" in statuses
-        page = door.run(listing.page, "all" if closed_too else "unfinished", wanted, limit)
-        empty = "No tasks match." + " all=true includes closed work." * (not closed_too)
-        marks = door.run(not_work, page.items)
+        page = door.run(queries.tasks, wanted, limit, closed_too=all)
+        empty = "No tasks match." + " all=true includes closed work." * (not (all or status))
+        marks = door.run(queries.not_work, page.items)
         return listed(page, lambda task: tasks.line(task, now, mark=marks.get(task.id)), empty)
     if wanted != TaskFilter(words=terms, types=type if kind == "documents" else ()):
         raise BadInput(f"Only words, all and limit apply to {kind}. Leave the other filters out.")
     if kind == "inbox":
-        page = door.run(listing.page, "inbox", wanted, limit)
-        return listed(page, lambda item: supervising.inbox_item(item, now), "Nothing waits for the person.")
+        items = door.run(queries.page, "inbox", wanted, limit)
+        return listed(items, lambda item: supervising.inbox_item(item, now), "Nothing waits for the person.")
     if kind == "plans":
         epics = door.run(plans.listed, words=terms, closed=all, limit=limit)
-        return rendered_plans.listed(epics, now, door.run(not_work, epics.items))
+        return rendered_plans.listed(epics, now, door.run(queries.not_work, epics.items))
     if terms and kind in ("agents", "stale"):
         raise BadInput(f"Only limit applies to {kind}. Leave words out.")
     if kind == "stale":
-        flagged = door.run(stale, limit)
-        advice = flagged.total and for_tools(documents.WHAT_TO_DO)
+        flagged = door.run(queries.stale, limit)
+        advice = flagged.total and documents.WHAT_TO_DO
         return lines(listed(flagged, documents.flagged, "Nothing is stale."), advice)
     if kind == "agents":
-        return listed(door.run(roster.roster, limit), lambda one: supervising.member(one, now), "No agents.")
+        return listed(
+            door.run(supervision.roster, limit), lambda one: supervising.member(one, now), "No agents."
+        )
     if kind == "activity":
-        start = None if since is None else parse_when(since, to_milliseconds(now), past=True)
-        among = door.run(activity.checked, replace(activity.ActivityFilter.parse(words), since=start))
-        return listed(door.run(activity.page, among, limit), supervising.entry, "No activity matches.")
-    door.run(staleness.refresh)
+        among = supervision.ActivityFilter.parse(words)
+        return listed(
+            door.run(supervision.activity, among, limit, since=since),
+            supervising.entry,
+            "No activity matches.",
+        )
     standing, everything, line = _KNOWLEDGE[kind]
-    page = door.run(listing.page, everything if all else standing, wanted, limit)
+    page = door.run(queries.page, everything if all else standing, wanted, limit)
     return listed(page, lambda one: line(one, now), "None match." if terms else f"No {kind}.")
 
 
@@ -155,7 +145,7 @@ def search(
     limit: Limit = 20,
 ) -> str:
     """Search every kind of record, closed work too, best match first. Look before you file or decide."""
-    return listed(door.run(searching.search, query, limit, kind=kind), supervising.hit, "Nothing matches.")
+    return listed(door.run(queries.search, query, limit, kind=kind), supervising.hit, "Nothing matches.")
 
 
 @reads
@@ -169,30 +159,31 @@ def show(
     """Show one record in full, every change to it (history), all that a task waits on (tree), an epic's
     progress and graph (plan), submitted work with commits (review), or changes since the claim (diff).
     A document's diff is its last edit."""
-    door.run(staleness.refresh)
-    row = door.run(kinds.require, id)
-    if row.kind == "document" and view in ("full", "diff"):
+    row = door.run(queries.record, id)
+    if isinstance(row, Document) and view in ("full", "diff"):
         text = (
-            documents.comparison(door.run(revisions.compare, row.id, revision))
+            documents.comparison(door.run(stored.compare, row.id, revision))
             if view == "diff"
-            else documents.reading(door.run(revisions.read, row.id, revision), door.now, revision)
+            else documents.reading(door.run(stored.read, row.id, revision), door.now, revision)
         )
         return lines(*_cut(text, limit))
     if revision is not None:
         raise BadInput("revision goes with a document's text or diff.")
     if view == "history":
-        return listed(door.run(history, id, limit), change, "No changes.")
+        return listed(door.run(queries.history, id, limit), change, "No changes.")
     if view == "tree":
-        return tasks.tree(door.run(relations.tree, id))
+        return tasks.tree(door.run(links.tree, id))
     if view == "plan":
         return rendered_plans.shown(door.run(plans.show, id), door.now, limit)
     if view == "review":
-        return supervising.review(door.run(review, id), door.run(changes.changes, id), door.now)
+        return supervising.review(
+            door.run(supervision.review, id), door.run(supervision.changes, id), door.now
+        )
     if view == "diff":
-        found = door.run(changes.diff, id)
+        found = door.run(supervision.diff, id)
         text, *cut = _cut(found.text, limit)
         return supervising.diff(replace(found, text=text, remarks=(*found.remarks, *cut)))
-    return detail(door.run(details.show, id), door.now)
+    return detail(door.run(queries.show, id), door.now)
 
 
 def _cut(text: str, limit: int) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -13,10 +14,10 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from waypost.errors import BadInput, WaypostError
-from waypost.mcp import documents, editing, finding, knowledge, plans, talking, working
+from waypost.mcp import documents, editing, finding, knowledge, working
 from waypost.mcp.door import Answer, Door, Project
 from waypost.mcp.tool import Tool
-from waypost.mcp.wording import for_tools
+from waypost.mcp.wording import as_tool
 from waypost.render import paint
 from waypost.session import Arrival
 
@@ -26,10 +27,8 @@ TOOLS = (
     *finding.TOOLS,
     *editing.TOOLS,
     *working.TOOLS,
-    *talking.TOOLS,
     *knowledge.TOOLS,
     *documents.TOOLS,
-    *plans.TOOLS,
 )
 BRIEFING = types.Resource(
     uri="waypost://prime",
@@ -44,11 +43,7 @@ _WRITING = (
     "Claim a task before you work on it, checkpoint after each step, record choices with decide and "
     "lasting facts with remember, then close it or hand it off. "
 )
-_REPLIES = (
-    "Act on any 'Waypost news' in a reply. Where a reply names a `waypost` command, use the tool or "
-    "argument of that name; --as NAME is the agent argument. show also reads documents and plans; "
-    "check and confirm are in update."
-)
+_REPLIES = "Act on any 'Waypost news' in a reply."
 # Clients whose name holds one of these words are that host.
 _HOSTS = ("claude", "codex", "gemini", "cursor", "opencode")
 
@@ -102,7 +97,7 @@ class _Handlers:
         try:
             text, failed = await self._call(context, self._tool(params.name), params.arguments or {}), False
         except WaypostError as error:
-            text, failed = _in_words(error), True
+            text, failed = paint.finish(error.message), True
         except Exception as error:
             logging.getLogger(__name__).exception("%s failed", params.name)
             text = paint.finish(f"Waypost failed with {error!r}. Check what was saved before you try again.")
@@ -126,7 +121,7 @@ class _Handlers:
             # A host may read a resource without showing it to the model, so its news stays unheard.
             text = await self._call(context, finding.prime, {}, is_heard=False)
         except WaypostError as error:
-            raise MCPError(types.INTERNAL_ERROR, _in_words(error)) from None
+            raise MCPError(types.INTERNAL_ERROR, paint.finish(error.message)) from None
         page = types.TextResourceContents(uri=BRIEFING.uri, mime_type=BRIEFING.mime_type, text=text)
         return types.ReadResourceResult(contents=[page])
 
@@ -142,10 +137,15 @@ class _Handlers:
     ) -> str:
         arguments, arrival = tool.parse(given), _arrival(context)
         name = arguments.pop("agent")
+        wording = partial(as_tool, self._tools, tool)
 
         def call() -> tuple[Door, Answer]:
-            door = self._project.door(name, arrival)
-            return door, door.answer(tool.function(door, **arguments))
+            try:
+                door = self._project.door(name, arrival, wording)
+                return door, door.answer(tool.function(door, **arguments))
+            except WaypostError as error:
+                error.wording = wording  # also when there was no store to open
+                raise
 
         door, answer = await asyncio.wrap_future(self._worker.submit(call))
         # A cancelled call never gets here, so its news is told again.
@@ -161,7 +161,3 @@ def _arrival(context: Context) -> Arrival:
     thread = meta.get("threadId")
     host = next((host for host in _HOSTS if host in client_name), None)
     return Arrival("mcp", host, thread if isinstance(thread, str) else None)
-
-
-def _in_words(error: WaypostError) -> str:
-    return for_tools(paint.finish(error.message))

@@ -4,15 +4,16 @@ import inspect
 import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cached_property
 from typing import Annotated, Any
 
 from mcp import types
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
 from waypost import limits
-from waypost.briefing.prime import Briefed
 from waypost.errors import BadInput
 from waypost.mcp.door import Door
+from waypost.operations.briefing import Briefed
 
 Function = Callable[..., str | Briefed]
 
@@ -59,6 +60,11 @@ class Tool:
         if writes:
             fields["allow_secret"] = (bool, False)  # no description: the refusal explains it
         self._model = create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
+
+    @cached_property
+    def json_types(self) -> dict[str, str]:
+        """The JSON type of each argument, in their order."""
+        return {name: one.get("type", "") for name, one in self.listing().input_schema["properties"].items()}
 
     def function(self, door: Door, /, *, allow_secret: bool = False, **arguments: Any) -> str | Briefed:
         if allow_secret:

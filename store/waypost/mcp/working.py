@@ -1,16 +1,15 @@
-"""Tools for taking work, saying where it stands and passing it on."""
+"""Tools for taking work, saying where it stands, asking about it and passing it on."""
 
 from typing import Annotated
 
-from waypost.briefing.prime import Briefed, on_claim
-from waypost.corrections import write_back
 from waypost.errors import BadInput
 from waypost.mcp.door import Door
 from waypost.mcp.tool import Number, Texts, about, writes
-from waypost.operations import claims, evidence, handoffs, messages
+from waypost.operations import claims, evidence, handoffs, messages, status
+from waypost.operations.briefing import Briefed, on_claim
+from waypost.operations.queries import TaskFilter
 from waypost.records import Task
 from waypost.render import replies, tasks
-from waypost.work.filters import TaskFilter
 
 Done = Annotated[str, about("What is finished")]
 Next = Annotated[str, about("The very next step")]
@@ -28,13 +27,8 @@ def claim(
     labels: Annotated[Texts, about("With next")] = (),
 ) -> Briefed:
     """Take a task before you work on it, and get its briefing. Of any number of callers, one wins."""
-    if next == (id is not None):
-        raise BadInput("Give an id or next=true, and not both.")
-    if (take and next) or (not next and (labels or parent is not None)):
-        raise BadInput("take goes with an id; parent and labels go with next.")
-    if id is None:
-        return claimed(door, door.run(claims.claim_next, TaskFilter(labels=labels, parent=parent)))
-    return claimed(door, door.run(claims.claim, id, take=take))
+    among = TaskFilter(labels=labels, parent=parent)
+    return claimed(door, door.run(claims.claim_chosen, id, next=next, take=take, among=among))
 
 
 def claimed(door: Door, task: Task) -> Briefed:
@@ -87,7 +81,7 @@ def verify(
 @writes
 def submit(door: Door, id: str, done: Done, tried: Tried = "", unsure: Unsure = "") -> str:
     """Give up a finished claim for review. Commit first. The verdict comes as news."""
-    return replies.submitted(door.run(write_back.submit, id, done=done, tried=tried, unsure=unsure))
+    return replies.submitted(door.run(handoffs.submit, id, done=done, tried=tried, unsure=unsure))
 
 
 @writes
@@ -98,9 +92,36 @@ def close(
     force: Annotated[bool, about("Even with unmet criteria")] = False,
 ) -> str:
     """Finish tasks, all or none, and learn which work that frees."""
-    if not ids:
-        raise BadInput("ids is empty. Name at least one task.")
-    return replies.closed(door.run(write_back.close, ids, reason=reason, force=force), door.now)
+    return replies.closed(door.run(status.close, ids, reason=reason, force=force), door.now)
 
 
-TOOLS = (claim, note, checkpoint, handoff, verify, submit, close)
+@writes
+def ask(
+    door: Door,
+    text: str,
+    options: Annotated[Texts, about("Answers to choose from")] = (),
+    task: Annotated[str | None, about("Default: your claim")] = None,
+    hold: Annotated[bool, about("Hold the task until it is answered")] = False,
+) -> str:
+    """Ask the person what you should not guess. The answer comes as news on a later call."""
+    return replies.asked(door.run(messages.ask, text, task=task, options=options, hold=hold))
+
+
+@writes
+def tell(
+    door: Door,
+    text: str,
+    to: Annotated[str | None, about("An agent's name, all, or person")] = None,
+    answers: Annotated[str | None, about("Instead of to: a question's id")] = None,
+) -> str:
+    """Send a memo, or answer another agent's question."""
+    if to is not None and answers is None:
+        memo = door.run(messages.tell, to, text)
+        return f"Told {memo.to} ({memo.id})."
+    if answers is None or to is not None:
+        raise BadInput("Give to (an agent's name, all or person) or answers (a question's id), and not both.")
+    asked = door.run(messages.answer, answers, text)
+    return f"Answered {asked.id}; {asked.author} will hear: {asked.answer}"
+
+
+TOOLS = (claim, note, checkpoint, handoff, verify, submit, close, ask, tell)

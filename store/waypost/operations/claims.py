@@ -1,9 +1,10 @@
 """Taking work and giving it back."""
 
-from waypost.db.call import Call, writing
+from waypost.db.call import Call, writing, writing_with_checkout
 from waypost.db.events import random_id
 from waypost.db.tables import TaskRow
 from waypost.errors import BadInput, NothingReady, Refused
+from waypost.hints import Hint
 from waypost.records import Task
 from waypost.system import git
 from waypost.work import agents, collisions, frontier, lookup, ownership
@@ -12,13 +13,21 @@ from waypost.work.filters import TaskFilter, narrow
 _ALTERNATIVES = 200
 
 
-def claim(call: Call, task_id: str, *, take: bool = False) -> Task:
-    """`take` overrides someone's live claim or reservation. Nothing overrides a hold."""
-    with call.writing(with_checkout=True):
-        task = claim_under_lock(call, task_id, take=take)
-    for warning in frontier.unmerged_blockers(call, task.id):
-        call.warn(warning)
-    return task
+def claim_chosen(call: Call, task_id: str | None, *, next: bool, take: bool, among: TaskFilter) -> Task:
+    """Claim by id or claim the next, for the doors that offer both under one name."""
+    if next == (task_id is not None):
+        raise BadInput(
+            "Name a task or ask for the next one, and not both.", Hint("take the next", "claim", next=True)
+        )
+    if take and next:
+        raise BadInput("Only a task that you name can be taken from its holder.")
+    if task_id is None:
+        return claim_next(call, among)
+    if among != TaskFilter():
+        raise BadInput(
+            "A parent or a label narrows the choice of the next task. Leave it out when you name one."
+        )
+    return claim(call, task_id, take=take)
 
 
 def claim_next(call: Call, among: TaskFilter | None = None) -> Task:
@@ -36,9 +45,7 @@ def claim_next(call: Call, among: TaskFilter | None = None) -> Task:
                 f" {task.id} has lapsed with uncommitted work in {task.worktree}; claim it by id."
                 for task in stranded
             )
-            raise NothingReady(
-                f"Nothing is ready to claim.{left or ' `waypost blocked` shows what is held.'}"
-            )
+            raise NothingReady(f"Nothing is ready to claim.{left}", Hint("see what is blocked", "blocked"))
         if row.paths and collisions.overlapping(row, at_work := collisions.others_at_work(call)):
             alike = (
                 ready.where(TaskRow.priority == row.priority)
@@ -48,28 +55,29 @@ def claim_next(call: Call, among: TaskFilter | None = None) -> Task:
             row = next(
                 (one for one in call.store.rows(alike) if not collisions.overlapping(one, at_work)), row
             )
-        task = claim_under_lock(call, row.id)
-    for warning in frontier.unmerged_blockers(call, task.id):
-        call.warn(warning)
-    return task
+        return claim(call, row.id)
 
 
-def claim_under_lock(call: Call, task_id: str, *, take: bool = False) -> Task:
+@writing_with_checkout
+def claim(call: Call, task_id: str, *, take: bool = False) -> Task:
+    """Take a task. `take` overrides someone's live claim or reservation; nothing overrides a hold."""
     caller = call.caller
     if caller.anonymous:
-        raise BadInput("This host gives no session id, so a claim needs your name: add --as NAME.")
+        raise BadInput(
+            "This host gives no session id, so a claim needs your name.", Hint("give it", **{"as": "NAME"})
+        )
     row = lookup.require(call, task_id)
     ownership.require_unfinished(row)
     task = lookup.tasks(call, [row])[0]
     if obstacles := frontier.obstacles(call, task):
         raise Refused(
-            f"{row.id} cannot be claimed: it {'; it '.join(obstacles)}. `waypost ready` lists what can."
+            f"{row.id} cannot be claimed: it {'; it '.join(obstacles)}.", Hint("see what can", "ready")
         )
     if (owners := frontier.owners(call, task)) and not take:
         if row.holder == caller.name:
             raise Refused(f"{row.id} is already claimed under your name, {caller.name}. Carry on with it.")
         raise Refused(
-            f"{row.id} {owners[0]}. Pick other work, or take it with `waypost claim {row.id} --take`."
+            f"{row.id} {owners[0]}. Pick other work.", Hint("take it anyway", "claim", row.id, take=True)
         )
     for warning in collisions.warnings(call, row):
         call.warn(warning)
@@ -88,11 +96,13 @@ def claim_under_lock(call: Call, task_id: str, *, take: bool = False) -> Task:
     if caller.is_agent:
         agents.start_lease(call)
         agents.lease(call, row.id, token, caller.name)
+    call.after_commit(lambda: _warn_of_unmerged_blockers(call, row.id))
     return lookup.task(call, row.id)
 
 
 @writing
 def release(call: Call, task_id: str) -> Task:
+    """Give up a claim or a reservation. A task that is blocked or deferred stays so."""
     row = lookup.require(call, task_id)
     ownership.require_authority(call, row)
     if row.claim is None and row.status != "in_progress" and not lookup.reserved_for(row, call.now):
@@ -110,10 +120,18 @@ def heartbeat(call: Call) -> tuple[Task, ...]:
 
 
 def _sort_lapsed(call: Call) -> tuple[list[str], list[TaskRow]]:
-    """Asks git, so it runs before the lock is taken."""
+    """The lapsed tasks that can be resumed here, and those with uncommitted work elsewhere.
+
+    It asks git, so it runs before the lock is taken.
+    """
     with call.store.reading():
         lapsed = call.store.rows(frontier.claimed_rows().where(frontier.is_lapsed(call)))
     elsewhere = {row.worktree for row in lapsed} - {call.checkout().worktree}
     dirty = {worktree for worktree in elsewhere if git.dirty_files(worktree)}
     resumable = [row.id for row in lapsed if row.worktree not in dirty]
     return resumable, [row for row in lapsed if row.worktree in dirty]
+
+
+def _warn_of_unmerged_blockers(call: Call, task: str) -> None:
+    for warning in frontier.unmerged_blockers(call, task):
+        call.warn(warning)

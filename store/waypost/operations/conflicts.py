@@ -1,4 +1,4 @@
-"""Settling a conflict by choosing one of its sides."""
+"""Listing where clones disagree, and settling a conflict by choosing one of its sides."""
 
 import json
 
@@ -7,21 +7,24 @@ from waypost.db.call import Call, writing
 from waypost.db.merge import STATE
 from waypost.db.tables import RECORD_TABLES, DecisionRow, TaskRow
 from waypost.errors import BadInput, Refused
+from waypost.hints import Hint
 from waypost.operations import links
 from waypost.results import Conflict, Side
-from waypost.views import conflicts
+from waypost.views.conflicts import conflict, conflicts
 from waypost.work import agents, cycles
 from waypost.work.cycles import Edge
+
+__all__ = ["conflict", "conflicts", "resolve"]
 
 
 @writing
 def resolve(call: Call, conflict_id: str, side: int) -> Conflict:
-    """Returns the conflict as it was. The other sides stay in history."""
-    found = conflicts.conflict(call, conflict_id)
+    """Settle a conflict by choosing a side, and return it as it was. The other sides stay in history."""
+    found = conflict(call, conflict_id)
     if call.caller.is_agent:
         raise Refused("Only a person can settle a conflict. It is in their Inbox.")
     if not 1 <= side <= len(found.sides):
-        raise BadInput(f"Choose a side from 1 to {len(found.sides)}. `waypost conflicts` shows them.")
+        raise BadInput(f"Choose a side from 1 to {len(found.sides)}.", Hint("see them", "conflicts"))
     chosen = found.sides[side - 1]
     call.allows_secrets = True  # every side is stored already
     if found.type == "loop":
@@ -46,7 +49,7 @@ def _cut(call: Call, edge: Edge) -> None:
 
 
 def _withdraw(call: Call, decisions: list[str], reason: str) -> None:
-    """With all that was built on them."""
+    """Withdraw these decisions, with all that superseded them."""
     while decisions:
         row = call.store.get(DecisionRow, decisions.pop())
         if row and not row.withdrawn:

@@ -11,9 +11,16 @@ from waypost.db.events import element_changes, random_id
 from waypost.db.paths import from_top
 from waypost.db.tables import DocumentRow
 from waypost.errors import BadInput, Outdated, Refused
-from waypost.knowledge import anchors, documents, repository_files
+from waypost.hints import Hint
+from waypost.knowledge import anchors, documents, repository_files, staleness
+from waypost.knowledge import revisions as history
+from waypost.knowledge.documents import document
+from waypost.knowledge.revisions import compare, revisions
 from waypost.records import DOCUMENT_TYPES, Document
+from waypost.results import Reading
 from waypost.work import lookup
+
+__all__ = ["add", "compare", "document", "edit", "read", "revisions"]
 
 
 @writing_with_checkout
@@ -27,9 +34,11 @@ def add(
     tasks: Sequence[str] = (),
     paths: Sequence[str] = (),
 ) -> Document:
-    """Give its `text`, or the `file` of this repository that it points to."""
+    """Store a document's `text`, or point to a `file` of this repository."""
     if (text is None) == (file is None):
-        raise BadInput("Give a document either its text or the repository's file that it points to.")
+        raise BadInput(
+            "Give a document either its text or the repository's file that it points to, not both."
+        )
     fields: dict[str, Any] = {
         "title": limits.line(title, "title"),
         "type": limits.one_of(type, DOCUMENT_TYPES, "document type"),
@@ -39,7 +48,7 @@ def add(
         **element_changes("tasks", (), _task_ids(call, tasks)),
         **element_changes("paths", (), from_top(call, paths)),
     }
-    added = documents.document(call, call.add(DocumentRow, "add", fields | anchors.here(call)))
+    added = document(call, call.add(DocumentRow, "add", fields | anchors.here(call)))
     if text is not None:
         documents.note_read(call, added.id, added.revision)
     return added
@@ -58,7 +67,12 @@ def edit(
     remove_tasks: Sequence[str] = (),
     paths: Sequence[str] | None = None,
 ) -> Document:
-    """`revision` is the one that `text` was written on; by default, the last that this caller read."""
+    """Write a new revision of a document, or change its title, type, tasks or paths.
+
+    `revision` is the one that `text` was written on; by default, the last that this caller read.
+    """
+    if (text, title, type, file, paths) == (None,) * 5 and not (add_tasks or remove_tasks):
+        raise BadInput("Nothing to change. Give the new text or another field.")
     text = None if text is None else _checked(text)
     with call.writing(with_checkout=True):
         row = _standing(call, document_id)
@@ -77,14 +91,14 @@ def edit(
         if text not in (None, row.text) and base != row.revision:
             raise Outdated(
                 f"{row.id} is at revision {row.revision}, by {row.updated_by}; you edited {base}. "
-                f"Your draft is kept in {_keep_draft(call, row, text or '')}. "
-                f"`waypost doc diff {row.id} {base}` shows what changed; "
-                f"then edit with --revision {row.revision}."
+                f"Your draft is kept in {_keep_draft(call, row, text or '')}.",
+                Hint("see what changed", "doc diff", row.id, base),
+                Hint("save over it", revision=row.revision),
             )
         if text not in (None, row.text) and known is None and row.updated_by != call.caller.name:
             call.warn(
-                f"This replaced revision {row.revision}, by {row.updated_by}. "
-                f"If you had not seen it, `waypost doc diff {row.id}` shows what went."
+                f"This replaced revision {row.revision}, by {row.updated_by}.",
+                Hint("see what went", "doc diff", row.id),
             )
         wanted = {
             "text": text,
@@ -109,10 +123,17 @@ def edit(
             fields |= anchors.here(call)
         if fields:
             call.emit(DocumentRow, row.id, "edit", fields)
-        edited = documents.document(call, row.id)
+        edited = document(call, row.id)
         if text is not None:
             documents.note_read(call, edited.id, edited.revision)
         return edited
+
+
+def read(call: Call, document_id: str, revision: int | None = None, *, fresh: bool = True) -> Reading:
+    """A document with its text, as it is now or at an earlier revision."""
+    if fresh:
+        staleness.refresh(call)
+    return history.read(call, document_id, revision)
 
 
 def _checked(text: str) -> str:
@@ -120,13 +141,13 @@ def _checked(text: str) -> str:
 
 
 def _task_ids(call: Call, given: Sequence[str]) -> list[str]:
-    return [*dict.fromkeys(lookup.require(call, task).id for task in limits.few(given, "task"))]
+    return [*dict.fromkeys(lookup.require(call, task).id for task in limits.few(limits.given(given), "task"))]
 
 
 def _standing(call: Call, document_id: str) -> DocumentRow:
     row = documents.require(call, document_id)
     if row.withdrawn:
-        raise Refused(f"{row.id} was withdrawn. `waypost doc add` makes a new document.")
+        raise Refused(f"{row.id} was withdrawn.", Hint("make a new document", "doc add", "TITLE"))
     return row
 
 

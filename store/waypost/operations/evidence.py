@@ -9,6 +9,7 @@ from waypost.db.call import Call, writing
 from waypost.db.events import element_changes
 from waypost.db.tables import TaskRow, VerificationRow
 from waypost.errors import BadInput, Outdated
+from waypost.hints import Hint
 from waypost.records import Task, Verification
 from waypost.system import git
 from waypost.util import credentials
@@ -18,16 +19,14 @@ from waypost.work import lookup, ownership, verifications
 
 @writing
 def check(call: Call, task_id: str, numbers: Sequence[int], *, met: bool = True) -> Task:
-    """Criteria are numbered from 1, as `show` lists them."""
+    """Tick or untick acceptance criteria. They are numbered from 1, as `show` lists them."""
     row = lookup.require(call, task_id)
     if row.status != "review":  # where the reviewer ticks them
         ownership.require_authority(call, row)
     for number in numbers:
         if not 1 <= number <= len(row.acceptance):
             has = f"criteria 1 to {len(row.acceptance)}" if row.acceptance else "no acceptance criteria"
-            raise BadInput(
-                f"{row.id} has {has}, so there is no {number}. `waypost show {row.id}` lists them."
-            )
+            raise BadInput(f"{row.id} has {has}, so there is no {number}.", Hint("see them", "show", row.id))
     chosen = [row.acceptance[number - 1] for number in numbers]
     after = [*dict.fromkeys([*row.met, *chosen])] if met else [text for text in row.met if text not in chosen]
     if fields := element_changes("met", row.met, after):
@@ -37,7 +36,7 @@ def check(call: Call, task_id: str, numbers: Sequence[int], *, met: bool = True)
 
 @writing
 def check_by_text(call: Call, task_id: str, text: str, *, met: bool) -> Task:
-    """For a list that was read a while ago, and may have been renumbered since."""
+    """Tick a criterion of a list that was read a while ago, and may have been renumbered since."""
     texts = lookup.require(call, task_id).acceptance
     if text not in texts:
         raise Outdated("Someone changed that criterion, so nothing was ticked. Here is the list now.")
@@ -49,7 +48,7 @@ _ESCAPES = r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\))"
 
 
 def facts(call: Call) -> dict[str, object]:
-    """What is about to be verified."""
+    """The branch and commit that are about to be verified, and whether the tree has uncommitted changes."""
     checkout = call.checkout()
     return {
         "branch": checkout.branch,
@@ -77,6 +76,7 @@ def report(
 
 
 def save(call: Call, task_id: str, command: str, output: str, details: dict[str, object]) -> Verification:
+    """Write a verification, with credentials masked and only the end of its output."""
     said = {
         "command": limits.text(credentials.mask(command), "command", required=True),
         "output": tail(output),

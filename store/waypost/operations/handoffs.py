@@ -6,7 +6,7 @@ from waypost import limits, settings
 from waypost.db import rows
 from waypost.db.call import Call
 from waypost.db.tables import CheckpointRow, TaskRow
-from waypost.operations import messages
+from waypost.operations import messages, status
 from waypost.records import Checkpoint
 from waypost.system import git
 from waypost.util.times import MINUTE
@@ -57,12 +57,13 @@ def hand_off(
 
 
 def reservation(call: Call, to: str | None) -> dict[str, Any]:
+    """The part of a task's state that keeps it for `to` for one lease."""
     until = call.now + settings.get(call, "lease_minutes") * MINUTE
     return {"reserved_for": to, "reserved_until": until} if to else {}
 
 
 def git_facts(call: Call, task_id: str) -> dict[str, Any]:
-    """From the caller's checkout, or from the holder's when a person acts on an agent's work."""
+    """Where the work stands in git: in the caller's checkout, or the holder's when a person acts for it."""
     with call.store.reading():
         row = lookup.require(call, task_id)
     if row.holder in (None, call.caller.name) or row.worktree is None:
@@ -73,6 +74,7 @@ def git_facts(call: Call, task_id: str) -> dict[str, Any]:
 
 
 def save(call: Call, action: str, row: TaskRow | None, fields: dict[str, Any]) -> Checkpoint:
+    """Write a checkpoint, handoff, submission or rejection."""
     saved = call.add(CheckpointRow, action, {"type": action, "task": row.id if row else None, **fields})
     return checkpoints.record(rows.require(call, CheckpointRow, saved, "history"))
 
@@ -85,7 +87,8 @@ def submit(call: Call, task_id: str, *, done: str, tried: str = "", unsure: str 
         "unsure": limits.text(unsure, "unsure text"),
     }
     facts = git_facts(call, task_id)
-    with messages.keeping_late_text(call, "submission", **said), call.writing():
+    late = messages.keeping_late_text(call, "submission", **said)
+    with status.reminding(call, [task_id]), late, call.writing():
         row = lookup.require(call, task_id)
         ownership.require_authority(call, row)
         ownership.require_not_in_review(row)

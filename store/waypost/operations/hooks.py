@@ -3,6 +3,7 @@
 from waypost.callers import host_sessions
 from waypost.db import leases
 from waypost.db.call import Call
+from waypost.hints import Hint
 from waypost.util.times import DAY, age, to_datetime
 
 # Lunch must not lapse six claims, but a laptop shut for the weekend should.
@@ -24,7 +25,7 @@ def leave(call: Call, session_id: str | None, *, cleared: bool = False) -> None:
 
 
 def owe_briefing(call: Call) -> None:
-    """For hosts that announce a compaction but take no text until the next prompt or tool."""
+    """Note that a briefing is due, for hosts that announce a compaction but take no text until later."""
     _set(call, "owes_briefing = 1")
 
 
@@ -34,7 +35,7 @@ def is_owed_briefing(call: Call) -> bool:
 
 
 def reminders(call: Call) -> list[str]:
-    """For each task that has long gone without a checkpoint, once."""
+    """A reminder, given once, for each of the caller's tasks that has long gone without a checkpoint."""
     with call.store.reading():
         overdue = leases.overdue_checkpoints(call.store.sql, call.caller.name, call.now)
     if overdue:
@@ -42,8 +43,10 @@ def reminders(call: Call) -> list[str]:
             for task, _ in overdue:
                 call.store.sql("UPDATE leases SET reminded_at = ? WHERE task = ?", call.now, task)
     return [
-        f"{task} has had no checkpoint for {age(to_datetime(since), to_datetime(call.now))}. So that the "
-        f'work outlives your context: waypost checkpoint {task} --done "..." --next "..."'
+        call.worded(
+            f"{task} has had no checkpoint for {age(to_datetime(since), to_datetime(call.now))}.",
+            Hint("make the work outlive your context", "checkpoint", task, done="TEXT", next="TEXT"),
+        )
         for task, since in overdue
     ]
 

@@ -9,7 +9,9 @@ from waypost.db.events import derived_id, element_changes
 from waypost.db.paths import from_top
 from waypost.db.tables import DecisionRow, InvariantRow, KnowledgeRow, MemoryRow
 from waypost.errors import BadInput, Outdated, Refused
-from waypost.knowledge import anchors, decisions, invariants, likeness, memories, proposals
+from waypost.hints import Hint
+from waypost.knowledge import anchors, invariants, likeness, memories, proposals, staleness
+from waypost.knowledge.decisions import decision
 from waypost.records import Decision, Invariant, Memory, Proposal, Stored
 from waypost.util import credentials
 from waypost.work import lookup
@@ -26,7 +28,10 @@ def decide(
     supersedes: str | None = None,
     paths: Sequence[str] | None = None,
 ) -> Decision | Proposal:
-    """Each of `rejected` reads `OPTION: why not`. Task and paths default to the superseded decision's."""
+    """Record a decision. Each of `rejected` reads `OPTION: why not`.
+
+    The task and the paths default to those of the decision that it supersedes.
+    """
     fields: dict[str, Any] = {
         "choice": limits.line(choice, "choice"),
         "why": limits.text(why, "reason", required=True),
@@ -46,14 +51,14 @@ def decide(
         return proposals.propose(
             call, row, **wanted, rejected=[": ".join(filter(None, one)) for one in fields["rejected"]]
         )
-    return decisions.decision(
+    return decision(
         call,
         call.add(DecisionRow, "decide", fields | element_changes("paths", (), paths) | anchors.here(call)),
     )
 
 
 def _supersedable(call: Call, decision_id: str) -> Decision:
-    old = decisions.decision(call, decision_id)
+    old = decision(call, decision_id)
     if old.superseded_by:
         raise Outdated(
             f"{old.id} was already superseded by {old.superseded_by[-1]}. Supersede that one instead."
@@ -71,7 +76,7 @@ def _alternative(text: str) -> list[str]:
 
 @writing_with_checkout
 def add_invariant(call: Call, text: str, *, paths: Sequence[str] = ()) -> Invariant:
-    """Adding one that already stands returns it."""
+    """Add a rule that every change must keep. Adding one that already stands returns it."""
     text = limits.text(text, "invariant", required=True)
     if same := call.store.first(invariants.standing_rows().where(InvariantRow.text == text)):
         return invariants.invariant(call, same.id)
@@ -91,6 +96,7 @@ def edit_invariant(
     paths: Sequence[str] | None = None,
     if_version: int | None = None,
 ) -> Invariant | Proposal:
+    """Reword an invariant or change its paths."""
     text = limits.text(text, "invariant", required=True)
     row = _standing_invariant(call, invariant_id)
     require_version(row, if_version)
@@ -106,6 +112,7 @@ def edit_invariant(
 
 @writing
 def retire_invariant(call: Call, invariant_id: str, *, reason: str = "") -> Invariant | Proposal:
+    """Stop an invariant from binding. It stays in history."""
     row, reason = _standing_invariant(call, invariant_id), limits.text(reason, "reason")
     if proposals.is_needed(call, row):
         return proposals.propose(call, row, why=reason)
@@ -116,7 +123,7 @@ def retire_invariant(call: Call, invariant_id: str, *, reason: str = "") -> Inva
 def _standing_invariant(call: Call, invariant_id: str) -> InvariantRow:
     row = invariants._require(call, invariant_id)
     if row.withdrawn:
-        raise Refused(f"{row.id} is retired. `waypost invariant add TEXT` adds it anew.")
+        raise Refused(f"{row.id} is retired.", Hint("add it anew", "invariant add", "TEXT"))
     return row
 
 
@@ -129,7 +136,7 @@ def remember(
     paths: Sequence[str] | None = None,
     if_version: int | None = None,
 ) -> Memory | Proposal:
-    """A given key is overwritten. A made-up one never is, and saying the same again changes nothing."""
+    """Keep a fact. A given key is overwritten, a made-up one never is, and a repeat changes nothing."""
     text = limits.text(text, "memory", required=True)
     key = _free_key(call, text) if key is None else limits.name(key, "key")
     row = call.store.get(MemoryRow, key)
@@ -153,8 +160,15 @@ def remember(
     return memories.recall(call, key)
 
 
+def recall(call: Call, key: str) -> Memory:
+    """The memory with this exact key."""
+    staleness.refresh(call)
+    return memories.recall(call, key)
+
+
 @writing
 def forget(call: Call, key: str, *, reason: str = "") -> Memory | Proposal:
+    """Drop a memory. It stays in history."""
     row, reason = memories._require(call, key), limits.text(reason, "reason")
     if proposals.is_needed(call, row):
         return proposals.propose(call, row, why=reason)
@@ -183,13 +197,10 @@ def _free_key(call: Call, text: str) -> str:
 
 @writing_with_checkout
 def confirm(call: Call, records: Sequence[str], *, kind: str | None = None) -> tuple[Stored, ...]:
-    """These records are still true at the caller's commit. All of them or none."""
+    """Say that these records are still true at the caller's commit: all of them or none."""
     from waypost.views import kinds
 
-    found = [
-        kinds.require(call, record, kind)
-        for record in dict.fromkeys([records] if isinstance(records, str) else records)
-    ]
+    found = [kinds.require(call, record, kind) for record in dict.fromkeys(limits.given(records))]
     for row in found:
         if not isinstance(row, KnowledgeRow):
             raise BadInput(

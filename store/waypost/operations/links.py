@@ -1,18 +1,24 @@
-"""Typed links between tasks."""
+"""Linking tasks, and seeing all that one waits on."""
 
 from waypost import limits
 from waypost.db import rows
 from waypost.db.call import Call, writing
 from waypost.db.merge import DELETED
 from waypost.db.tables import LinkRow
-from waypost.errors import NotFound, Refused
+from waypost.errors import BadInput, NotFound, Refused
+from waypost.hints import Hint
 from waypost.records import LINK_TYPES, Task
 from waypost.work import cycles, lookup
+from waypost.work.relations import tree
+
+__all__ = ["add", "remove", "tree"]
 
 
 @writing
 def add(call: Call, task_id: str, other_id: str, type: str = "blocks") -> Task:
-    """The task depends on, was discovered from, or is related to the other. Repeating it changes nothing."""
+    """Say that the task depends on, was discovered from, or is related to the other. Safe to repeat."""
+    if type == "parent-child":  # Beads' name for it
+        raise BadInput("A parent is not a link.", Hint("set one", "update", task_id, parent=other_id))
     limits.one_of(type, LINK_TYPES, "link type")
     source, target = lookup.require(call, task_id).id, lookup.require(call, other_id).id
     if source == target:
@@ -28,7 +34,7 @@ def add(call: Call, task_id: str, other_id: str, type: str = "blocks") -> Task:
 
 @writing
 def remove(call: Call, task_id: str, other_id: str, type: str | None = None) -> Task:
-    """Without a type, every link from the task to the other goes. The other need not exist."""
+    """Remove the link of that type, or every link, from the task to the other, which need not exist."""
     source = lookup.require(call, task_id).id
     found = [link for target in rows.spellings(other_id) for link in _between(call, source, target, type)]
     if type in (None, "related"):
@@ -37,7 +43,7 @@ def remove(call: Call, task_id: str, other_id: str, type: str | None = None) -> 
         ]
     if not found:
         raise NotFound(
-            f"{source} has no such link to {other_id[:60]!r}. `waypost show {source}` lists its links."
+            f"{source} has no such link to {other_id[:60]!r}.", Hint("see its links", "show", source)
         )
     for link in found:
         call.delete(LinkRow, link.id, "unlink", link.source)

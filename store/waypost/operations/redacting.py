@@ -9,6 +9,7 @@ from waypost.db.call import Call
 from waypost.db.merge import Merged
 from waypost.db.tables import KnowledgeRow
 from waypost.errors import Refused
+from waypost.hints import Hint
 from waypost.knowledge import decisions, proposals
 from waypost.system import git
 from waypost.util.frozen import Frozen
@@ -25,13 +26,13 @@ class Redaction(Frozen):
 
 
 def redact(call: Call, record: str, *, keep_current: bool = False) -> Redaction:
-    """With `keep_current` only earlier versions go, for a record whose text has already been corrected."""
+    """Blank a record's text in all its history. With `keep_current`, only its earlier versions go."""
     with call.writing():
         row = kinds.require(call, record)
         if isinstance(row, KnowledgeRow) and proposals.is_needed(call, row):
             raise Refused(
-                f"Only a person can redact {row.id}, since one wrote or approved it. "
-                "Ask with `waypost tell person TEXT`."
+                f"Only a person can redact {row.id}, since one wrote or approved it.",
+                Hint("ask for that", "tell", "person", "TEXT"),
             )
         merged = journal.merged_record(call.store, row.kind, row.id)
         assert merged
@@ -48,13 +49,19 @@ def redact(call: Call, record: str, *, keep_current: bool = False) -> Redaction:
     left = [*_copies(call)]
     if not is_purged:
         left.append(
-            "The write-ahead log, which another process is reading. Close it; run `waypost doctor --fix`."
+            call.worded(
+                "The write-ahead log, which another process is reading.",
+                Hint("clear it once that has ended", "doctor", fix=True),
+            )
         )
     if row.kind == "memory":
         left.append(f"The key {row.id} itself, which names the record.")
     if row.kind == "task":
         left.append(
-            "Its notes, checkpoints and verifications, which have their own ids. `waypost search` finds them."
+            call.worded(
+                "Its notes, checkpoints and verifications, which have their own ids.",
+                Hint("find them", "search", "WORDS"),
+            )
         )
     return Redaction(id=row.id, kind=row.kind, not_cleaned=tuple(left))
 

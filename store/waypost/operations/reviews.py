@@ -1,4 +1,4 @@
-"""Submitting work, and approving it, sending it back or passing it to another agent."""
+"""Approving submitted work, sending it back, or passing it to another agent."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from waypost.db.call import Call, writing
 from waypost.db.events import random_id
 from waypost.db.tables import CheckpointRow, TaskRow
 from waypost.errors import Refused
+from waypost.hints import Hint
 from waypost.operations import handoffs, status
 from waypost.records import Checkpoint, Task
 from waypost.work import agents, checkpoints, lookup, ownership
@@ -18,7 +19,8 @@ def approve(call: Call, task_id: str, *, reason: str = "") -> results.Closing:
     row = lookup.require(call, task_id)
     if row.status != "review":
         raise Refused(
-            f"{row.id} is {lookup.status_of(row, call.now)}, not in review. `waypost inbox` lists what is."
+            f"{row.id} is {lookup.status_in_words(row, call.now)}, not in review.",
+            Hint("see what is", "inbox"),
         )
     _require_other_eyes(call, row, "approve")
     return status.finish(call, [row], "approve", limits.text(reason, "reason"))
@@ -61,8 +63,8 @@ def reassign(call: Call, task_id: str, *, to: str, reason: str = "") -> Task:
     _require_other_eyes(call, row, "reassign")
     if not agents.is_known(call, to):
         call.warn(
-            f"No agent named {to} has called here; the task is reserved for it all the same. "
-            "`waypost agents` lists the names."
+            f"No agent named {to} has called here; the task is reserved for it all the same.",
+            Hint("see the names", "agents"),
         )
     left = checkpoints.current(call, row.id)
     ownership.set_state(
@@ -84,7 +86,7 @@ def reassign(call: Call, task_id: str, *, to: str, reason: str = "") -> Task:
 def _awaiting(call: Call, task_id: str) -> TaskRow:
     row = lookup.require(call, task_id)
     if row.status not in ("review", "open") or not row.handed_off_by:
-        state = f"is with {row.holder}" if row.holder else f"is {lookup.status_of(row, call.now)}"
+        state = f"is with {row.holder}" if row.holder else f"is {lookup.status_in_words(row, call.now)}"
         raise Refused(
             f"{row.id} {state}. Only submitted or handed-off work can be sent back; leave a note instead."
         )

@@ -14,6 +14,7 @@ from itertools import chain
 from waypost import limits
 from waypost.db.call import Call
 from waypost.errors import BadInput, StoreError
+from waypost.hints import Hint
 from waypost.operations import evidence
 from waypost.records import Verification
 from waypost.util import credentials
@@ -29,7 +30,9 @@ _PASSED_ON = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 def verify(call: Call, task_id: str, command: Sequence[str], show: Callable[[bytes], None]) -> Verification:
     """Run the command, without a shell, handing `show` its output as it comes. The lease is kept alive."""
     if not command:
-        raise BadInput("Name the command after two dashes: waypost verify ID -- pytest -q")
+        raise BadInput(
+            "There is no command to run.", Hint("name one", "verify", task_id, "--", "pytest", "-q")
+        )
     line = limits.text(encodable(shlex.join(command)), "command")
     with call.store.reading():
         task = lookup.require(call, task_id).id

@@ -1,7 +1,7 @@
 """Blocking, deferring, closing and reopening."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from waypost import limits
 from waypost.db import rows
@@ -9,14 +9,17 @@ from waypost.db.call import Call, writing
 from waypost.db.events import to_json
 from waypost.db.tables import TaskRow
 from waypost.errors import BadInput, Refused
-from waypost.operations import claims, links, messages, tasks
-from waypost.records import STATUSES, Task
+from waypost.hints import Hint
+from waypost.knowledge import staleness
+from waypost.operations import claims, links, messages
+from waypost.records import Task
 from waypost.results import Closing
 from waypost.util.text import counted, one_line
 from waypost.util.times import LAST_MOMENT, local, parse_when, to_datetime
 from waypost.work import acceptance, cycles, frontier, lookup, ownership
 from waypost.work.filters import TaskFilter, narrow
 
+_NAMED = 10
 # What closing can free: the tasks that waited on these, all below them, and their parents.
 _FREED = """
     WITH RECURSIVE closed(id) AS (SELECT value FROM json_each(?)), waiting(id) AS (
@@ -29,19 +32,22 @@ _FREED = """
 
 @writing
 def block(call: Call, task_id: str, *, reason: str = "", on: str | None = None) -> Task:
-    """Hold a task for a reason, until another is closed, or both. A claim on it stays."""
+    """Hold a task until it is unblocked, or until the task `on` is closed. A claim on it stays."""
     reason = limits.text(reason, "reason")
-    if not reason and on is None:
-        raise BadInput("Say what blocks it: a reason (--reason TEXT) or another task (--on ID).")
     row = lookup.require(call, task_id)
     ownership.require_unfinished(row)
     if on is not None:
         if lookup.require(call, on).status == "closed":
             raise Refused(f"{on} is closed, so it would block nothing. Name an unfinished task.")
         links.add(call, row.id, on)
-    if reason:
+    if reason or on is None:
         ownership.require_not_in_review(row)
+        reason = reason or (row.status == "blocked" and row.reason) or ""
         ownership.set_state(call, row, "block", "blocked", reason=reason, **ownership.kept(row))
+        if not reason:
+            call.warn(
+                f"Nothing says what {row.id} waits for.", Hint("say so", "block", row.id, reason="TEXT")
+            )
     return lookup.task(call, row.id)
 
 
@@ -84,11 +90,13 @@ def defer(call: Call, task_id: str, *, until: str | None = None, reason: str = "
 
 
 def close(call: Call, task_ids: Sequence[str], *, reason: str = "", force: bool = False) -> Closing:
-    """Close all of them or none, recording the caller's branch and commit."""
+    """Close all of them or none, recording the caller's branch and commit. `force` skips unmet criteria."""
     reason = limits.text(reason, "reason")
-    with messages.keeping_late_text(call, "close", reason=reason), call.writing(with_checkout=True):
-        given = [task_ids] if isinstance(task_ids, str) else task_ids
-        closing = {row.id: row for row in (lookup.require(call, task_id) for task_id in given)}
+    if not task_ids:
+        raise BadInput("Name at least one task to close.")
+    late = messages.keeping_late_text(call, "close", reason=reason)
+    with reminding(call, task_ids), late, call.writing(with_checkout=True):
+        closing = {row.id: row for row in (lookup.require(call, task_id) for task_id in task_ids)}
         for row in closing.values():
             ownership.require_authority(call, row)
             ownership.require_not_submitter(call, row)
@@ -112,8 +120,7 @@ def finish(call: Call, closing: Sequence[TaskRow], action: str, reason: str) -> 
         children = TaskRow.select().where(TaskRow.parent == task, TaskRow.status != "closed")
         if left := call.store.count(children):
             call.warn(f"{task} still has {counted(left, 'unfinished child', 'unfinished children')}.")
-    for warning in announced(call, closing):
-        call.warn(warning)
+    _announce_completed_plans(call, closing)
     freed = [row for row in _free(call, affected) if row.id not in was_free]
     closed = tuple(lookup.task(call, task) for task in ids)
     return Closing(closed=closed, unblocked=tuple(lookup.tasks(call, freed)))
@@ -121,48 +128,38 @@ def finish(call: Call, closing: Sequence[TaskRow], action: str, reason: str) -> 
 
 @writing
 def reopen(call: Call, task_id: str, *, reason: str = "") -> Task:
+    """Open a closed task again."""
     row = lookup.require(call, task_id)
     if row.status != "closed":
         raise Refused(
-            f"{row.id} is {lookup.status_of(row, call.now)}, not closed, so there is nothing to reopen."
+            f"{row.id} is {lookup.status_in_words(row, call.now)}, not closed, so there is nothing to reopen."
         )
     ownership.set_state(call, row, "reopen", "open", reason=limits.text(reason, "reason"))
     cycles.record_cycles(call, [row.id])
     return lookup.task(call, row.id)
 
 
-def update(call: Call, task_id: str, *, status: str | None = None, reason: str = "", **edits: Any) -> Task:
-    """Edit a task and move it to a status, both or neither, by the rules of that status's own command."""
-    if reason and status is None:
-        raise BadInput("A reason goes with a change of status. To add a remark, use `waypost note ID TEXT`.")
-    late = messages.keeping_late_text(call, "update", reason=reason)
-    with late, call.writing(with_checkout=status is not None):
-        task = tasks.update(call, task_id, **edits)
-        if status is not None:
-            _move(call, task, limits.one_of(status, STATUSES, "status"), reason)
-        task = lookup.task(call, task.id)
-    if status == "in_progress":
-        for warning in frontier.unmerged_blockers(call, task.id):
-            call.warn(warning)
-    return task
-
-
-def _move(call: Call, task: Task, status: str, reason: str) -> None:
+def move(call: Call, task_id: str, status: str, *, reason: str, until: str | None) -> None:
+    """Bring a task to a status by way of that status's own operation. Call it inside a transaction."""
+    row = lookup.require(call, task_id)
     match status:
         case "in_progress":
-            claims.claim_under_lock(call, task.id)
+            claims.claim(call, row.id)
         case "blocked":
-            block(call, task.id, reason=reason or "no reason given")
+            block(call, row.id, reason=reason)
+        case "unblocked":
+            unblock(call, row.id)
         case "deferred":
-            defer(call, task.id, reason=reason)
+            defer(call, row.id, until=until, reason=reason)
         case "closed":
-            close(call, [task.id], reason=reason)
+            close(call, [row.id], reason=reason)
         case "review":
-            raise BadInput("A status cannot say what to review. Use `waypost submit ID --done TEXT`.")
-        case "open" if task.status == "closed":
-            reopen(call, task.id, reason=reason)
-        case "open" if task.status != "open":
-            row = lookup.require(call, task.id)
+            raise BadInput(
+                "A status cannot say what to review.", Hint("ask for a review", "submit", row.id, done="TEXT")
+            )
+        case "open" if row.status == "closed":
+            reopen(call, row.id, reason=reason)
+        case "open" if lookup.status_of(row, call.now) != "open":
             ownership.require_authority(call, row)
             ownership.set_state(call, row, "release" if row.claim else "unblock", "open")
 
@@ -185,13 +182,12 @@ def _free(call: Call, task_ids: list[str]) -> list[TaskRow]:
     )
 
 
-def announced(call: Call, closed: Sequence[TaskRow]) -> list[str]:
-    parents = dict.fromkeys(row.parent for row in closed if row.parent)
-    plans = {plan.id: plan for parent in parents if (plan := _completed(call, parent))}
-    return [
-        f"All steps of {plan.id} ({one_line(plan.title, 60)}) are closed. Close it too if its goal is met."
-        for plan in plans.values()
-    ]
+def _announce_completed_plans(call: Call, closed: Sequence[TaskRow]) -> None:
+    """Nothing offers an epic as work, so whoever closes its last step is told that it can be closed."""
+    for parent in dict.fromkeys(row.parent for row in closed if row.parent):
+        if plan := _completed(call, parent):
+            title = one_line(plan.title, 60)
+            call.warn(f"All steps of {plan.id} ({title}) are closed. Close it too if its goal is met.")
 
 
 def _completed(call: Call, parent: str) -> TaskRow | None:
@@ -204,3 +200,31 @@ def _completed(call: Call, parent: str) -> TaskRow | None:
     if plan is None or plan.type != "epic":
         return None
     return None if call.store.first(narrow(call, unfinished, TaskFilter(parent=plan.id))) else plan
+
+
+@contextmanager
+def reminding(call: Call, task_ids: Sequence[str]) -> Iterator[None]:
+    """Around whatever finishes these tasks: afterwards, name the knowledge that their work may have outdated.
+
+    It asks git while the claim still stands, so inside a transaction it is left to the outermost operation.
+    """
+    named = [] if call.store.is_writing else _touched(call, task_ids)
+    yield
+    if named:
+        more = [f"  and {len(named) - _NAMED} more"] if len(named) > _NAMED else []
+        heading = "This work touched files that these describe. Change each that no longer holds:"
+        call.warn(
+            "\n".join((heading, *named[:_NAMED], *more)), Hint("say that one still holds", "confirm", "ID")
+        )
+
+
+def _touched(call: Call, task_ids: Sequence[str]) -> list[str]:
+    with call.store.reading():
+        if not task_ids or next(staleness.anchored(call), None) is None:
+            return []
+    from waypost.views.stale import touched  # slow to load, and most stores anchor nothing
+
+    found = {
+        (one.kind, one.record.id): one.headline for task in task_ids[:_NAMED] for one in touched(call, task)
+    }
+    return [f"  {kind} {record}: {one_line(headline, 100)}" for (kind, record), headline in found.items()]

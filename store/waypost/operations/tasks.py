@@ -1,90 +1,147 @@
 """Making and editing tasks."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Container, Mapping, Sequence
+from typing import Any, TypedDict, Unpack
 
 from waypost import limits
-from waypost.db.call import Call, require_version, writing
+from waypost.db.call import Call, require_version, writing, writing_with_checkout
 from waypost.db.events import element_changes
 from waypost.db.paths import from_top
 from waypost.db.tables import TaskRow
-from waypost.errors import BadInput
+from waypost.errors import BadInput, Refused
+from waypost.hints import Hint
 from waypost.operations import links
-from waypost.records import DEFAULT_PRIORITY, LINK_TYPES, TASK_TYPES, Task
+from waypost.records import DEFAULT_PRIORITY, LINK_TYPES, STATUSES, TASK_TYPES, Task
+from waypost.util.text import one_line
 from waypost.work import cycles, lookup
+from waypost.work.filters import status_named
+
+_TARGETS = (*STATUSES, "unblocked")
+
+
+class Fields(TypedDict, total=False):
+    """A task's own fields. None leaves one as it is, an empty value clears it, and a list replaces it."""
+
+    description: str | None
+    type: str | None
+    priority: int | None
+    parent: str | None
+    prompt: str | None
+    labels: Sequence[str] | None
+    acceptance: Sequence[str] | None
+    paths: Sequence[str] | None
+
+
+class Edits(Fields, total=False):
+    title: str | None
+    add_labels: Sequence[str] | None
+    remove_labels: Sequence[str] | None
 
 
 @writing
-def create(
-    call: Call,
-    title: str,
-    *,
-    description: str = "",
-    type: str = "task",
-    priority: int = DEFAULT_PRIORITY,
-    labels: Sequence[str] = (),
-    parent: str | None = None,
-    deps: Sequence[str] = (),
-    acceptance: Sequence[str] = (),
-    prompt: str = "",
-    paths: Sequence[str] = (),
-) -> Task:
-    """Each of `deps` is `ID`, which the new task depends on, or `TYPE:ID`. `blocks:ID` blocks that task."""
-    fields = _changes(
-        call,
-        TaskRow(type=None, priority=None),
-        {"title": title, "description": description, "type": type, "priority": priority},
-        {"parent": parent, "prompt": prompt, "labels": labels, "acceptance": acceptance, "paths": paths},
-    )
+def create(call: Call, title: str, *, deps: Sequence[str] = (), **given: Unpack[Fields]) -> Task:
+    """Make a task. Each of `deps` is an `ID` that it waits on, or `TYPE:ID`; `blocks:ID` blocks ID."""
+    defaults = {"title": None, "description": None, "type": "task", "priority": DEFAULT_PRIORITY}
+    wanted = defaults | {name: value for name, value in given.items() if value is not None} | {"title": title}
+    fields = _changes(call, TaskRow(type=None, priority=None), wanted)
     if "title" not in fields:
         raise BadInput("The title is empty. Give it some text.")
     task = call.add(TaskRow, "create", fields)
-    for dependency in limits.few(deps, "dependency"):
+    for dependency in limits.few(limits.given(deps), "dependency"):
         _depend(call, task, dependency)
     return lookup.task(call, task)
 
 
-@writing
 def update(
     call: Call,
     task_id: str,
     *,
-    title: str | None = None,
-    description: str | None = None,
-    type: str | None = None,
-    priority: int | None = None,
-    labels: Sequence[str] | None = None,
-    add_labels: Sequence[str] = (),
-    remove_labels: Sequence[str] = (),
-    parent: str | None = None,
-    acceptance: Sequence[str] | None = None,
-    prompt: str | None = None,
-    paths: Sequence[str] | None = None,
+    status: str | None = None,
+    reason: str = "",
+    until: str | None = None,
+    add_deps: Sequence[str] = (),
+    remove_deps: Sequence[str] = (),
+    dep_type: str | None = None,
+    check: Sequence[int] = (),
+    uncheck: Sequence[int] = (),
     if_version: int | None = None,
+    **edits: Unpack[Edits],
 ) -> Task:
-    """None leaves a field as it is; an empty parent detaches the task."""
-    row = lookup.require(call, task_id)
-    require_version(row, if_version)
-    if add_labels or remove_labels:
-        labels = [*(row.labels if labels is None else labels), *add_labels]
-        labels = [label for label in labels if label not in remove_labels]
-    fields = _changes(
-        call,
-        row,
-        {"title": title, "description": description, "type": type, "priority": priority},
-        {"parent": parent, "prompt": prompt, "labels": labels, "acceptance": acceptance, "paths": paths},
-    )
-    if fields:
-        call.emit(TaskRow, row.id, "update", fields)
-    if fields.get("parent"):
-        cycles.refuse_parent(call, row.id, fields["parent"])
-    return lookup.task(call, row.id)
+    """Change a task's fields, dependencies, ticks and status, all or none.
+
+    The status comes last, so that criteria can be met and the task closed at once. It follows the rules
+    of that status's own operation, and `unblocked` lifts a block or a deferral.
+    """
+    from waypost.operations import evidence, messages  # `create` is on the hot path, and needs none of these
+    from waypost.operations.status import move, reminding
+
+    status = status if status is None else status_named(status, _TARGETS)
+    if reason and status is None:
+        raise BadInput(
+            "A reason goes with a change of status.", Hint("add a remark", "note", task_id, "TEXT")
+        )
+    if until and status != "deferred":
+        raise BadInput("A time to wait until goes with the status deferred.")
+    is_edited = if_version is not None or any(value is not None for value in edits.values())
+    if not (is_edited or status or add_deps or remove_deps or check or uncheck):
+        raise BadInput("Nothing to change. Give a status or a field.")
+    late = messages.keeping_late_text(call, "update", reason=reason)
+    with reminding(call, [task_id] * (status == "closed")), late, call.writing(with_checkout=bool(status)):
+        row = lookup.require(call, task_id)
+        require_version(row, if_version)
+        for other in remove_deps:
+            links.remove(call, row.id, other, dep_type)
+        for other in add_deps:
+            links.add(call, row.id, other, dep_type or "blocks")
+        if fields := _changes(call, row, edits):
+            call.emit(TaskRow, row.id, "update", fields)
+        if fields.get("parent"):
+            cycles.refuse_parent(call, row.id, fields["parent"])
+        for numbers, met in ((check, True), (uncheck, False)):
+            if numbers:
+                evidence.check(call, row.id, numbers, met=met)
+        # A new blocker holds it only until that closes; a status would outlast it.
+        if status and not (status == "blocked" and add_deps and not reason):
+            move(call, row.id, status, reason=reason, until=until)
+        return lookup.task(call, row.id)
 
 
-def _changes(call: Call, row: TaskRow, *wanted: dict[str, Any]) -> dict[str, Any]:
+def is_claiming(status: str | None) -> bool:
+    """Whether an update to this status claims the task, so that its answer is a briefing."""
+    return status is not None and status_named(status, _TARGETS) == "in_progress"
+
+
+@writing_with_checkout
+def for_each(
+    call: Call, task_ids: Sequence[str], operation: Callable[..., Task], /, **arguments: object
+) -> tuple[Task, ...]:
+    """Do one operation to several tasks, all or none, so that one undo takes it back."""
+    done = []
+    for task in task_ids:
+        try:
+            done.append(operation(call, task, **arguments))
+        except Refused as error:
+            title = one_line(lookup.require(call, task).title, 60)
+            raise Refused(f"Nothing was changed. {title}: {error.cause}", *error.hints) from None
+    return tuple(done)
+
+
+def claim_all(call: Call, task_ids: Sequence[str], *, take: Container[str] = ()) -> tuple[Task, ...]:
+    """Claim several tasks, all or none. Only those in `take` are taken from whoever has them."""
+    from waypost.operations.claims import claim
+
+    return for_each(call, task_ids, lambda call, task: claim(call, task, take=task in take))
+
+
+def _changes(call: Call, row: TaskRow, edits: Mapping[str, Any]) -> dict[str, Any]:
     """The journal fields for what differs from the row. What is unchanged is not judged again."""
     fields: dict[str, Any] = {}
-    for name, given in (item for group in wanted for item in group.items()):
+    wanted = dict(edits)
+    added, removed = (limits.given(wanted.pop(name, None) or ()) for name in ("add_labels", "remove_labels"))
+    if added or removed:
+        labels = row.labels if wanted.get("labels") is None else limits.given(wanted["labels"])
+        wanted["labels"] = [label for label in (*labels, *added) if label not in removed]
+    for name, given in wanted.items():
         current = getattr(row, name)
         if given is None or (list(given) if isinstance(given, tuple) else given) == current:
             continue

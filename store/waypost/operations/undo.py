@@ -26,6 +26,7 @@ class Undoing(Frozen):
 
 @writing
 def undo(call: Call) -> Undoing:
+    """Take back the caller's last action on this machine that has not been undone."""
     batch = _last_batch(call)
     by_record: dict[tuple[str, str], list[Event]] = defaultdict(list)
     for event in batch:

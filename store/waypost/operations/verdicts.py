@@ -1,4 +1,4 @@
-"""Approving and rejecting. Each takes any record's id, and does what that means for its kind."""
+"""Approving, rejecting and clearing. Each takes any record's id, and does what that means for its kind."""
 
 from collections.abc import Sequence
 
@@ -20,9 +20,10 @@ from waypost.db.tables import (
     TaskRow,
 )
 from waypost.errors import BadInput, Refused
+from waypost.hints import Hint
 from waypost.knowledge import decisions, proposals
-from waypost.operations import knowledge, reviews
-from waypost.records import Decision, Proposal, Stored
+from waypost.operations import knowledge, messages, reviews
+from waypost.records import Decision, Proposal, Question, Stored
 from waypost.results import Verdict
 from waypost.util.text import one_line
 from waypost.util.times import to_milliseconds
@@ -51,12 +52,9 @@ def approve(call: Call, record: str, *, reason: str = "", kind: str | None = Non
         call.emit(type(row), row.id, "seen", {"seen": True})
         return _verdict(call, row, "read")
     else:
-        advice = (
-            f"Use `waypost answer {row.id} TEXT`."
-            if isinstance(row, QuestionRow)
-            else "`waypost inbox` lists what can."
-        )
-        raise BadInput(f"A {row.kind} cannot be approved. {advice}")
+        is_question = isinstance(row, QuestionRow)
+        hint = Hint("answer it", "answer", row.id, "TEXT") if is_question else Hint("see what can", "inbox")
+        raise BadInput(f"A {row.kind} cannot be approved.", hint)
     return _verdict(call, row, "approved")
 
 
@@ -74,7 +72,9 @@ def reject(
             )
         return Verdict(record=reviews.send_back(call, task, reason=reason), kind="task", outcome="sent back")
     if to is not None:
-        raise BadInput(f"Only work can go to another agent, and {row.id} is a {row.kind}. Leave out --to.")
+        raise BadInput(
+            f"Only work can go to another agent, and {row.id} is a {row.kind}. Leave the agent out."
+        )
     if isinstance(row, KnowledgeRow):
         result = _withdraw(call, row, reason)
         is_proposal = isinstance(result, Proposal)
@@ -102,16 +102,23 @@ def reject(
 
 
 @writing_with_checkout
+def answer_and_decide(call: Call, question_id: str, text: str | None) -> tuple[Question, Decision | Proposal]:
+    """Answer a question and record that as a decision, both or neither. With no text, use its answer."""
+    asked = messages.question(call, question_id) if text is None else messages.answer(call, question_id, text)
+    return asked, decide_by_answer(call, asked.id)
+
+
+@writing_with_checkout
 def decide_by_answer(call: Call, question_id: str) -> Decision | Proposal:
     """Record an answer as a decision. The options that were not chosen are its rejected alternatives."""
     asked = discussion.question(call, question_id)
     if asked.answer is None:
-        raise Refused(f"{asked.id} has no answer yet. Give one with `waypost answer {asked.id} TEXT`.")
+        raise Refused(f"{asked.id} has no answer yet.", Hint("give one", "answer", asked.id, "TEXT"))
     source = f"{asked.answered_by}'s answer to {asked.author}'s question {asked.id}."
     if made := call.store.select(DecisionRow, "NOT withdrawn AND instr(why, ?) = 1 LIMIT 1", source):
         raise Refused(
-            f"That answer is already the decision {made[0].id}. "
-            f"To change it: `waypost decide CHOICE --why TEXT --supersedes {made[0].id}`."
+            f"That answer is already the decision {made[0].id}.",
+            Hint("change it", "decide", "CHOICE", why="TEXT", supersedes=made[0].id),
         )
     is_whole = len(asked.answer) < 200 and len(asked.text) < 250
     return knowledge.decide(
@@ -125,7 +132,7 @@ def decide_by_answer(call: Call, question_id: str) -> Decision | Proposal:
 
 @writing_with_checkout
 def approve_all(call: Call, records: Sequence[str], *, reason: str = "") -> tuple[Verdict, ...]:
-    """All of them or none."""
+    """Approve several records: all of them or none."""
     return tuple(approve(call, record, reason=reason) for record in dict.fromkeys(records))
 
 
@@ -163,7 +170,7 @@ def _apply(call: Call, row: ProposalRow) -> None:
     target = proposals.target_of(call, row)
     if target is None or target.withdrawn:
         raise Refused(
-            f"{row.target} has been withdrawn since. Turn the proposal down: `waypost reject {row.id}`."
+            f"{row.target} has been withdrawn since.", Hint("turn the proposal down", "reject", row.id)
         )
     if not row.text:
         _withdraw(call, target, row.why)
@@ -186,12 +193,12 @@ def _apply(call: Call, row: ProposalRow) -> None:
 
 def _require_open(row: ProposalRow) -> None:
     if row.status != "proposed":
-        raise Refused(f"{row.id} was already {row.status}. `waypost inbox` lists what is open.")
+        raise Refused(f"{row.id} was already {row.status}.", Hint("see what is open", "inbox"))
 
 
 def _require_standing(row: KnowledgeRow | QuestionRow | MemoRow) -> None:
     if row.withdrawn:
-        raise Refused(f"{row.id} was already withdrawn. `waypost history {row.id}` says by whom.")
+        raise Refused(f"{row.id} was already withdrawn.", Hint("see by whom", "history", row.id))
 
 
 def _verdict(call: Call, row: RecordRow, outcome: str) -> Verdict:
@@ -202,7 +209,7 @@ def _verdict(call: Call, row: RecordRow, outcome: str) -> Verdict:
 
 @writing
 def clear(call: Call, records: Sequence[str] | None = None) -> tuple[results.InboxItem, ...]:
-    """These items, or else every informational one. Returns what was cleared."""
+    """Clear these Inbox items, or every one that only informs, and return them. Clearing is not approving."""
     if call.caller.is_agent:
         raise Refused("The Inbox is the person's, and only they can clear it.")
     items = {item.id: item for item in listing.page(call, "inbox").items if item.informational}

@@ -1,6 +1,7 @@
 """Narrowing a list of tasks, from flags or from a typed filter such as `label:auth p1 cookie`."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from peewee import ModelSelect, fn
@@ -99,3 +100,8 @@ def narrow(call: Call, query: "ModelSelect[TaskRow]", wanted: TaskFilter) -> "Mo
     if wanted.parent is not None:
         conditions.append(TaskRow.id.in_(task_queries.descendants(lookup.require(call, wanted.parent).id)))
     return query.where(*conditions) if conditions else query
+
+
+def status_named(given: str, choices: Sequence[str] = STATUSES) -> str:
+    """The status, however it was typed: `in-progress` and `In progress` are `in_progress`."""
+    return limits.one_of("_".join(given[:60].lower().replace("-", " ").split()), choices, "status")

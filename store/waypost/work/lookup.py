@@ -44,6 +44,11 @@ def status_of(row: TaskRow, now: int) -> str:
     return "open" if is_due else row.status
 
 
+def status_in_words(row: TaskRow, now: int) -> str:
+    """The status as it completes "It is ..."."""
+    return {"in_progress": "in progress", "review": "in review"}.get(status := status_of(row, now), status)
+
+
 def reserved_for(row: TaskRow, now: int) -> str | None:
     """Who the task is reserved for, unless the reservation has run out."""
     return row.reserved_for if row.reserved_until > now else None

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
-from waypost.corrections import write_back
 from waypost.errors import Refused, WaypostError
 from waypost.operations import claims, status, tasks
 from waypost.records import Task
@@ -73,7 +72,7 @@ async def _claim(marked: Marked) -> None:
     owners = marked.owners()
 
     def step(call: Call, task: str) -> None:
-        claims.claim_under_lock(call, task, take=task in owners)
+        claims.claim(call, task, take=task in owners)
 
     if owners:
         await marked.confirm("Claim", f"This takes work from {_names(owners)}.", "Claimed", step)
@@ -109,7 +108,7 @@ async def _close(marked: Marked) -> None:
         ids = [task.id for task in marked.tasks]
         try:
             return marked.write_all(
-                session, "Closed", lambda call: write_back.close(call, ids, reason=reason, force=force)
+                session, "Closed", lambda call: status.close(call, ids, reason=reason, force=force)
             )
         except Refused as error:
             raise Refused(f"Nothing was changed. {error.message}") from None

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from waypost import results
-from waypost.corrections import write_back
 from waypost.operations import claims, handoffs, messages, status, tasks
 from waypost.records import DEFAULT_PRIORITY, TASK_TYPES, Task
 from waypost.session import Session
@@ -76,7 +75,7 @@ async def close_or_reopen(ctx: AppContext, task: Task) -> None:
         return outcome(f"Reopened {named(task.title)}.", session.ask(status.reopen, task.id))
 
     def close(session: Session, reason: str, force: bool) -> Outcome:
-        reply = session.ask(write_back.close, [task.id], reason=reason, force=force)
+        reply = session.ask(status.close, [task.id], reason=reason, force=force)
         freed = ", ".join(named(other.title) for other in reply.value.unblocked)
         return outcome(f"Closed {named(task.title)}." + (f" That frees {freed}." if freed else ""), reply)
 

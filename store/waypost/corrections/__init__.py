@@ -1,1 +1,0 @@
-"""Ruling on what was written: approving, rejecting and undoing any kind of record."""

@@ -1,0 +1,103 @@
+"""Listing, showing and searching. Everyday commands load this, so each read imports only its own view.
+
+A read that shows knowledge first asks git what has gone stale. The workstation does that on another thread,
+and passes `fresh=False`.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from waypost.db.call import Call, reading
+from waypost.records import STATUSES, Change, Page, Stored, Task
+from waypost.results import Detail, Flagged, Held, Hit
+from waypost.views import listing
+from waypost.views.listing import Filter, ListName, count, position
+from waypost.work.filters import TaskFilter, status_named
+from waypost.work.frontier import why_not_ready
+from waypost.work.lookup import held_by, task
+
+__all__ = ["Filter", "ListName", "TaskFilter", "count", "held_by", "position", "task", "why_not_ready"]
+
+_NEVER_STALE = ("ready", "blocked", "unfinished", "all", "claims", "inbox", "plans")
+
+
+def page(
+    call: Call, name: ListName, filter: Filter = "", limit: int = 0, offset: int = 0, *, fresh: bool = True
+) -> Page[Any]:
+    """A stretch of the list of that name. A `limit` of 0 means all."""
+    if fresh and name not in _NEVER_STALE:
+        refresh_staleness(call)
+    return listing.page(call, name, _normalised(filter), limit, offset)
+
+
+def tasks(call: Call, wanted: TaskFilter, limit: int = 0, *, closed_too: bool = False) -> Page[Task]:
+    """The unfinished tasks. Closed ones are listed too when they are asked for, by flag or by status."""
+    closed_too |= any(name.lower() in ("all", "closed") for name in wanted.statuses)
+    return page(call, "all" if closed_too else "unfinished", wanted, limit)
+
+
+def blocked(call: Call, filter: Filter = "", limit: int = 0) -> Page[Held]:
+    """The tasks that cannot go on, each with why."""
+    from waypost.views import held
+
+    return held.held(call, _normalised(filter), limit)
+
+
+def not_work(call: Call, listed: tuple[Task, ...]) -> dict[str, str]:
+    """By id, a word for each of these tasks that was imported as ephemeral, pinned or a template."""
+    from waypost.views import held
+
+    return held.not_work(call, listed)
+
+
+def show(call: Call, record: str, kind: str | None = None, *, fresh: bool = True) -> Detail:
+    """Any record in full. Give `kind` where a memory's key might also be an id."""
+    from waypost.views import detail
+
+    if fresh:
+        refresh_staleness(call)
+    return detail.show(call, record, kind)
+
+
+@reading
+def record(call: Call, record: str, kind: str | None = None) -> Stored:
+    """Any record by its id, with nothing that hangs on it."""
+    from waypost.views import kinds
+
+    return kinds.record_of(call, kinds.require(call, record, kind))
+
+
+def history(call: Call, record: str, limit: int = 0) -> Page[Change]:
+    """Every change to a record, newest first."""
+    from waypost.views import history
+
+    return history.history(call, record, limit)
+
+
+def search(call: Call, query: str, limit: int = 20, *, kind: str | None = None) -> Page[Hit]:
+    """The records of any kind that match, best first."""
+    from waypost.views import search
+
+    return search.search(call, query, limit, kind=kind)
+
+
+def stale(call: Call, limit: int = 0) -> Page[Flagged]:
+    """The records whose files have changed since they were written, as seen from the caller's checkout."""
+    from waypost.views import stale
+
+    return stale.stale(call, limit)
+
+
+def refresh_staleness(call: Call) -> None:
+    """Bring this worktree's stale flags up to date with its commits."""
+    from waypost.knowledge import staleness
+
+    staleness.refresh(call)
+
+
+def _normalised(filter: Filter) -> Filter:
+    """Text is a filter that is still being typed, and is never refused."""
+    if isinstance(filter, str) or not filter.statuses:
+        return filter
+    named = (status_named(name, (*STATUSES, "all")) for name in filter.statuses)
+    return replace(filter, statuses=tuple(name for name in named if name != "all"))

@@ -1,0 +1,56 @@
+"""What the person who supervises looks at: reviews, activity, agents, and what has just changed."""
+
+from dataclasses import replace
+
+from waypost.db.call import Call
+from waypost.knowledge import staleness
+from waypost.records import Page
+from waypost.results import ActivityEntry, Review
+from waypost.util.times import parse_when
+from waypost.views import activity as journal
+from waypost.views import review as reviews
+from waypost.views.activity import ActivityFilter, last_looked, mark_looked
+from waypost.views.activity import count as count_activity
+from waypost.views.activity import entries as activity_entries
+from waypost.views.changes import changes, diff
+from waypost.views.held import by_questions as waiting_for_answers
+from waypost.views.history import changed_since
+from waypost.views.inbox import holding_work
+from waypost.views.roster import roster
+from waypost.views.search import ids_among, named, spans
+from waypost.views.suggestions import starting as ids_starting
+from waypost.work.agents import known as agents
+
+__all__ = [
+    "ActivityFilter",
+    "activity_entries",
+    "agents",
+    "changed_since",
+    "changes",
+    "count_activity",
+    "diff",
+    "holding_work",
+    "ids_among",
+    "ids_starting",
+    "last_looked",
+    "mark_looked",
+    "named",
+    "roster",
+    "spans",
+    "waiting_for_answers",
+]
+
+
+def review(call: Call, task_id: str, *, fresh: bool = True) -> Review:
+    """What a reviewer needs of one piece of work. `changes` and `diff` give git's side of it."""
+    if fresh:
+        staleness.refresh(call)
+    return reviews.review(call, task_id)
+
+
+def activity(
+    call: Call, wanted: ActivityFilter, limit: int = 0, *, since: str | None = None
+) -> Page[ActivityEntry]:
+    """What everyone has done, newest first. `since` is a time as people type it, such as 2h."""
+    start = None if since is None else parse_when(since, call.now, past=True)
+    return journal.page(call, journal.checked(call, replace(wanted, since=start)), limit)
