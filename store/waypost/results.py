@@ -1,7 +1,4 @@
-"""What operations return beside plain records: details, reviews, list items and plans.
-
-Their field names are the JSON keys.
-"""
+"""What operations return beside plain records: their field names are the JSON keys."""
 
 from collections.abc import Mapping
 from dataclasses import fields
@@ -28,18 +25,10 @@ from waypost.records import (
 from waypost.util.frozen import Frozen
 
 
+# Tasks
 class Closing(Frozen):
     closed: tuple[Task, ...]
     unblocked: tuple[Task, ...]
-
-
-class Verdict(Frozen):
-    """`outcome` is approved, read, sent back, reassigned, withdrawn, rejected or proposed."""
-
-    record: Stored
-    kind: str
-    outcome: str
-    unblocked: tuple[Task, ...] = ()
 
 
 class Branch(Link):
@@ -49,23 +38,22 @@ class Branch(Link):
     repeated: bool
 
 
-class SeenAgent(Frozen):
-    name: str
-    host: str | None
-    worktree: str | None
-    state: ClaimState
-    last_seen: datetime
-    hooked: bool  # a hook has fired for it
+class Held(Frozen):
+    record: Task
+    why_not_ready: tuple[str, ...]
 
 
-class Member(SeenAgent):
-    claims: tuple[Task, ...]
-
-
+# Knowledge and documents
 class Version(Frozen):
     text: str
     author: str
     at: datetime
+
+
+class Flagged(Frozen):
+    record: Knowledge
+    kind: str
+    headline: str
 
 
 class Revision(Frozen):
@@ -91,6 +79,7 @@ class Comparison(Frozen):
     after: str
 
 
+# One record in full
 class Detail(Frozen):
     """`record` is of the class that `kind` names."""
 
@@ -124,11 +113,7 @@ class DecisionDetail(Detail):
     chain: tuple[Decision, ...]  # with what it replaced and what replaced it, oldest first
 
 
-class Held(Frozen):
-    record: Task
-    why_not_ready: tuple[str, ...]
-
-
+# Search and activity
 class Hit(Frozen):
     id: str
     kind: str
@@ -140,12 +125,17 @@ class Hit(Frozen):
     updated_at: datetime
 
 
-class Flagged(Frozen):
-    record: Knowledge
-    kind: str
-    headline: str
+class ActivityEntry(Change):
+    seq: int  # its place in the order of arrival here
+    task_title: str | None
 
 
+class Touched(NamedTuple):
+    cursor: int
+    records: frozenset[str]
+
+
+# The Inbox and reviews
 class InboxItem(Stored):
     """`id` and `record_kind` name the record to act on. `author` raised it at `created_at`."""
 
@@ -156,6 +146,15 @@ class InboxItem(Stored):
     waiting: int  # unfinished tasks that it holds up, its own included
     holds_work: bool  # nothing moves there until the person acts
     informational: bool  # it can be cleared without a ruling
+
+
+class Verdict(Frozen):
+    """`outcome` is approved, read, sent back, reassigned, withdrawn, rejected or proposed."""
+
+    record: Stored
+    kind: str
+    outcome: str
+    unblocked: tuple[Task, ...] = ()
 
 
 class Side(Frozen):
@@ -214,34 +213,7 @@ class Diff(Frozen):
     remarks: tuple[str, ...] = ()
 
 
-class ActivityEntry(Change):
-    seq: int  # its place in the order of arrival here
-    task_title: str | None
-
-
-class Touched(NamedTuple):
-    cursor: int
-    records: frozenset[str]
-
-
-TimelineKind = Literal["held", "handoff", "sent_back", "failed", "closed", "reopened"]
-
-
-class TimelineEntry(Frozen):
-    """Something that happened to a step.
-
-    A `held` entry lasts from `at` to `until`, which is None while it goes on; its `text` is how it ended.
-    """
-
-    id: str
-    kind: TimelineKind
-    step: str
-    actor: str
-    at: datetime
-    until: datetime | None = None
-    text: str = ""
-
-
+# Plans
 # `waiting` is held by another task or a question. `open` is none of the others, as a parent is.
 StepState = Literal[
     "closed", "review", "in_progress", "lapsed", "blocked", "deferred", "waiting", "ready", "open"
@@ -278,6 +250,24 @@ class Step(Frozen):
     in_loop: bool
 
 
+TimelineKind = Literal["held", "handoff", "sent_back", "failed", "closed", "reopened"]
+
+
+class TimelineEntry(Frozen):
+    """Something that happened to a step.
+
+    A `held` entry lasts from `at` to `until`, which is None while it goes on; its `text` is how it ended.
+    """
+
+    id: str
+    kind: TimelineKind
+    step: str
+    actor: str
+    at: datetime
+    until: datetime | None = None
+    text: str = ""
+
+
 class PlanDetail(Frozen):
     """`steps` are in an order that they can be done in. The `ready_steps` can run at the same time."""
 
@@ -288,6 +278,78 @@ class PlanDetail(Frozen):
     states: Mapping[StepState, int]
     timeline: tuple[TimelineEntry, ...]
     timeline_count: int
+
+
+class NewTask(Frozen):
+    id: str | None  # None in a dry run
+    title: str
+    type: str
+    priority: int
+    labels: tuple[str, ...]
+    description: str
+    prompt: str
+    acceptance: tuple[str, ...]
+    paths: tuple[str, ...]
+    documents: tuple[str, ...]  # each a stored document's id, or a file's path in the repository
+    waits_on: tuple[str, ...]  # tasks outside the plan
+
+
+class NewStep(NewTask):
+    number: int  # its place in the plan, from 1
+    after: tuple[int, ...]
+
+
+class NewPlan(NewTask):
+    workflow: str | None
+    variables: Mapping[str, str]
+    sections: tuple[str, ...]  # the headings that were kept in its description
+    steps: tuple[NewStep, ...]
+
+
+# Sync
+class Destination(Frozen):
+    """With `is_new`, this store has never pushed to that address, and a person should be asked first."""
+
+    remote: str | None
+    address: str | None
+    branch: str
+    is_new: bool
+
+
+class Synced(Frozen):
+    """Counts are of events, except `records`: by kind, the records that received events changed."""
+
+    remote: str | None
+    branch: str
+    received: int
+    sent: int
+    unsent: int
+    records: dict[str, int]
+    machines: tuple[str, ...]
+    conflicts: int
+    damaged: tuple[str, ...]
+
+
+class SyncStatus(Frozen):
+    """Before the first sync, `synced_at` is None. `remote` is None when the last one was only local."""
+
+    remote: str | None
+    synced_at: datetime | None
+    unsent: int
+
+
+# Agents, and what they are told
+class SeenAgent(Frozen):
+    name: str
+    host: str | None
+    worktree: str | None
+    state: ClaimState
+    last_seen: datetime
+    hooked: bool  # a hook has fired for it
+
+
+class Member(SeenAgent):
+    claims: tuple[Task, ...]
 
 
 class Line(Frozen):
@@ -328,60 +390,3 @@ class Receipt(NamedTuple):
 class Delivery(NamedTuple):
     items: tuple[News, ...] = ()
     receipt: Receipt = Receipt()
-
-
-class Destination(Frozen):
-    """With `is_new`, this store has never pushed to that address, and a person should be asked first."""
-
-    remote: str | None
-    address: str | None
-    branch: str
-    is_new: bool
-
-
-class Synced(Frozen):
-    """Counts are of events, except `records`: by kind, the records that received events changed."""
-
-    remote: str | None
-    branch: str
-    received: int
-    sent: int
-    unsent: int
-    records: dict[str, int]
-    machines: tuple[str, ...]
-    conflicts: int
-    damaged: tuple[str, ...]
-
-
-class SyncStatus(Frozen):
-    """Before the first sync, `synced_at` is None. `remote` is None when the last one was only local."""
-
-    remote: str | None
-    synced_at: datetime | None
-    unsent: int
-
-
-class NewTask(Frozen):
-    id: str | None  # None in a dry run
-    title: str
-    type: str
-    priority: int
-    labels: tuple[str, ...]
-    description: str
-    prompt: str
-    acceptance: tuple[str, ...]
-    paths: tuple[str, ...]
-    documents: tuple[str, ...]  # each a stored document's id, or a file's path in the repository
-    waits_on: tuple[str, ...]  # tasks outside the plan
-
-
-class NewStep(NewTask):
-    number: int  # its place in the plan, from 1
-    after: tuple[int, ...]
-
-
-class NewPlan(NewTask):
-    workflow: str | None
-    variables: Mapping[str, str]
-    sections: tuple[str, ...]  # the headings that were kept in its description
-    steps: tuple[NewStep, ...]

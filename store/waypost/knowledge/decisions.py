@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
-from peewee import SQL, ModelSelect
+from peewee import Expression, ModelSelect, Select, fn
 
-from waypost.db import rows
+from waypost.db import conditions, named_queries, rows
 from waypost.db.call import Call, reading
-from waypost.db.events import to_json
-from waypost.db.tables import SUPERSEDED, DecisionRow
+from waypost.db.prepared import prepared
+from waypost.db.tables import DecisionRow
 from waypost.knowledge import anchors
 from waypost.records import Alternative, Decision
 from waypost.util.text import one_line
@@ -16,21 +18,14 @@ from waypost.util.text import one_line
 
 @reading
 def decision(call: Call, decision_id: str) -> Decision:
+    """One decision, by its id."""
     return records(call, [rows.require(call, DecisionRow, decision_id, "decisions --all")])[0]
 
 
 @reading
 def chain(call: Call, decision_id: str) -> tuple[Decision, ...]:
     """The decision with all that it replaced and all that replaced it, oldest first."""
-    linked = SQL(
-        """(WITH RECURSIVE linked(id) AS (
-            SELECT ? UNION SELECT decisions.id FROM decisions JOIN linked ON supersedes = linked.id
-            UNION SELECT supersedes FROM decisions JOIN linked USING (id)
-        ) SELECT id FROM linked)""",
-        [decision(call, decision_id).id],
-    )
-    found = DecisionRow.select().where(DecisionRow.id.in_(linked)).order_by(DecisionRow.born)
-    return tuple(records(call, call.store.rows(found)))
+    return tuple(records(call, named_queries.decision_chain(call.store, decision(call, decision_id).id)))
 
 
 def standing_again(call: Call, withdrawn: str) -> DecisionRow | None:
@@ -40,44 +35,70 @@ def standing_again(call: Call, withdrawn: str) -> DecisionRow | None:
 
 
 def warn_if_revived(call: Call, withdrawn: str) -> None:
+    """Warn if withdrawing a decision has put the one before it back in force."""
     if earlier := standing_again(call, withdrawn):
         call.warn(f"{earlier.id} stands again: {one_line(earlier.choice, 120)}")
 
 
 def standing_rows() -> "ModelSelect[DecisionRow]":
-    return DecisionRow.select().where(SQL(f"NOT withdrawn AND id NOT IN ({SUPERSEDED})"))
+    """The query for the decisions in force."""
+    return DecisionRow.select().where(~DecisionRow.withdrawn, DecisionRow.id.not_in(superseded_ids()))
+
+
+@cache
+def superseded_ids() -> Any:
+    """The query for the ids that a decision which is not withdrawn has replaced."""
+    return DecisionRow.select(DecisionRow.supersedes).where(
+        DecisionRow.supersedes > "", ~DecisionRow.withdrawn
+    )
+
+
+def successors(call: Call, replaced: Sequence[str]) -> list[DecisionRow]:
+    """The decisions that replace these and are not withdrawn, oldest first."""
+    return sorted(call.store.rows(_replacing(replaced)), key=lambda row: (row.born, row.id))
+
+
+@prepared
+def _replacing(ids: Any) -> Any:
+    return DecisionRow.select().where(rows.among(DecisionRow.supersedes, ids), ~DecisionRow.withdrawn)
 
 
 def count_standing(call: Call) -> int:
-    """SQLite counts a whole table without reading it, and the exceptions are few."""
-    counts = f"""SELECT (SELECT count(*) FROM decisions) - (SELECT count(*) FROM decisions WHERE withdrawn)
-        - (SELECT count(*) FROM decisions WHERE id IN ({SUPERSEDED}) AND NOT +withdrawn)"""
-    return int(call.store.sql(counts).fetchone()[0])
+    """How many decisions are in force. SQLite counts a table without reading it, and few are not."""
+    return int(call.store.scalar(_count_standing()))
+
+
+@prepared
+def _count_standing() -> Any:
+    every: Any = DecisionRow.select(fn.count())
+    replaced = every.where(
+        DecisionRow.id.in_(superseded_ids()), conditions.unindexed(DecisionRow.withdrawn) == 0
+    )
+    return Select(
+        columns=[Expression(Expression(every, "-", every.where(conditions.WITHDRAWN)), "-", replaced)]
+    )
 
 
 def records(call: Call, found: Sequence[DecisionRow]) -> list[Decision]:
+    """The public records of these rows."""
     if not found:
         return []
     related = [row.id for row in found] + [row.supersedes for row in found if row.supersedes]
-    successors: dict[str | None, list[str]] = defaultdict(list)
-    for successor, replaced in call.store.sql(
-        """SELECT id, supersedes FROM decisions
-        WHERE supersedes IN (SELECT value FROM json_each(?)) AND NOT withdrawn ORDER BY +born""",
-        to_json(related),
-    ):
-        successors[replaced].append(successor)
+    replaced_by: dict[str | None, list[str]] = defaultdict(list)
+    for successor in successors(call, related):
+        replaced_by[successor.supersedes].append(successor.id)
     return [
         Decision(
-            **anchors.common(call, row),
+            **common,
             choice=row.choice,
             why=row.why,
             rejected=tuple(Alternative(option=option, why=why) for option, why in row.rejected),
             task=row.task,
-            status="withdrawn" if row.withdrawn else "superseded" if successors[row.id] else "standing",
+            status="withdrawn" if row.withdrawn else "superseded" if replaced_by[row.id] else "standing",
             supersedes=row.supersedes,
-            superseded_by=tuple(successors[row.id]),
+            superseded_by=tuple(replaced_by[row.id]),
             reason=row.reason if row.withdrawn else None,
-            forked=not row.withdrawn and len(successors[row.supersedes]) > 1,
+            forked=not row.withdrawn and len(replaced_by[row.supersedes]) > 1,
         )
-        for row in found
+        for row, common in anchors.with_common(call, found)
     ]

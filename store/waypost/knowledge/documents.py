@@ -5,9 +5,8 @@ from contextlib import suppress
 
 from peewee import ModelSelect
 
-from waypost.db import leases, rows
+from waypost.db import leases, named_queries, rows
 from waypost.db.call import Call, reading
-from waypost.db.events import to_json
 from waypost.db.tables import DocumentRow
 from waypost.errors import StoreError
 from waypost.knowledge import anchors
@@ -17,20 +16,20 @@ from waypost.work import lookup
 
 @reading
 def document(call: Call, document_id: str) -> Document:
+    """One document, by its id."""
     return records(call, [require(call, document_id)])[0]
 
 
 def on(call: Call, task: str) -> tuple[Document, ...]:
     """The task's own documents, then its ancestors'."""
     lineage = [task, *lookup.ancestors(call, task)]
-    linked = "EXISTS (SELECT 1 FROM json_each(tasks) WHERE value IN (SELECT value FROM json_each(?)))"
-    found = call.store.select(DocumentRow, f"NOT withdrawn AND {linked} ORDER BY born", to_json(lineage))
+    found = named_queries.documents_on(call.store, lineage)
     found.sort(key=lambda row: min(lineage.index(one) for one in row.tasks if one in lineage))
     return tuple(records(call, found))
 
 
 def note_read(call: Call, document: str, revision: int) -> None:
-    """So that an agent's edit is guarded even when it names no revision."""
+    """Note the revision that an agent read, so that its edit is guarded even when it names none."""
     if call.caller.is_agent:
         with (
             suppress(StoreError),
@@ -40,17 +39,20 @@ def note_read(call: Call, document: str, revision: int) -> None:
 
 
 def standing_rows() -> "ModelSelect[DocumentRow]":
+    """The query for the documents in force."""
     return DocumentRow.select().where(~DocumentRow.withdrawn)
 
 
 def require(call: Call, document_id: str) -> DocumentRow:
+    """The row of a document, or `NotFound`."""
     return rows.require(call, DocumentRow, document_id, "doc list")
 
 
 def records(call: Call, found: Sequence[DocumentRow]) -> list[Document]:
+    """The public records of these rows."""
     return [
         Document(
-            **anchors.common(call, row),
+            **common,
             title=row.title,
             type=row.type,
             file=row.file,
@@ -59,7 +61,7 @@ def records(call: Call, found: Sequence[DocumentRow]) -> list[Document]:
             updated_by=row.updated_by,
             status="withdrawn" if row.withdrawn else "standing",
         )
-        for row in found
+        for row, common in anchors.with_common(call, found)
     ]
 
 

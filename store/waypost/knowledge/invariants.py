@@ -13,23 +13,27 @@ from waypost.records import Invariant
 
 @reading
 def invariant(call: Call, invariant_id: str) -> Invariant:
+    """One invariant, by its id."""
     return records(call, [_require(call, invariant_id)])[0]
 
 
 def standing_rows() -> "ModelSelect[InvariantRow]":
+    """The query for the invariants in force."""
     return InvariantRow.select().where(~InvariantRow.withdrawn)
 
 
 def records(call: Call, found: Sequence[InvariantRow]) -> list[Invariant]:
+    """The public records of these rows."""
     return [
         Invariant(
-            **anchors.common(call, row),
+            **common,
             text=row.text,
             status="retired" if row.withdrawn else "standing",
         )
-        for row in found
+        for row, common in anchors.with_common(call, found)
     ]
 
 
 def _require(call: Call, invariant_id: str) -> InvariantRow:
+    """The row of an invariant, or `NotFound`."""
     return rows.require(call, InvariantRow, invariant_id, "invariants --all")

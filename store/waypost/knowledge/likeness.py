@@ -6,6 +6,8 @@ from itertools import islice
 from waypost.db import search_index
 from waypost.db.call import Call
 from waypost.db.tables import RECORD_TABLES, DecisionRow, KnowledgeRow
+from waypost.hints import Hint, Message
+from waypost.knowledge import decisions
 from waypost.util.keywords import is_stem, keywords
 from waypost.util.text import one_line
 
@@ -17,24 +19,21 @@ _COMPARED = 600
 
 
 def warn(call: Call, text: str, *, replacing: str | None = None) -> None:
-    """Call it before the new record is written. It is no fault to resemble the record being replaced."""
+    """Warn of the records that a new text repeats, other than the one it replaces. Call it before writing."""
     words = keywords(text[:_COMPARED])
     query = search_index.any_of(search_index.phrase(word, prefix=is_stem(word)) for word in words)
     matches = search_index.ranked(call.store, "knowledge", query, _CANDIDATES) if query else []
     found = (call.store.get(RECORD_TABLES[kind], record) for kind, record, _ in matches)
     standing = (row for row in found if isinstance(row, KnowledgeRow) and not row.withdrawn)
     warnings = (warning for row in standing for warning in _resemblances(call, row, set(words), replacing))
-    for warning in islice(warnings, _MOST_NAMED):
-        call.warn(warning)
+    call.warnings += islice(warnings, _MOST_NAMED)
 
 
-def _resemblances(call: Call, row: KnowledgeRow, words: set[str], replacing: str | None) -> Iterator[str]:
+def _resemblances(call: Call, row: KnowledgeRow, words: set[str], replacing: str | None) -> Iterator[Message]:
     theirs = set(keywords(row.headline()[:_COMPARED]))
     named = f"the {row.kind} {row.id} ({one_line(row.headline(), 100)})"
     if isinstance(row, DecisionRow):
-        if call.store.sql(
-            "SELECT 1 FROM decisions WHERE supersedes = ? AND NOT withdrawn", row.id
-        ).fetchone():
+        if decisions.successors(call, [row.id]):
             return
         for option, why in row.rejected:
             # An option is often the choice with one word changed, and that word is what tells them apart.
@@ -43,14 +42,12 @@ def _resemblances(call: Call, row: KnowledgeRow, words: set[str], replacing: str
                 words, own, theirs | set(keywords(f"{row.why} {why}"[:_COMPARED]))
             ):
                 because = f": {one_line(why, 200)}" if why else ""
-                yield f'"{one_line(option, 100)}" was already rejected in {named}{because}'
+                yield call.worded(f'"{one_line(option, 100)}" was already rejected in {named}{because}')
                 return
     if row.id != replacing and 2 * len(words & theirs) >= _ALIKE * (len(words) + len(theirs)):
-        advice = {
-            "decision": f" To change it, use --supersedes {row.id}.",
-            "memory": f" To change it, use --key {row.id}.",
-        }
-        yield f"This closely matches {named}.{advice.get(row.kind, '')}"
+        option = {"decision": "supersedes", "memory": "key"}.get(row.kind, "")
+        hints = [Hint("change that one", **{option: row.id})] if option else []
+        yield call.worded(f"This closely matches {named}.", *hints)
 
 
 def _takes_up(words: set[str], option: set[str], context: set[str]) -> bool:

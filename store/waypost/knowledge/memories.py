@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 from peewee import ModelSelect
 
-from waypost.db import journal
+from waypost.db import conditions, journal
 from waypost.db.call import Call, reading
 from waypost.db.merge import applicable
 from waypost.db.tables import MemoryRow
 from waypost.errors import NotFound
+from waypost.hints import Hint
 from waypost.knowledge import anchors
 from waypost.records import Memory
 from waypost.results import Version
@@ -23,13 +24,14 @@ _KEY_LENGTH = 60
 
 @reading
 def recall(call: Call, key: str) -> Memory:
+    """One memory, by its key."""
     return records(call, [_require(call, key)])[0]
 
 
 @reading
 def earlier_versions(call: Call, key: str) -> tuple[Version, ...]:
-    """Newest first, without the text in force."""
-    events = applicable(journal.events_of(call.store, MemoryRow.kind, key))
+    """The texts that a memory had before, newest first. A forgotten memory is not found."""
+    events = applicable(journal.events_of(call.store, MemoryRow.kind, _require(call, key).id))
     versions: list[Version] = []
     for event in events:
         text = event.fields.get("text")
@@ -39,29 +41,33 @@ def earlier_versions(call: Call, key: str) -> tuple[Version, ...]:
 
 
 def standing_rows() -> "ModelSelect[MemoryRow]":
+    """The query for the memories in force."""
     return MemoryRow.select().where(~MemoryRow.withdrawn)
 
 
 def count_standing(call: Call) -> int:
-    counts = "SELECT (SELECT count(*) FROM memories) - (SELECT count(*) FROM memories WHERE withdrawn)"
-    return int(call.store.sql(counts).fetchone()[0])
+    """How many memories are in force. SQLite counts a table without reading it, and few are not."""
+    return call.store.count(MemoryRow.select()) - call.store.count(
+        MemoryRow.select().where(conditions.WITHDRAWN)
+    )
 
 
 def records(call: Call, found: Sequence[MemoryRow]) -> list[Memory]:
+    """The public records of these rows."""
     return [
         Memory(
-            **anchors.common(call, row),
+            **common,
             key=row.id,
             text=row.text,
             updated_by=row.updated_by,
             rival_texts=tuple(row.rival_texts),
         )
-        for row in found
+        for row, common in anchors.with_common(call, found)
     ]
 
 
 def slug(text: str) -> str:
-    """Beads' rule, so that keys agree with it. Text that the rule would empty keeps its own script."""
+    """Make a key from a text by Beads' rule. Text that the rule would empty keeps its own script."""
     start = text[:1000].lower()
     words = re.findall("[a-z0-9]+", start)
     if not re.search("[a-z]", start):
@@ -69,13 +75,12 @@ def slug(text: str) -> str:
     return "-".join(words[:_KEY_WORDS])[:_KEY_LENGTH].rstrip("-") or "memory"
 
 
-def _as_typed(key: str) -> tuple[str, str]:
-    """An imported key is stored as it came; `remember` tidies the spaces in one."""
-    return encodable(key), " ".join(encodable(key).split())
-
-
 def _require(call: Call, key: str) -> MemoryRow:
-    row = next((row for stored in _as_typed(key) if (row := call.store.get(MemoryRow, stored))), None)
+    """The row of a memory in force, or `NotFound`."""
+    # An imported key is stored as it came; `remember` tidies the spaces in one.
+    row = call.store.get(MemoryRow, encodable(key)) or call.store.get(
+        MemoryRow, " ".join(encodable(key).split())
+    )
     if row is None or row.withdrawn:
-        raise NotFound(f"No memory has the key {key[:60]!r}. `waypost memories WORD` searches them.")
+        raise NotFound(f"No memory has the key {key[:60]!r}.", Hint("search them", "memories", "WORD"))
     return row

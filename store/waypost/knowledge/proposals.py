@@ -1,26 +1,30 @@
 """An agent's change to what a person wrote or approved waits here until a person has ruled on it."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Literal
 
 from waypost.db import rows
 from waypost.db.call import Call, reading
 from waypost.db.tables import RECORD_TABLES, DecisionRow, KnowledgeRow, ProposalRow
 from waypost.records import Proposal
 
+_STATUSES: dict[str, Literal["proposed", "approved"]] = {"proposed": "proposed", "approved": "approved"}
+
 
 def is_needed(call: Call, row: KnowledgeRow) -> bool:
+    """Whether the caller can only propose a change to this record."""
     return call.caller.is_agent and row.reviewed and not row.withdrawn
 
 
 def propose(call: Call, target: KnowledgeRow, **wanted: Any) -> Proposal:
-    """With no `text`, it proposes to withdraw the target. Proposing the same again adds nothing."""
+    """Propose a change, or with no `text` a withdrawal. Proposing the same again adds nothing."""
     same = ProposalRow.select().where(
         *(ProposalRow.status == "proposed", ProposalRow.target == target.id),
         *(ProposalRow.text == wanted.get("text", ""), ProposalRow.why == wanted.get("why", "")),
     )
     for earlier in call.store.rows(same):
         if all(list(getattr(earlier, key)) == list(wanted.get(key, ())) for key in ("paths", "rejected")):
-            return record(call, earlier)
+            return _record(call, earlier)
     return proposal(
         call, call.add(ProposalRow, "propose", {"target_kind": target.kind, "target": target.id, **wanted})
     )
@@ -28,15 +32,22 @@ def propose(call: Call, target: KnowledgeRow, **wanted: Any) -> Proposal:
 
 @reading
 def proposal(call: Call, proposal_id: str) -> Proposal:
-    return record(call, rows.require(call, ProposalRow, proposal_id, "inbox"))
+    """One proposal, by its id."""
+    return _record(call, rows.require(call, ProposalRow, proposal_id, "inbox"))
 
 
 def target_of(call: Call, row: ProposalRow) -> KnowledgeRow | None:
+    """The record that a proposal would change."""
     table = RECORD_TABLES.get(row.target_kind)
     return call.store.get(table, row.target) if table and issubclass(table, KnowledgeRow) else None
 
 
-def record(call: Call, row: ProposalRow) -> Proposal:
+def records(call: Call, found: Sequence[ProposalRow]) -> list[Proposal]:
+    """The public records of these rows, each with its target's text before and after."""
+    return [_record(call, row) for row in found]
+
+
+def _record(call: Call, row: ProposalRow) -> Proposal:
     target = target_of(call, row)
     if isinstance(target, DecisionRow):
         rejected = [": ".join(filter(None, pair)) for pair in target.rejected]
@@ -47,11 +58,7 @@ def record(call: Call, row: ProposalRow) -> Proposal:
         after, why = _worded(row.text, "", [], row.paths), row.why
     return Proposal(
         **rows.common(row),
-        status="proposed"
-        if row.status == "proposed"
-        else "approved"
-        if row.status == "approved"
-        else "rejected",
+        status=_STATUSES.get(row.status, "rejected"),
         target=row.target,
         target_kind=row.target_kind,
         before=before,
@@ -62,7 +69,7 @@ def record(call: Call, row: ProposalRow) -> Proposal:
 
 
 def _worded(text: str, why: str, rejected: list[str], paths: list[str]) -> str:
-    """Both sides are put in one form, so that they can be compared line by line."""
+    """One side of a proposal as text, in a form that can be compared line by line."""
     parts = (
         text,
         why and f"Why: {why}",

@@ -24,6 +24,7 @@ def name_of(call: Call, given: str) -> str:
 
 
 def path_of(call: Call, name: str) -> str:
+    """Where a pointer's file is in this checkout."""
     path = _inside(call, name)
     if path is None or not os.path.isfile(path):
         raise NotFound(f"{name} is not in this checkout. It may be on another branch, or have moved.")
@@ -31,6 +32,7 @@ def path_of(call: Call, name: str) -> str:
 
 
 def read(call: Call, name: str) -> str:
+    """The text of a pointer's file."""
     text = textfile.read(path_of(call, name), limits.DOCUMENT * 4)
     if "\0" in text:
         raise BadInput(f"{name} is not a text file. Point to a Markdown file that links to it.")

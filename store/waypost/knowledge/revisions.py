@@ -16,7 +16,7 @@ _MOST_COMMITS = 500
 
 
 def read(call: Call, document_id: str, revision: int | None = None) -> Reading:
-    """The text as it is now runs no git."""
+    """A document with its text, now or at a revision. Only a pointer's earlier text runs git."""
     with call.store.reading():
         row = documents.require(call, document_id)
         document = documents.records(call, [row])[0]
@@ -28,7 +28,7 @@ def read(call: Call, document_id: str, revision: int | None = None) -> Reading:
 
 
 def revisions(call: Call, document_id: str) -> tuple[Revision, ...]:
-    """Oldest first."""
+    """A document's revisions, oldest first."""
     with call.store.reading():
         row = documents.require(call, document_id)
         written = [(event.actor, event.at, None) for event in _texts(call, row)]
@@ -40,7 +40,7 @@ def revisions(call: Call, document_id: str) -> tuple[Revision, ...]:
 
 
 def compare(call: Call, document_id: str, old: int | None = None, new: int | None = None) -> Comparison:
-    """By default, the text now against the revision before it. Revision 0 is the empty text."""
+    """Two texts of a document: by default, now and the revision before. Revision 0 is the empty text."""
     with call.store.reading():
         row = documents.require(call, document_id)
     after = _text(call, row, new)

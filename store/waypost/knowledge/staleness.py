@@ -3,15 +3,22 @@
 Git is asked once for each commit that a worktree stands on. Without git, nothing is ever stale.
 """
 
+import operator
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from functools import reduce
+from typing import Any, NamedTuple
 
-from waypost.db import leases
+from peewee import fn
+
+from waypost.db import conditions, leases
 from waypost.db.call import Call
 from waypost.db.events import to_json
-from waypost.db.tables import KNOWLEDGE_TABLES, SUPERSEDED, DecisionRow, KnowledgeRow
+from waypost.db.local import StaleRow
+from waypost.db.prepared import prepared
+from waypost.db.tables import KNOWLEDGE_TABLES, DecisionRow, KnowledgeRow
 from waypost.errors import StoreError
+from waypost.knowledge import decisions
 from waypost.system import git
 from waypost.util import globs
 from waypost.util.times import DAY, SECOND
@@ -33,14 +40,11 @@ class _Commit(NamedTuple):
 
 def refresh(call: Call) -> None:
     """Bring this worktree's flags up to date. One query, unless HEAD or an anchored record has changed."""
-    newest = " UNION ALL ".join(
-        f"SELECT max(version) AS v, count(*) AS n FROM {t._meta.table_name} WHERE paths != '[]'"
-        for t in KNOWLEDGE_TABLES
-    )
     key = f"stale.{call.worktree}"
     with call.store.reading():
-        latest, count = call.store.sql(f"SELECT max(v), sum(n) FROM ({newest})").fetchone()
+        newest, counts = zip(*call.store.tuples(_newest_anchored()), strict=True)
         checked = call.store.local_value(key)
+    latest, count = max(filter(None, newest), default=None), sum(counts)
     head = call.checkout().commit if count and call.worktree else None
     if head is None or checked == [head, latest, count]:
         return
@@ -53,18 +57,11 @@ def refresh(call: Call) -> None:
     flags = [(row, history.changing(row)) for row in records if history]
     # A store that cannot be written just now is asked again next time.
     with suppress(StoreError), call.store.writing(durable=False, patience=leases.RENEWAL_PATIENCE_SECONDS):
-        call.store.sql("DELETE FROM stale WHERE worktree = ?", call.worktree)
+        call.store.run(StaleRow.delete().where(StaleRow.worktree == call.worktree))
         for row, commits in flags:
             if commits:
                 named = to_json([(commit.id, commit.subject) for commit in commits[:_NAMED]])
-                call.store.sql(
-                    "INSERT INTO stale VALUES (?, ?, ?, ?, ?)",
-                    call.worktree,
-                    row.kind,
-                    row.id,
-                    row.anchored_at,
-                    named,
-                )
+                call.store.run(_flag(call.worktree, row.kind, row.id, row.anchored_at, named))
         call.store.set_local_value(key, [head, latest, count])
         call.store.mark_changed()
 
@@ -72,32 +69,35 @@ def refresh(call: Call) -> None:
 def anchored(call: Call) -> Iterator[KnowledgeRow]:
     """Every record in force that names paths."""
     for table in KNOWLEDGE_TABLES:
-        ended = f"withdrawn OR id IN ({SUPERSEDED})" if table is DecisionRow else "withdrawn"
-        yield from call.store.select(table, f"paths != '[]' AND NOT ({ended}) ORDER BY version")
+        query = table.select().where(conditions.HAS_PATHS, ~table.withdrawn).order_by(table.version)
+        if table is DecisionRow:
+            query = query.where(table.id.not_in(decisions.superseded_ids()))
+        yield from call.store.rows(query)
+
+
+@prepared
+def _newest_anchored() -> Any:
+    each = (t.select(fn.max(t.version), fn.count()).where(conditions.HAS_PATHS) for t in KNOWLEDGE_TABLES)
+    return reduce(operator.add, each)
+
+
+@prepared
+def _flag(*values: Any) -> Any:
+    return StaleRow.insert(dict(zip(StaleRow._meta.sorted_fields, values, strict=True)))
 
 
 class _History:
     def __init__(self, worktree: str, head: str, since: int) -> None:
         self._worktree, self._head = worktree, head
-        log, _ = git.bounded(
-            *(
-                worktree,
-                _MOST_BYTES,
-                "log",
-                "--no-show-signature",
-                f"-{_MOST_COMMITS}",
-                "--topo-order",
-                "--name-only",
-            ),
-            *(
-                "--no-renames",
-                "-z",
-                "--format=%x01%H %P%x02%at%x02%s",
-                f"--max-age={max(since // SECOND, 0)}",
-                head,
-                "--",
-            ),
+        shown = (
+            "--no-show-signature",
+            "--name-only",
+            "--no-renames",
+            "-z",
+            "--format=%x01%H %P%x02%at%x02%s",
         )
+        wanted = (f"-{_MOST_COMMITS}", "--topo-order", f"--max-age={max(since // SECOND, 0)}", head, "--")
+        log, _ = git.bounded(worktree, _MOST_BYTES, "log", *shown, *wanted)
         self._commits = {commit.id: commit for entry in log.split("\x01")[1:] if (commit := _parsed(entry))}
         self._files = {file for commit in self._commits.values() for file in commit.files}
         self._seen_from: dict[str, set[str]] = {}

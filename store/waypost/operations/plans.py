@@ -20,7 +20,7 @@ from waypost.plans import required_reading
 from waypost.plans.outline import BadPlan
 from waypost.records import Page, Task
 from waypost.results import NewPlan, NewTask, Plan, PlanDetail
-from waypost.views import plan_graph, plan_timeline, plans
+from waypost.views import listing, plan_graph, plan_timeline, plans
 from waypost.work import lookup
 from waypost.work.filters import TaskFilter, narrow
 
@@ -144,7 +144,7 @@ def listed(
     limit: int = 0,
 ) -> Page[Plan]:
     """Unfinished plans, then with `closed` the rest. The runs of a `workflow` are all listed."""
-    found = plans.every(call)
+    found: rows.Listing[TaskRow, Plan] = listing.named(call, "plans")
     if workflow is not None:
         found = found.where(fn.lower(TaskRow.workflow) == fn.lower(limits.text(workflow, "workflow")))
     elif not closed:

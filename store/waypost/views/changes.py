@@ -29,6 +29,7 @@ class _Span(NamedTuple):
 
 
 def changes(call: Call, task_id: str) -> Changes:
+    """The commits and files of a task's work since its claim."""
     remarks: list[str] = []
     span = _span(call, review(call, task_id), remarks)
     if span is None:
@@ -66,6 +67,7 @@ def changes(call: Call, task_id: str) -> Changes:
 
 
 def diff(call: Call, task_id: str) -> Diff:
+    """The diff of a task's work since its claim, with untracked files while the work goes on."""
     remarks: list[str] = []
     span = _span(call, review(call, task_id), remarks)
     if span is None:
@@ -95,6 +97,7 @@ def diff(call: Call, task_id: str) -> Diff:
 
 
 def _span(call: Call, work: Review, remarks: list[str]) -> _Span | None:
+    """The range of commits that holds the work. What cannot be shown is explained in `remarks`."""
     here = call.worktree
     if here is None or work.base is None:
         why = "This is not a git checkout" if here is None else "The task was never claimed at a commit"
@@ -127,7 +130,7 @@ def _span(call: Call, work: Review, remarks: list[str]) -> _Span | None:
 
 
 def _later_fork(cwd: str, base: str, head: str) -> str | None:
-    """Work that was rebased, or had the trunk merged in, also holds commits that are not its own."""
+    """Where the work leaves the trunk, if a rebase or a merge has moved that past `base`."""
     fork = git.output(cwd, "merge-base", "main-worktree/HEAD", head)
     is_later = fork and fork not in (base, head) and git.output(cwd, "merge-base", base, fork) == base
     return fork if is_later else None

@@ -3,12 +3,17 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
+from peewee import fn
+
 from waypost.db import journal, rows
 from waypost.db.call import Call, reading
 from waypost.db.events import Event, derived_id, to_json
 from waypost.db.merge import STATE
-from waypost.db.tables import RECORD_TABLES, SUPERSEDED, DecisionRow, LinkRow, TaskRow
+from waypost.db.prepared import prepared
+from waypost.db.tables import RECORD_TABLES, ConflictRow, DecisionRow, LinkRow, TaskRow
 from waypost.errors import BadInput, NotFound
+from waypost.hints import Hint
+from waypost.knowledge import decisions
 from waypost.records import Page
 from waypost.results import Conflict, Side
 from waypost.util.text import one_line
@@ -16,22 +21,31 @@ from waypost.util.times import to_datetime
 from waypost.work import cycles, lookup
 
 _MOST_CUTS = 20
+_disputed_fields = prepared(
+    lambda: ConflictRow.select(ConflictRow.kind, ConflictRow.record, ConflictRow.field).order_by(
+        ConflictRow.record, ConflictRow.field
+    )
+)
+_superseded_twice = prepared(
+    lambda: decisions.superseded_ids().group_by(DecisionRow.supersedes).having(fn.count() > 1)
+)
 
 
 @reading
 def conflicts(call: Call, limit: int = 0) -> Page[Conflict]:
+    """The open conflicts: disputed fields, then forked decisions, then cycles."""
     rows.require_range(limit)
-    found = [*{one.id: one for one in (*_fields(call), *_forks(call), *_loops(call))}.values()]
+    found = [*{one.id: one for one in (*_fields(call), *_forks(call), *_cycles(call))}.values()]
     return Page(tuple(found[: limit or None]), len(found))
 
 
 @reading
 def conflict(call: Call, conflict_id: str) -> Conflict:
-    """By its own id, or by its record's if that has just one."""
+    """One open conflict, by its own id or by its record's if that has just one."""
     names = rows.spellings(conflict_id)
     found = [one for one in conflicts(call).items if one.id in names or one.record in names]
     if not found:
-        raise NotFound(f"There is no open conflict {conflict_id[:60]!r}. `waypost conflicts` lists them.")
+        raise NotFound(f"There is no open conflict {conflict_id[:60]!r}.", Hint("list them", "conflicts"))
     if len(found) > 1:
         raise BadInput(
             f"{found[0].record} has several conflicts. Name one: {', '.join(one.id for one in found)}."
@@ -40,9 +54,7 @@ def conflict(call: Call, conflict_id: str) -> Conflict:
 
 
 def _fields(call: Call) -> Iterator[Conflict]:
-    for kind, record, field in call.store.sql(
-        "SELECT kind, record, field FROM conflicts ORDER BY 2, 3"
-    ).fetchall():
+    for kind, record, field in call.store.tuples(_disputed_fields()).fetchall():
         row, merged = (
             call.store.get(RECORD_TABLES[kind], record),
             journal.merged_record(call.store, kind, record),
@@ -69,9 +81,8 @@ def _fields(call: Call) -> Iterator[Conflict]:
 
 
 def _forks(call: Call) -> Iterator[Conflict]:
-    forked = f"{SUPERSEDED} GROUP BY supersedes HAVING count(*) > 1"
-    for (old,) in call.store.sql(forked).fetchall():
-        rivals = call.store.select(DecisionRow, "supersedes = ? AND NOT withdrawn ORDER BY born, id", old)
+    for old in call.store.scalars(_superseded_twice()):
+        rivals = decisions.successors(call, [old])
         sides = [
             _side(number, f"{one.choice}\nWhy: {one.why}", _first_event(call, one.kind, one.id), one.id, True)
             for number, one in enumerate(rivals, 1)
@@ -81,7 +92,7 @@ def _forks(call: Call) -> Iterator[Conflict]:
         yield _conflict("fork", title, "decision", old, None, rivals[0].task, sides)
 
 
-def _loops(call: Call) -> Iterator[Conflict]:
+def _cycles(call: Call) -> Iterator[Conflict]:
     def title(task: str) -> str:
         return one_line(lookup.require(call, task).title, 60)
 

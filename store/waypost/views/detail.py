@@ -1,13 +1,11 @@
 """All there is to say about one record."""
 
-from typing import Any
-
 from waypost.db import rows
 from waypost.db.call import Call, reading
 from waypost.db.news import receipts
-from waypost.db.tables import DecisionRow, MemoryRow, TaskRow
-from waypost.knowledge import decisions, documents, memories
-from waypost.results import DecisionDetail, Detail, MemoryDetail, TaskDetail
+from waypost.db.tables import DecisionRow, TaskRow
+from waypost.knowledge import decisions, documents
+from waypost.results import Detail, TaskDetail
 from waypost.views import kinds
 from waypost.views.history import history
 from waypost.work import checkpoints, discussion, frontier, lookup, relations, verifications
@@ -18,22 +16,16 @@ _CHILDREN = 100
 
 @reading
 def show(call: Call, record: str, kind: str | None = None) -> Detail:
-    """Give `kind` where a memory's key might also be an id."""
+    """A record with its history and what relates to it. Give `kind` where a key might also be an id."""
     row = kinds.require(call, record, kind)
     if isinstance(row, TaskRow):
         return _task(call, row)
-    shared: dict[str, Any] = {
-        "kind": row.kind,
-        "record": kinds.record_of(call, row),
-        "history": history(call, row.id, _HISTORY),
-        "unheard_by": receipts.unheard_by(call, row.id),
-    }
-    if isinstance(row, MemoryRow):
-        memories.recall(call, row.id)  # a forgotten one is not found
-        return MemoryDetail(**shared, earlier_versions=memories.earlier_versions(call, row.id))
-    if isinstance(row, DecisionRow):
-        return DecisionDetail(**shared, chain=decisions.chain(call, row.id))
-    return Detail(**shared)
+    return kinds.of(row.kind).detail(call, row)(
+        kind=row.kind,
+        record=kinds.record_of(call, row),
+        history=history(call, row.id, _HISTORY),
+        unheard_by=receipts.unheard_by(call, row.id),
+    )
 
 
 def _task(call: Call, row: TaskRow) -> Detail:

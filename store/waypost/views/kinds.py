@@ -1,44 +1,262 @@
-"""Any record by its id, whatever its kind."""
+"""The registry of the kinds of record: each one's table, builder, lists, details and Inbox items."""
 
-from collections.abc import Callable
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from functools import cache, partial
+from typing import Any, Literal, NamedTuple
 
-from waypost.db import rows
+from waypost.db import conditions, rows, tables
 from waypost.db.call import Call
-from waypost.db.record_row import RecordRow
-from waypost.db.tables import RECORD_TABLES
+from waypost.db.prepared import prepared
+from waypost.db.record_row import Column, RecordRow
+from waypost.db.tables import (
+    DecisionRow,
+    DocumentRow,
+    InvariantRow,
+    MemoRow,
+    MemoryRow,
+    ProposalRow,
+    QuestionRow,
+    TaskRow,
+)
 from waypost.errors import NotFound
-from waypost.knowledge import decisions, documents, invariants, memories, proposals
-from waypost.records import Stored
-from waypost.work import checkpoints, discussion, lookup, verifications
+from waypost.hints import Hint
+from waypost.records import PERSON_NAME, Stored
+from waypost.results import DecisionDetail, Detail, MemoryDetail
+from waypost.util.times import to_datetime, to_milliseconds
+from waypost.work import frontier, lookup
 
-_BUILDERS: dict[str, Callable[[Call, Any], Stored]] = {
-    "task": lambda call, row: lookup.tasks(call, [row])[0],
-    "decision": lambda call, row: decisions.records(call, [row])[0],
-    "invariant": lambda call, row: invariants.records(call, [row])[0],
-    "memory": lambda call, row: memories.records(call, [row])[0],
-    "document": lambda call, row: documents.records(call, [row])[0],
-    "verification": lambda call, row: verifications.record(row),
-    "note": lambda call, row: discussion.note_record(row),
-    "checkpoint": lambda call, row: checkpoints.record(row),
-    "question": lambda call, row: discussion.question_record(row),
-    "memo": lambda call, row: discussion.memo_record(row),
-    "proposal": proposals.record,
-}
+ListName = Literal[
+    "ready", "blocked", "unfinished", "all", "claims", "plans", "decisions", "all decisions",
+    "invariants", "all invariants", "memories", "knowledge", "documents", "inbox",
+]  # fmt: skip
+Builder = Callable[[Call, Sequence[Any]], Sequence[Stored]]
+
+
+class ListRule(NamedTuple):
+    """The rows of a list, and their order. It has its kind's builder unless it brings its own."""
+
+    query: Callable[[Call], Any]
+    order: Column
+    newest_first: bool = False
+    quick_count: Callable[[Call], int] | None = None
+    build: Builder | None = None
+
+
+class Notice(NamedTuple):
+    """A row that needs the person, with whatever its Inbox item says that the row does not."""
+
+    row: RecordRow
+    title: str | None = None
+    raised: tuple[str, datetime] | None = None  # by whom and when, if not by its author when it was made
+    holds_up: bool = False  # the tasks that wait on its task count towards its rank
+    holds_work: bool = False
+
+
+class InboxRule(NamedTuple):
+    """A sort of Inbox item. Among items with equal work waiting, a lower `rank` comes first.
+
+    `source` finds the items, or names the kind's list whose unreviewed rows are the items.
+    """
+
+    name: str
+    rank: int
+    source: Callable[[Call], Iterable[Notice]] | ListName
+    informational: bool = True
+
+
+class Kind(NamedTuple):
+    """A kind of record. A list that several kinds name holds the rows of each in turn."""
+
+    table: type[RecordRow]
+    build: Builder
+    lists: Mapping[ListName, ListRule] = {}
+    inbox: tuple[InboxRule, ...] = ()
+    detail: Callable[[Call, Any], Callable[..., Detail]] = lambda call, row: Detail
+
+    def listing(self, call: Call, name: ListName) -> rows.Listing[Any, Any]:
+        """One of this kind's lists, ready to be narrowed, counted and paged."""
+        query, order, newest_first, quick_count, build = self.lists[name]
+        return rows.Listing(call, query(call), order, build or self.build, newest_first, quick_count)
+
+
+def _plans(call: Call, found: Sequence[TaskRow]) -> Sequence[Stored]:
+    from waypost.views import plans
+
+    return plans.records(call, found)
+
+
+def _submissions(call: Call) -> Iterator[Notice]:
+    row: TaskRow
+    for row in call.store.rows(_in_review()):
+        raised = (row.handed_off_by or row.author, to_datetime(row.since or row.updated_at))
+        yield Notice(row, raised=raised, holds_up=True, holds_work=True)
+
+
+def _lapses(call: Call) -> Iterator[Notice]:
+    lapsed = call.store.rows(frontier.claimed_rows().where(frontier.is_lapsed(call)))
+    claims = lookup.claims_on(call, lapsed)
+    for row in lapsed:
+        if (end := claims[row.id].expires_at) and to_milliseconds(end) != row.seen_lapse:
+            yield Notice(row, raised=(claims[row.id].holder, end), holds_up=True)
+
+
+def _questions(call: Call) -> Iterator[Notice]:
+    row: QuestionRow
+    for row in call.store.rows(_pending(True)):
+        task: TaskRow | None = call.store.get(TaskRow, row.task) if row.hold else None
+        holds = task is not None and task.status != "closed"
+        yield Notice(row, holds_up=holds, holds_work=holds)
+
+
+def _proposals(call: Call) -> Iterator[Notice]:
+    row: ProposalRow
+    for row in call.store.rows(_proposed()):
+        yield Notice(row, row.text or f"Withdraw the {row.target_kind} {row.target}")
+
+
+def _handoffs(call: Call) -> Iterator[Notice]:
+    from waypost.db.named_queries import unread_handoffs
+
+    for row in unread_handoffs(call.store):
+        if task := call.store.get(TaskRow, row.task):
+            yield Notice(row, task.title, holds_up=task.claim is None)
+
+
+def _memos(call: Call) -> Iterator[Notice]:
+    names = (PERSON_NAME,) if call.caller.is_agent else (PERSON_NAME, call.caller.name)
+    return map(Notice, call.store.rows(_unread_memos(names)))
+
+
+_in_review = prepared(lambda: TaskRow.select().where(conditions.IN_REVIEW))
+_pending = prepared(lambda value: QuestionRow.select().where(QuestionRow.pending == value))
+_proposed = prepared(lambda: ProposalRow.select().where(ProposalRow.status == "proposed"))
+_unread_memos = prepared(
+    lambda names: MemoRow.select().where(rows.among(MemoRow.to, names), ~MemoRow.seen, ~MemoRow.withdrawn)
+)
+
+_TASK = Kind(
+    TaskRow,
+    lookup.tasks,
+    lists={
+        "ready": ListRule(frontier.ready_rows, TaskRow.place, quick_count=frontier.count_ready),
+        "blocked": ListRule(frontier.held_rows, TaskRow.place),
+        "unfinished": ListRule(
+            lambda _: TaskRow.select().where(TaskRow.place < TaskRow.FIRST_CLOSED_PLACE), TaskRow.place
+        ),
+        "all": ListRule(lambda _: TaskRow.select(), TaskRow.place),
+        # The latest first, or an import's old claims would crowd out the agents at work now.
+        "claims": ListRule(lambda _: frontier.claimed_rows(), TaskRow.since, True),
+        "plans": ListRule(lambda _: TaskRow.select().where(conditions.EPIC), TaskRow.place, build=_plans),
+    },
+    inbox=(InboxRule("review", 2, _submissions, informational=False), InboxRule("lapsed", 4, _lapses)),
+)
+
+
+@cache
+def _other_kinds() -> tuple[Kind, ...]:
+    """Imported on first use, since listing tasks needs none of them."""
+    from waypost.knowledge import decisions, documents, invariants, memories, proposals
+    from waypost.work import checkpoints, discussion, verifications
+
+    def each(record: Callable[[Any], Stored]) -> Builder:
+        return lambda _, found: [*map(record, found)]
+
+    rules = ListRule(lambda _: invariants.standing_rows(), InvariantRow.born)
+    remembered = ListRule(
+        lambda _: memories.standing_rows(), MemoryRow.version, True, memories.count_standing
+    )
+    decided = ListRule(lambda _: decisions.standing_rows(), DecisionRow.born, True, decisions.count_standing)
+    return (
+        Kind(
+            DecisionRow,
+            decisions.records,
+            {
+                "decisions": decided,
+                "all decisions": ListRule(lambda _: DecisionRow.select(), DecisionRow.born, True),
+            },
+            (InboxRule("decision", 9, "decisions"),),
+            lambda call, row: partial(DecisionDetail, chain=decisions.chain(call, row.id)),
+        ),
+        Kind(
+            InvariantRow,
+            invariants.records,
+            {
+                "invariants": rules,
+                "knowledge": rules,
+                "all invariants": ListRule(lambda _: InvariantRow.select(), InvariantRow.born),
+            },
+            (InboxRule("invariant", 7, "invariants"),),
+        ),
+        Kind(
+            MemoryRow,
+            memories.records,
+            {"memories": remembered, "knowledge": remembered},
+            detail=lambda call, row: partial(
+                MemoryDetail, earlier_versions=memories.earlier_versions(call, row.id)
+            ),
+        ),
+        Kind(
+            DocumentRow,
+            documents.records,
+            {"documents": ListRule(lambda _: documents.standing_rows(), DocumentRow.born, True)},
+            (InboxRule("document", 8, "documents"),),
+        ),
+        Kind(tables.VerificationRow, each(verifications.record)),
+        Kind(tables.NoteRow, each(discussion.note_record)),
+        Kind(tables.CheckpointRow, each(checkpoints.record), inbox=(InboxRule("handoff", 5, _handoffs),)),
+        Kind(
+            QuestionRow,
+            each(discussion.question_record),
+            inbox=(InboxRule("question", 1, _questions, informational=False),),
+        ),
+        Kind(MemoRow, each(discussion.memo_record), inbox=(InboxRule("memo", 6, _memos),)),
+        Kind(
+            ProposalRow, proposals.records, inbox=(InboxRule("proposal", 3, _proposals, informational=False),)
+        ),
+    )
+
+
+def every() -> Iterator[Kind]:
+    """The kinds, in the order that an id is looked for in them."""
+    yield _TASK
+    yield from _other_kinds()
+
+
+def of(name: str) -> Kind:
+    """The kind that has this name."""
+    return next(kind for kind in every() if kind.table.kind == name)
+
+
+def listings(call: Call, name: ListName) -> list[rows.Listing[Any, Any]]:
+    """The parts of a list, one for each kind that is in it."""
+    kinds = (_TASK,) if name in _TASK.lists else _other_kinds()
+    return [kind.listing(call, name) for kind in kinds if name in kind.lists]
 
 
 def find(call: Call, record: str, kind: str | None = None) -> RecordRow | None:
-    """Give `kind` where a memory's key might also be an id."""
-    tables = (RECORD_TABLES[name] for name in _BUILDERS if kind in (None, name))
-    return next((row for table in tables if (row := rows.find(call, table, record))), None)
+    """The row of any kind with this id. Give `kind` where a memory's key might also be an id."""
+    searched = (one.table for one in every() if kind in (None, one.table.kind))
+    return next((row for table in searched if (row := rows.find(call, table, record))), None)
 
 
 def require(call: Call, record: str, kind: str | None = None) -> RecordRow:
-    row = find(call, record, kind)
-    if row is None:
-        raise NotFound(f"No record has the id {record[:60]!r}. `waypost search WORDS` finds ids.")
-    return row
+    """As `find`, but raises `NotFound`."""
+    if row := find(call, record, kind):
+        return row
+    raise NotFound(f"No record has the id {record[:60]!r}.", Hint("find an id", "search", "WORDS"))
 
 
 def record_of(call: Call, row: RecordRow) -> Stored:
-    return _BUILDERS[row.kind](call, row)
+    """The public record of a row."""
+    return of(row.kind).build(call, [row])[0]
+
+
+def records_of(call: Call, found: Sequence[RecordRow]) -> list[Any]:
+    """The public records of rows of any kinds, in the same order. Each kind is built in one batch."""
+    by_kind = defaultdict(list)
+    for row in found:
+        by_kind[row.kind].append(row)
+    built = {name: iter(of(name).build(call, own)) for name, own in by_kind.items()}
+    return [next(built[row.kind]) for row in found]

@@ -1,32 +1,25 @@
 """Every list by its name: counted, paged and filtered alike for the doors and the workstation."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal
-
-from peewee import ModelSelect
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from waypost.db.call import Call, reading
 from waypost.db.rows import Listing
-from waypost.db.tables import DecisionRow, DocumentRow, InvariantRow, KnowledgeRow, MemoryRow, TaskRow
-from waypost.knowledge import decisions, documents, invariants, memories
+from waypost.db.tables import TaskRow
 from waypost.records import Page
-from waypost.work import frontier, lookup
+from waypost.views import kinds
 from waypost.work.filters import TaskFilter, containing, named_in, narrow
 
 if TYPE_CHECKING:
-    from waypost.views.inbox import Pressing
+    from waypost.views.inbox import RankedItems
 
-ListName = Literal[
-    "ready", "blocked", "unfinished", "all", "claims",
-    "decisions", "all decisions", "invariants", "all invariants", "memories", "knowledge",
-    "inbox", "documents", "plans",
-]  # fmt: skip
+ListName = kinds.ListName
 Filter = TaskFilter | str
 
 
 @reading
 def page(call: Call, name: ListName, filter: Filter = "", limit: int = 0, offset: int = 0) -> Page[Any]:
-    """A `limit` of 0 means all."""
+    """One page of a list, with the whole list's count. A `limit` of 0 means all."""
     parts = _parts(call, name, filter)
     if len(parts) == 1:
         return parts[0].page(limit, offset)
@@ -41,6 +34,7 @@ def page(call: Call, name: ListName, filter: Filter = "", limit: int = 0, offset
 
 @reading
 def count(call: Call, name: ListName, filter: Filter = "") -> int:
+    """How many records a list holds."""
     return sum(part.count() for part in _parts(call, name, filter))
 
 
@@ -56,70 +50,25 @@ def position(call: Call, name: ListName, filter: Filter, record: str) -> int | N
 
 
 def named(call: Call, name: ListName) -> Listing[Any, Any]:
-    return _LISTS[name](call)
+    """A list of one kind of record, for a caller that narrows it further."""
+    return kinds.listings(call, name)[0]
 
 
-def _parts(call: Call, name: ListName, filter: Filter) -> "list[Listing[Any, Any] | Pressing]":
+def _parts(call: Call, name: ListName, filter: Filter) -> "list[Listing[Any, Any] | RankedItems]":
     wanted = TaskFilter.parse(filter) if isinstance(filter, str) else filter
-    if name == "inbox":
-        from waypost.views import inbox
+    if name != "inbox":
+        return [_narrowed(part, wanted) for part in kinds.listings(call, name)]
+    from waypost.views import inbox
 
-        return [
-            inbox.Pressing(call, wanted),
-            *(_narrowed(one, wanted) for one in inbox.unreviewed(call, wanted)),
-        ]
-    names = ("invariants", "memories") if name == "knowledge" else (name,)
-    return [_narrowed(_LISTS[part](call), wanted) for part in names]
+    unreviewed = (_narrowed(part, replace(wanted, types=())) for part in inbox.unreviewed(call, wanted))
+    return [inbox.RankedItems(call, wanted), *unreviewed]
 
 
 def _narrowed(listing: Listing[Any, Any], wanted: TaskFilter) -> Listing[Any, Any]:
     table = listing.query.model
-    if not issubclass(table, KnowledgeRow):
+    if table is TaskRow:
         return listing.narrowed(narrow(listing.call, listing.query, wanted))
     conditions = containing(table.haystack, wanted.words) + named_in((table.author,), wanted.people)
-    if table is DocumentRow and wanted.types:
-        conditions.append(DocumentRow.type.in_(wanted.types))
+    if wanted.types and hasattr(table, "type"):
+        conditions.append(table.type.in_(wanted.types))
     return listing.where(*conditions)
-
-
-def _tasks(call: Call, query: "ModelSelect[TaskRow]") -> Listing[Any, Any]:
-    return Listing(call, query, TaskRow.place, lookup.tasks)
-
-
-def _plans(call: Call) -> Listing[Any, Any]:
-    from waypost.views import plans
-
-    return plans.every(call)
-
-
-_LISTS: dict[str, Callable[[Call], Listing[Any, Any]]] = {
-    "ready": lambda call: Listing(
-        call, frontier.ready_rows(call), TaskRow.place, lookup.tasks, quick_count=frontier.count_ready
-    ),
-    "blocked": lambda call: _tasks(call, frontier.held_rows(call)),
-    "unfinished": lambda call: _tasks(
-        call, TaskRow.select().where(TaskRow.place < TaskRow.FIRST_CLOSED_PLACE)
-    ),
-    "all": lambda call: _tasks(call, TaskRow.select()),
-    # The latest first, or an import's old claims would crowd out the agents at work now.
-    "claims": lambda call: Listing(call, frontier.claimed_rows(), TaskRow.since, lookup.tasks, True),
-    "decisions": lambda call: Listing(
-        call, decisions.standing_rows(), DecisionRow.born, decisions.records, True, decisions.count_standing
-    ),
-    "all decisions": lambda call: Listing(
-        call, DecisionRow.select(), DecisionRow.born, decisions.records, True
-    ),
-    "invariants": lambda call: Listing(
-        call, invariants.standing_rows(), InvariantRow.born, invariants.records
-    ),
-    "all invariants": lambda call: Listing(
-        call, InvariantRow.select(), InvariantRow.born, invariants.records
-    ),
-    "plans": _plans,
-    "documents": lambda call: Listing(
-        call, documents.standing_rows(), DocumentRow.born, documents.records, True
-    ),
-    "memories": lambda call: Listing(
-        call, memories.standing_rows(), MemoryRow.version, memories.records, True, memories.count_standing
-    ),
-}

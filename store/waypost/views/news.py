@@ -8,6 +8,7 @@ from waypost.db.events import IMPORT, Event
 from waypost.db.merge import STATE
 from waypost.db.news import receipts, unheard
 from waypost.db.tables import RECORD_TABLES, QuestionRow, TaskRow
+from waypost.hints import Hint
 from waypost.knowledge import decisions
 from waypost.records import News
 from waypost.results import Delivery, Receipt
@@ -32,6 +33,7 @@ class _Post(NamedTuple):
 
 @reading
 def pending(call: Call, room: int = _BYTES) -> Delivery:
+    """The caller's unheard news that fits in `room` bytes, with the receipt to record once it is out."""
     if not call.caller.is_agent or not unheard.has_news(call.store.sql, call.caller.name):
         return Delivery()
     as_of = receipts.last_post(call)
@@ -54,14 +56,11 @@ def pending(call: Call, room: int = _BYTES) -> Delivery:
     if untold:
         items.append(_count(f"{len(untold)} more will come with your next call."))
     if own_counted:
-        items.append(
-            _count(f"{counted(own_counted, 'earlier message')} to you or on your work: `waypost prime`.")
-        )
+        earlier = f"{counted(own_counted, 'earlier message')} came to you or on your work."
+        items.append(_count(call.worded(earlier, Hint("catch up", "prime"))))
     if general_counted:
-        changes = counted(general_counted, "other change")
-        items.append(
-            _count(f"{changes} to decisions and invariants. `waypost prime` has those that bind you.")
-        )
+        changes = f"{counted(general_counted, 'other change')} to decisions and invariants."
+        items.append(_count(call.worded(changes, Hint("see those that bind you", "prime"))))
     ends = [min((p.id - 1 for p in untold if p.is_own == is_own), default=as_of) for is_own in (True, False)]
     records = tuple(post.record for post, _ in told if not post.is_own)
     return Delivery(tuple(items), Receipt(ends[0], ends[1], records, as_of))
@@ -104,16 +103,18 @@ def _advice(call: Call, posts: Iterable[_Post]) -> list[News]:
     shifted = (p.record for p in posts if not p.event or p.event.kind == "link" or STATE in p.event.fields)
     found = (call.store.get(TaskRow, task) for task in dict.fromkeys(shifted))
     return [
-        News(kind="claim", record=row.id, actor=None, text=one_line(_standing(call, row), _QUOTED))
+        News(kind="claim", record=row.id, actor=None, text=one_line(_consequence(call, row), _QUOTED))
         for row in found
         if row
     ]
 
 
-def _standing(call: Call, row: TaskRow) -> str:
+def _consequence(call: Call, row: TaskRow) -> str:
     task, me = lookup.tasks(call, [row])[0], call.caller.name
     if task.reserved_for == me:
-        return f"{task.id} ({task.title}) is reserved for you: `waypost claim {task.id}`."
+        return call.worded(
+            f"{task.id} ({task.title}) is reserved for you.", Hint("take it", "claim", task.id)
+        )
     if task.status == "review":
         return f"{task.id} awaits review."
     if task.status == "closed":
@@ -128,4 +129,4 @@ def _standing(call: Call, row: TaskRow) -> str:
 
 
 def _count(text: str) -> News:
-    return News(kind="count", record=None, actor=None, text=text)
+    return News(kind="count", record=None, actor=None, text=str(text))

@@ -18,7 +18,7 @@ class Graph(NamedTuple):
 
 
 def build(plan: str, children: Edges, blockers: Edges) -> Graph:
-    """A step follows its blockers and its ancestors' blockers. A parent also follows its children."""
+    """Order the steps: each follows its own and its ancestors' blockers, and a parent its children."""
     waits: dict[str, Sequence[str]] = {}
     depth = {}
     pending: list[tuple[str, int, Sequence[str]]] = [(one, 0, ()) for one in reversed(children.get(plan, ()))]
@@ -50,7 +50,7 @@ def longest_chain(after: Edges, unfinished: Container[str], parents: Container[s
 
 
 def _ordered(waits: Edges) -> tuple[dict[str, tuple[str, ...]], set[str]]:
-    """As they were written, except that what a step waits on is brought before it."""
+    """Sort the steps topologically, in written order where it is free, and name those in a cycle."""
     after: dict[str, tuple[str, ...]] = {}
     looped: set[str] = set()
     begun: set[str] = set()

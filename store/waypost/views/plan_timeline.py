@@ -6,9 +6,14 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any
 
+from peewee import fn
+
+from waypost.db import rows
 from waypost.db.call import Call
-from waypost.db.events import IMPORT, Event, to_json
+from waypost.db.events import IMPORT, Event
+from waypost.db.local import EventRow
 from waypost.db.merge import STATE
+from waypost.db.prepared import prepared
 from waypost.db.tables import TaskRow
 from waypost.results import TimelineEntry, TimelineKind
 from waypost.util.text import one_line
@@ -16,10 +21,12 @@ from waypost.util.times import to_datetime
 from waypost.work import frontier, lookup
 
 _QUOTED = 200
-_EVENTS = """
-    SELECT line FROM events WHERE task IN (SELECT value FROM json_each(?))
-    AND (instr(line, '"state":') OR kind IN ('checkpoint', 'verification'))
-"""
+_events_of = prepared(
+    lambda steps: EventRow.select(EventRow.line).where(
+        rows.among(EventRow.task, steps),
+        fn.instr(EventRow.line, f'"{STATE}":') | EventRow.kind.in_(("checkpoint", "verification")),
+    )
+)
 _OUTCOMES = {
     "handoff": "handed off",
     "submit": "submitted",
@@ -31,8 +38,8 @@ _OUTCOMES = {
 
 
 def entries(call: Call, steps: Sequence[str]) -> tuple[TimelineEntry, ...]:
-    """Oldest first."""
-    events = [Event.decode(line) for (line,) in call.store.sql(_EVENTS, to_json(steps))]
+    """Who held each step and what befell it, oldest first."""
+    events = [Event.decode(line) for line in call.store.scalars(_events_of(steps))]
     events.sort(key=lambda event: (event.task, event.clock, event.id))
     lapsed: list[TaskRow] = call.store.rows(frontier.claimed_rows().where(frontier.is_lapsed(call)))
     lapses = {step: claim.expires_at for step, claim in lookup.claims_on(call, lapsed).items()}

@@ -4,43 +4,29 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from waypost.db import rows
+from waypost.db import named_queries, rows
 from waypost.db.call import Call
-from waypost.db.events import to_json
-from waypost.db.tables import TaskRow
+from waypost.db.prepared import prepared
+from waypost.db.tables import LinkRow, TaskRow
 from waypost.records import Task
 from waypost.results import Plan, Step, StepState
 from waypost.views import plan_graph
 from waypost.work import frontier, lookup
 
 _CLOSED_FOR_CONTEXT = 3
-# UNION, so that a loop of parents ends.
-_BELOW = """WITH RECURSIVE below(plan, id, closed) AS (
-    SELECT parent, id, status = 'closed' FROM tasks WHERE parent IN (SELECT value FROM json_each(?))
-    UNION SELECT plan, tasks.id, status = 'closed' FROM tasks JOIN below ON parent = below.id
-)"""
-_PROGRESS = f"{_BELOW} SELECT plan, count(*), sum(closed) FROM below WHERE id != plan GROUP BY plan"
-_STEPS = f"""{_BELOW} SELECT id, parent, title, type, status, holder, held_until
-    FROM below JOIN tasks USING (id) WHERE id != plan ORDER BY born, id"""
-_BLOCKERS = """SELECT source, target, status != 'closed' FROM links JOIN tasks ON tasks.id = target
-    WHERE source IN (SELECT value FROM json_each(?)) AND links.type = 'blocks' ORDER BY tasks.born, target"""
 
 
 def stretch(steps: Sequence[Step], limit: int) -> slice:
-    """A long plan is shown from where its work has got to. A `limit` of 0 means all of it."""
+    """The steps to show: a long plan starts where its work has got to. A `limit` of 0 means all."""
     size = limit or len(steps)
     front = next((row for row, step in enumerate(steps) if step.state != "closed"), 0)
     start = max(min(front - min(_CLOSED_FOR_CONTEXT, size - 1), len(steps) - size), 0)
     return slice(start, start + size)
 
 
-def every(call: Call) -> rows.Listing[TaskRow, Plan]:
-    return rows.Listing(call, TaskRow.select().where(TaskRow.type == "epic"), TaskRow.place, records)
-
-
 def records(call: Call, found: Sequence[TaskRow]) -> list[Plan]:
-    counts = call.store.sql(_PROGRESS, to_json([row.id for row in found]))
-    progress = {plan: (total, closed) for plan, total, closed in counts}
+    """The tasks as plans, with their steps counted."""
+    progress = named_queries.plan_progress(call.store, [row.id for row in found])
     return [
         as_plan(row, task, *progress.get(row.id, (0, 0)))
         for row, task in zip(found, lookup.tasks(call, found), strict=True)
@@ -48,6 +34,7 @@ def records(call: Call, found: Sequence[TaskRow]) -> list[Plan]:
 
 
 def as_plan(row: TaskRow, task: Task, total: int, closed: int) -> Plan:
+    """A task as a plan with these counts of steps."""
     return Plan(
         **vars(task),
         step_count=total,
@@ -61,11 +48,11 @@ def as_plan(row: TaskRow, task: Task, total: int, closed: int) -> Plan:
 def steps_of(call: Call, plan: str) -> tuple[tuple[Step, ...], set[str]]:
     """The steps, and the ids that can be claimed."""
     # Bare columns and not whole tasks, since a plan can have thousands of steps.
-    found = {columns[0]: columns for columns in call.store.sql(_STEPS, to_json([plan]))}
+    found = named_queries.plan_steps(call.store, plan)
     children, inside, outside = defaultdict(list), defaultdict(list), defaultdict(list)
-    for step, parent, *_ in found.values():
+    for step, (parent, *_) in found.items():
         children[parent].append(step)
-    for step, blocker, is_unfinished in call.store.sql(_BLOCKERS, to_json(list(found))):
+    for step, blocker, is_unfinished in call.store.tuples(_blockers(list(found))):
         if blocker in found:
             inside[step].append(blocker)
         elif is_unfinished:
@@ -75,7 +62,7 @@ def steps_of(call: Call, plan: str) -> tuple[tuple[Step, ...], set[str]]:
     lapsed = ids_of(call, frontier.claimed_rows().where(frontier.is_lapsed(call)))
     steps = []
     for step, after in graph.after.items():
-        _, parent, title, type, status, holder, held_until = found[step]
+        parent, title, type, status, holder, held_until = found[step]
         steps.append(
             Step(
                 id=step,
@@ -95,7 +82,18 @@ def steps_of(call: Call, plan: str) -> tuple[tuple[Step, ...], set[str]]:
 
 
 def ids_of(call: Call, query: Any) -> set[str]:
-    return {task for (task,) in call.store.run(query.select(TaskRow.id).tuples())}
+    """The ids of the tasks that a query selects."""
+    return set(call.store.scalars(query.select(TaskRow.id)))
+
+
+@prepared
+def _blockers(steps: Any) -> Any:
+    return (
+        LinkRow.select(LinkRow.source, LinkRow.target, TaskRow.status != "closed")
+        .join(TaskRow, on=TaskRow.id == LinkRow.target)
+        .where(rows.among(LinkRow.source, steps), LinkRow.type == "blocks")
+        .order_by(TaskRow.born, LinkRow.target)
+    )
 
 
 def _state(status: StepState, is_held: bool, is_ready: bool, has_lapsed: bool) -> StepState:

@@ -3,11 +3,14 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from waypost.db import search_index
+from peewee import Value
+
+from waypost.db import conditions, rows, search_index
 from waypost.db.call import Call
-from waypost.db.events import to_json
+from waypost.db.prepared import prepared
+from waypost.db.tables import DecisionRow, LinkRow, MemoryRow, TaskRow
 from waypost.records import Task
 from waypost.util import globs
 from waypost.util.keywords import is_stem, keywords
@@ -29,14 +32,16 @@ class Scores(NamedTuple):
 
 
 def scores(call: Call, tasks: Sequence[Task]) -> Scores:
-    """By task links, ancestors, paths and shared words. What has no score does not bear on them."""
+    """Score knowledge by links, ancestors, paths and shared words. What has no score is unrelated."""
     found = Scores(Counter(), Counter())
     if not tasks:
         return found
     by_kind = {"decision": found.decisions, "memory": found.memories}
     nearness = _neighbours(call, tasks)
-    made_on = "SELECT id, task FROM decisions WHERE task IN (SELECT value FROM json_each(?))"
-    for decision, task in call.store.sql(made_on, to_json(list(nearness))):
+    made_on = DecisionRow.select(DecisionRow.id, DecisionRow.task).where(
+        rows.among(DecisionRow.task, nearness)
+    )
+    for decision, task in call.store.tuples(made_on):
         found.decisions[decision] += nearness[task]
     for kind, record in _anchored_to(call, [path for task in tasks for path in task.paths]):
         by_kind[kind][record] += _SAME_PATHS
@@ -50,25 +55,31 @@ def scores(call: Call, tasks: Sequence[Task]) -> Scores:
 def _neighbours(call: Call, tasks: Sequence[Task]) -> dict[str, int]:
     nearness: dict[str, int] = {}
     for task in tasks:
-        around = call.store.sql(
-            f"""SELECT target, {_LINKED} FROM links WHERE source = ?1
-            UNION ALL SELECT source, {_LINKED} FROM links WHERE target = ?1
-            UNION ALL SELECT id, {_LINKED} FROM tasks WHERE parent = ?1
-            UNION ALL SELECT id, {_SIBLING} FROM tasks WHERE parent = ?2 LIMIT {_MOST_NEIGHBOURS}""",
-            *(task.id, task.parent),
-        )
+        around = call.store.tuples(_around(task.id, task.parent))
         above = ((ancestor, _ANCESTOR) for ancestor in lookup.ancestors(call, task.id))
         for other, score in ((task.id, _OWN), *above, *around):
             nearness[other] = max(nearness.get(other, 0), score)
     return nearness
 
 
+@prepared
+def _around(task: Any, parent: Any) -> Any:
+    return (
+        LinkRow.select(LinkRow.target, Value(_LINKED)).where(LinkRow.source == task)
+        + LinkRow.select(LinkRow.source, Value(_LINKED)).where(LinkRow.target == task)
+        + TaskRow.select(TaskRow.id, Value(_LINKED)).where(TaskRow.parent == task)
+        + TaskRow.select(TaskRow.id, Value(_SIBLING)).where(TaskRow.parent == parent)
+    ).limit(_MOST_NEIGHBOURS)
+
+
 def _anchored_to(call: Call, paths: list[str]) -> Iterator[tuple[str, str]]:
-    for kind, table in (("decision", "decisions"), ("memory", "memories")) if paths else ():
-        anchored = f"SELECT id, paths FROM {table} WHERE paths != '[]' ORDER BY version DESC LIMIT ?"
-        for record, anchors in call.store.sql(anchored, _MOST_ANCHORED):
+    for table in (DecisionRow, MemoryRow) if paths else ():
+        anchored = (
+            table.select(table.id, table.paths).where(conditions.HAS_PATHS).order_by(table.version.desc())
+        )
+        for record, anchors in call.store.tuples(anchored.limit(_MOST_ANCHORED)):
             if globs.overlap(paths, json.loads(anchors)):
-                yield kind, record
+                yield table.kind, record
 
 
 def _matching(call: Call, tasks: Sequence[Task]) -> list[tuple[str, str, float]]:

@@ -11,6 +11,7 @@ from waypost.work import checkpoints, discussion, lookup, ownership, relations, 
 
 @reading
 def review(call: Call, task_id: str) -> Review:
+    """A task with its last handover, decisions, questions and evidence, and where its work is."""
     task = lookup.task(call, task_id)
     point = checkpoints.current(call, task.id) if task.claim else checkpoints.latest_handover(call, task.id)
     where = task.claim or point

@@ -11,7 +11,7 @@ from waypost.work import agents, frontier, lookup
 
 @reading
 def roster(call: Call, limit: int = 0) -> Page[Member]:
-    """Most recently seen first."""
+    """The agents seen here, most recent first, each with its claims."""
     rows.require_range(limit)
     seen = agents.known(call, limit or -1)
     claimed = frontier.claimed_rows().where(rows.among(TaskRow.holder, (agent.name for agent in seen)))

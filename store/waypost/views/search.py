@@ -9,7 +9,7 @@ from waypost.db import rows, search_index
 from waypost.db.call import Call, reading
 from waypost.db.record_row import RecordRow
 from waypost.db.tables import RECORD_TABLES, TaskRow
-from waypost.records import Page
+from waypost.records import Page, Stored
 from waypost.results import Hit
 from waypost.util.text import fold, one_line
 from waypost.util.times import to_datetime
@@ -26,7 +26,7 @@ _IN_TITLE = 100.0
 
 @reading
 def search(call: Call, query: str, limit: int = 20, *, kind: str | None = None) -> Page[Hit]:
-    """Every word must match, whole or as a word's start. `label:`, `p1` and the like keep to such tasks."""
+    """Find the records that hold every word, whole or as a prefix. `label:` and the like keep to tasks."""
     rows.require_range(limit)
     wanted = TaskFilter.parse(checked_query(query))
     is_narrowed = wanted != TaskFilter(words=wanted.words)
@@ -47,7 +47,7 @@ def search(call: Call, query: str, limit: int = 20, *, kind: str | None = None) 
         total += (exact.kind, exact.id) not in found
         found = [*dict.fromkeys([(exact.kind, exact.id), *found])]
     shown = (call.store.get(RECORD_TABLES[kind], record) for kind, record in found[: limit or None])
-    return Page(tuple(_hit(call, row, wanted.words) for row in shown if row), total)
+    return Page(_hits(call, [*filter(None, shown)], wanted.words), total)
 
 
 @reading
@@ -55,19 +55,20 @@ def ids_among(call: Call, words: Sequence[str]) -> tuple[str, ...]:
     """The words that are some record's whole id, in their order."""
     if not words:
         return ()
-    tables = (table for table in RECORD_TABLES.values() if table.kind != "link")
+    tables = (kind.table for kind in kinds.every())
     queries = (table.select(table.id).where(rows.among(table.id, words)) for table in tables)
-    known = {record for query in queries for (record,) in call.store.run(query.tuples())}
+    known = {record for query in queries for record in call.store.scalars(query)}
     return tuple(word for word in words if word in known)
 
 
 @reading
 def named(call: Call, ids: Sequence[str]) -> tuple[Hit, ...]:
-    return tuple(_hit(call, row, ()) for record in ids if (row := kinds.find(call, record)))
+    """The records with these ids, as hits."""
+    return _hits(call, [row for record in ids if (row := kinds.find(call, record))], ())
 
 
 def _matches(call: Call, match: str, kind: str | None, limit: int) -> tuple[list[tuple[str, str]], int]:
-    """Titles are ranked apart, so that newer mentions cannot crowd an old title out."""
+    """Rank and count the matches. Titles are ranked apart, so that newer mentions cannot crowd one out."""
     scores: dict[tuple[str, str], float] = {}
     total = 0
     for corpus in search_index.CORPORA:
@@ -91,13 +92,17 @@ def _matches(call: Call, match: str, kind: str | None, limit: int) -> tuple[list
 def _narrowed(call: Call, wanted: TaskFilter, found: list[tuple[str, str]] | None) -> list[tuple[str, str]]:
     tasks = narrow(call, TaskRow.select(TaskRow.id), replace(wanted, words=()))
     if found is None:
-        return [("task", task) for (task,) in call.store.run(tasks.order_by(TaskRow.place).tuples())]
+        return [("task", task) for task in call.store.scalars(tasks.order_by(TaskRow.place))]
     tasks = tasks.where(rows.among(TaskRow.id, (task for _, task in found)))
-    kept = {task for (task,) in call.store.run(tasks.tuples())}
+    kept = set(call.store.scalars(tasks))
     return [pair for pair in found if pair[1] in kept]
 
 
-def _hit(call: Call, row: RecordRow, words: tuple[str, ...]) -> Hit:
+def _hits(call: Call, found: list[RecordRow], words: tuple[str, ...]) -> tuple[Hit, ...]:
+    return tuple(_hit(row, one, words) for row, one in zip(found, kinds.records_of(call, found), strict=True))
+
+
+def _hit(row: RecordRow, record: Stored, words: tuple[str, ...]) -> Hit:
     title = one_line(row.headline()[:1000], 160)
     text = " ".join(" ".join(row.searchable(row.__data__)).split())
     return Hit(
@@ -105,7 +110,7 @@ def _hit(call: Call, row: RecordRow, words: tuple[str, ...]) -> Hit:
         kind=row.kind,
         title=title,
         snippet=_snippet(text.replace(title, "", 1).strip(" ·"), words),
-        status=getattr(kinds.record_of(call, row), "status", None),
+        status=getattr(record, "status", None),
         task=getattr(row, "task", None),
         author=row.author,
         updated_at=to_datetime(row.updated_at),

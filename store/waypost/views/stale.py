@@ -4,7 +4,7 @@ from waypost.db import rows
 from waypost.db.call import Call
 from waypost.db.tables import KnowledgeRow
 from waypost.knowledge import staleness
-from waypost.records import Knowledge, Page
+from waypost.records import Page
 from waypost.results import Flagged
 from waypost.util import globs
 from waypost.views import kinds
@@ -12,16 +12,16 @@ from waypost.work import lookup
 
 
 def stale(call: Call, limit: int = 0) -> Page[Flagged]:
-    """As seen from the caller's checkout."""
+    """The knowledge whose paths have changed since it was written, in the caller's checkout."""
     rows.require_range(limit)
     staleness.refresh(call)
     with call.store.reading():
-        found = [one for row in staleness.anchored(call) if (one := _flagged(call, row)).record.stale]
+        found = [one for one in _flagged(call, [*staleness.anchored(call)]) if one.record.stale]
     return Page(tuple(found[: limit or None]), len(found))
 
 
 def touched(call: Call, task_id: str) -> tuple[Flagged, ...]:
-    """By the files changed since the claim; where git cannot tell, by the task's own paths."""
+    """The knowledge anchored to files changed since the claim, or if git cannot tell, to the task's paths."""
     with call.store.reading():
         task, anchored = lookup.require(call, task_id), list(staleness.anchored(call))
     if not anchored:
@@ -44,10 +44,9 @@ def touched(call: Call, task_id: str) -> tuple[Flagged, ...]:
         )
 
     with call.store.reading():
-        return tuple(_flagged(call, row) for row in anchored if is_touched(row))
+        return tuple(_flagged(call, [*filter(is_touched, anchored)]))
 
 
-def _flagged(call: Call, row: KnowledgeRow) -> Flagged:
-    record = kinds.record_of(call, row)
-    assert isinstance(record, Knowledge)
-    return Flagged(record=record, kind=row.kind, headline=row.headline())
+def _flagged(call: Call, found: list[KnowledgeRow]) -> list[Flagged]:
+    pairs = zip(found, kinds.records_of(call, found), strict=True)
+    return [Flagged(record=record, kind=row.kind, headline=row.headline()) for row, record in pairs]
