@@ -43,10 +43,12 @@ def text(value: str, what: str, *, required: bool = False, limit: int = TEXT) ->
 
 
 def line(value: str, what: str, *, limit: int = LINE) -> str:
+    """Checked text that is not empty, on one line."""
     return " ".join(text(value, what, required=True, limit=limit).split())
 
 
 def name(value: str, what: str = "name") -> str:
+    """A checked name, label, id or key."""
     return line(value, what, limit=NAME)
 
 
@@ -56,18 +58,21 @@ def lines(values: Iterable[str], what: str, *, limit: int = LINE) -> list[str]:
 
 
 def few(values: Sequence[str], what: str) -> Sequence[str]:
+    """The values, unless there are more than one record takes."""
     if len(values) > ITEMS:
         raise BadInput(f"A record takes at most {ITEMS} of {what}, not {len(values):,}. Split it.")
     return values
 
 
 def event(line: str) -> str:
+    """The journal line, unless it is too long to sync."""
     if len(line) > EVENT:
         raise BadInput(f"That change takes {len(line):,} characters; the limit is {EVENT:,}. Shorten it.")
     return line
 
 
 def one_of(value: str, choices: Sequence[str], what: str) -> str:
+    """The value, if it is one of the choices."""
     if value not in choices:
         raise BadInput(f"{value[:60]!r} is not a {what}. Use one of: {', '.join(choices)}.")
     return value

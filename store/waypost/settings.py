@@ -9,6 +9,8 @@ from waypost.errors import NotFound
 
 
 class Setting(NamedTuple):
+    """A setting's default, which also gives its type, and its meaning and range."""
+
     default: bool | int | str
     meaning: str
     least: int | None = None
@@ -37,10 +39,12 @@ SETTINGS = {
 
 @reading
 def get(call: Call, key: str) -> Any:
+    """The setting's value here, or its default."""
     return call.store.local_value(f"setting.{key}", definition(key).default)
 
 
 def definition(key: str) -> Setting:
+    """The setting with this key, or NotFound."""
     if key not in SETTINGS:
         raise NotFound(f"There is no setting {key[:60]!r}. The settings are: {', '.join(SETTINGS)}.")
     return SETTINGS[key]

@@ -20,7 +20,9 @@ def test_a_task_from_claim_to_close(amber, serve):
 
     wren = serve("wren")
     assert "A cookie" in wren("claim", id=task)
-    assert f'update(id="{task}", check=[N]), or close with force=true' in wren("close", ids=task, fails=True)
+    assert f'update(id="{task}", check=[N]). To close it anyway: add force=true' in wren(
+        "close", ids=task, fails=True
+    )
     assert "[x] Works in Safari" in wren("update", id=task, check=1)
     assert release in wren("close", ids=task, reason="Shipped").split("Unblocked:")[1]
     assert "wren" in wren("show", id=task, view="history").splitlines()[0]

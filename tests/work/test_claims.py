@@ -2,6 +2,7 @@
 
 import pytest
 
+from waypost.db.local import LeaseRow
 from waypost.errors import NotFound, Refused
 from waypost.operations import claims, handoffs, settings, status, tasks
 from waypost.views import detail, listing
@@ -108,3 +109,25 @@ def test_a_reservation_lasts_one_lease_and_through_a_block(person, amber, birch,
     assert birch.run(lookup.task, task).ready
     clock.advance(minutes=31)
     assert amber.run(claims.claim_next).id == task
+
+
+CLAIM_ENDINGS = {
+    "release": lambda holder, person, task: holder.run(claims.release, task),
+    "close": lambda holder, person, task: holder.run(status.close, [task]),
+    "handoff": lambda holder, person, task: holder.run(handoffs.hand_off, task, done="Half", next="Rest"),
+    "taken by a person": lambda holder, person, task: person.run(claims.claim, task, take=True),
+}
+
+
+@pytest.mark.parametrize("ending", CLAIM_ENDINGS)
+def test_a_lease_goes_with_its_claim(person, amber, new, ending):
+    """Every `ready` reads all leases, so those of ended claims must not pile up."""
+
+    def leased(call):
+        return set(call.store.scalars(LeaseRow.select(LeaseRow.task)))
+
+    ended, blocked = (amber.run(claims.claim, new()).id for _ in range(2))
+    assert person.run(leased) == {ended, blocked}
+    amber.run(status.block, blocked, reason="Keys")
+    CLAIM_ENDINGS[ending](amber, person, ended)
+    assert person.run(leased) == {blocked}

@@ -40,6 +40,7 @@ class Arrival(NamedTuple):
 def resolve(
     store: Store, name: str | None, environ: Mapping[str, str], cwd: str, arrival: Arrival | None = None
 ) -> Caller:
+    """The caller: the name given, or the host's session, or else the person at the terminal."""
     host = (arrival and arrival.host) or _host(store, environ)
     if name is None:
         name = environ.get("WAYPOST_AGENT") or None

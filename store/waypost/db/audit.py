@@ -15,18 +15,21 @@ Key = tuple[str, str]  # a record's kind and id
 
 
 class Drift(NamedTuple):
+    """How many records were compared, and those whose row or search entry differs from the journal."""
+
     records: int
     rows: set[Key]
     entries: set[Key]
 
 
 def file_faults(store: Store) -> list[str]:
-    """The search index has a check of its own, since it can be mended in place."""
+    """What SQLite's own check finds, apart from the search index, which can be mended in place."""
     faults = [fault for (fault,) in store.sql("PRAGMA integrity_check(20)")]
     return [fault for fault in faults if fault != "ok" and "fts5" not in fault.lower()]
 
 
 def missing_tables(store: Store) -> list[str]:
+    """The names of the derived and search tables that the file lacks."""
     wanted = [table._meta.table_name for table in DERIVED_TABLES]
     wanted += [f"search_{name}" for name in ("entries", *search_index.CORPORA)]
     present = {name for (name,) in store.sql("SELECT name FROM sqlite_master")}
@@ -34,12 +37,13 @@ def missing_tables(store: Store) -> list[str]:
 
 
 def unreadable_events(store: Store) -> list[str]:
+    """The ids of the events whose line cannot be read, or disagrees with its keys."""
     rows = store.sql("SELECT id, kind, record, line FROM events")
     return [row[0] for row in rows if _keys_in(row[3]) != row[:3]]
 
 
 def drift(store: Store) -> Drift:
-    """Call it inside one read, on a journal whose events are all readable."""
+    """Compare every record with its row and its entry. Call it in one read, once all events are readable."""
     records = journal.all_records(store)
     rows, entries = {("task", task) for task in holds.wrong(store)}, set()
     for kind, record in records:

@@ -23,6 +23,8 @@ Operation = Callable[Concatenate["Call", Arguments], Result]
 
 
 class Caller(NamedTuple):
+    """Who is calling: a person or an agent, by name."""
+
     name: str
     kind: str = PERSON
     host: str | None = None
@@ -37,6 +39,8 @@ class Caller(NamedTuple):
 
 
 class Call:
+    """The store, the caller and the time of one operation, and the warnings that it gathers."""
+
     def __init__(self, store: Store, caller: Caller, cwd: str, clock: Callable[[], float]) -> None:
         self.store = store
         self.caller = caller
@@ -64,6 +68,7 @@ class Call:
         return int(self._clock() * 1000)
 
     def checkout(self) -> git.Checkout:
+        """The caller's worktree, branch and commit, read once."""
         if self._checkout is None:
             self._checkout = git.checkout(self.cwd)
         return self._checkout
@@ -79,7 +84,7 @@ class Call:
 
     @contextmanager
     def writing(self, *, with_checkout: bool = False) -> Iterator[None]:
-        """Rules are checked inside this. Git never runs inside it, so `checkout` is read on the way in."""
+        """Begin a write, in which rules are checked. Git never runs in it, so `checkout` is read first."""
         if with_checkout:
             self.checkout()
         with self.store.writing():
@@ -100,6 +105,7 @@ class Call:
         fields: Mapping[str, Any],
         task: str | None = None,
     ) -> None:
+        """Append one event to the journal, unless it holds what looks like a credential."""
         caller = self.caller
         if not self.allows_secrets:
             credentials.refuse([record, dict(fields)])
@@ -128,10 +134,13 @@ class Call:
         return record
 
     def delete(self, table: type[RecordRow], record: str, action: str, task: str | None = None) -> None:
+        """Emit the event that removes a record's row. Its history stays."""
         self.emit(table, record, action, {DELETED: True}, task)
 
 
 def reading(operation: Operation[Arguments, Result]) -> Operation[Arguments, Result]:
+    """Run the operation in one snapshot of the store."""
+
     @wraps(operation)
     def in_snapshot(call: Call, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         with call.store.reading():
@@ -141,6 +150,8 @@ def reading(operation: Operation[Arguments, Result]) -> Operation[Arguments, Res
 
 
 def writing(operation: Operation[Arguments, Result]) -> Operation[Arguments, Result]:
+    """Run the operation in one write transaction."""
+
     @wraps(operation)
     def in_transaction(call: Call, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         with call.writing():
@@ -150,6 +161,8 @@ def writing(operation: Operation[Arguments, Result]) -> Operation[Arguments, Res
 
 
 def writing_with_checkout(operation: Operation[Arguments, Result]) -> Operation[Arguments, Result]:
+    """Run the operation in one write transaction, with the caller's checkout read beforehand."""
+
     @wraps(operation)
     def in_transaction(call: Call, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         with call.writing(with_checkout=True):
@@ -159,6 +172,7 @@ def writing_with_checkout(operation: Operation[Arguments, Result]) -> Operation[
 
 
 def require_version(row: RecordRow, version: int | None) -> None:
+    """Refuse an edit that began on an earlier version of the row."""
     if version is not None and version != row.version:
         raise Outdated(
             f"{row.id} changed after this edit began, so nothing was saved. Look at it again first."

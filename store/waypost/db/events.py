@@ -52,6 +52,7 @@ class Event(NamedTuple):
         return self.clock, self.id
 
     def encode(self) -> str:
+        """The event as a line of the journal."""
         return to_json(self._asdict())
 
     @classmethod
@@ -62,14 +63,17 @@ class Event(NamedTuple):
 
 
 def to_json(value: object) -> str:
+    """Compact JSON, as the journal and the tables hold it."""
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def random_id(length: int = 20) -> str:
+    """Random letters and digits that are safe to read aloud."""
     return "".join(ids.choices(_ALPHABET, k=length))
 
 
 def new_record_id() -> str:
+    """A random id with the prefix of a record."""
     return ID_PREFIX + random_id(_RECORD_ID_LENGTH)
 
 

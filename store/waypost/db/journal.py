@@ -28,15 +28,18 @@ _STEP = 50
 
 
 def events_of(store: Store, kind: str, record: str) -> list[Event]:
+    """All of a record's events, in no particular order."""
     lines = store.sql("SELECT line FROM events WHERE record = ? AND kind = ?", record, kind)
     return [Event.decode(line) for (line,) in lines]
 
 
 def merged_record(store: Store, kind: str, record: str) -> Merged | None:
+    """What the record's events come to, or None if none of them applies."""
     return merge(events_of(store, kind, record))
 
 
 def last_seq(store: Store) -> int:
+    """The arrival number of the newest event here, or 0."""
     return int(store.sql("SELECT coalesce(max(seq), 0) FROM events").fetchone()[0])
 
 

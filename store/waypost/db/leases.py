@@ -24,6 +24,7 @@ def _minutes(setting: str, default: int) -> str:
 
 
 def session_agent(sql: Sql, key: str) -> str | None:
+    """The name given to a host's session, if any."""
     found = sql("SELECT agent FROM host_sessions WHERE key = ?", key).fetchone()
     return found[0] if found else None
 

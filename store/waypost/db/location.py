@@ -46,7 +46,7 @@ def find(cwd: str, override: str | None) -> tuple[str, bool]:
 
 
 def database_uri(folder: str, file_name: str = DATABASE) -> str:
-    """With mode=rw opening never makes a file, so a deleted store cannot come back empty."""
+    """The URI that opens the database but never makes it, so a deleted store cannot come back empty."""
     path = os.fsencode(os.path.join(folder, file_name))
     return (
         f"file:{''.join(chr(b) if 32 < b < 127 and b not in b'%?#' else f'%{b:02X}' for b in path)}?mode=rw"
@@ -63,6 +63,7 @@ def announce(folder: str) -> None:
 
 
 def project_name(folder: str) -> str:
+    """The name of the repository or the folder that the store belongs to."""
     home = os.path.dirname(folder)
     if os.path.basename(home) == ".git":
         home = os.path.dirname(home)

@@ -15,6 +15,8 @@ _ROUNDS = 4
 
 
 class WriteLock:
+    """An exclusive lock on a file of the store, as a context manager. Giving up raises StoreBusy."""
+
     def __init__(self, folder: str, patience_seconds: float, name: str = location.LOCK) -> None:
         self._path = os.path.join(folder, name)
         self._patience = patience_seconds

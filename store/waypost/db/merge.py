@@ -15,6 +15,8 @@ _UNCONTESTED = (ANCHOR, "seen", "seen_lapse", "reviewed", "reason")
 
 
 class Merged(NamedTuple):
+    """One record as its events leave it: each field's value, and the event that set it."""
+
     first: Event
     last: Event
     values: dict[str, Any]  # by field; the elements of a list are gathered under its name
@@ -30,6 +32,7 @@ class Merged(NamedTuple):
         ]
 
     def conflicts(self) -> list[str]:
+        """The fields that hold rival values, for a person to choose between."""
         return [field for field, heads in self.heads.items() if len(heads) > 1 and self._contested(field)]
 
     def _contested(self, field: str) -> bool:
@@ -42,7 +45,7 @@ def applicable(events: Iterable[Event]) -> list[Event]:
 
 
 def merge(events: Iterable[Event]) -> Merged | None:
-    """None when no event is in a format that this version can apply."""
+    """Fold one record's events into its values. None when this version can apply none of them."""
     ordered = applicable(events)
     if not ordered:
         return None

@@ -14,6 +14,7 @@ def from_top(call: Call, given: Iterable[str], kept: Container[str] = ()) -> lis
 
 
 def top(call: Call) -> str:
+    """The folder that path patterns start from: the caller's worktree, or the one that holds the store."""
     return os.path.realpath(call.worktree or os.path.dirname(call.store.folder))
 
 

@@ -25,6 +25,8 @@ else:
 
 
 class JsonField(Column):
+    """A column that holds any JSON value."""
+
     field_type = "TEXT"
 
     def db_value(self, value: Any) -> str:
@@ -45,6 +47,8 @@ def _twin(column: Column, _memo: object) -> Column:
 
 
 class Table(Model):
+    """The base of every table."""
+
     class Meta:
         legacy_table_names = False
 
@@ -56,7 +60,10 @@ class Table(Model):
 
 
 class RecordRow(Table):
-    """A column takes the journal field of its name, or its default when that is absent or mistyped."""
+    """The base of the tables of records.
+
+    A column takes the journal field of its name, or its default when that is absent or mistyped.
+    """
 
     kind: ClassVar[str]
     # Where search finds it, and by which columns: the first is its title.
@@ -73,7 +80,7 @@ class RecordRow(Table):
 
     @classmethod
     def columns(cls, merged: Merged | None) -> dict[str, Any] | None:
-        """None for a record that has no row: it is deleted, or none of its events can be applied."""
+        """The values of the record's row. None if it is deleted, or none of its events can be applied."""
         if merged is None or merged.values.get(DELETED) is True:
             return None
         first, last = merged.first, merged.last
@@ -92,14 +99,17 @@ class RecordRow(Table):
         return row | cls._derived(row, merged)
 
     def headline(self) -> str:
+        """The text that stands for the record in one line."""
         return _words(getattr(self, next(column for column in self.prose if column != "id")))
 
     @classmethod
     def is_findable(cls, row: Mapping[str, Any]) -> bool:
+        """Whether search should find the row."""
         return True
 
     @classmethod
     def searchable(cls, row: Mapping[str, Any]) -> tuple[str, str]:
+        """The title and the body that search looks in."""
         title, *body = (_words(row[column]) for column in cls.prose)
         return title, "\n".join(filter(None, body))
 

@@ -31,6 +31,7 @@ def enforce(store: Store, events: list[Event]) -> list[Event]:
 
 
 def has_prose(field: str, value: object) -> bool:
+    """Whether a redaction would blank anything in this value."""
     return bool(_blanked({field: value})[field] != value)
 
 
@@ -44,11 +45,12 @@ def events(store: Store) -> list[tuple[str, str, str]]:
 
 
 def draft_prefix(record: str) -> str:
-    """How a purge knows a record's drafts. An id from another machine names no file as it stands."""
+    """The start of the file names of a record's drafts. An id that is no safe name is hashed."""
     return record if record.replace("-", "").isalnum() and len(record) < 40 else derived_id(record)
 
 
 def is_purge_due(store: Store) -> bool:
+    """Whether redacted text may still lie in the file's free pages, index or log."""
     return bool(store.local_value(_PURGE_DUE))
 
 

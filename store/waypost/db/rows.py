@@ -13,6 +13,7 @@ from waypost.db.conditions import elements
 from waypost.db.events import ID_PREFIX, to_json
 from waypost.db.record_row import Column, RecordRow
 from waypost.errors import BadInput, NotFound
+from waypost.hints import Hint
 from waypost.records import Page
 from waypost.util.text import encodable
 from waypost.util.times import to_datetime
@@ -22,6 +23,8 @@ Record = TypeVar("Record")
 
 
 class Common(TypedDict):
+    """The fields that every record has."""
+
     id: str
     author: str
     author_kind: str
@@ -31,6 +34,7 @@ class Common(TypedDict):
 
 
 def common(row: RecordRow) -> Common:
+    """The fields that every record has, from its row."""
     return Common(
         id=row.id,
         author=row.author,
@@ -42,29 +46,34 @@ def common(row: RecordRow) -> Common:
 
 
 def spellings(given: str) -> tuple[str, str]:
-    """An id is matched whole, with or without its prefix."""
+    """The id as it was given and with its prefix. An id is matched only whole."""
     given = encodable(given.strip())
     return given, ID_PREFIX + given
 
 
 def find(call: Call, table: type[Row], given: str) -> Row | None:
+    """The row with this id, with or without its prefix, or None."""
     return next((row for spelling in spellings(given) if (row := call.store.get(table, spelling))), None)
 
 
 def require(call: Call, table: type[Row], given: str, listed_by: str) -> Row:
+    """The row with this id, or NotFound with a hint at the operation that lists such ids."""
     row = find(call, table, given)
     if row is None:
-        raise NotFound(f"No {table.kind} has the id {given[:60]!r}. `waypost {listed_by}` shows the ids.")
+        operation, is_all, _ = listed_by.partition(" --all")
+        listing = Hint("see the ids", operation, all=True) if is_all else Hint("see the ids", operation)
+        raise NotFound(f"No {table.kind} has the id {given[:60]!r}.", listing)
     return row
 
 
 def require_range(limit: int, offset: int = 0) -> None:
+    """Refuse a limit or an offset that is negative or too large."""
     if not (0 <= limit < 2**31 and 0 <= offset < 2**31):
         raise BadInput("A limit is a count from 1 up, or 0 for everything.")
 
 
 def among(column: ColumnBase, values: Iterable[str] | Value) -> Any:
-    """`IN` for any number of values; SQLite limits how many parameters a statement has."""
+    """The condition that the column is one of the values, of which there may be any number."""
     listed = values if isinstance(values, Value) else Value(to_json(list(values)), converter=False)
     return column.in_(elements(listed))
 
@@ -81,19 +90,22 @@ class Listing(Generic[Row, Record]):
     quick_count: Callable[[Call], int] | None = None  # of this very query
 
     def where(self, *conditions: Any) -> "Listing[Row, Record]":
+        """The listing, with these conditions added."""
         return self.narrowed(self.query.where(*conditions)) if conditions else self
 
     def narrowed(self, query: "ModelSelect[Row]") -> "Listing[Row, Record]":
+        """The listing, over a narrower query."""
         return self if query is self.query else replace(self, query=query, quick_count=None)
 
     def count(self) -> int:
+        """How many rows it has in all."""
         if self.quick_count:
             return self.quick_count(self.call)
         ids, parameters = self._ids
         return int(self.call.store.sql(f"SELECT count(*) FROM ({ids})", *parameters).fetchone()[0])
 
     def items(self, limit: int = 0, offset: int = 0) -> tuple[Record, ...]:
-        """A `limit` of 0 means all."""
+        """The records of one page. A `limit` of 0 means all."""
         require_range(limit, offset)
         ids, parameters = self._ids
         direction = "DESC" if self.newest_first else ""
@@ -111,11 +123,13 @@ class Listing(Generic[Row, Record]):
         return statement, parameters
 
     def page(self, limit: int = 0, offset: int = 0) -> Page[Record]:
+        """One page, with the count of all."""
         items = self.items(limit, offset)
         is_whole = not offset and (not limit or len(items) < limit)
         return Page(items, len(items) if is_whole else self.count())
 
     def position(self, record: str) -> int | None:
+        """How many rows come before this record, or None if it is not listed."""
         table = self.query.model
         row = self.call.store.first(self.query.select(self.order).where(table.id == record))
         if row is None:

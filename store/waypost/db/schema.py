@@ -11,19 +11,20 @@ from peewee import SchemaManager
 from waypost.db import journal, location, search_index
 from waypost.db.local import LOCAL_TABLES
 from waypost.db.record_row import Table
-from waypost.db.store import Store
+from waypost.db.store import START_AGAIN, Store
 from waypost.db.tables import DERIVED_TABLES
 from waypost.errors import NoStore, StoreError
 
 # Step N takes schema N to N + 1. It need only alter the local tables, and never touches an event:
 # the other tables are then dropped and rebuilt, which also applies events that were kept unread.
-# Raise presence.SCHEMA_VERSION with each step.
+# Raise location.SCHEMA_VERSION with each step.
 MIGRATIONS: list[Callable[[Store], None]] = []
 
 _DRAFT = "new.db"
 
 
 def current_version() -> int:
+    """The schema that this Waypost writes."""
     return len(MIGRATIONS) + 1
 
 
@@ -54,15 +55,13 @@ def create(folder: str) -> bool:
 
 
 def open_store(folder: str) -> Store:
+    """Open the store in this folder, and migrate it if it is older."""
     store = Store(folder)
     with store.explaining_failures():
         if store.is_gone():
             with store.lock():  # another process may be making it
                 if store.is_gone():
-                    raise NoStore(
-                        f"{folder} holds no database. Put back a backup with `waypost restore`, "
-                        "or make one with `waypost init`."
-                    )
+                    raise NoStore(f"{folder} holds no database.", *START_AGAIN)
         if check_version(store) < current_version():
             _migrate(store)
     # A workstation can stay open while a newer Waypost migrates the store under it.
@@ -71,6 +70,7 @@ def open_store(folder: str) -> Store:
 
 
 def check_version(store: Store) -> int:
+    """The store's schema version. It raises if the store is newer, or is not Waypost's."""
     version: int = store.sql("PRAGMA user_version").fetchone()[0]
     if version > current_version():
         raise StoreError(
@@ -83,7 +83,7 @@ def check_version(store: Store) -> int:
 
 
 def back_up(store: Store, label: str, path: str | None = None) -> str:
-    """One snapshot, which appears whole or not at all. Copying the file would drop SQLite's locks."""
+    """Write a snapshot, whole or not at all, and return its path. A plain copy would drop SQLite's locks."""
     path = path or new_backup_path(store.folder, label)
     partial = f"{path}.{os.getpid()}.part"
     try:
@@ -99,10 +99,12 @@ def back_up(store: Store, label: str, path: str | None = None) -> str:
 
 
 def backup_name(label: str) -> str:
+    """A new file name for a backup, which sorts by time."""
     return f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{label}-{os.urandom(2).hex()}.db"
 
 
 def new_backup_path(folder: str, label: str) -> str:
+    """A new path in the store's folder of backups."""
     os.makedirs(os.path.join(folder, location.BACKUPS), exist_ok=True)
     return os.path.join(folder, location.BACKUPS, backup_name(label))
 
@@ -117,6 +119,7 @@ def flush(folder: str) -> None:
 
 
 def create_missing(store: Store, *, with_search: bool) -> None:
+    """Make the derived tables that are missing and, `with_search`, an empty search index."""
     _create_tables(store, DERIVED_TABLES)
     if with_search:
         search_index.drop(store)

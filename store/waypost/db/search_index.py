@@ -25,6 +25,7 @@ _COMMON = 200
 
 
 def create(store: Store) -> None:
+    """Make the index's tables, empty."""
     store.sql(
         """CREATE TABLE search_entries (
             id INTEGER PRIMARY KEY, record TEXT NOT NULL, kind TEXT NOT NULL, checksum INTEGER NOT NULL,
@@ -36,12 +37,13 @@ def create(store: Store) -> None:
 
 
 def drop(store: Store) -> None:
+    """Remove the index's tables."""
     for name in ("entries", *CORPORA):
         store.sql(f"DROP TABLE IF EXISTS search_{name}")
 
 
 def compact(store: Store) -> None:
-    """Removed words stay in the index's pages until this."""
+    """Rewrite the index, so that no removed word stays in its pages."""
     for corpus in CORPORA:
         store.sql(f"INSERT INTO search_{corpus} (search_{corpus}) VALUES ('optimize')")
 
@@ -74,6 +76,7 @@ def index(store: Store, corpus: Corpus, kind: str, record: str, text: tuple[str,
 
 
 def spaced(text: str) -> str:
+    """The text as it is indexed: folded, and with each character of an unspaced script as a word."""
     return text.lower() if text.isascii() else re.sub(_UNSPACED, r" \1 ", fold(text))
 
 
@@ -98,17 +101,19 @@ def ranked(
 
 
 def telling(store: Store, corpus: Corpus, phrases: Iterable[str | None]) -> list[str]:
-    """Without those that many records hold, whose newest matches would crowd out an old, close one."""
+    """The phrases that few records hold, or all if none is rare. Common ones would crowd out old matches."""
     table, given = f"search_{corpus}", list(filter(None, phrases))
     is_common = f"SELECT 1 FROM {table} WHERE {table} MATCH ? LIMIT 1 OFFSET {_COMMON}"
     return [one for one in given if not store.sql(is_common, one).fetchone()] or given
 
 
 def count(store: Store, corpus: Corpus, query: str) -> int:
+    """How many entries match the query."""
     return int(
         store.sql(f"SELECT count(*) FROM search_{corpus} WHERE search_{corpus} MATCH ?", query).fetchone()[0]
     )
 
 
 def any_of(phrases: Iterable[str | None]) -> str:
+    """A query that matches any of the first few phrases."""
     return " OR ".join([*dict.fromkeys(filter(None, phrases))][:_MOST_TERMS])

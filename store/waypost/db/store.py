@@ -16,11 +16,13 @@ from waypost.db import location
 from waypost.db.lock import WriteLock
 from waypost.db.prepared import Statement
 from waypost.errors import StoreDamaged, StoreError
+from waypost.hints import Hint
 
 Row = TypeVar("Row", bound=Model)
 
 PATIENCE_SECONDS = 15.0
 _BULK = {"cache_size": -64_000, "wal_autocheckpoint": 10_000}  # in KiB, and in pages
+START_AGAIN = (Hint("put back a backup", "restore", "PATH"), Hint("start anew", "init"))
 
 
 class _Transaction(threading.local):
@@ -58,6 +60,8 @@ def _is_damage(error: Exception) -> bool:
 
 
 class Store:
+    """An open store. It runs queries on this thread's connection, inside `reading` or `writing`."""
+
     def __init__(self, folder: str, *, file_name: str = location.DATABASE) -> None:
         self.folder = folder
         self.path = os.path.join(folder, file_name)
@@ -77,7 +81,7 @@ class Store:
         self.database.close()
 
     def sql(self, statement: str, *parameters: object) -> sqlite3.Cursor:
-        """For statements on the write path, where building a query would cost more than running it."""
+        """Run SQL text. Only `db/` does; the rest hands Peewee queries to the methods below."""
         cursor: sqlite3.Cursor = self.database.execute_sql(statement, parameters)
         return cursor
 
@@ -117,6 +121,7 @@ class Store:
         return next(iter(self.rows(query if isinstance(query, Statement) else query.limit(1))), None)
 
     def get(self, table: type[Row], key: object) -> Row | None:
+        """The row with this primary key, or None."""
         column = table._meta.get_primary_keys()[0].column_name
         return next(iter(self.select(table, f'"{column}" = ?', key)), None)
 
@@ -145,17 +150,21 @@ class Store:
         return found
 
     def count(self, query: "ModelSelect[Any]") -> int:
+        """How many rows the query has."""
         return int(self.database.execute(query.select(peewee.SQL("count(*)")).order_by()).fetchone()[0])
 
     def local_value(self, key: str, default: Any = None) -> Any:
+        """A setting or a counter of this copy of the store."""
         found = self.sql("SELECT value FROM local_values WHERE key = ?", key).fetchone()
         return default if found is None else json.loads(found[0])
 
     def set_local_value(self, key: str, value: object) -> None:
+        """Save a JSON value that is never synced."""
         self.sql("REPLACE INTO local_values (key, value) VALUES (?, ?)", key, json.dumps(value))
 
     @property
     def is_writing(self) -> bool:
+        """Whether this thread is inside a write."""
         return self._transaction.mode == "write"
 
     def mark_changed(self) -> None:
@@ -164,7 +173,7 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """One consistent snapshot. It takes no lock."""
+        """Read from one consistent snapshot. It takes no lock."""
         if self._transaction.mode:
             yield
             return
@@ -173,7 +182,7 @@ class Store:
 
     @contextmanager
     def writing(self, *, durable: bool = True, patience: float | None = None) -> Iterator[None]:
-        """All or nothing, under the write lock. Only what can be lost, like a lease, is not `durable`."""
+        """Write all or nothing, under the write lock. What can be lost, like a lease, is not `durable`."""
         if self.is_writing:
             yield
             return
@@ -188,11 +197,12 @@ class Store:
             self.announce()
 
     def in_bulk(self) -> AbstractContextManager[None]:
-        """For a long job, which would otherwise spend a growing share of its time on the same pages."""
+        """Use a larger cache and fewer checkpoints, so that a long job does not slow down as it goes."""
         return self.with_pragmas(**_BULK)
 
     @contextmanager
     def with_pragmas(self, **pragmas: int) -> Iterator[None]:
+        """Set these pragmas for a while, then put back what they were."""
         with self.explaining_failures():
             usual = {name: self.sql(f"PRAGMA {name}").fetchone()[0] for name in pragmas}
             self._set(pragmas)
@@ -207,9 +217,11 @@ class Store:
             self.sql(f"PRAGMA {name} = {value}").fetchall()
 
     def lock(self, patience: float | None = None) -> WriteLock:
+        """The write lock, not yet taken."""
         return WriteLock(self.folder, self.patience if patience is None else patience)
 
     def announce(self) -> None:
+        """Wake the watchers now."""
         location.announce(self.folder)
 
     @contextmanager
@@ -232,41 +244,45 @@ class Store:
 
     @contextmanager
     def explaining_failures(self) -> Iterator[None]:
+        """Turn a failure of SQLite or of the disk into a StoreError that names the cause and the fix."""
         try:
             yield
         except (sqlite3.Error, peewee.PeeweeException, OSError) as error:
-            raise (StoreDamaged if _is_damage(error) else StoreError)(self._explain(error)) from error
+            raise self._explained(error) from error
 
-    def _explain(self, error: Exception) -> str:
+    def _explained(self, error: Exception) -> StoreError:
         cause = str(error)
         code = error.errno if isinstance(error, OSError) else None
         if code in (errno.ENOSPC, errno.EDQUOT) or "disk is full" in cause:
-            return f"The disk that holds {self.folder} is full; nothing was written. Free some space."
+            return StoreError(
+                f"The disk that holds {self.folder} is full; nothing was written. Free some space."
+            )
         # What SQLite says when it has no room for the log's index, or meets a quota or a size limit.
         if code == errno.EFBIG or "disk I/O error" in cause:
-            return (
-                f"The disk that holds {self.folder} is full or failing ({cause}). "
-                "Free some space; if there is some, run `waypost doctor`."
+            return StoreError(
+                f"The disk that holds {self.folder} is full or failing ({cause}). Free some space.",
+                Hint("check the store, if there is space", "doctor"),
             )
         if _is_damage(error):
-            return f"The store in {self.folder} is damaged ({cause}). Run `waypost doctor`."
-        if code == errno.ENOENT or ("unable to open" in cause and self.is_gone()):
-            return (
-                f"The store in {self.folder} is gone. Put back a backup with `waypost restore PATH`, "
-                "or start anew with `waypost init`."
+            return StoreDamaged(
+                f"The store in {self.folder} is damaged ({cause}).",
+                Hint("see what can be repaired", "doctor"),
             )
+        if code == errno.ENOENT or ("unable to open" in cause and self.is_gone()):
+            return StoreError(f"The store in {self.folder} is gone.", *START_AGAIN)
         if (
             code in (errno.EACCES, errno.EPERM, errno.EROFS)
             or "readonly" in cause
             or "unable to open" in cause
         ):
-            return (
+            return StoreError(
                 f"Cannot write to the store in {self.folder} ({cause}). Check that folder's permissions; "
                 "in an agent's sandbox, add it to the writable folders."
             )
-        return f"The store in {self.folder} failed: {cause}. Check the disk and try again."
+        return StoreError(f"The store in {self.folder} failed: {cause}. Check the disk and try again.")
 
     def is_gone(self) -> bool:
+        """Whether the database file no longer exists."""
         try:
             os.stat(self.path)
         except OSError as error:

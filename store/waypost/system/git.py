@@ -12,6 +12,8 @@ _REDIRECTIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 
 
 class Checkout(NamedTuple):
+    """Where a caller works. Each part is None where there is none."""
+
     worktree: str | None = None
     branch: str | None = None
     commit: str | None = None
@@ -64,6 +66,7 @@ def bounded(cwd: str, most_bytes: int, *arguments: str) -> tuple[str, bool]:
 
 
 def environment() -> dict[str, str]:
+    """This process's variables, without those that would send git to another checkout."""
     return {name: value for name, value in os.environ.items() if name not in _REDIRECTIONS}
 
 
@@ -77,16 +80,18 @@ def resolve(cwd: str, revision: str) -> str | None:
 
 
 def same_repository(worktree: str, other: str) -> bool:
-    """A stored path can come from another machine, and git must not be run just anywhere."""
+    """Whether two folders are worktrees of one repository. Git must not run at just any stored path."""
     return "\0" not in other and common_git_dir(other) == (common_git_dir(worktree) or "")
 
 
 def worktree_of(cwd: str) -> str | None:
+    """The top of the checkout that holds `cwd`, in a form that can be stored."""
     top = find_worktree(cwd)
     return top and encodable(top)
 
 
 def checkout(cwd: str) -> Checkout:
+    """The worktree, branch and commit at `cwd`."""
     worktree = worktree_of(cwd)
     if worktree is None:
         return Checkout()
@@ -101,6 +106,7 @@ def checkout(cwd: str) -> Checkout:
 
 
 def dirty_files(worktree: str | None) -> list[str]:
+    """The paths with uncommitted changes, untracked ones included."""
     if worktree is None or not os.path.isdir(worktree):
         return []
     status = output(worktree, "status", "--porcelain", "-z", "--no-renames") or ""
@@ -115,5 +121,5 @@ def lacks(cwd: str, commit: str) -> bool:
 
 
 def is_commit_id(text: str) -> bool:
-    """Stored commits can come from other machines, so none reaches git's arguments unchecked."""
+    """Whether the text is a commit id. A stored one is checked before it reaches git's arguments."""
     return 7 <= len(text) <= 64 and not text.strip("0123456789abcdef")

@@ -12,12 +12,14 @@ def find_worktree(cwd: str) -> str | None:
 
 
 def is_checkout(directory: str) -> bool:
+    """Whether the directory is the top of a git checkout."""
     # Codex's sandbox mounts an empty .git in the folder that it starts in.
     marker = os.path.join(directory, ".git")
     return os.path.isfile(marker) or present(os.path.join(marker, "HEAD"))
 
 
 def upwards(cwd: str) -> list[str]:
+    """The directory and each one above it, nearest first."""
     directories = [os.path.realpath(cwd)]
     while (parent := os.path.dirname(directories[-1])) != directories[-1]:
         directories.append(parent)
@@ -25,6 +27,7 @@ def upwards(cwd: str) -> list[str]:
 
 
 def present(path: str) -> bool:
+    """Whether the path exists, or may exist but cannot be looked at."""
     try:
         os.stat(path)
     except PermissionError:
@@ -36,6 +39,7 @@ def present(path: str) -> bool:
 
 
 def common_git_dir(directory: str) -> str | None:
+    """The git directory that all worktrees of this checkout share."""
     own = _git_dir(directory)
     return own and os.path.realpath(os.path.join(own, _first_line(os.path.join(own, "commondir"))))
 

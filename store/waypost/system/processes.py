@@ -12,13 +12,15 @@ _SHELLS = ("sh", "bash", "dash", "zsh", "fish", "ksh", "env", "uv", "uvx")
 
 
 class Process(NamedTuple):
+    """A running process."""
+
     key: str  # the pid with its start time, since pids come round again
     parent: int
     name: str
 
 
 def ancestors() -> Iterator[Process]:
-    """Nearest first."""
+    """The processes above this one, nearest first."""
     pid = os.getppid()
     while pid > 1 and (process := _find(pid)):
         yield process
@@ -31,6 +33,7 @@ def starter() -> str | None:
 
 
 def key_of(pid: str) -> str:
+    """The key of the process with this pid, or the pid itself if none is found."""
     process = _find(int(pid)) if pid.isdecimal() and len(pid) < 12 else None
     return process.key if process else pid
 
@@ -72,6 +75,7 @@ def _listed_by_ps() -> dict[int, Process]:
 
 
 def this_machine() -> str:
+    """The short name of this machine, unless WAYPOST_MACHINE gives another."""
     return encodable(os.environ.get("WAYPOST_MACHINE") or os.uname().nodename.partition(".")[0])[
         : limits.NAME
     ]

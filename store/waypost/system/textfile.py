@@ -37,6 +37,7 @@ def read(path: str | os.PathLike[str], most_bytes: int) -> str:
 
 
 def read_stream(stream: BinaryIO, source: str, most_bytes: int) -> str:
+    """The stream's text, with plain newlines. `source` names it in errors."""
     data = bytearray()
     while block := stream.read(_BLOCK):
         data += block
@@ -61,6 +62,7 @@ def _too_large(source: str, most_bytes: int) -> BadInput:
 
 
 def encoding_of(data: bytes | bytearray) -> str:
+    """The encoding that the first bytes show; UTF-8 if they show none."""
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding
@@ -71,6 +73,7 @@ def encoding_of(data: bytes | bytearray) -> str:
 
 
 def temporary_for(path: "Path") -> "Path":
+    """An unused hidden name beside the path."""
     return path.with_name(f".{path.name[:50]}.{os.urandom(4).hex()}.tmp")
 
 

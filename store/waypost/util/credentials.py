@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from waypost.errors import SecretFound
+from waypost.hints import Hint
 
 MASK = "[secret]"
 
@@ -38,17 +39,18 @@ _KEY_ENDING = r"\A(?:[A-Za-z0-9/+=]*\r?\n)+-----END [A-Z0-9 ]{0,30}PRIVATE KEY[A
 
 
 def refuse(value: object, where: str = "That text") -> None:
-    """Look through every string in `value`. The message never repeats what it found."""
+    """Raise if any string in `value` looks like a credential. The message never repeats it."""
     for text in _strings(value):
         for name, pattern in _likely(text):
             if pattern.search(text):
                 raise SecretFound(
-                    f"{where} holds what looks like {name}, so nothing was written. "
-                    "Leave it out, or if it is no real credential, add --allow-secret."
+                    f"{where} holds what looks like {name}, so nothing was written. Leave it out.",
+                    Hint("write it anyway, if it is no real credential", allow_secret=True),
                 )
 
 
 def mask(text: str) -> str:
+    """The text with each credential replaced by a placeholder."""
     for _, pattern in _likely(text):
         text = pattern.sub(MASK, text)
     return re.sub(_KEY_ENDING, MASK, text) if "PRIVATE KEY" in text else text

@@ -7,6 +7,7 @@ _WILD = "*?["
 
 
 def matches(pattern: str, path: str) -> bool:
+    """Whether the pattern covers the path."""
     pattern, path = _bare(pattern), _bare(path)
     if not pattern or f"{path}/".startswith(f"{pattern}/"):
         return True

@@ -16,7 +16,10 @@ _WORD = "[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\\W_]+"
 
 
 def keywords(text: str) -> list[str]:
-    """Each once, in order, cut to a stem so that "tokens" meets "token". Unspaced scripts give pairs."""
+    """The text's telling words, each once, cut to a stem so that "tokens" meets "token".
+
+    Unspaced scripts give pairs of characters.
+    """
     empty = set(_EMPTY.split())
     words = re.findall("[a-z0-9]+" if text.isascii() else _WORD, fold(text))
     return [*dict.fromkeys(_stem(word) for word in words if word not in empty and len(word) > 1)]

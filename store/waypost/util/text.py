@@ -20,7 +20,7 @@ def printable(text: str) -> str:
 
 
 def encodable(text: str) -> str:
-    """Names from the system can hold bytes that are not UTF-8, which SQLite refuses."""
+    """The text without what UTF-8 cannot encode. Names from the system can hold that; SQLite cannot."""
     return text.encode(errors="replace").decode()
 
 
@@ -39,4 +39,10 @@ def fold(text: str) -> str:
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """A count with its noun, such as "1 task" or "1,200 tasks"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def status_words(status: str) -> str:
+    """A task's status as it completes "It is ...", such as "in progress"."""
+    return "in review" if status == "review" else status.replace("_", " ")

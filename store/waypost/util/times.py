@@ -19,23 +19,27 @@ _DAY_NAMES = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 
 def to_datetime(milliseconds: int) -> datetime:
+    """A stored time as a UTC datetime, kept within the calendar."""
     return _EPOCH + timedelta(milliseconds=min(max(milliseconds, 0), LAST_MOMENT))
 
 
 def optional_datetime(milliseconds: int | None) -> datetime | None:
+    """A stored time as a UTC datetime, or None for none."""
     return None if milliseconds is None else to_datetime(milliseconds)
 
 
 def to_milliseconds(moment: datetime) -> int:
-    """A time with no zone is local."""
+    """A datetime as it is stored. One with no zone is local."""
     return (moment.astimezone(UTC) - _EPOCH) // timedelta(milliseconds=1)
 
 
 def iso(moment: datetime) -> str:
+    """The time in UTC, as JSON output gives it."""
     return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def local(moment: datetime) -> str:
+    """The date and the minute in the local zone."""
     return moment.astimezone().strftime("%Y-%m-%d %H:%M")
 
 

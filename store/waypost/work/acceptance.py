@@ -2,13 +2,14 @@
 
 from waypost.db.tables import TaskRow
 from waypost.errors import Refused
+from waypost.hints import Hint
 from waypost.util.text import one_line
 
 _NAMED = 3
 
 
 def unmet(row: TaskRow) -> str:
-    """In words; empty when all are met."""
+    """A sentence that names the task's unmet criteria; empty when all are met."""
     left = [
         f"{number}. {one_line(text, 80)}"
         for number, text in enumerate(row.acceptance, 1)
@@ -23,5 +24,10 @@ class Unmet(Refused):
 
 
 def require_met(row: TaskRow) -> None:
+    """Refuse a task with unmet criteria."""
     if said := unmet(row):
-        raise Unmet(f"{said.rstrip('.')}. Tick each with `waypost check {row.id} N`, or close with --force.")
+        raise Unmet(
+            f"{said.rstrip('.')}.",
+            Hint("tick one", "check", row.id, "N"),
+            Hint("close it anyway", force=True),
+        )

@@ -8,6 +8,8 @@ from waypost.db.events import Event
 from waypost.db.merge import STATE, applicable
 from waypost.db.tables import TaskRow
 from waypost.errors import Refused
+from waypost.hints import Hint
+from waypost.util.text import status_words
 from waypost.work import agents
 
 CLAIM_KEYS = ("holder", "claim", "since", "worktree", "branch", "commit", "machine")
@@ -51,14 +53,16 @@ def unclaimed(row: TaskRow) -> dict[str, Any]:
 def require_unfinished(row: TaskRow) -> None:
     """Refuse a closed task."""
     if row.status == "closed":
-        raise Refused(f"{row.id} is closed. `waypost reopen {row.id}` opens it again.")
+        raise Refused(f"{row.id} is closed.", Hint("open it again", "reopen", row.id))
 
 
 def require_not_in_review(row: TaskRow) -> None:
     """Refuse a task that awaits review."""
     if row.status == "review":
         raise Refused(
-            f"{row.id} awaits review. The reviewer runs `waypost approve` or `waypost reject` on it."
+            f"{row.id} awaits review.",
+            Hint("accept it, as its reviewer", "approve", row.id),
+            Hint("send it back", "reject", row.id, reason="TEXT"),
         )
 
 
@@ -66,13 +70,14 @@ def require_authority(call: Call, row: TaskRow) -> None:
     """Refuse a closed task and, to an agent, one that is in review or is not its to change."""
     if call.caller.is_agent and row.holder != call.caller.name:
         if _lost_claim(call, row):
-            fate = f"{row.holder} holds it now" if row.holder else f"it is {row.status} now"
+            fate = f"{row.holder} holds it now" if row.holder else f"it is {status_words(row.status)} now"
             raise ClaimLost(f"Your claim on {row.id} has ended: {fate}. Stop work on it.", row.id)
         require_not_in_review(row)
         if row.holder:
             raise Refused(
-                f"{row.id} is claimed by {row.holder}. Leave a note, "
-                f"or take it with `waypost claim {row.id} --take`."
+                f"{row.id} is claimed by {row.holder}.",
+                Hint("tell its holder something", "note", row.id, "TEXT"),
+                Hint("take it", "claim", row.id, take=True),
             )
     require_unfinished(row)
 
@@ -86,8 +91,8 @@ def require_not_submitter(call: Call, row: TaskRow) -> None:
             return
         if state.get("status") == "review" and state.get("handed_off_by") == call.caller.name:
             raise Refused(
-                f"You submitted {row.id} for review, so someone else closes it. "
-                f"Use `waypost submit {row.id} --done TEXT` again."
+                f"You submitted {row.id} for review, so someone else closes it.",
+                Hint("submit it again", "submit", row.id, done="TEXT"),
             )
 
 

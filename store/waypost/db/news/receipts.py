@@ -7,6 +7,7 @@ from waypost.results import Receipt
 
 
 def acknowledge(call: Call, receipt: Receipt) -> None:
+    """Record that the calling agent has heard what the receipt covers."""
     store, name = call.store, call.caller.name
     if not call.caller.is_agent or receipt == Receipt():
         return
@@ -30,6 +31,7 @@ def acknowledge(call: Call, receipt: Receipt) -> None:
 
 
 def last_post(call: Call) -> int:
+    """The id of the newest post, or 0."""
     return int(call.store.sql("SELECT coalesce(max(id), 0) FROM news").fetchone()[0])
 
 

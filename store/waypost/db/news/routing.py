@@ -36,7 +36,10 @@ def post(
     *,
     is_local: bool,
 ) -> None:
-    """`shifted` are the claimed tasks, with their holders, that these events held or freed."""
+    """Post each event for those whom it concerns, and tell the holders of the `shifted` tasks.
+
+    `before` has the holders from before the events. `shifted` are the claimed tasks that they held or freed.
+    """
     after = holders(store, events)
     posts: list[tuple[str, str, str, str | None]] = []
     for event in events:

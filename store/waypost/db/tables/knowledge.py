@@ -36,6 +36,8 @@ class KnowledgeRow(RecordRow):
 
 
 class DecisionRow(KnowledgeRow):
+    """A choice, with its reason and the options that were rejected."""
+
     kind = "decision"
     prose = ("choice", "why", "rejected")
 
@@ -58,6 +60,8 @@ class DecisionRow(KnowledgeRow):
 
 
 class InvariantRow(KnowledgeRow):
+    """A rule that all work must keep."""
+
     kind = "invariant"
 
     text = TextField(default="")
@@ -67,6 +71,8 @@ class InvariantRow(KnowledgeRow):
 
 
 class MemoryRow(KnowledgeRow):
+    """A fact kept under a key, which is its id."""
+
     kind = "memory"
     prose = ("id", "text", "rival_texts")
 

@@ -15,6 +15,8 @@ _CLOCK_RANGE = 2**58
 
 
 class TaskRow(RecordRow):
+    """A task or an epic, with its state and its place in the frontier."""
+
     kind = "task"
     corpus = "work"
     prose = ("title", "description", "labels", "acceptance", "prompt", "reason")
@@ -143,10 +145,13 @@ class LinkRow(RecordRow):
 
     @staticmethod
     def identity(source: str, link_type: str, target: str) -> str:
+        """The id of a link, which is the same in every clone that makes it."""
         return f"{source} {link_type} {target}"
 
 
 class NoteRow(RecordRow):
+    """A remark on a task."""
+
     kind = "note"
     corpus = "work"
 
@@ -191,6 +196,8 @@ CheckpointRow.add_index(CheckpointRow.task, name="checkpoints_unread", where=SQL
 
 
 class VerificationRow(RecordRow):
+    """One run of a command for a task, and how it ended."""
+
     kind = "verification"
     corpus = "work"
     prose = ("command", "output")
@@ -210,6 +217,8 @@ class VerificationRow(RecordRow):
 
 
 class QuestionRow(RecordRow):
+    """A question for the person, which can hold its task until it is answered."""
+
     kind = "question"
     corpus = "work"
     prose = ("text", "options", "answer")
@@ -238,6 +247,8 @@ class QuestionRow(RecordRow):
 
 
 class MemoRow(RecordRow):
+    """A message to one agent, or to all."""
+
     kind = "memo"
     corpus = "work"
 
