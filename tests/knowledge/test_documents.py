@@ -3,7 +3,7 @@ import pytest
 from tests.support import commit
 from waypost.briefing.prime import on_claim
 from waypost.errors import BadInput, NotFound, Outdated
-from waypost.knowledge import revisions
+from waypost.knowledge import documents as stored
 from waypost.operations import claims, documents, tasks
 from waypost.views import listing
 
@@ -15,25 +15,25 @@ def test_every_revision_can_be_read_and_compared(person, agent):
     edited = amber.run(documents.edit, spec, title="The spec")
     assert (edited.revision, edited.reviewed) == (2, False)
     assert [item.author for item in person.run(listing.page, "inbox").items] == ["amber"]
-    assert [one.author for one in person.run(revisions.revisions, spec)] == ["dev", "amber"]
-    assert person.run(revisions.read, spec, 1).text == "One"
-    pair = person.run(revisions.compare, spec)
+    assert [one.author for one in person.run(stored.revisions, spec)] == ["dev", "amber"]
+    assert person.run(stored.read, spec, 1).text == "One"
+    pair = person.run(stored.compare, spec)
     assert (pair.before, pair.after) == ("One", "Two")
     with pytest.raises(NotFound, match="no revision 3"):
-        person.run(revisions.read, spec, 3)
+        person.run(stored.read, spec, 3)
 
 
 @pytest.mark.parametrize("revision", [1, None])
 def test_an_outdated_edit_is_refused_and_its_draft_kept(person, agent, revision):
     spec = person.run(documents.add, "Spec", text="One").id
     amber = agent("amber")
-    amber.run(revisions.read, spec)
+    amber.run(stored.read, spec)
     person.run(documents.edit, spec, text="Two")
     with pytest.raises(Outdated) as refusal:
         amber.run(documents.edit, spec, text="Mine", revision=revision)
     (draft,) = (person.folder / "drafts").iterdir()
     assert str(draft) in refusal.value.message
-    assert (draft.read_text(), person.run(revisions.read, spec).text) == ("Mine\n", "Two")
+    assert (draft.read_text(), person.run(stored.read, spec).text) == ("Mine\n", "Two")
 
 
 def test_an_edit_from_no_known_revision_says_whose_text_it_replaced(person, agent):
@@ -47,11 +47,11 @@ def test_a_pointer_reads_the_file_and_its_commits(person, repo):
     commit(repo, {"docs/spec.md": "One\n"})
     spec = person.run(documents.add, "Spec", file="docs/spec.md").id
     commit(repo, {"docs/spec.md": "Two\n"})
-    pair = person.run(revisions.compare, spec)
+    pair = person.run(stored.compare, spec)
     assert (pair.before.strip(), pair.after.strip()) == ("One", "Two")
     (repo / "docs/spec.md").write_text("Three\n")
-    assert person.run(revisions.read, spec).text.strip() == "Three"
-    assert person.run(revisions.compare, spec).before.strip() == "Two"
+    assert person.run(stored.read, spec).text.strip() == "Three"
+    assert person.run(stored.compare, spec).before.strip() == "Two"
     with pytest.raises(BadInput, match="Edit that file"):
         person.run(documents.edit, spec, text="A second copy")
 

@@ -1,3 +1,4 @@
+from waypost.hints import Hint
 from waypost.operations import knowledge
 
 WARNED = {
@@ -30,3 +31,12 @@ def test_superseding_a_decision_is_not_repeating_it(person):
     old = person.run(knowledge.decide, "Store sessions in Postgres 16", why="One backup")
     new = person.ask(knowledge.decide, "Store sessions in Postgres 17", why="Newer", supersedes=old.id)
     assert not new.warnings
+
+
+def test_a_match_hints_only_at_options_that_the_operation_has(person):
+    text = "Sessions are stored in signed cookies"
+    first = person.run(knowledge.decide, text, why="No server state").id
+    (same_kind,) = person.ask(knowledge.decide, text, why="Again").warnings
+    assert same_kind.hints == (Hint("change it", supersedes=first),)
+    other_kind = person.ask(knowledge.remember, text).warnings
+    assert {warning.hints[0].operation for warning in other_kind} == {"decide"}

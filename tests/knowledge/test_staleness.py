@@ -6,7 +6,7 @@ from tests.support import commit, git, worktree
 from waypost.operations import claims, documents, handoffs, knowledge, status, tasks
 from waypost.session import Session
 from waypost.views import listing
-from waypost.views.stale import stale
+from waypost.views.review import stale
 
 AUTH = ["auth/**"]
 

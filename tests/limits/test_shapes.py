@@ -8,7 +8,7 @@ import pytest
 from tests.tui.driver import running
 from waypost.db.store import Store
 from waypost.operations import status
-from waypost.views import held
+from waypost.views import listing
 from waypost.work import cycles
 
 SIZE = 1_050
@@ -68,7 +68,7 @@ def test_listing_held_work_climbs_past_each_ancestor_once(person, bring, monkeyp
     person.run(status.block, "t-0", reason="Waiting")
     statements, sql = [], Store.sql
     monkeypatch.setattr(Store, "sql", lambda *arguments: statements.append(1) or sql(*arguments))
-    reasons = [one.why_not_ready for one in person.run(held.held).items]
+    reasons = [one.why_not_ready for one in person.run(listing.held).items]
     assert reasons.count(("is under t-0, which is blocked: Waiting",)) == 100
     assert 100 < len(statements) < 1_000
 

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import commit
 from tests.tui.driver import running
-from waypost.knowledge import documents, revisions
+from waypost.knowledge import documents
 from waypost.operations import documents as documents_operations
 from waypost.views import listing
 from waypost_tui.drawing import documents as drawing
@@ -74,12 +74,12 @@ async def test_a_refused_edit_keeps_its_draft_in_view(person, editor):
         await ui.press("7", "e")
         await ui.sees("Not saved")
         (draft,) = (person.folder / "drafts").iterdir()
-        assert (draft.read_text(), person.run(revisions.read, spec).text) == ("Mine\n", "Theirs")
+        assert (draft.read_text(), person.run(documents.read, spec).text) == ("Mine\n", "Theirs")
         await ui.press("d")
         assert "+ Mine" in line_with(ui, "- Theirs")
         editor('echo Theirs >> "$0"')
         await ui.press("escape", "e")
-        assert person.run(revisions.read, spec).text == "Mine\nTheirs"
+        assert person.run(documents.read, spec).text == "Mine\nTheirs"
 
         editor(': > "$0"')
         await ui.press("e", "ctrl+c", "d", "ctrl+c")

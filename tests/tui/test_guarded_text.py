@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.tui.driver import running
-from waypost.knowledge import revisions
+from waypost.knowledge import documents as stored
 from waypost.operations import claims, documents, knowledge, messages
 from waypost.views import listing
 from waypost.work import lookup
@@ -55,6 +55,6 @@ async def test_a_document_with_a_credential_shape_can_be_insisted_on(person, tmp
     async with running(person) as ui:
         await ui.press("7", "e")
         await ui.sees("save anyway")
-        assert "AKIA" not in person.run(revisions.read, spec).text
+        assert "AKIA" not in person.run(stored.read, spec).text
         await ui.press("ctrl+y")
         await ui.sees("Saved revision 2")

@@ -15,7 +15,7 @@ from waypost.render import exchanges, knowledge, tasks
 from waypost.render.layout import hanging, joined
 from waypost.results import Delivery
 from waypost.util.text import one_line
-from waypost.views import conversation, listing, relevance
+from waypost.views import listing, news, relevance
 from waypost.work import checkpoints, frontier
 
 _FIRST_FEW = 3
@@ -69,7 +69,7 @@ def messages(call: Call, delivery: Delivery, now: datetime, *, recent_too: bool)
     """The news, then the last day's memos and answers: a compaction may have wiped them since."""
     entries = [Entry(f"- {hanging(item.text)}", Need.RESUMING) for item in delivery.items]
     told = {item.record for item in delivery.items}
-    for one in (one for one in conversation.recent(call) if one.id not in told) if recent_too else ():
+    for one in (one for one in news.recent_conversation(call) if one.id not in told) if recent_too else ():
         text = exchanges.memo(one, now) if isinstance(one, Memo) else exchanges.question(one, now)
         entries.append(Entry(f"- {text}", Need.BINDING, one.id, f"- {one_line(text, 300)}", counts=False))
     return Section("messages", "## Messages for you", "messages", "they come with your next call", entries)

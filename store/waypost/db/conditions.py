@@ -22,6 +22,8 @@ UNREAD_HANDOFF: Any = SQL("type = 'handoff' AND NOT seen")
 HAS_PATHS: Any = SQL("paths != '[]'")
 WITHDRAWN: Any = SQL("withdrawn")
 UNREVIEWED: Any = SQL("NOT reviewed AND NOT seen AND NOT withdrawn")
+# The decisions that are replaced. It is in most queries of them, and Peewee is slow to spell a subquery.
+SUPERSEDED_IDS: Any = SQL("(SELECT supersedes FROM decisions WHERE supersedes > '' AND NOT withdrawn)")
 
 ROWID: Any = SQL("rowid")  # the order in which rows were inserted
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 from peewee import Expression, ModelSelect, Select, fn
@@ -11,7 +10,7 @@ from waypost.db import conditions, named_queries, rows
 from waypost.db.call import Call, reading
 from waypost.db.prepared import prepared
 from waypost.db.tables import DecisionRow
-from waypost.knowledge import anchors
+from waypost.knowledge import staleness
 from waypost.records import Alternative, Decision
 from waypost.util.text import one_line
 
@@ -42,14 +41,8 @@ def warn_if_revived(call: Call, withdrawn: str) -> None:
 
 def standing_rows() -> "ModelSelect[DecisionRow]":
     """The query for the decisions in force."""
-    return DecisionRow.select().where(~DecisionRow.withdrawn, DecisionRow.id.not_in(superseded_ids()))
-
-
-@cache
-def superseded_ids() -> Any:
-    """The query for the ids that a decision which is not withdrawn has replaced."""
-    return DecisionRow.select(DecisionRow.supersedes).where(
-        DecisionRow.supersedes > "", ~DecisionRow.withdrawn
+    return DecisionRow.select().where(
+        ~DecisionRow.withdrawn, DecisionRow.id.not_in(conditions.SUPERSEDED_IDS)
     )
 
 
@@ -72,7 +65,7 @@ def count_standing(call: Call) -> int:
 def _count_standing() -> Any:
     every: Any = DecisionRow.select(fn.count())
     replaced = every.where(
-        DecisionRow.id.in_(superseded_ids()), conditions.unindexed(DecisionRow.withdrawn) == 0
+        DecisionRow.id.in_(conditions.SUPERSEDED_IDS), conditions.unindexed(DecisionRow.withdrawn) == 0
     )
     return Select(
         columns=[Expression(Expression(every, "-", every.where(conditions.WITHDRAWN)), "-", replaced)]
@@ -100,5 +93,5 @@ def records(call: Call, found: Sequence[DecisionRow]) -> list[Decision]:
             reason=row.reason if row.withdrawn else None,
             forked=not row.withdrawn and len(replaced_by[row.supersedes]) > 1,
         )
-        for row, common in anchors.with_common(call, found)
+        for row, common in staleness.with_common(call, found)
     ]

@@ -7,14 +7,14 @@ from peewee import ModelSelect
 from waypost.db import rows
 from waypost.db.call import Call, reading
 from waypost.db.tables import InvariantRow
-from waypost.knowledge import anchors
+from waypost.knowledge import staleness
 from waypost.records import Invariant
 
 
 @reading
 def invariant(call: Call, invariant_id: str) -> Invariant:
     """One invariant, by its id."""
-    return records(call, [_require(call, invariant_id)])[0]
+    return records(call, [require(call, invariant_id)])[0]
 
 
 def standing_rows() -> "ModelSelect[InvariantRow]":
@@ -30,10 +30,10 @@ def records(call: Call, found: Sequence[InvariantRow]) -> list[Invariant]:
             text=row.text,
             status="retired" if row.withdrawn else "standing",
         )
-        for row, common in anchors.with_common(call, found)
+        for row, common in staleness.with_common(call, found)
     ]
 
 
-def _require(call: Call, invariant_id: str) -> InvariantRow:
+def require(call: Call, invariant_id: str) -> InvariantRow:
     """The row of an invariant, or `NotFound`."""
     return rows.require(call, InvariantRow, invariant_id, "invariants --all")

@@ -18,18 +18,22 @@ _TAKEN_UP = 0.7  # the share of a rejected option's words that the new text has
 _COMPARED = 600
 
 
-def warn(call: Call, text: str, *, replacing: str | None = None) -> None:
+def warn(call: Call, new_kind: str, text: str, *, replacing: str | None = None) -> None:
     """Warn of the records that a new text repeats, other than the one it replaces. Call it before writing."""
     words = keywords(text[:_COMPARED])
     query = search_index.any_of(search_index.phrase(word, prefix=is_stem(word)) for word in words)
     matches = search_index.ranked(call.store, "knowledge", query, _CANDIDATES) if query else []
     found = (call.store.get(RECORD_TABLES[kind], record) for kind, record, _ in matches)
     standing = (row for row in found if isinstance(row, KnowledgeRow) and not row.withdrawn)
-    warnings = (warning for row in standing for warning in _resemblances(call, row, set(words), replacing))
+    warnings = (
+        warning for row in standing for warning in _resemblances(call, new_kind, row, set(words), replacing)
+    )
     call.warnings += islice(warnings, _MOST_NAMED)
 
 
-def _resemblances(call: Call, row: KnowledgeRow, words: set[str], replacing: str | None) -> Iterator[Message]:
+def _resemblances(
+    call: Call, new_kind: str, row: KnowledgeRow, words: set[str], replacing: str | None
+) -> Iterator[Message]:
     theirs = set(keywords(row.headline()[:_COMPARED]))
     named = f"the {row.kind} {row.id} ({one_line(row.headline(), 100)})"
     if isinstance(row, DecisionRow):
@@ -45,9 +49,7 @@ def _resemblances(call: Call, row: KnowledgeRow, words: set[str], replacing: str
                 yield call.worded(f'"{one_line(option, 100)}" was already rejected in {named}{because}')
                 return
     if row.id != replacing and 2 * len(words & theirs) >= _ALIKE * (len(words) + len(theirs)):
-        option = {"decision": "supersedes", "memory": "key"}.get(row.kind, "")
-        hints = [Hint("change that one", **{option: row.id})] if option else []
-        yield call.worded(f"This closely matches {named}.", *hints)
+        yield call.worded(f"This closely matches {named}.", *_how_to_change(row, new_kind))
 
 
 def _takes_up(words: set[str], option: set[str], context: set[str]) -> bool:
@@ -56,3 +58,13 @@ def _takes_up(words: set[str], option: set[str], context: set[str]) -> bool:
         return False
     # One word, such as a product's name, counts only where the subject is the same too.
     return len(shared) > 1 or len(words) <= 2 or bool((words - option) & context)
+
+
+def _how_to_change(row: KnowledgeRow, new_kind: str) -> Iterator[Hint]:
+    """The same call with one more option, or another operation if the match is of another kind."""
+    if row.kind == new_kind:
+        yield Hint("change it", **{"supersedes" if isinstance(row, DecisionRow) else "key": row.id})
+    elif isinstance(row, DecisionRow):
+        yield Hint("change it", "decide", "CHOICE", why="WHY", supersedes=row.id)
+    elif row.kind == "memory":
+        yield Hint("change it", "remember", "TEXT", key=row.id)

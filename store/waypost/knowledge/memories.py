@@ -12,7 +12,7 @@ from waypost.db.merge import applicable
 from waypost.db.tables import MemoryRow
 from waypost.errors import NotFound
 from waypost.hints import Hint
-from waypost.knowledge import anchors
+from waypost.knowledge import staleness
 from waypost.records import Memory
 from waypost.results import Version
 from waypost.util.text import encodable
@@ -25,13 +25,13 @@ _KEY_LENGTH = 60
 @reading
 def recall(call: Call, key: str) -> Memory:
     """One memory, by its key."""
-    return records(call, [_require(call, key)])[0]
+    return records(call, [require(call, key)])[0]
 
 
 @reading
 def earlier_versions(call: Call, key: str) -> tuple[Version, ...]:
     """The texts that a memory had before, newest first. A forgotten memory is not found."""
-    events = applicable(journal.events_of(call.store, MemoryRow.kind, _require(call, key).id))
+    events = applicable(journal.events_of(call.store, MemoryRow.kind, require(call, key).id))
     versions: list[Version] = []
     for event in events:
         text = event.fields.get("text")
@@ -62,7 +62,7 @@ def records(call: Call, found: Sequence[MemoryRow]) -> list[Memory]:
             updated_by=row.updated_by,
             rival_texts=tuple(row.rival_texts),
         )
-        for row, common in anchors.with_common(call, found)
+        for row, common in staleness.with_common(call, found)
     ]
 
 
@@ -75,7 +75,7 @@ def slug(text: str) -> str:
     return "-".join(words[:_KEY_WORDS])[:_KEY_LENGTH].rstrip("-") or "memory"
 
 
-def _require(call: Call, key: str) -> MemoryRow:
+def require(call: Call, key: str) -> MemoryRow:
     """The row of a memory in force, or `NotFound`."""
     # An imported key is stored as it came; `remember` tidies the spaces in one.
     row = call.store.get(MemoryRow, encodable(key)) or call.store.get(

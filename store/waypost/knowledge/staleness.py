@@ -1,24 +1,25 @@
-"""Finding the anchored records whose paths were changed after they were written or confirmed.
+"""Knowledge is anchored to paths at a commit, and is stale once a later commit changes those paths.
 
 Git is asked once for each commit that a worktree stands on. Without git, nothing is ever stale.
 """
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from peewee import fn
 
-from waypost.db import conditions, leases
+from waypost.db import conditions, leases, rows
 from waypost.db.call import Call
 from waypost.db.events import to_json
 from waypost.db.local import StaleRow
+from waypost.db.merge import ANCHOR
 from waypost.db.prepared import prepared
 from waypost.db.tables import KNOWLEDGE_TABLES, DecisionRow, KnowledgeRow
 from waypost.errors import StoreError
-from waypost.knowledge import decisions
+from waypost.records import Commit
 from waypost.system import git
 from waypost.util import globs
 from waypost.util.times import DAY, SECOND
@@ -71,7 +72,7 @@ def anchored(call: Call) -> Iterator[KnowledgeRow]:
     for table in KNOWLEDGE_TABLES:
         query = table.select().where(conditions.HAS_PATHS, ~table.withdrawn).order_by(table.version)
         if table is DecisionRow:
-            query = query.where(table.id.not_in(decisions.superseded_ids()))
+            query = query.where(table.id.not_in(conditions.SUPERSEDED_IDS))
         yield from call.store.rows(query)
 
 
@@ -150,3 +151,48 @@ def _parsed(entry: str) -> _Commit | None:
         return None
     commit, *parents = parts[0].split()
     return _Commit(commit, parents, int(parts[1]), parts[2][:200], files.lstrip("\n").split("\0")[:-1])
+
+
+Row = TypeVar("Row", bound=KnowledgeRow)
+
+
+class Common(rows.Common):
+    paths: tuple[str, ...]
+    reviewed: bool
+    stale: bool
+    stale_commits: tuple[Commit, ...]
+
+
+def anchor_here(call: Call) -> dict[str, Any]:
+    """The event field that anchors a record to this moment and this checkout's commit."""
+    return {ANCHOR: {"commit": call.checkout().commit, "at": call.now}}
+
+
+def with_common(call: Call, found: Sequence[Row]) -> Iterator[tuple[Row, Common]]:
+    """Each row with the fields that all knowledge has, its cached staleness among them."""
+    anchored = [row.id for row in found if row.paths and not row.withdrawn]
+    flags: list[StaleRow] = (
+        call.store.rows(_cached_flags(call.worktree, found[0].kind, anchored)) if anchored else []
+    )
+    changed = {(flag.record, flag.anchored_at): flag.commits for flag in flags}
+    for row in found:
+        commits = tuple(
+            Commit(id=id, subject=text) for id, text in changed.get((row.id, row.anchored_at), ())
+        )
+        yield (
+            row,
+            Common(
+                **rows.common(row),
+                paths=tuple(row.paths),
+                reviewed=row.reviewed,
+                stale=bool(commits),
+                stale_commits=commits,
+            ),
+        )
+
+
+@prepared
+def _cached_flags(worktree: Any, kind: Any, records: Any) -> Any:
+    return StaleRow.select().where(
+        StaleRow.worktree == worktree, StaleRow.kind == kind, rows.among(StaleRow.record, records)
+    )

@@ -12,10 +12,8 @@ from waypost.db.paths import from_top
 from waypost.db.tables import DocumentRow
 from waypost.errors import BadInput, Outdated, Refused
 from waypost.hints import Hint
-from waypost.knowledge import anchors, documents, repository_files, staleness
-from waypost.knowledge import revisions as history
-from waypost.knowledge.documents import document
-from waypost.knowledge.revisions import compare, revisions
+from waypost.knowledge import documents, staleness
+from waypost.knowledge.documents import compare, document, revisions
 from waypost.records import DOCUMENT_TYPES, Document
 from waypost.results import Reading
 from waypost.work import lookup
@@ -43,12 +41,12 @@ def add(
         "title": limits.line(title, "title"),
         "type": limits.one_of(type, DOCUMENT_TYPES, "document type"),
         "text": None if text is None else _checked(text),
-        "file": None if file is None else repository_files.name_of(call, file),
+        "file": None if file is None else documents.file_name(call, file),
         "reviewed": not call.caller.is_agent,
         **element_changes("tasks", (), _task_ids(call, tasks)),
         **element_changes("paths", (), from_top(call, paths)),
     }
-    added = document(call, call.add(DocumentRow, "add", fields | anchors.here(call)))
+    added = document(call, call.add(DocumentRow, "add", fields | staleness.anchor_here(call)))
     if text is not None:
         documents.note_read(call, added.id, added.revision)
     return added
@@ -82,7 +80,7 @@ def edit(
                 if row.file
                 else f"{row.id} is stored here. Add another that points to the file."
             )
-        known = (documents._last_read(call, row) or None) if revision is None else revision
+        known = (documents.last_read(call, row) or None) if revision is None else revision
         base = row.revision if known is None else known
         if not 1 <= base <= row.revision:
             raise BadInput(
@@ -104,7 +102,7 @@ def edit(
             "text": text,
             "title": None if title is None else limits.line(title, "title"),
             "type": None if type is None else limits.one_of(type, DOCUMENT_TYPES, "document type"),
-            "file": None if file is None else repository_files.name_of(call, file),
+            "file": None if file is None else documents.file_name(call, file),
         }
         fields: dict[str, Any] = {
             name: new for name, new in wanted.items() if new not in (None, getattr(row, name))
@@ -118,9 +116,9 @@ def edit(
             "paths", row.paths, row.paths if paths is None else from_top(call, paths, row.paths)
         )
         if "text" in fields or "file" in fields:
-            fields |= {"reviewed": not call.caller.is_agent, "seen": False} | anchors.here(call)
+            fields |= {"reviewed": not call.caller.is_agent, "seen": False} | staleness.anchor_here(call)
         elif paths is not None and fields:
-            fields |= anchors.here(call)
+            fields |= staleness.anchor_here(call)
         if fields:
             call.emit(DocumentRow, row.id, "edit", fields)
         edited = document(call, row.id)
@@ -133,7 +131,7 @@ def read(call: Call, document_id: str, revision: int | None = None, *, fresh: bo
     """A document with its text, as it is now or at an earlier revision."""
     if fresh:
         staleness.refresh(call)
-    return history.read(call, document_id, revision)
+    return documents.read(call, document_id, revision)
 
 
 def _checked(text: str) -> str:

@@ -10,7 +10,7 @@ from waypost.db.paths import from_top
 from waypost.db.tables import DecisionRow, InvariantRow, KnowledgeRow, MemoryRow
 from waypost.errors import BadInput, Outdated, Refused
 from waypost.hints import Hint
-from waypost.knowledge import anchors, invariants, likeness, memories, proposals, staleness
+from waypost.knowledge import invariants, likeness, memories, proposals, staleness
 from waypost.knowledge.decisions import decision
 from waypost.records import Decision, Invariant, Memory, Proposal, Stored
 from waypost.util import credentials
@@ -45,7 +45,7 @@ def decide(
         fields |= {"supersedes": old.id, "task": fields["task"] or old.task}
         kept = old.paths
     paths = from_top(call, kept if paths is None else paths, kept)
-    likeness.warn(call, fields["choice"], replacing=fields.get("supersedes"))
+    likeness.warn(call, "decision", fields["choice"], replacing=fields.get("supersedes"))
     if (row := call.store.get(DecisionRow, fields.get("supersedes"))) and proposals.is_needed(call, row):
         wanted = {"text": fields["choice"], "why": fields["why"], "task": fields["task"], "paths": paths}
         return proposals.propose(
@@ -53,7 +53,9 @@ def decide(
         )
     return decision(
         call,
-        call.add(DecisionRow, "decide", fields | element_changes("paths", (), paths) | anchors.here(call)),
+        call.add(
+            DecisionRow, "decide", fields | element_changes("paths", (), paths) | staleness.anchor_here(call)
+        ),
     )
 
 
@@ -83,7 +85,7 @@ def add_invariant(call: Call, text: str, *, paths: Sequence[str] = ()) -> Invari
     fields = {"text": text, "reviewed": not call.caller.is_agent}
     changed_paths = element_changes("paths", (), from_top(call, paths))
     return invariants.invariant(
-        call, call.add(InvariantRow, "add", fields | changed_paths | anchors.here(call))
+        call, call.add(InvariantRow, "add", fields | changed_paths | staleness.anchor_here(call))
     )
 
 
@@ -106,7 +108,7 @@ def edit_invariant(
         if proposals.is_needed(call, row):
             return proposals.propose(call, row, text=text, paths=list(paths))
         fields = {"text": text, "reviewed": not call.caller.is_agent, "seen": False}
-        call.emit(InvariantRow, row.id, "edit", fields | changed_paths | anchors.here(call))
+        call.emit(InvariantRow, row.id, "edit", fields | changed_paths | staleness.anchor_here(call))
     return invariants.invariant(call, row.id)
 
 
@@ -121,7 +123,7 @@ def retire_invariant(call: Call, invariant_id: str, *, reason: str = "") -> Inva
 
 
 def _standing_invariant(call: Call, invariant_id: str) -> InvariantRow:
-    row = invariants._require(call, invariant_id)
+    row = invariants.require(call, invariant_id)
     if row.withdrawn:
         raise Refused(f"{row.id} is retired.", Hint("add it anew", "invariant add", "TEXT"))
     return row
@@ -152,10 +154,13 @@ def remember(
                 call, row, text=text, paths=row.paths if wanted_paths is None else wanted_paths
             )
         if is_new:
-            likeness.warn(call, text)
+            likeness.warn(call, "memory", text)
         fields = {"text": text, "withdrawn": False, "reviewed": not call.caller.is_agent}
         call.emit(
-            MemoryRow, key, "remember" if is_new else "edit", fields | changed_paths | anchors.here(call)
+            MemoryRow,
+            key,
+            "remember" if is_new else "edit",
+            fields | changed_paths | staleness.anchor_here(call),
         )
     return memories.recall(call, key)
 
@@ -169,7 +174,7 @@ def recall(call: Call, key: str) -> Memory:
 @writing
 def forget(call: Call, key: str, *, reason: str = "") -> Memory | Proposal:
     """Drop a memory. It stays in history."""
-    row, reason = memories._require(call, key), limits.text(reason, "reason")
+    row, reason = memories.require(call, key), limits.text(reason, "reason")
     if proposals.is_needed(call, row):
         return proposals.propose(call, row, why=reason)
     call.emit(MemoryRow, row.id, "forget", {"withdrawn": True, "reason": reason})
@@ -179,7 +184,7 @@ def forget(call: Call, key: str, *, reason: str = "") -> Memory | Proposal:
 @writing_with_checkout
 def promote(call: Call, key: str, *, paths: Sequence[str] = ()) -> Invariant:
     """The memory becomes an invariant and is forgotten. It keeps its paths, unless others are given."""
-    row = memories._require(call, key)
+    row = memories.require(call, key)
     rule = add_invariant(call, row.text, paths=paths or row.paths)
     if isinstance(forget(call, key, reason=f"It became the invariant {rule.id}."), Proposal):
         call.warn(f"A person wrote the memory {row.id}, so it stays until one agrees to drop it.")
@@ -208,5 +213,5 @@ def confirm(call: Call, records: Sequence[str], *, kind: str | None = None) -> t
             )
         if row.withdrawn:
             raise Refused(f"{row.id} was withdrawn, so there is nothing to confirm.")
-        call.emit(type(row), row.id, "confirm", anchors.here(call))
+        call.emit(type(row), row.id, "confirm", staleness.anchor_here(call))
     return tuple(kinds.record_of(call, kinds.require(call, row.id, row.kind)) for row in found)

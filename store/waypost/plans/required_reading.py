@@ -7,7 +7,7 @@ from waypost.db import rows
 from waypost.db.call import Call
 from waypost.db.tables import DocumentRow
 from waypost.errors import BadInput, NotFound, Refused
-from waypost.knowledge import repository_files
+from waypost.knowledge import documents
 
 
 def resolve(call: Call, given: str, source: str) -> str:
@@ -21,7 +21,7 @@ def resolve(call: Call, given: str, source: str) -> str:
     # A Markdown link is relative to the file that holds it.
     for folder in (_top(call), os.path.join(call.cwd, os.path.dirname(source)), call.cwd):
         if os.path.isfile(path := os.path.join(folder, given)):
-            return repository_files.name_of(call, path)
+            return documents.file_name(call, path)
     raise NotFound(
         f"{given[:100]!r} is neither a document's id nor a file in the repository. "
         "`waypost doc list` shows the documents."

@@ -27,7 +27,12 @@ _disputed_fields = prepared(
     )
 )
 _superseded_twice = prepared(
-    lambda: decisions.superseded_ids().group_by(DecisionRow.supersedes).having(fn.count() > 1)
+    lambda: (
+        DecisionRow.select(DecisionRow.supersedes)
+        .where(DecisionRow.supersedes > "", ~DecisionRow.withdrawn)
+        .group_by(DecisionRow.supersedes)
+        .having(fn.count() > 1)
+    )
 )
 
 

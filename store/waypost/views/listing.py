@@ -1,13 +1,19 @@
-"""Every list by its name: counted, paged and filtered alike for the doors and the workstation."""
+"""The lists: those that `kinds` names, counted, paged and filtered alike, then held work and the agents."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from waypost.db import rows
 from waypost.db.call import Call, reading
+from waypost.db.local import AgentRow
+from waypost.db.prepared import prepared
 from waypost.db.rows import Listing
-from waypost.db.tables import TaskRow
-from waypost.records import Page
+from waypost.db.tables import QuestionRow, TaskRow
+from waypost.records import Page, Task
+from waypost.results import Held, Member
 from waypost.views import kinds
+from waypost.work import agents, frontier, lookup
 from waypost.work.filters import TaskFilter, containing, named_in, narrow
 
 if TYPE_CHECKING:
@@ -72,3 +78,48 @@ def _narrowed(listing: Listing[Any, Any], wanted: TaskFilter) -> Listing[Any, An
     if wanted.types and hasattr(table, "type"):
         conditions.append(table.type.in_(wanted.types))
     return listing.where(*conditions)
+
+
+_FLAG_WORDS = {"pinned": "pinned", "is_template": "template", "wisp": "ephemeral", "ephemeral": "ephemeral"}
+_not_workable = prepared(lambda ids: TaskRow.select().where(~TaskRow.workable, rows.among(TaskRow.id, ids)))
+_held_by_questions = prepared(
+    lambda yes: QuestionRow.select(QuestionRow.task).where(QuestionRow.pending == yes, QuestionRow.hold)
+)
+
+
+@reading
+def held(call: Call, filter: Filter = "", limit: int = 0) -> Page[Held]:
+    """The tasks that cannot be worked on, each with the reasons."""
+    found = page(call, "blocked", filter, limit)
+    known: dict[str, list[str]] = {}
+    items = (
+        Held(record=task, why_not_ready=tuple(frontier.holds(call, task, known))) for task in found.items
+    )
+    return Page(tuple(items), found.total)
+
+
+@reading
+def not_work(call: Call, tasks: Sequence[Task]) -> dict[str, str]:
+    """By id, a word for each task that was imported as ephemeral, pinned or a template."""
+    found: list[TaskRow] = call.store.rows(_not_workable([task.id for task in tasks]))
+    return {row.id: word for row in found for flag, word in _FLAG_WORDS.items() if row.extra.get(flag)}
+
+
+@reading
+def held_by_questions(call: Call) -> frozenset[str]:
+    """The tasks that wait for a person's answer."""
+    return frozenset(call.store.scalars(_held_by_questions(True)))
+
+
+@reading
+def roster(call: Call, limit: int = 0) -> Page[Member]:
+    """The agents seen here, most recent first, each with its claims."""
+    rows.require_range(limit)
+    seen = agents.known(call, limit or -1)
+    claimed = frontier.claimed_rows().where(rows.among(TaskRow.holder, (agent.name for agent in seen)))
+    claims = lookup.tasks(call, call.store.rows(claimed.order_by(TaskRow.since)))
+    members = (
+        Member(**vars(one), claims=tuple(task for task in claims if task.assignee == one.name))
+        for one in seen
+    )
+    return Page(tuple(members), call.store.count(AgentRow.select()))

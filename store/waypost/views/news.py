@@ -1,4 +1,4 @@
-"""What an agent has not heard yet, in words and in the order that it arrived here."""
+"""What an agent has not heard yet, in the order that it arrived here, and what it was lately told."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -7,14 +7,15 @@ from waypost.db.call import Call, reading
 from waypost.db.events import IMPORT, Event
 from waypost.db.merge import STATE
 from waypost.db.news import receipts, unheard
-from waypost.db.tables import RECORD_TABLES, QuestionRow, TaskRow
+from waypost.db.tables import RECORD_TABLES, MemoRow, QuestionRow, TaskRow
 from waypost.hints import Hint
 from waypost.knowledge import decisions
-from waypost.records import News
+from waypost.records import ALL, Memo, News, Question
 from waypost.results import Delivery, Receipt
 from waypost.util.text import counted, one_line
+from waypost.util.times import DAY
 from waypost.views import sentences
-from waypost.work import frontier, lookup
+from waypost.work import discussion, frontier, lookup
 
 # More than this is a flood, from an import or a sync, and is counted instead.
 _FLOOD = 30
@@ -130,3 +131,25 @@ def _consequence(call: Call, row: TaskRow) -> str:
 
 def _count(text: str) -> News:
     return News(kind="count", record=None, actor=None, text=str(text))
+
+
+_RECENT = 5
+
+
+def recent_conversation(call: Call) -> list[Memo | Question]:
+    """The last day's memos and answers, and its questions that are still open. Newest first."""
+    me, since = call.caller.name, (call.now - DAY) * 1000
+    sent = MemoRow.select().where(
+        MemoRow.to.in_((me, ALL)), MemoRow.born > since, MemoRow.author != me, ~MemoRow.withdrawn
+    )
+    asked = QuestionRow.select().where(
+        QuestionRow.author == me, ~QuestionRow.withdrawn, QuestionRow.pending | (QuestionRow.version > since)
+    )
+    found: list[Memo | Question] = [
+        *map(discussion.memo_record, call.store.rows(sent.order_by(MemoRow.born.desc()).limit(_RECENT))),
+        *map(
+            discussion.question_record,
+            call.store.rows(asked.order_by(QuestionRow.version.desc()).limit(_RECENT)),
+        ),
+    ]
+    return sorted(found, key=lambda one: -one.version)

@@ -1,12 +1,28 @@
-"""All that a reviewer needs of one piece of work, apart from git's side of it."""
+"""Reviewing a piece of work: its handover, its commits and diff, and the knowledge that it makes stale."""
 
-from typing import Any
+import os
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from waypost.db import rows
 from waypost.db.call import Call, reading
-from waypost.db.tables import DecisionRow
-from waypost.knowledge import decisions
-from waypost.results import Review
-from waypost.work import checkpoints, discussion, lookup, ownership, relations, verifications
+from waypost.db.tables import DecisionRow, KnowledgeRow
+from waypost.knowledge import decisions, staleness
+from waypost.records import Commit, Page
+from waypost.results import Changes, Diff, FileChange, Flagged, Review
+from waypost.system import git
+from waypost.util import globs
+from waypost.views import kinds
+from waypost.work import (
+    checkpoints,
+    discussion,
+    lookup,
+    ownership,
+    relations,
+    verifications,
+)
+
+if TYPE_CHECKING:
+    pass
 
 
 @reading
@@ -49,3 +65,174 @@ def _claims(call: Call, task: str) -> list[dict[str, Any]]:
         for event, state in ownership.states_of(call, task)
         if event.action in ("claim", "take") and state.get("claim") and type(state.get("since")) is int
     ]
+
+
+_DIFF_BYTES = 1_000_000
+_MOST_COMMITS = 50
+_MOST_NEW_FILES = 30
+# No program that the repository names may run, and no setting may change the output's form.
+_DIFF = ("-c", "core.quotePath=false", "diff", "--no-color", "--no-ext-diff", "--no-textconv")
+
+
+class _Span(NamedTuple):
+    """`live` says that `cwd` is the work's own worktree, still at `head`, so its uncommitted files count."""
+
+    cwd: str
+    base: str
+    head: str
+    live: bool
+
+    def ends(self) -> tuple[str, ...]:
+        return (self.base, "--") if self.live else (self.base, self.head, "--")
+
+
+def changes(call: Call, task_id: str) -> Changes:
+    """The commits and files of a task's work since its claim."""
+    remarks: list[str] = []
+    span = _span(call, review(call, task_id), remarks)
+    if span is None:
+        return Changes(remarks=tuple(remarks))
+    log = git.output(
+        span.cwd,
+        "log",
+        "--no-show-signature",
+        f"-{_MOST_COMMITS + 1}",
+        "--format=%H %s",
+        f"{span.base}..{span.head}",
+        "--",
+    )
+    commits = [
+        Commit(id=one[0], subject=one[2])
+        for line in (log or "").split("\n")
+        if (one := line.partition(" "))[0]
+    ]
+    if len(commits) > _MOST_COMMITS:
+        remarks.append(f"Only the newest {_MOST_COMMITS} commits are listed.")
+    stat, is_cut = git.bounded(
+        span.cwd, _DIFF_BYTES // 10, *_DIFF, "--numstat", "--no-renames", "-z", *span.ends()
+    )
+    entries = (entry.split("\t", 2) for entry in stat.split("\0")[:-1])
+    files = tuple(
+        FileChange(path=path, added=_count(added), removed=_count(removed))
+        for added, removed, path in entries
+    )
+    if is_cut:
+        remarks.append(f"Only the first {len(files):,} changed files are listed.")
+    dirty = tuple(git.dirty_files(span.cwd)) if span.live else ()
+    return Changes(
+        commits=tuple(commits[:_MOST_COMMITS]), files=files, uncommitted=dirty, remarks=tuple(remarks)
+    )
+
+
+def diff(call: Call, task_id: str) -> Diff:
+    """The diff of a task's work since its claim, with untracked files while the work goes on."""
+    remarks: list[str] = []
+    span = _span(call, review(call, task_id), remarks)
+    if span is None:
+        return Diff(remarks=tuple(remarks))
+    text, is_cut = git.bounded(span.cwd, _DIFF_BYTES, *_DIFF, *span.ends())
+    listed = (
+        git.bounded(span.cwd, _DIFF_BYTES, "ls-files", "-z", "--others", "--exclude-standard")[0]
+        if span.live
+        else ""
+    )
+    new_files = listed.split("\0")[:-1]
+    for path in new_files[:_MOST_NEW_FILES]:
+        if not is_cut:
+            more, is_cut = git.bounded(
+                span.cwd, _DIFF_BYTES - len(text), *_DIFF, "--no-index", "--", os.devnull, path
+            )
+            text += more
+    if is_cut:
+        whole = f"git -C {span.cwd} diff {' '.join(end[:12] for end in span.ends()[:-1])}"
+        remarks.append(f"The diff is too large or too slow to show whole. For the rest: {whole}")
+        text = text[: text.rfind("\n") + 1]
+    elif len(new_files) > _MOST_NEW_FILES:
+        remarks.append(f"{len(new_files) - _MOST_NEW_FILES:,} more untracked files are not shown.")
+    elif not text:
+        remarks.append("Nothing has changed since the claim.")
+    return Diff(text=text, remarks=tuple(remarks))
+
+
+def _span(call: Call, work: Review, remarks: list[str]) -> _Span | None:
+    """The range of commits that holds the work. What cannot be shown is explained in `remarks`."""
+    here = call.worktree
+    if here is None or work.base is None:
+        why = "This is not a git checkout" if here is None else "The task was never claimed at a commit"
+        remarks.append(f"{why}, so there is no diff to show.")
+        return None
+    tree = work.worktree if work.worktree and git.same_repository(here, work.worktree) else None
+    if work.worktree and tree is None:
+        remarks.append(
+            f"Its worktree, {work.worktree}, is not here any more, so only committed work is shown."
+        )
+    tip = git.resolve(here, f"refs/heads/{work.branch}") if work.branch else None
+    if work.branch and tip is None:
+        remarks.append(f"There is no branch {work.branch} here.")
+    there = git.checkout(tree) if tree else git.Checkout()
+    going_on = there.commit if tree and there.branch == work.branch else tip
+    last_known = work.commit or going_on or (work.handover.commit if work.handover else None)
+    head = git.resolve(here, last_known) if last_known and git.is_commit_id(last_known) else None
+    # After a rebase the work no longer stands on its first commit.
+    base = git.output(here, "merge-base", work.base, head) if head and git.is_commit_id(work.base) else None
+    if head is None or base is None:
+        remarks.append("Its commits are not in this repository. Fetch its branch to see them.")
+        return None
+    if (fork := _later_fork(here, base, head)) is not None:
+        remarks.append(f"Commits that the main checkout already has, up to {fork[:8]}, are left out.")
+        base = fork
+    if work.commit and tip and tip != head:
+        remarks.append(f"The branch {work.branch} has moved on; this is the work as it was left.")
+    is_live = tree is not None and there.commit == head and work.record.status != "closed"
+    return _Span(tree if tree and is_live else here, base, head, is_live)
+
+
+def _later_fork(cwd: str, base: str, head: str) -> str | None:
+    """Where the work leaves the trunk, if a rebase or a merge has moved that past `base`."""
+    fork = git.output(cwd, "merge-base", "main-worktree/HEAD", head)
+    is_later = fork and fork not in (base, head) and git.output(cwd, "merge-base", base, fork) == base
+    return fork if is_later else None
+
+
+def _count(lines: str) -> int | None:
+    return int(lines) if lines.isdecimal() else None
+
+
+def touched(call: Call, task_id: str) -> tuple[Flagged, ...]:
+    """The knowledge anchored to files changed since the claim, or if git cannot tell, to the task's paths."""
+    with call.store.reading():
+        task, anchored = lookup.require(call, task_id), list(staleness.anchored(call))
+    if not anchored:
+        return ()
+
+    work = changes(call, task.id)
+    committed = [file.path for file in work.files]
+
+    def is_touched(row: KnowledgeRow) -> bool:
+        if work.remarks and not (committed or work.uncommitted):
+            return globs.overlap(row.paths, task.paths)
+        # What was written at the work's last commit already knows of that commit.
+        is_current = bool(work.commits) and row.anchor_commit == work.commits[0].id
+        files = (*work.uncommitted, *(() if is_current else committed))
+        return any(
+            globs.matches(pattern, file) or globs.matches(file, pattern)
+            for pattern in row.paths
+            for file in files
+        )
+
+    with call.store.reading():
+        return tuple(_flagged(call, [*filter(is_touched, anchored)]))
+
+
+def stale(call: Call, limit: int = 0) -> Page[Flagged]:
+    """The knowledge whose paths have changed since it was written, in the caller's checkout."""
+    rows.require_range(limit)
+    staleness.refresh(call)
+    with call.store.reading():
+        found = [one for one in _flagged(call, [*staleness.anchored(call)]) if one.record.stale]
+    return Page(tuple(found[: limit or None]), len(found))
+
+
+def _flagged(call: Call, found: list[KnowledgeRow]) -> list[Flagged]:
+    pairs = zip(found, kinds.records_of(call, found), strict=True)
+    return [Flagged(record=record, kind=row.kind, headline=row.headline()) for row, record in pairs]

@@ -1,14 +1,16 @@
-"""Search over every kind of record. Any text is a query."""
+"""Search over every kind of record, and completion of ids. Any text is a query."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from peewee import fn
+
 from waypost import limits
 from waypost.db import rows, search_index
 from waypost.db.call import Call, reading
 from waypost.db.record_row import RecordRow
-from waypost.db.tables import RECORD_TABLES, TaskRow
+from waypost.db.tables import RECORD_TABLES, KnowledgeRow, TaskRow
 from waypost.records import Page, Stored
 from waypost.results import Hit
 from waypost.util.text import fold, one_line
@@ -133,3 +135,23 @@ def spans(text: str, words: tuple[str, ...]) -> list[tuple[int, int]]:
     )
     pattern = "|".join("(?<![a-z0-9])" * part[0].isascii() + "\0*".join(part[:100]) for part in parts)
     return [found.span() for found in re.finditer(pattern, folded)] if parts else []
+
+
+_MOST_SUGGESTED = 50
+
+
+@reading
+def ids_starting(call: Call, typed: str, kinds: tuple[str, ...]) -> dict[str, str]:
+    """Ids that start with the typed text, each with its headline: tasks in list order, else newest first."""
+    found = {}
+    whole, prefixed = rows.spellings(typed)
+    for table in (RECORD_TABLES[kind] for kind in kinds):
+        query = table.select().where((fn.instr(table.id, whole) == 1) | (fn.instr(table.id, prefixed) == 1))
+        if issubclass(table, KnowledgeRow):
+            query = query.where(~table.withdrawn)
+        order = TaskRow.place if table is TaskRow else table.version.desc()
+        for row in call.store.rows(query.order_by(order).limit(_MOST_SUGGESTED)):
+            # A shell drops whatever does not continue the typed text, and an id works without its prefix.
+            spelled = row.id if row.id.startswith(typed) else typed + row.id[len(prefixed) :]
+            found[spelled] = one_line(row.headline(), 60)
+    return found

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from waypost.errors import Outdated, WaypostError
-from waypost.knowledge import documents, revisions
+from waypost.knowledge import documents
 from waypost.operations import documents as documents_operations
 from waypost.records import DOCUMENT_TYPES, Document, Task
 from waypost.session import Session
@@ -44,7 +44,7 @@ async def new(ctx: AppContext, _: object) -> None:
 
 async def edit(ctx: AppContext, document: Document) -> None:
     # Read afresh, so that the text and its revision belong together.
-    read = await ctx.store.read(lambda session: session.run(revisions.read, document.id))
+    read = await ctx.store.read(lambda session: session.run(documents.read, document.id))
     if read.record.status == "withdrawn":
         ctx.say(f"That document was withdrawn. {ctx.own('n')} on the Docs screen makes a new one.", "warning")
     elif path := read.path:

@@ -13,7 +13,7 @@ from waypost.knowledge import documents
 from waypost.records import Checkpoint, Task
 from waypost.session import Session, reading
 from waypost.util.text import one_line
-from waypost.views import changes
+from waypost.views import review as changes
 from waypost.views.review import review
 from waypost.work import lookup
 from waypost_tui import keys

@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from waypost.errors import NotFound, Outdated, SecretFound, WaypostError
-from waypost.knowledge import revisions
+from waypost.knowledge import documents
 from waypost.records import Document
 from waypost.session import Session
 from waypost.util.text import one_line
@@ -103,7 +103,7 @@ class RevisionsDialog(Dialog[None]):
 
     def _list_versions(self, session: Session) -> list[_Version]:
         versions = [_Version("Nothing yet")]
-        for one in session.run(revisions.revisions, self._document.id):
+        for one in session.run(documents.revisions, self._document.id):
             facts = (
                 f"Revision {one.number}",
                 (one.commit or "")[:8],
@@ -114,7 +114,7 @@ class RevisionsDialog(Dialog[None]):
             versions.append(_Version("Your draft", text=self._draft))
         elif self._document.file:
             try:
-                now = session.run(revisions.read, self._document.id).text
+                now = session.run(documents.read, self._document.id).text
             except NotFound:  # its commits can still be read
                 return versions
             if now != self._text(session, versions[-1]):
@@ -127,7 +127,7 @@ class RevisionsDialog(Dialog[None]):
     def _text(self, session: Session, version: _Version) -> str:
         if version.number is None:
             return version.text
-        return session.run(revisions.read, self._document.id, version.number).text
+        return session.run(documents.read, self._document.id, version.number).text
 
 
 class DraftDialog(Dialog[str | None]):

@@ -16,7 +16,7 @@ from waypost.knowledge import staleness
 from waypost.operations import settings, sync
 from waypost.session import Call, Session, reading
 from waypost.util.text import one_line
-from waypost.views import held, history, inbox, listing
+from waypost.views import history, inbox, listing
 from waypost.work import agents
 from waypost_tui.live.threads import StoreThreads
 from waypost_tui.live.watcher import Watcher
@@ -168,7 +168,7 @@ class Live:
             return (
                 session.data_version(),
                 session.run(history.changed_since, self._cursor),
-                session.run(held.by_questions),
+                session.run(listing.held_by_questions),
                 session.run(agents.known, _MOST_AGENTS),
             )
 

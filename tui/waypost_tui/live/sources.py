@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from waypost import results
 from waypost.errors import BadInput, NotFound
-from waypost.knowledge import revisions
+from waypost.knowledge import documents
 from waypost.records import Document, Link, Page, Stored, Task
 from waypost.results import InboxItem
 from waypost.session import Call, Session, reading
@@ -172,7 +172,7 @@ def read_detail(call: Call, record_id: str, kind: str) -> results.Detail:
 def _with_text(call: Call, found: results.Detail, document: Document) -> DocumentDetail:
     text = problem = ""
     try:
-        text = revisions.read(call, document.id).text
+        text = documents.read(call, document.id).text
     except (NotFound, BadInput) as error:
         problem = error.message
     known = {hit.id: hit for hit in search.named(call, document.tasks)}

@@ -11,7 +11,7 @@ from textual.binding import Binding, BindingType
 from waypost import results
 from waypost.errors import WaypostError
 from waypost.records import Stored
-from waypost.views import roster
+from waypost.views import listing
 from waypost_tui import keys
 from waypost_tui.context import AppContext
 from waypost_tui.drawing import activity as drawing
@@ -79,7 +79,7 @@ class ActivityScreen(OverviewScreen):
     async def reload(self) -> None:
         await self.journal.reload()
         try:
-            page = await self.ctx.store.read(lambda session: session.run(roster.roster, _MOST_AGENTS))
+            page = await self.ctx.store.read(lambda session: session.run(listing.roster, _MOST_AGENTS))
         except WaypostError as error:
             self.ctx.live.fail(error)
             return
