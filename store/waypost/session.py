@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, Self
 
 from waypost.callers import identity
 from waypost.callers.identity import Arrival
-from waypost.db import leases, location, schema
+from waypost.db import location, schema
 from waypost.db.call import Arguments, Call, Caller, Operation, Result, reading
-from waypost.db.news import receipts
+from waypost.db.news import receipts, unheard
 from waypost.db.store import Store
 from waypost.errors import NoStore, StoreError, WaypostError
 from waypost.hints import Hint, Message, Wording, as_command
@@ -121,7 +121,7 @@ class Session:
     def news(self) -> Delivery:
         """What the calling agent has not heard. Give its receipt to `heard` once it is out."""
         with self._store.reading():
-            if not (self.caller.is_agent and leases.has_news(self._store.sql, self.caller.name)):
+            if not (self.caller.is_agent and unheard.has_news(self._store.sql, self.caller.name)):
                 return Delivery()
         from waypost.views import news
 
@@ -161,8 +161,7 @@ class Session:
 
     def data_version(self) -> int:
         """Differs after any other connection's commit. Compare only values read on one thread."""
-        with self._store.explaining_failures():
-            return int(self._store.sql("PRAGMA data_version").fetchone()[0])
+        return self._store.data_version()
 
     def close(self) -> None:
         """Close this thread's connection. The next call opens another."""

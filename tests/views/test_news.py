@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import waypost
 from waypost.briefing.prime import prime
-from waypost.db import leases, schema
+from waypost.db import location, schema
 from waypost.operations import claims, handoffs, knowledge, messages, status, tasks
 from waypost.views.detail import show
 
@@ -125,4 +125,4 @@ def test_news_rides_on_a_command_and_keeps_out_of_captured_output(person, amber)
 
 
 def test_the_hooks_short_cut_knows_the_current_schema():
-    assert schema.current_version() == leases.SCHEMA_VERSION
+    assert schema.current_version() == location.SCHEMA_VERSION

@@ -1,4 +1,4 @@
-"""An agent's lease, and whether anything waits for it.
+"""An agent's lease: renewing it, and finding the claims under it that are due a checkpoint.
 
 The after-tool hook runs these on a bare connection, so this module imports nothing that is slow to load.
 """
@@ -8,8 +8,6 @@ from sqlite3 import Cursor
 
 Sql = Callable[..., Cursor]
 
-SCHEMA_VERSION = 1
-EVERYONE = ""
 LEASE_MINUTES = 30
 CHECKPOINT_MINUTES = 20
 # A renewal is a write, so calls in quick succession share one; and a stuck writer must not stop reads.
@@ -60,21 +58,6 @@ def renew(
             seen_at = ?4, expires_at = excluded.expires_at, waiting_since = NULL, hooked = hooked OR ?5""",
         *(name, host, worktree, now, hooked),
     )
-
-
-def has_news(sql: Sql, name: str) -> bool:
-    found = sql(
-        """SELECT 1 FROM agents WHERE name = ?1 AND (
-            EXISTS (SELECT 1 FROM news WHERE audience = ?1 AND id > heard_own)
-            OR EXISTS (SELECT 1 FROM news WHERE audience = ?2 AND id > heard_all AND actor != ?1)
-        )""",
-        *(name, EVERYONE),
-    )
-    return found.fetchone() is not None
-
-
-def owes_briefing(sql: Sql, name: str) -> bool:
-    return sql("SELECT 1 FROM agents WHERE name = ? AND owes_briefing", name).fetchone() is not None
 
 
 def overdue_checkpoints(sql: Sql, name: str, now: int) -> list[tuple[str, int]]:

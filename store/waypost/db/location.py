@@ -1,9 +1,12 @@
-"""Finding the store without running git. The hooks' fast path imports this, so it stays light."""
+"""Finding the store, and reaching it without git or Peewee. The tool hook imports this, so it stays light."""
 
 import os
+import sqlite3
 
 from waypost.errors import StoreError
 from waypost.system.gitdir import common_git_dir, present, upwards
+
+SCHEMA_VERSION = 1  # one more than the steps in schema.MIGRATIONS, which is too slow to import here
 
 DATABASE = "waypost.db"
 LOCK = "lock"
@@ -51,6 +54,19 @@ def database_uri(folder: str, file_name: str = DATABASE) -> str:
     return (
         f"file:{''.join(chr(b) if 32 < b < 127 and b not in b'%?#' else f'%{b:02X}' for b in path)}?mode=rw"
     )
+
+
+def connect_bare(folder: str) -> sqlite3.Connection | None:
+    """A connection for writes that may be lost, such as a lease. None if the store has another schema."""
+    connection = sqlite3.connect(database_uri(folder), uri=True, timeout=1, isolation_level=None)
+    is_usable = False
+    try:
+        connection.execute("PRAGMA synchronous = NORMAL")
+        is_usable = connection.execute("PRAGMA user_version").fetchone()[0] == SCHEMA_VERSION
+    finally:
+        if not is_usable:
+            connection.close()
+    return connection if is_usable else None
 
 
 def announce(folder: str) -> None:

@@ -281,6 +281,11 @@ class Store:
             )
         return StoreError(f"The store in {self.folder} failed: {cause}. Check the disk and try again.")
 
+    def data_version(self) -> int:
+        """A number that differs, on this thread, after any other connection's commit."""
+        with self.explaining_failures():
+            return int(self.sql("PRAGMA data_version").fetchone()[0])
+
     def is_gone(self) -> bool:
         """Whether the database file no longer exists."""
         try:

@@ -5,6 +5,7 @@ from typing import Any
 from peewee import SQL
 
 from waypost.db.conditions import CONDITIONALLY_OFFERED, PLAINLY_OFFERED
+from waypost.db.events import to_json
 from waypost.db.store import Store
 
 _LAPSED = "claim IN (SELECT leases.claim FROM leases JOIN agents ON agent = name WHERE expires_at <= ?)"
@@ -49,3 +50,16 @@ def descendants(task: str) -> Any:
         ) SELECT id FROM below)""",
         [task],
     )
+
+
+def freed_by_closing(store: Store, tasks: list[str]) -> list[str]:
+    """The tasks that closing these can free: those that wait on them, all below, and their parents."""
+    found = store.sql(
+        """WITH RECURSIVE closed(id) AS (SELECT value FROM json_each(?)), waiting(id) AS (
+            SELECT source FROM links WHERE target IN closed AND type = 'blocks'
+            UNION SELECT id FROM tasks WHERE parent IN closed
+            UNION SELECT tasks.id FROM tasks JOIN waiting ON parent = waiting.id
+        ) SELECT id FROM waiting UNION SELECT parent FROM tasks WHERE id IN closed AND parent IS NOT NULL""",
+        to_json(tasks),
+    )
+    return [task for (task,) in found]

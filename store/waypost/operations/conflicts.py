@@ -54,7 +54,9 @@ def _withdraw(call: Call, decisions: list[str], reason: str) -> None:
         row = call.store.get(DecisionRow, decisions.pop())
         if row and not row.withdrawn:
             call.emit(DecisionRow, row.id, "withdraw", {"withdrawn": True, "reason": reason}, row.task)
-            decisions += [later.id for later in call.store.select(DecisionRow, "supersedes = ?", row.id)]
+            decisions += call.store.scalars(
+                DecisionRow.select(DecisionRow.id).where(DecisionRow.supersedes == row.id)
+            )
 
 
 def _keep(call: Call, found: Conflict, chosen: Side) -> None:

@@ -9,6 +9,7 @@ import time
 
 from waypost.db import leases, location
 from waypost.db.lock import WriteLock
+from waypost.db.news import unheard
 from waypost.errors import StoreBusy
 from waypost.system import gitdir
 
@@ -29,14 +30,14 @@ def all_quiet(cwd: str, host: str, session_id: str | None, subagent: str | None)
 
 
 def _all_quiet(folder: str, cwd: str, host: str, session_id: str | None, subagent: str | None) -> bool:
-    connection = sqlite3.connect(location.database_uri(folder), uri=True, timeout=1, isolation_level=None)
+    connection = location.connect_bare(folder)
+    if connection is None:
+        return False
 
     def sql(statement: str, *parameters: object) -> sqlite3.Cursor:
         return connection.execute(statement, parameters)
 
     try:
-        if sql("PRAGMA user_version").fetchone()[0] != leases.SCHEMA_VERSION:
-            return False
         known = [leases.session_agent(sql, key) for key in (session_id, subagent) if key]
         names = [name for name in known if name]
         if not names or len(names) < len(known):
@@ -47,8 +48,8 @@ def _all_quiet(folder: str, cwd: str, host: str, session_id: str | None, subagen
             _renew(sql, folder, names, host, gitdir.find_worktree(cwd), now)
         me = names[-1]
         return not (
-            leases.has_news(sql, me)
-            or leases.owes_briefing(sql, me)
+            unheard.has_news(sql, me)
+            or unheard.owes_briefing(sql, me)
             or leases.overdue_checkpoints(sql, me, now)
         )
     finally:
@@ -56,7 +57,6 @@ def _all_quiet(folder: str, cwd: str, host: str, session_id: str | None, subagen
 
 
 def _renew(sql: leases.Sql, folder: str, names: list[str], host: str, worktree: str | None, now: int) -> None:
-    sql("PRAGMA synchronous = NORMAL")
     try:
         with WriteLock(folder, leases.RENEWAL_PATIENCE_SECONDS):
             for name in names:

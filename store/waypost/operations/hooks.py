@@ -1,8 +1,10 @@
 """What a host's hooks report of an agent: its turn ends, its session ends, its context is compacted."""
 
 from waypost.callers import host_sessions
-from waypost.db import leases
+from waypost.db import leases, rows
 from waypost.db.call import Call
+from waypost.db.local import AgentRow, LeaseRow
+from waypost.db.news import unheard
 from waypost.hints import Hint
 from waypost.util.times import DAY, age, to_datetime
 
@@ -12,7 +14,7 @@ _LONGEST_WAIT = DAY
 
 def wait(call: Call) -> None:
     """The turn is over, and the lease pauses until the person answers."""
-    _set(call, "waiting_since = ?, expires_at = ?", call.now, call.now + _LONGEST_WAIT)
+    _set(call, waiting_since=call.now, expires_at=call.now + _LONGEST_WAIT)
 
 
 def leave(call: Call, session_id: str | None, *, cleared: bool = False) -> None:
@@ -21,17 +23,17 @@ def leave(call: Call, session_id: str | None, *, cleared: bool = False) -> None:
         if session_id:
             host_sessions.finish(call.store, session_id, cleared=cleared)
         if not cleared:
-            _set(call, "waiting_since = NULL, expires_at = ?", call.now)
+            _set(call, waiting_since=None, expires_at=call.now)
 
 
 def owe_briefing(call: Call) -> None:
     """Note that a briefing is due, for hosts that announce a compaction but take no text until later."""
-    _set(call, "owes_briefing = 1")
+    _set(call, owes_briefing=True)
 
 
 def is_owed_briefing(call: Call) -> bool:
     with call.store.reading():
-        return leases.owes_briefing(call.store.sql, call.caller.name)
+        return unheard.owes_briefing(call.store.sql, call.caller.name)
 
 
 def reminders(call: Call) -> list[str]:
@@ -40,8 +42,8 @@ def reminders(call: Call) -> list[str]:
         overdue = leases.overdue_checkpoints(call.store.sql, call.caller.name, call.now)
     if overdue:
         with call.store.writing(durable=False):
-            for task, _ in overdue:
-                call.store.sql("UPDATE leases SET reminded_at = ? WHERE task = ?", call.now, task)
+            reminded = rows.among(LeaseRow.task, [task for task, _ in overdue])
+            call.store.run(LeaseRow.update(reminded_at=call.now).where(reminded))
     return [
         call.worded(
             f"{task} has had no checkpoint for {age(to_datetime(since), to_datetime(call.now))}.",
@@ -51,7 +53,7 @@ def reminders(call: Call) -> list[str]:
     ]
 
 
-def _set(call: Call, assignments: str, *values: object) -> None:
+def _set(call: Call, **values: object) -> None:
     with call.store.writing(durable=False):
-        call.store.sql(f"UPDATE agents SET {assignments} WHERE name = ?", *values, call.caller.name)
+        call.store.run(AgentRow.update(**values).where(AgentRow.name == call.caller.name))
         call.store.mark_changed()

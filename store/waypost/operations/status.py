@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from waypost import limits
-from waypost.db import rows
+from waypost.db import rows, task_queries
 from waypost.db.call import Call, writing
-from waypost.db.events import to_json
+from waypost.db.prepared import prepared
 from waypost.db.tables import TaskRow
 from waypost.errors import BadInput, Refused
 from waypost.hints import Hint
@@ -20,14 +21,6 @@ from waypost.work import acceptance, cycles, frontier, lookup, ownership
 from waypost.work.filters import TaskFilter, narrow
 
 _NAMED = 10
-# What closing can free: the tasks that waited on these, all below them, and their parents.
-_FREED = """
-    WITH RECURSIVE closed(id) AS (SELECT value FROM json_each(?)), waiting(id) AS (
-        SELECT source FROM links WHERE target IN closed AND type = 'blocks'
-        UNION SELECT id FROM tasks WHERE parent IN closed
-        UNION SELECT tasks.id FROM tasks JOIN waiting ON parent = waiting.id
-    ) SELECT id FROM waiting UNION SELECT parent FROM tasks WHERE id IN closed AND parent IS NOT NULL
-"""
 
 
 @writing
@@ -108,7 +101,7 @@ def close(call: Call, task_ids: Sequence[str], *, reason: str = "", force: bool 
 def finish(call: Call, closing: Sequence[TaskRow], action: str, reason: str) -> Closing:
     """Close tasks that the caller may close."""
     ids = [row.id for row in closing]
-    affected = [task for (task,) in call.store.sql(_FREED, to_json(ids))]
+    affected = task_queries.freed_by_closing(call.store, ids)
     was_free = {row.id for row in _free(call, affected)}
     for row in closing:
         ownership.set_state(
@@ -176,10 +169,15 @@ def _finished_at(call: Call, row: TaskRow) -> dict[str, str | None]:
 
 def _free(call: Call, task_ids: list[str]) -> list[TaskRow]:
     """Those that are ready, or that their holder can go on with."""
-    found = call.store.rows(TaskRow.select().where(rows.among(TaskRow.id, task_ids)))
+    found: list[TaskRow] = call.store.rows(_tasks_among(task_ids))
     return sorted(
         (row for row in found if row.offered and row.held_until <= call.now), key=lambda row: row.place
     )
+
+
+@prepared
+def _tasks_among(ids: list[str]) -> Any:
+    return TaskRow.select().where(rows.among(TaskRow.id, ids))
 
 
 def _announce_completed_plans(call: Call, closed: Sequence[TaskRow]) -> None:

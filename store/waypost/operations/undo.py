@@ -7,8 +7,9 @@ from typing import Any
 from waypost.db import journal
 from waypost.db.call import Call, writing
 from waypost.db.events import IMPORT, Event, element_changes
+from waypost.db.local import EventRow
 from waypost.db.merge import DELETED, STATE, Merged, applicable, merge
-from waypost.db.tables import RECORD_TABLES, LinkRow, TaskRow
+from waypost.db.tables import RECORD_TABLES, DecisionRow, LinkRow, TaskRow
 from waypost.errors import NotFound, Refused
 from waypost.records import Change
 from waypost.util.frozen import Frozen
@@ -41,7 +42,10 @@ def undo(call: Call) -> Undoing:
 
 
 def _last_batch(call: Call) -> list[Event]:
-    mine = call.store.sql("SELECT line FROM events WHERE actor = ? ORDER BY seq DESC", call.caller.name)
+    query = (
+        EventRow.select(EventRow.line).where(EventRow.actor == call.caller.name).order_by(EventRow.seq.desc())
+    )
+    mine = call.store.tuples(query)
     taken_back: set[str] = set()
     batch: list[Event] = []
     for (line,) in mine:
@@ -105,12 +109,14 @@ def _in_force(events: list[Event]) -> list[Event]:
 
 def _require_unused(call: Call, created: Event) -> None:
     """A record that others have built on since cannot simply go."""
-    found = call.store.sql(
-        """SELECT line FROM events WHERE task = ?1 UNION ALL SELECT line FROM events WHERE record IN (
-            SELECT id FROM links WHERE target = ?1 UNION SELECT id FROM tasks WHERE parent = ?1
-            UNION SELECT id FROM decisions WHERE supersedes = ?1 AND NOT withdrawn
-        )""",
-        created.record,
+    record, lines = created.record, EventRow.select(EventRow.line)
+    built_on = (
+        LinkRow.select(LinkRow.id).where(LinkRow.target == record)
+        | TaskRow.select(TaskRow.id).where(TaskRow.parent == record)
+        | DecisionRow.select(DecisionRow.id).where(DecisionRow.supersedes == record, ~DecisionRow.withdrawn)
+    )
+    found = call.store.tuples(
+        lines.where(EventRow.task == record) + lines.where(EventRow.record.in_(built_on))
     )
     for later in _in_force([Event.decode(line) for (line,) in found]):
         if later.batch != created.batch and later.action != "seen":
@@ -136,7 +142,7 @@ def _restore(call: Call, event: Event, fields: dict[str, Any]) -> None:
     if isinstance(parent := fields.get("parent"), str):
         cycles.refuse_parent(call, event.record, parent)
     if STATE in fields or DELETED in fields:
-        call.store.sql("DELETE FROM leases WHERE task = ?", event.record)
+        agents.end_lease(call, event.record)
     agents.lease_restored(call, event.record, fields.get(STATE))
 
 

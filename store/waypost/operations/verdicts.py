@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from peewee import fn
+
 from waypost import limits, results
 from waypost.db import rows
 from waypost.db.call import Call, writing, writing_with_checkout
@@ -115,10 +117,11 @@ def decide_by_answer(call: Call, question_id: str) -> Decision | Proposal:
     if asked.answer is None:
         raise Refused(f"{asked.id} has no answer yet.", Hint("give one", "answer", asked.id, "TEXT"))
     source = f"{asked.answered_by}'s answer to {asked.author}'s question {asked.id}."
-    if made := call.store.select(DecisionRow, "NOT withdrawn AND instr(why, ?) = 1 LIMIT 1", source):
+    from_it = DecisionRow.select().where(~DecisionRow.withdrawn, fn.instr(DecisionRow.why, source) == 1)
+    if made := call.store.first(from_it):
         raise Refused(
-            f"That answer is already the decision {made[0].id}.",
-            Hint("change it", "decide", "CHOICE", why="TEXT", supersedes=made[0].id),
+            f"That answer is already the decision {made.id}.",
+            Hint("change it", "decide", "CHOICE", why="TEXT", supersedes=made.id),
         )
     is_whole = len(asked.answer) < 200 and len(asked.text) < 250
     return knowledge.decide(

@@ -2,6 +2,7 @@
 
 from waypost.db import leases
 from waypost.db.call import Call
+from waypost.db.news.unheard import EVERYONE
 from waypost.errors import StoreError
 from waypost.results import Receipt
 
@@ -43,6 +44,6 @@ def unheard_by(call: Call, record: str) -> tuple[str, ...]:
         WHERE expires_at > ?3 AND name != actor AND NOT EXISTS (
             SELECT 1 FROM deliveries WHERE record = ?1 AND agent = name AND as_of >= post
         ) ORDER BY name""",
-        *(record, leases.EVERYONE, call.now),
+        *(record, EVERYONE, call.now),
     )
     return tuple(name for (name,) in found)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from waypost.db.events import PERSON, Event, to_json
-from waypost.db.leases import EVERYONE
+from waypost.db.news.unheard import EVERYONE
 from waypost.db.store import Store
 from waypost.records import ALL
 
