@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from peewee import Expression, ModelSelect, Select, fn
-
-from waypost.db import conditions, named_queries, rows
+from waypost.db import named_queries, rows
 from waypost.db.call import Call, reading
 from waypost.db.prepared import prepared
 from waypost.db.tables import DecisionRow
-from waypost.knowledge import staleness
+from waypost.knowledge import staleness, standing
 from waypost.records import Alternative, Decision
+from waypost.results import DecisionDetail
 from waypost.util.text import one_line
 
 
@@ -21,29 +20,22 @@ def decision(call: Call, decision_id: str) -> Decision:
     return records(call, [rows.require(call, DecisionRow, decision_id, "decisions --all")])[0]
 
 
-@reading
-def chain(call: Call, decision_id: str) -> tuple[Decision, ...]:
-    """The decision with all that it replaced and all that replaced it, oldest first."""
-    return tuple(records(call, named_queries.decision_chain(call.store, decision(call, decision_id).id)))
+def detail(call: Call, **shared: Any) -> DecisionDetail:
+    """Add to a decision's detail all that it replaced and all that replaced it, oldest first."""
+    chain = named_queries.decision_chain(call.store, shared["record"].id)
+    return DecisionDetail(**shared, chain=tuple(records(call, chain)))
 
 
 def standing_again(call: Call, withdrawn: str) -> DecisionRow | None:
     """The decision that a withdrawn one had replaced, if that leaves it standing."""
     replaced = DecisionRow.select(DecisionRow.supersedes).where(DecisionRow.id == withdrawn)
-    return call.store.first(standing_rows().where(DecisionRow.id.in_(replaced)))
+    return call.store.first(standing.rows(DecisionRow).where(DecisionRow.id.in_(replaced)))
 
 
 def warn_if_revived(call: Call, withdrawn: str) -> None:
     """Warn if withdrawing a decision has put the one before it back in force."""
     if earlier := standing_again(call, withdrawn):
         call.warn(f"{earlier.id} stands again: {one_line(earlier.choice, 120)}")
-
-
-def standing_rows() -> "ModelSelect[DecisionRow]":
-    """The query for the decisions in force."""
-    return DecisionRow.select().where(
-        ~DecisionRow.withdrawn, DecisionRow.id.not_in(conditions.SUPERSEDED_IDS)
-    )
 
 
 def successors(call: Call, replaced: Sequence[str]) -> list[DecisionRow]:
@@ -56,29 +48,11 @@ def _replacing(ids: Any) -> Any:
     return DecisionRow.select().where(rows.among(DecisionRow.supersedes, ids), ~DecisionRow.withdrawn)
 
 
-def count_standing(call: Call) -> int:
-    """How many decisions are in force. SQLite counts a table without reading it, and few are not."""
-    return int(call.store.scalar(_count_standing()))
-
-
-@prepared
-def _count_standing() -> Any:
-    every: Any = DecisionRow.select(fn.count())
-    replaced = every.where(
-        DecisionRow.id.in_(conditions.SUPERSEDED_IDS), conditions.unindexed(DecisionRow.withdrawn) == 0
-    )
-    return Select(
-        columns=[Expression(Expression(every, "-", every.where(conditions.WITHDRAWN)), "-", replaced)]
-    )
-
-
 def records(call: Call, found: Sequence[DecisionRow]) -> list[Decision]:
     """The public records of these rows."""
-    if not found:
-        return []
     related = [row.id for row in found] + [row.supersedes for row in found if row.supersedes]
     replaced_by: dict[str | None, list[str]] = defaultdict(list)
-    for successor in successors(call, related):
+    for successor in successors(call, related) if found else ():
         replaced_by[successor.supersedes].append(successor.id)
     return [
         Decision(

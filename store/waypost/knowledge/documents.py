@@ -7,8 +7,6 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from peewee import ModelSelect
-
 from waypost import limits
 from waypost.db import journal, leases, named_queries, paths, rows
 from waypost.db.call import Call, reading
@@ -46,11 +44,6 @@ def note_read(call: Call, document: str, revision: int) -> None:
             call.store.writing(durable=False, patience=leases.RENEWAL_PATIENCE_SECONDS),
         ):
             call.store.set_local_value(_read_key(call, document), revision)
-
-
-def standing_rows() -> "ModelSelect[DocumentRow]":
-    """The query for the documents in force."""
-    return DocumentRow.select().where(~DocumentRow.withdrawn)
 
 
 def require(call: Call, document_id: str) -> DocumentRow:
@@ -140,11 +133,8 @@ def _text(call: Call, row: DocumentRow, revision: int | None) -> str:
 
 
 def _texts(call: Call, row: DocumentRow) -> list[Event]:
-    return [
-        event
-        for event in applicable(journal.events_of(call.store, row.kind, row.id))
-        if "text" in event.fields
-    ]
+    events = applicable(journal.events_of(call.store, row.kind, row.id))
+    return [event for event in events if "text" in event.fields]
 
 
 def _commits(call: Call, file: str) -> list[tuple[str, int, str]]:

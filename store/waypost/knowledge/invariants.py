@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from peewee import ModelSelect
-
 from waypost.db import rows
 from waypost.db.call import Call, reading
 from waypost.db.tables import InvariantRow
@@ -17,19 +15,10 @@ def invariant(call: Call, invariant_id: str) -> Invariant:
     return records(call, [require(call, invariant_id)])[0]
 
 
-def standing_rows() -> "ModelSelect[InvariantRow]":
-    """The query for the invariants in force."""
-    return InvariantRow.select().where(~InvariantRow.withdrawn)
-
-
 def records(call: Call, found: Sequence[InvariantRow]) -> list[Invariant]:
     """The public records of these rows."""
     return [
-        Invariant(
-            **common,
-            text=row.text,
-            status="retired" if row.withdrawn else "standing",
-        )
+        Invariant(**common, text=row.text, status="retired" if row.withdrawn else "standing")
         for row, common in staleness.with_common(call, found)
     ]
 

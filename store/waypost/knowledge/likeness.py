@@ -24,9 +24,9 @@ def warn(call: Call, new_kind: str, text: str, *, replacing: str | None = None) 
     query = search_index.any_of(search_index.phrase(word, prefix=is_stem(word)) for word in words)
     matches = search_index.ranked(call.store, "knowledge", query, _CANDIDATES) if query else []
     found = (call.store.get(RECORD_TABLES[kind], record) for kind, record, _ in matches)
-    standing = (row for row in found if isinstance(row, KnowledgeRow) and not row.withdrawn)
+    kept = (row for row in found if isinstance(row, KnowledgeRow) and not row.withdrawn)
     warnings = (
-        warning for row in standing for warning in _resemblances(call, new_kind, row, set(words), replacing)
+        warning for row in kept for warning in _resemblances(call, new_kind, row, set(words), replacing)
     )
     call.warnings += islice(warnings, _MOST_NAMED)
 

@@ -3,10 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import Any
 
-from peewee import ModelSelect
-
-from waypost.db import conditions, journal
+from waypost.db import journal
 from waypost.db.call import Call, reading
 from waypost.db.merge import applicable
 from waypost.db.tables import MemoryRow
@@ -14,7 +13,7 @@ from waypost.errors import NotFound
 from waypost.hints import Hint
 from waypost.knowledge import staleness
 from waypost.records import Memory
-from waypost.results import Version
+from waypost.results import MemoryDetail, Version
 from waypost.util.text import encodable
 from waypost.util.times import to_datetime
 
@@ -40,16 +39,9 @@ def earlier_versions(call: Call, key: str) -> tuple[Version, ...]:
     return tuple(reversed(versions[:-1]))
 
 
-def standing_rows() -> "ModelSelect[MemoryRow]":
-    """The query for the memories in force."""
-    return MemoryRow.select().where(~MemoryRow.withdrawn)
-
-
-def count_standing(call: Call) -> int:
-    """How many memories are in force. SQLite counts a table without reading it, and few are not."""
-    return call.store.count(MemoryRow.select()) - call.store.count(
-        MemoryRow.select().where(conditions.WITHDRAWN)
-    )
+def detail(call: Call, **shared: Any) -> MemoryDetail:
+    """Add a memory's earlier versions to its detail."""
+    return MemoryDetail(**shared, earlier_versions=earlier_versions(call, shared["record"].id))
 
 
 def records(call: Call, found: Sequence[MemoryRow]) -> list[Memory]:

@@ -70,10 +70,5 @@ def _record(call: Call, row: ProposalRow) -> Proposal:
 
 def _worded(text: str, why: str, rejected: list[str], paths: list[str]) -> str:
     """One side of a proposal as text, in a form that can be compared line by line."""
-    parts = (
-        text,
-        why and f"Why: {why}",
-        *(f"Rejected: {one}" for one in rejected),
-        *(f"Path: {one}" for one in paths),
-    )
-    return "\n".join(filter(None, parts))
+    listed = [f"Rejected: {one}" for one in rejected] + [f"Path: {one}" for one in paths]
+    return "\n".join(filter(None, (text, why and f"Why: {why}", *listed)))

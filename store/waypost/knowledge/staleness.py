@@ -7,7 +7,7 @@ import operator
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from peewee import fn
 
@@ -17,8 +17,10 @@ from waypost.db.events import to_json
 from waypost.db.local import StaleRow
 from waypost.db.merge import ANCHOR
 from waypost.db.prepared import prepared
-from waypost.db.tables import KNOWLEDGE_TABLES, DecisionRow, KnowledgeRow
+from waypost.db.tables import KNOWLEDGE_TABLES, KnowledgeRow
 from waypost.errors import StoreError
+from waypost.knowledge import standing
+from waypost.knowledge.standing import Row
 from waypost.records import Commit
 from waypost.system import git
 from waypost.util import globs
@@ -70,10 +72,7 @@ def refresh(call: Call) -> None:
 def anchored(call: Call) -> Iterator[KnowledgeRow]:
     """Every record in force that names paths."""
     for table in KNOWLEDGE_TABLES:
-        query = table.select().where(conditions.HAS_PATHS, ~table.withdrawn).order_by(table.version)
-        if table is DecisionRow:
-            query = query.where(table.id.not_in(conditions.SUPERSEDED_IDS))
-        yield from call.store.rows(query)
+        yield from call.store.rows(standing.rows(table).where(conditions.HAS_PATHS).order_by(table.version))
 
 
 @prepared
@@ -116,9 +115,7 @@ class _History:
             later = [commit for commit in self._commits.values() if commit.id not in self._ancestry(anchor)]
         else:
             # It was written on another branch, or its commit was rebased away. A rebase keeps authors' dates.
-            later = [
-                commit for commit in self._commits.values() if commit.authored * SECOND > row.anchored_at
-            ]
+            later = [one for one in self._commits.values() if one.authored * SECOND > row.anchored_at]
         found = []
         for commit in later:
             if getattr(row, "file", None) in commit.files:
@@ -153,22 +150,12 @@ def _parsed(entry: str) -> _Commit | None:
     return _Commit(commit, parents, int(parts[1]), parts[2][:200], files.lstrip("\n").split("\0")[:-1])
 
 
-Row = TypeVar("Row", bound=KnowledgeRow)
-
-
-class Common(rows.Common):
-    paths: tuple[str, ...]
-    reviewed: bool
-    stale: bool
-    stale_commits: tuple[Commit, ...]
-
-
 def anchor_here(call: Call) -> dict[str, Any]:
     """The event field that anchors a record to this moment and this checkout's commit."""
     return {ANCHOR: {"commit": call.checkout().commit, "at": call.now}}
 
 
-def with_common(call: Call, found: Sequence[Row]) -> Iterator[tuple[Row, Common]]:
+def with_common(call: Call, found: Sequence[Row]) -> Iterator[tuple[Row, dict[str, Any]]]:
     """Each row with the fields that all knowledge has, its cached staleness among them."""
     anchored = [row.id for row in found if row.paths and not row.withdrawn]
     flags: list[StaleRow] = (
@@ -176,19 +163,10 @@ def with_common(call: Call, found: Sequence[Row]) -> Iterator[tuple[Row, Common]
     )
     changed = {(flag.record, flag.anchored_at): flag.commits for flag in flags}
     for row in found:
-        commits = tuple(
-            Commit(id=id, subject=text) for id, text in changed.get((row.id, row.anchored_at), ())
-        )
-        yield (
-            row,
-            Common(
-                **rows.common(row),
-                paths=tuple(row.paths),
-                reviewed=row.reviewed,
-                stale=bool(commits),
-                stale_commits=commits,
-            ),
-        )
+        flagged = changed.get((row.id, row.anchored_at), ())
+        commits = tuple(Commit(id=commit, subject=subject) for commit, subject in flagged)
+        own = {"paths": tuple(row.paths), "reviewed": row.reviewed}
+        yield row, {**rows.common(row), **own, "stale": bool(commits), "stale_commits": commits}
 
 
 @prepared

@@ -10,7 +10,7 @@ from waypost.db.paths import from_top
 from waypost.db.tables import DecisionRow, InvariantRow, KnowledgeRow, MemoryRow
 from waypost.errors import BadInput, Outdated, Refused
 from waypost.hints import Hint
-from waypost.knowledge import invariants, likeness, memories, proposals, staleness
+from waypost.knowledge import invariants, likeness, memories, proposals, staleness, standing
 from waypost.knowledge.decisions import decision
 from waypost.records import Decision, Invariant, Memory, Proposal, Stored
 from waypost.util import credentials
@@ -80,7 +80,7 @@ def _alternative(text: str) -> list[str]:
 def add_invariant(call: Call, text: str, *, paths: Sequence[str] = ()) -> Invariant:
     """Add a rule that every change must keep. Adding one that already stands returns it."""
     text = limits.text(text, "invariant", required=True)
-    if same := call.store.first(invariants.standing_rows().where(InvariantRow.text == text)):
+    if same := call.store.first(standing.rows(InvariantRow).where(InvariantRow.text == text)):
         return invariants.invariant(call, same.id)
     fields = {"text": text, "reviewed": not call.caller.is_agent}
     changed_paths = element_changes("paths", (), from_top(call, paths))

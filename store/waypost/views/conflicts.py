@@ -21,19 +21,15 @@ from waypost.util.times import to_datetime
 from waypost.work import cycles, lookup
 
 _MOST_CUTS = 20
-_disputed_fields = prepared(
-    lambda: ConflictRow.select(ConflictRow.kind, ConflictRow.record, ConflictRow.field).order_by(
-        ConflictRow.record, ConflictRow.field
+_disputed_fields = prepared(lambda: ConflictRow.select().order_by(ConflictRow.record, ConflictRow.field))
+
+
+@prepared
+def _superseded_twice() -> Any:
+    old = DecisionRow.supersedes
+    return (
+        DecisionRow.select(old).where(old > "", ~DecisionRow.withdrawn).group_by(old).having(fn.count() > 1)
     )
-)
-_superseded_twice = prepared(
-    lambda: (
-        DecisionRow.select(DecisionRow.supersedes)
-        .where(DecisionRow.supersedes > "", ~DecisionRow.withdrawn)
-        .group_by(DecisionRow.supersedes)
-        .having(fn.count() > 1)
-    )
-)
 
 
 @reading
@@ -52,18 +48,16 @@ def conflict(call: Call, conflict_id: str) -> Conflict:
     if not found:
         raise NotFound(f"There is no open conflict {conflict_id[:60]!r}.", Hint("list them", "conflicts"))
     if len(found) > 1:
-        raise BadInput(
-            f"{found[0].record} has several conflicts. Name one: {', '.join(one.id for one in found)}."
-        )
+        ids = ", ".join(one.id for one in found)
+        raise BadInput(f"{found[0].record} has several conflicts. Name one: {ids}.")
     return found[0]
 
 
 def _fields(call: Call) -> Iterator[Conflict]:
-    for kind, record, field in call.store.tuples(_disputed_fields()).fetchall():
-        row, merged = (
-            call.store.get(RECORD_TABLES[kind], record),
-            journal.merged_record(call.store, kind, record),
-        )
+    disputed: list[ConflictRow] = call.store.rows(_disputed_fields())
+    for kind, record, field in ((one.kind, one.record, one.field) for one in disputed):
+        row = call.store.get(RECORD_TABLES[kind], record)
+        merged = journal.merged_record(call.store, kind, record)
         if row is None or merged is None or getattr(row, "withdrawn", False):
             continue
         events = [merged.winners[field], *merged.rivals(field)]
@@ -75,14 +69,13 @@ def _fields(call: Call) -> Iterator[Conflict]:
             _side(number, _worded(field, one.fields[field]), one, one.id, number == 1)
             for number, one in enumerate(events, 1)
         ]
-        title = (
-            f"Claimed twice: {name}"
-            if is_claim
-            else f"Two versions of the {'status' if field == STATE else field} of: {name}"
-        )
-        yield _conflict(
-            "double claim" if is_claim else "field", title, kind, record, field, events[0].task, sides
-        )
+        if is_claim:
+            yield _conflict(
+                "double claim", f"Claimed twice: {name}", kind, record, field, events[0].task, sides
+            )
+        else:
+            title = f"Two versions of the {'status' if field == STATE else field} of: {name}"
+            yield _conflict("field", title, kind, record, field, events[0].task, sides)
 
 
 def _forks(call: Call) -> Iterator[Conflict]:
@@ -105,16 +98,10 @@ def _cycles(call: Call) -> Iterator[Conflict]:
         made = {edge: _maker(call, edge) for edge in loop}
         # Any cut frees it, and the link that closed it is among the newest.
         newest = set(sorted(loop, key=lambda edge: made[edge][:2])[-_MOST_CUTS:])
-        sides = [
-            _side(
-                number,
-                f"Cut: {one.task} ({title(one.task)}) {one.how} {one.other} ({title(one.other)})",
-                made[one],
-                to_json(one),
-                True,
-            )
-            for number, one in enumerate((edge for edge in loop if edge in newest), 1)
-        ]
+        sides = []
+        for number, one in enumerate((edge for edge in loop if edge in newest), 1):
+            text = f"Cut: {one.task} ({title(one.task)}) {one.how} {one.other} ({title(one.other)})"
+            sides.append(_side(number, text, made[one], to_json(one), True))
         first = loop[0].task
         part = f" (showing the newest {len(sides)} of its {len(loop):,} links)" * (len(sides) < len(loop))
         yield _conflict("loop", f"A loop holds: {title(first)}{part}", "task", first, None, first, sides)
@@ -125,11 +112,7 @@ def _maker(call: Call, edge: cycles.Edge) -> Event:
     if edge.how == "waits on":
         kind, record, field = LinkRow.kind, LinkRow.identity(edge.task, "blocks", edge.other), "target"
     else:
-        kind, record, field = (
-            TaskRow.kind,
-            edge.task if edge.how == "is under" else edge.other,
-            "parent",
-        )
+        kind, record, field = TaskRow.kind, edge.task if edge.how == "is under" else edge.other, "parent"
     merged = journal.merged_record(call.store, kind, record)
     return merged.winners[field] if merged and field in merged.winners else _first_event(call, kind, record)
 
@@ -153,9 +136,8 @@ def _side(number: int, text: str, event: Event, source: str, in_force: bool) -> 
 def _worded(field: str, value: Any) -> str:
     if field == STATE and isinstance(value, dict):
         leads = {"status": "", "holder": " by ", "reserved_for": " for ", "branch": " on ", "reason": ": "}
-        return "".join(f"{lead}{value[key]}" for key, lead in leads.items() if value.get(key)).replace(
-            "in_progress", "claimed", 1
-        )
+        text = "".join(f"{lead}{value[key]}" for key, lead in leads.items() if value.get(key))
+        return text.replace("in_progress", "claimed", 1)
     return value if isinstance(value, str) else "(nothing)" if value is None else to_json(value)
 
 

@@ -20,7 +20,8 @@ def show(call: Call, record: str, kind: str | None = None) -> Detail:
     row = kinds.require(call, record, kind)
     if isinstance(row, TaskRow):
         return _task(call, row)
-    return kinds.of(row.kind).detail(call, row)(
+    return kinds.of(row.kind).detail(
+        call,
         kind=row.kind,
         record=kinds.record_of(call, row),
         history=history(call, row.id, _HISTORY),

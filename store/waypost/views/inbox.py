@@ -58,7 +58,7 @@ def unreviewed(call: Call, wanted: TaskFilter) -> Iterator[rows.Listing[Any, Any
     """The knowledge that no person has looked at, newest first. The database pages it, as it can be long."""
     for rule, kind in _RULES:
         if isinstance(rule.source, str) and (not wanted.types or rule.name in wanted.types):
-            query = kind.lists[rule.source].query(call).where(conditions.UNREVIEWED)
+            query = kind.listing(call, rule.source).query.where(conditions.UNREVIEWED)
             yield rows.Listing(call, query, kind.table.born, partial(_unreviewed_items, rule), True)
 
 

@@ -10,20 +10,11 @@ from waypost.db import conditions, rows, tables
 from waypost.db.call import Call
 from waypost.db.prepared import prepared
 from waypost.db.record_row import Column, RecordRow
-from waypost.db.tables import (
-    DecisionRow,
-    DocumentRow,
-    InvariantRow,
-    MemoRow,
-    MemoryRow,
-    ProposalRow,
-    QuestionRow,
-    TaskRow,
-)
+from waypost.db.tables import DecisionRow, InvariantRow, MemoRow, MemoryRow, ProposalRow, QuestionRow, TaskRow
 from waypost.errors import NotFound
 from waypost.hints import Hint
 from waypost.records import PERSON_NAME, Stored
-from waypost.results import DecisionDetail, Detail, MemoryDetail
+from waypost.results import Detail
 from waypost.util.times import to_datetime, to_milliseconds
 from waypost.work import frontier, lookup
 
@@ -37,7 +28,7 @@ Builder = Callable[[Call, Sequence[Any]], Sequence[Stored]]
 class ListRule(NamedTuple):
     """The rows of a list, and their order. It has its kind's builder unless it brings its own."""
 
-    query: Callable[[Call], Any]
+    query: Callable[[Call], Any] | None  # None for the whole table
     order: Column
     newest_first: bool = False
     quick_count: Callable[[Call], int] | None = None
@@ -72,13 +63,14 @@ class Kind(NamedTuple):
     table: type[RecordRow]
     build: Builder
     lists: Mapping[ListName, ListRule] = {}
-    inbox: tuple[InboxRule, ...] = ()
-    detail: Callable[[Call, Any], Callable[..., Detail]] = lambda call, row: Detail
+    inbox: Sequence[InboxRule] = ()
+    detail: Callable[..., Detail] = lambda call, **shared: Detail(**shared)
 
     def listing(self, call: Call, name: ListName) -> rows.Listing[Any, Any]:
         """One of this kind's lists, ready to be narrowed, counted and paged."""
         query, order, newest_first, quick_count, build = self.lists[name]
-        return rows.Listing(call, query(call), order, build or self.build, newest_first, quick_count)
+        selected = query(call) if query else self.table.select()
+        return rows.Listing(call, selected, order, build or self.build, newest_first, quick_count)
 
 
 def _plans(call: Call, found: Sequence[TaskRow]) -> Sequence[Stored]:
@@ -145,7 +137,7 @@ _TASK = Kind(
         "unfinished": ListRule(
             lambda _: TaskRow.select().where(TaskRow.place < TaskRow.FIRST_CLOSED_PLACE), TaskRow.place
         ),
-        "all": ListRule(lambda _: TaskRow.select(), TaskRow.place),
+        "all": ListRule(None, TaskRow.place),
         # The latest first, or an import's old claims would crowd out the agents at work now.
         "claims": ListRule(lambda _: frontier.claimed_rows(), TaskRow.since, True),
         "plans": ListRule(lambda _: TaskRow.select().where(conditions.EPIC), TaskRow.place, build=_plans),
@@ -157,64 +149,54 @@ _TASK = Kind(
 @cache
 def _other_kinds() -> tuple[Kind, ...]:
     """Imported on first use, since listing tasks needs none of them."""
-    from waypost.knowledge import decisions, documents, invariants, memories, proposals
+    from waypost.knowledge import decisions, documents, invariants, memories, proposals, standing
     from waypost.work import checkpoints, discussion, verifications
 
     def each(record: Callable[[Any], Stored]) -> Builder:
         return lambda _, found: [*map(record, found)]
 
-    rules = ListRule(lambda _: invariants.standing_rows(), InvariantRow.born)
-    remembered = ListRule(
-        lambda _: memories.standing_rows(), MemoryRow.version, True, memories.count_standing
-    )
-    decided = ListRule(lambda _: decisions.standing_rows(), DecisionRow.born, True, decisions.count_standing)
+    def in_force(table: Any, order: Column, newest_first: bool = True, *, long: bool = False) -> ListRule:
+        quick_count = partial(standing.count, table=table) if long else None
+        return ListRule(lambda _: standing.rows(table), order, newest_first, quick_count)
+
+    decided = in_force(DecisionRow, DecisionRow.born, long=True)
+    rules = in_force(InvariantRow, InvariantRow.born, newest_first=False)
+    remembered = in_force(MemoryRow, MemoryRow.version, long=True)
     return (
         Kind(
             DecisionRow,
             decisions.records,
-            {
-                "decisions": decided,
-                "all decisions": ListRule(lambda _: DecisionRow.select(), DecisionRow.born, True),
-            },
-            (InboxRule("decision", 9, "decisions"),),
-            lambda call, row: partial(DecisionDetail, chain=decisions.chain(call, row.id)),
+            {"decisions": decided, "all decisions": ListRule(None, DecisionRow.born, newest_first=True)},
+            [InboxRule("decision", 9, "decisions")],
+            decisions.detail,
         ),
         Kind(
             InvariantRow,
             invariants.records,
-            {
-                "invariants": rules,
-                "knowledge": rules,
-                "all invariants": ListRule(lambda _: InvariantRow.select(), InvariantRow.born),
-            },
-            (InboxRule("invariant", 7, "invariants"),),
+            {"invariants": rules, "knowledge": rules, "all invariants": ListRule(None, InvariantRow.born)},
+            [InboxRule("invariant", 7, "invariants")],
         ),
         Kind(
             MemoryRow,
             memories.records,
             {"memories": remembered, "knowledge": remembered},
-            detail=lambda call, row: partial(
-                MemoryDetail, earlier_versions=memories.earlier_versions(call, row.id)
-            ),
+            [],
+            memories.detail,
         ),
         Kind(
-            DocumentRow,
+            tables.DocumentRow,
             documents.records,
-            {"documents": ListRule(lambda _: documents.standing_rows(), DocumentRow.born, True)},
-            (InboxRule("document", 8, "documents"),),
+            {"documents": in_force(tables.DocumentRow, tables.DocumentRow.born)},
+            [InboxRule("document", 8, "documents")],
         ),
         Kind(tables.VerificationRow, each(verifications.record)),
         Kind(tables.NoteRow, each(discussion.note_record)),
-        Kind(tables.CheckpointRow, each(checkpoints.record), inbox=(InboxRule("handoff", 5, _handoffs),)),
+        Kind(tables.CheckpointRow, each(checkpoints.record), inbox=[InboxRule("handoff", 5, _handoffs)]),
         Kind(
-            QuestionRow,
-            each(discussion.question_record),
-            inbox=(InboxRule("question", 1, _questions, informational=False),),
+            QuestionRow, each(discussion.question_record), inbox=[InboxRule("question", 1, _questions, False)]
         ),
-        Kind(MemoRow, each(discussion.memo_record), inbox=(InboxRule("memo", 6, _memos),)),
-        Kind(
-            ProposalRow, proposals.records, inbox=(InboxRule("proposal", 3, _proposals, informational=False),)
-        ),
+        Kind(MemoRow, each(discussion.memo_record), inbox=[InboxRule("memo", 6, _memos)]),
+        Kind(ProposalRow, proposals.records, inbox=[InboxRule("proposal", 3, _proposals, False)]),
     )
 
 

@@ -90,11 +90,8 @@ def _told(call: Call, event: Event) -> News:
     if event.action == "answer" and (asked := call.store.get(QuestionRow, event.record)):
         asker = "You" if asked.author == call.caller.name else one_line(asked.author)
         text += f" ({asker} asked: {one_line(asked.text, _QUOTED // 4)})"
-    if (
-        event.kind == "decision"
-        and ended == event.record
-        and (earlier := decisions.standing_again(call, event.record))
-    ):
+    is_withdrawal = event.kind == "decision" and ended == event.record
+    if is_withdrawal and (earlier := decisions.standing_again(call, event.record)):
         text += f" In force again: {one_line(earlier.choice, _QUOTED // 4)}"
     return News(kind=event.kind, record=event.record, actor=event.actor, text=text)
 
@@ -139,17 +136,12 @@ _RECENT = 5
 def recent_conversation(call: Call) -> list[Memo | Question]:
     """The last day's memos and answers, and its questions that are still open. Newest first."""
     me, since = call.caller.name, (call.now - DAY) * 1000
-    sent = MemoRow.select().where(
-        MemoRow.to.in_((me, ALL)), MemoRow.born > since, MemoRow.author != me, ~MemoRow.withdrawn
+    sent = MemoRow.select().where(MemoRow.to.in_((me, ALL)), MemoRow.born > since, MemoRow.author != me)
+    sent = sent.where(~MemoRow.withdrawn).order_by(MemoRow.born.desc())
+    asked = QuestionRow.select().where(QuestionRow.author == me, ~QuestionRow.withdrawn)
+    asked = asked.where(QuestionRow.pending | (QuestionRow.version > since)).order_by(
+        QuestionRow.version.desc()
     )
-    asked = QuestionRow.select().where(
-        QuestionRow.author == me, ~QuestionRow.withdrawn, QuestionRow.pending | (QuestionRow.version > since)
-    )
-    found: list[Memo | Question] = [
-        *map(discussion.memo_record, call.store.rows(sent.order_by(MemoRow.born.desc()).limit(_RECENT))),
-        *map(
-            discussion.question_record,
-            call.store.rows(asked.order_by(QuestionRow.version.desc()).limit(_RECENT)),
-        ),
-    ]
+    found: list[Memo | Question] = [*map(discussion.memo_record, call.store.rows(sent.limit(_RECENT)))]
+    found += map(discussion.question_record, call.store.rows(asked.limit(_RECENT)))
     return sorted(found, key=lambda one: -one.version)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from waypost.db import rows
 from waypost.db.call import Call, reading
 from waypost.db.tables import DecisionRow, KnowledgeRow
-from waypost.knowledge import decisions, staleness
+from waypost.knowledge import decisions, staleness, standing
 from waypost.records import Commit, Page
 from waypost.results import Changes, Diff, FileChange, Flagged, Review
 from waypost.system import git
@@ -34,14 +34,12 @@ def review(call: Call, task_id: str) -> Review:
     branch = (where.branch if where else None) or task.branch
     claims = _claims(call, task.id)
     began = next((claim for claim in claims if claim.get("branch") == branch), claims[-1] if claims else {})
-    found = call.store.rows(decisions.standing_rows().where(DecisionRow.task == task.id))
+    found = call.store.rows(standing.rows(DecisionRow).where(DecisionRow.task == task.id))
     if claims and point:
         # Agents often leave out --task.
-        during = (DecisionRow.born >= int(claims[0].get("since") or 0) * 1000) & (
-            DecisionRow.born <= point.version
-        )
+        during = DecisionRow.born.between(int(claims[0].get("since") or 0) * 1000, point.version)
         loose = (DecisionRow.task.is_null(), DecisionRow.author == point.author)
-        found += call.store.rows(decisions.standing_rows().where(during, *loose))
+        found += call.store.rows(standing.rows(DecisionRow).where(during, *loose))
     found.sort(key=lambda row: row.born)
     return Review(
         record=task,
@@ -92,19 +90,10 @@ def changes(call: Call, task_id: str) -> Changes:
     span = _span(call, review(call, task_id), remarks)
     if span is None:
         return Changes(remarks=tuple(remarks))
-    log = git.output(
-        span.cwd,
-        "log",
-        "--no-show-signature",
-        f"-{_MOST_COMMITS + 1}",
-        "--format=%H %s",
-        f"{span.base}..{span.head}",
-        "--",
-    )
+    shown = ("--no-show-signature", f"-{_MOST_COMMITS + 1}", "--format=%H %s")
+    log = git.output(span.cwd, "log", *shown, f"{span.base}..{span.head}", "--") or ""
     commits = [
-        Commit(id=one[0], subject=one[2])
-        for line in (log or "").split("\n")
-        if (one := line.partition(" "))[0]
+        Commit(id=one[0], subject=one[2]) for line in log.split("\n") if (one := line.partition(" "))[0]
     ]
     if len(commits) > _MOST_COMMITS:
         remarks.append(f"Only the newest {_MOST_COMMITS} commits are listed.")
@@ -131,12 +120,8 @@ def diff(call: Call, task_id: str) -> Diff:
     if span is None:
         return Diff(remarks=tuple(remarks))
     text, is_cut = git.bounded(span.cwd, _DIFF_BYTES, *_DIFF, *span.ends())
-    listed = (
-        git.bounded(span.cwd, _DIFF_BYTES, "ls-files", "-z", "--others", "--exclude-standard")[0]
-        if span.live
-        else ""
-    )
-    new_files = listed.split("\0")[:-1]
+    untracked = ("ls-files", "-z", "--others", "--exclude-standard")
+    new_files = git.bounded(span.cwd, _DIFF_BYTES, *untracked)[0].split("\0")[:-1] if span.live else []
     for path in new_files[:_MOST_NEW_FILES]:
         if not is_cut:
             more, is_cut = git.bounded(
@@ -214,11 +199,7 @@ def touched(call: Call, task_id: str) -> tuple[Flagged, ...]:
         # What was written at the work's last commit already knows of that commit.
         is_current = bool(work.commits) and row.anchor_commit == work.commits[0].id
         files = (*work.uncommitted, *(() if is_current else committed))
-        return any(
-            globs.matches(pattern, file) or globs.matches(file, pattern)
-            for pattern in row.paths
-            for file in files
-        )
+        return any(globs.matches(a, b) or globs.matches(b, a) for a in row.paths for b in files)
 
     with call.store.reading():
         return tuple(_flagged(call, [*filter(is_touched, anchored)]))

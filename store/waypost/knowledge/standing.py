@@ -1,0 +1,25 @@
+"""Which knowledge is in force: what is not withdrawn and, if it is a decision, not superseded."""
+
+from typing import TypeVar
+
+from peewee import ModelSelect
+
+from waypost.db import conditions
+from waypost.db.call import Call
+from waypost.db.tables import DecisionRow, KnowledgeRow
+
+Row = TypeVar("Row", bound=KnowledgeRow)
+
+
+def rows(table: type[Row]) -> "ModelSelect[Row]":
+    """The query for a table's records in force."""
+    query = table.select().where(~table.withdrawn)
+    return query.where(table.id.not_in(conditions.SUPERSEDED_IDS)) if table is DecisionRow else query
+
+
+def count(call: Call, table: type[KnowledgeRow]) -> int:
+    """How many are in force. SQLite counts a whole table without reading it, and the exceptions are few."""
+    every, count = table.select(), call.store.count
+    replaced = table.id.in_(conditions.SUPERSEDED_IDS) & (conditions.unindexed(table.withdrawn) == 0)
+    superseded = count(every.where(replaced)) if table is DecisionRow else 0
+    return count(every) - count(every.where(conditions.WITHDRAWN)) - superseded
