@@ -2,13 +2,14 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from copy import copy
 from datetime import datetime
 from typing import TYPE_CHECKING, Generic, NamedTuple, Self
 
 from waypost.callers import identity
-from waypost.callers.identity import Arrival
+from waypost.callers.identity import HOST_VARIABLES, Arrival
 from waypost.db import location, schema
 from waypost.db.call import Arguments, Call, Caller, Operation, Result, reading
 from waypost.db.news import receipts, unheard
@@ -22,7 +23,17 @@ from waypost.work import agents
 if TYPE_CHECKING:
     from pathlib import Path
 
-__all__ = ["Arrival", "Call", "Caller", "Operation", "Receipt", "Reply", "Session", "reading"]
+__all__ = [
+    "HOST_VARIABLES",
+    "Arrival",
+    "Call",
+    "Caller",
+    "Operation",
+    "Receipt",
+    "Reply",
+    "Session",
+    "reading",
+]
 
 Clock = Callable[[], float]
 
@@ -37,6 +48,7 @@ class Session:
         self._store = store
         self._clock = clock
         self._allows_secrets = False
+        self._renews_lease = True
         self.caller = caller
         self.cwd = cwd
         self.wording: Wording = as_command  # how this door says what to do next
@@ -105,7 +117,7 @@ class Session:
         """Make one call, and return its result with what else the caller should know."""
         call = self._call()
         try:
-            if self.caller.is_agent:
+            if self.caller.is_agent and self._renews_lease:
                 agents.renew(call)
             return Reply(operation(call, *args, **kwargs), tuple(dict.fromkeys(call.warnings)))
         except WaypostError as error:
@@ -140,6 +152,14 @@ class Session:
         insisting = copy(self)
         insisting._allows_secrets = True
         return insisting
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Self]:
+        """Give a session whose reads all see the store at one moment. It must not write."""
+        reader = copy(self)
+        reader._renews_lease = False
+        with self._store.reading():
+            yield reader
 
     def now(self) -> datetime:
         return to_datetime(int(self._clock() * 1000))

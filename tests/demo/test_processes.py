@@ -19,10 +19,10 @@ from waypost_tui.demo import steps
 from waypost_tui.demo.project import Project
 
 HURRIED_CREW = """
-from waypost_tui.demo import crew, opening
-with crew.hired(pace=0.01) as hired:
-    opening.build(hired.project)
-    hired.start()
+from waypost_tui.demo import opening, processes
+with processes.running(pace=0.01) as team:
+    opening.build(team.project)
+    team.start()
     input("started")
 """
 

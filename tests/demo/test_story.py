@@ -10,7 +10,7 @@ from waypost.operations import claims, knowledge, messages, status, tasks, verdi
 from waypost.session import Session
 from waypost.views import detail, inbox, listing, review
 from waypost.work import lookup
-from waypost_tui.demo import crew, opening, steps, story
+from waypost_tui.demo import opening, processes, steps, story
 from waypost_tui.demo.agent import Agent
 from waypost_tui.demo.project import Project
 
@@ -28,15 +28,15 @@ class Stage:
 
     def play(self, seconds):
         """A refusal is not caught here: left alone, the story must never meet one."""
-        for _ in range(round(seconds / crew.SECONDS_PER_MOVE)):
-            self.clock.advance(seconds=crew.SECONDS_PER_MOVE)
+        for _ in range(round(seconds / processes.SECONDS_PER_MOVE)):
+            self.clock.advance(seconds=processes.SECONDS_PER_MOVE)
             for agent in self.agents:
                 self.away[agent] -= 1
                 try:
                     if self.away[agent] < 0:
                         agent.move()
                 except steps.Crash:
-                    self.away[agent] = crew.MOVES_MISSED_AFTER_A_CRASH
+                    self.away[agent] = processes.MOVES_MISSED_AFTER_A_CRASH
             self.states |= {task.claim.state for task in self.listed("claims")}
             self.raised |= {item.id: item.kind for item in self.listed("inbox")}
 

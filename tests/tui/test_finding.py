@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import waypost
+from tests.support import commit, waypost, worktree
 from tests.tui import shop
 from tests.tui.driver import Driver, running
 from waypost.operations import claims, knowledge, messages, status, undo
@@ -169,3 +169,33 @@ def test_view(view, size, repo, snap_compare):
 
     with shop.build(repo) as session:
         assert snap_compare(Workstation(session), terminal_size=size, run_before=press)
+
+
+@pytest.mark.anyio
+async def test_claiming_marked_tasks_warns_of_an_unmerged_blocker(person, agent, add, repo):
+    storage = add("Storage")
+    ids = [add(title, deps=[storage]) for title in ("Login", "Logout")]
+    commit(tree := worktree(repo, "storage"), {"a": "b"})
+    agent("birch", tree).run(status.close, [storage])
+    async with running(person, (200, 36)) as ui:
+        await ui.press(" ", " ", "c")
+        await ui.sees("Claimed 2 tasks")
+        (toast,) = ui.app._notifications
+        assert f"{storage} was finished on branch storage" in toast.message
+        assert all(person.run(lookup.task, task).claim for task in ids)
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("screen", ["1", "8"])
+async def test_the_filter_bar_is_the_same_on_the_board_and_in_activity(person, add, screen):
+    for title in ("Job a", "Job b", "Other"):
+        add(title)
+    async with running(person) as ui:
+        await ui.press("8", screen, "/")
+        assert ui.app.focused.styles.background.hex.lower() == ui.app.current_theme.panel
+        await ui.type("job")
+        await ui.press("down", "enter")
+        listed = ui.app.screen.filtered
+        assert (listed.filter, listed.cursor, ui.app.focused) == ("job", 1, listed)
+        await ui.press("escape")
+        assert listed.filter == ""

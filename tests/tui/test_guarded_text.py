@@ -58,3 +58,15 @@ async def test_a_document_with_a_credential_shape_can_be_insisted_on(person, tmp
         assert "AKIA" not in person.run(stored.read, spec).text
         await ui.press("ctrl+y")
         await ui.sees("Saved revision 2")
+
+
+async def test_a_reason_for_blocking_can_be_insisted_on(person, add):
+    task, reason = add("Ship"), "AKIA" + "Q7" * 8
+    async with running(person) as ui:
+        await ui.press("b")
+        await ui.type([*reason, "ctrl+y", "enter"])
+        await ui.sees("ctrl+y")
+        assert "--" not in ui.text and person.run(lookup.task, task).status == "open"
+        await ui.press("ctrl+y")
+        await ui.sees("Blocked “Ship”")
+        assert person.run(lookup.task, task).reason == reason

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.anyio
 
 INSERT_URGENT_TASKS = """
 from waypost.session import Session
-from waypost.work import tasks
+from waypost.operations import tasks
 with Session.open(name="amber") as session:
     for number in range(5):
         session.run(tasks.create, f"Urgent request {number}", priority=0)

@@ -4,6 +4,8 @@ import pytest
 
 from tests.tui.driver import running
 from waypost.errors import BadInput
+from waypost.hints import Hint
+from waypost.operations import status
 from waypost.work import lookup
 from waypost_tui import keymap
 from waypost_tui.actions.catalogue import ACTIONS
@@ -77,3 +79,21 @@ def test_the_defaults_are_all_listed_and_can_be_written_out(keys_file):
     assert {action.id for action in ACTIONS.values() if action.key} <= set(own)
     keys_file.write_text("\n".join(f"{id} = {list(keys)}" for id, keys in own.items()))
     assert keymap.load().by_id == {id: ",".join(keys) for id, keys in own.items()}
+
+
+async def test_a_refusal_names_the_key_that_is_really_bound(person, add, keys_file):
+    person.run(status.close, [add("Ship")])
+    keys_file.write_text('record.end = "f5"\napp.palette = "f6"')
+    async with running(person, (200, 36)) as ui:
+        await ui.press("[", "r")
+        await ui.until(lambda: ui.app._notifications)
+        (toast,) = ui.app._notifications
+        assert "press f5" in toast.message and "`" not in toast.message
+    for hint, way in (
+        (Hint("change it", supersedes="d-1"), "select it and press e"),
+        (Hint("close it anyway", force=True), "select it and press f5"),
+        (Hint("make one", "doc add"), "press f6 and choose “New document”"),
+        (Hint("mend it", "doctor"), "run `waypost doctor` in a terminal"),
+        (Hint("ask for a review", "submit"), None),
+    ):
+        assert person.wording(hint) == way

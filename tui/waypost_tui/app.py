@@ -1,4 +1,4 @@
-"""The workstation: assembles the store's link, the theme and the screens."""
+"""Assembles the workstation from the app context, the theme and the screens."""
 
 import gc
 from collections.abc import Iterable
@@ -100,7 +100,7 @@ class Workstation(App[int]):
                 screen.tick()
 
     async def action_visit(self, key: str) -> None:
-        """Other screens lie over the Board, one at a time. Once built, each is kept as it was left."""
+        """Show the screen with this key over the Board. Once built, each is kept as it was left."""
         if not isinstance(self.screen, TabScreen):
             return
         subject = self.screen.subject
@@ -201,7 +201,7 @@ class Workstation(App[int]):
 
 
 def _collect_from_now_on() -> None:
-    """The launcher turns the collector off for the start, and what was built by now lasts to the end."""
+    """Turn the garbage collector back on after the first paint, exempting what the start built."""
     if not gc.isenabled():
         gc.freeze()
         gc.enable()
@@ -216,6 +216,8 @@ def run(session: Session | None, *, notice: str | None = None) -> int:
 
 
 class Commands(CommandPalette):
+    """Textual's command palette, made safe for keys that arrive in a burst."""
+
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "escape", "Close", priority=True)]
 
     def dismiss(self, result: None = None) -> AwaitComplete:

@@ -1,15 +1,16 @@
-"""What panes and actions share: the store, the palette, and ways to ask and tell the person."""
+"""The app context gives panes and actions the store, the palette, the keys' names and toasts."""
 
 import re
 from collections.abc import Awaitable, Callable
 from datetime import datetime
+from functools import partial
 
 from textual.app import App
 from textual.binding import Binding
 from textual.message import Message
 from textual.notifications import SeverityLevel
 
-from waypost.errors import WaypostError
+from waypost.errors import SecretFound, WaypostError
 from waypost.records import Stored, Task
 from waypost.session import Session
 from waypost.util.text import one_line
@@ -20,6 +21,7 @@ from waypost_tui.keys import Keymap
 from waypost_tui.live.refresh import Live
 from waypost_tui.live.threads import StoreThreads
 from waypost_tui.terminal import hold_keys_for
+from waypost_tui.wording import as_key
 
 Change = Callable[[Session], Outcome]
 
@@ -50,6 +52,7 @@ class AppContext:
         self.notice = notice
         self.project = session.project
         self.me = session.caller.name
+        session.wording = partial(as_key, self.own)
         self.store = StoreThreads(session)
         self.live = Live(app, self.store)
         self.palette = Palette(app.get_css_variables(), app.console)
@@ -60,18 +63,18 @@ class AppContext:
         return self.store.session.now()
 
     def keys_for(self, binding: Binding) -> list[str]:
-        """The person's own keys, if they remapped these."""
+        """Return the binding's keys, as the person remapped them."""
         return self._keymap.by_id.get(binding.id or "", binding.key).split(",")
 
     def key_shown(self, key: str) -> str:
         return key if "+" in key or key == "enter" else self.app.get_key_display(Binding(key, ""))
 
     def own(self, default: str) -> str:
-        """How to name the key that now does what `default` does unless remapped."""
+        """Name the key that does the job of `default`, after any remapping."""
         return self.key_shown(self._keymap.by_default.get(default, default))
 
     def tip(self, words: str) -> Spans:
-        """Our own words, never stored text, with each default key in braces: `{n} makes a task`."""
+        """Style a tip, naming the real key for each default in braces. Never pass it stored text."""
         parts = enumerate(_KEY_IN_TIP.split(words))
         return tuple((self.own(part), "heading") if place % 2 else (part, "muted") for place, part in parts)
 
@@ -86,7 +89,7 @@ class AppContext:
         await hold_keys_for(self.app, self._write(change))
 
     def declines_closed(self, task: Task) -> bool:
-        """Spares the person a form that the store is sure to refuse."""
+        """Warn and return True if the task is closed, which spares a form that would be refused."""
         if task.status == "closed":
             self.say(f"That task is closed. {self.own('x')} reopens it.", "warning")
         return task.status == "closed"
@@ -107,5 +110,7 @@ class AppContext:
     async def _write(self, change: Change) -> None:
         try:
             await self.report(await self.store.write(change))
+        except SecretFound as error:  # only a dialog has the key to save it anyway
+            self.say(error.cause, "error")
         except WaypostError as error:
             self.say(error.message, "error")

@@ -1,4 +1,4 @@
-"""What a form asks, apart from the widgets that ask it."""
+"""Describes forms and their outcomes, apart from the widgets that show them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ Answers = Mapping[str, str]
 
 
 class Outcome(NamedTuple):
-    """What to tell the person after a write, and the new record to put the cursor on.
+    """Holds what to tell the person after a write, and the new record to put the cursor on.
 
     `answered` is the question that the write answered.
     """
@@ -25,7 +25,7 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Field:
-    """A `choice` takes one of `options`. A `line` with options offers them and takes anything."""
+    """Describes one field. A `choice` takes one of `options`; a `line` offers them and takes anything."""
 
     name: str
     label: str
@@ -39,7 +39,7 @@ class Field:
 
 @dataclass(frozen=True)
 class Form:
-    """`save` runs off the UI thread. If it raises, the form stays open with its draft.
+    """Describes a form. `save` runs off the UI thread, and if it raises, the form stays open.
 
     `overwrite` is the save to offer once `save` has been refused as outdated.
     """

@@ -1,4 +1,4 @@
-"""Every key, read from the bindings themselves."""
+"""Lists every key by reading the bindings themselves."""
 
 from collections.abc import Iterator
 from importlib import import_module
@@ -33,7 +33,7 @@ _DIALOGS = {
 
 
 class Key(NamedTuple):
-    """`keys` are the defaults, and `scope` the screens and dialogs where they work."""
+    """Describes a binding. `keys` are its defaults, and `scope` the screens and dialogs where it works."""
 
     id: str
     keys: tuple[str, ...]

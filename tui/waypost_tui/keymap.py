@@ -1,4 +1,4 @@
-"""The person's own keys, from keys.toml in their configuration folder."""
+"""Reads and checks the person's own keys, from keys.toml in their configuration folder."""
 
 import os
 import re
@@ -46,7 +46,7 @@ def load() -> Keymap:
 
 
 def while_typing(keymap: Mapping[str, str]) -> dict[str, str]:
-    """Without the entries that would take a character from a text field."""
+    """Leave out the entries that would take a character from a text field."""
     return {id: keys for id, keys in keymap.items() if not any(map(_is_typed, keys.split(",")))}
 
 

@@ -1,4 +1,4 @@
-"""The keys that move about, each declared once with an id for remapping.
+"""Declares the tabs and the keys that move about, each with an id for remapping.
 
 The keys that change records are in `actions/catalogue.py`. The footer, the help and the palette are all
 written from these two tables.

@@ -1,4 +1,4 @@
-"""The process's entry point. Agents start it hundreds of times an hour, so it does as little as it can."""
+"""Starts the process. Agents run it hundreds of times an hour, so it does as little as it can."""
 
 import gc
 import os
@@ -28,7 +28,7 @@ def main() -> None:
 
 
 def _leave(code: int) -> None:
-    """The store is closed by now, and tearing the interpreter down would only take time."""
+    """Flush and exit at once. The store is closed, and tearing the interpreter down would only take time."""
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()

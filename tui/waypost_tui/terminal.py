@@ -1,4 +1,4 @@
-"""Long text goes to the person's own editor."""
+"""Deals with what lies around the app: the editor, the clipboard, signals and keys typed ahead."""
 
 import asyncio
 import io
@@ -40,7 +40,7 @@ def in_terminal(app: App[Any], edit: Callable[[], Result]) -> Result:
 
 
 def edit_text(text: str) -> str:
-    """The text as the editor left it."""
+    """Open the text in the person's editor, and return it as they left it."""
     with tempfile.TemporaryDirectory(prefix="waypost-") as folder:
         path = Path(folder, "draft.md")
         try:
@@ -77,6 +77,7 @@ _PROGRAMS = (
 
 
 def copy_locally(text: str) -> None:
+    """Copy through the system's own program, for local terminals that ignore OSC 52."""
     if "SSH_CONNECTION" in os.environ:
         return
     for command, variable in _PROGRAMS:
@@ -91,7 +92,7 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class _Terminal(io.FileIO):
-    """Once the window has closed, a write would kill Textual's output thread and hang the app for ever."""
+    """Ignores failed writes, which after the window has closed would hang Textual for ever."""
 
     def write(self, data: Any, /) -> int:
         try:
@@ -129,7 +130,7 @@ _PATIENCE_SECONDS = 0.5
 
 
 async def hold_keys_for(owner: DOMNode, work: Awaitable[None]) -> None:
-    """The next key waits for `work`, but not for long: a busy store must not freeze the screen."""
+    """Make the next key wait for `work`, but only briefly: a busy store must not freeze the screen."""
     running = asyncio.ensure_future(work)
     owner.run_worker(running, group="write")
     await asyncio.wait([running], timeout=_PATIENCE_SECONDS)

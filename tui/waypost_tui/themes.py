@@ -1,4 +1,4 @@
-"""The workstation's own two themes. Textual's built-in ones work too."""
+"""Defines the workstation's own two themes. Textual's built-in ones work too."""
 
 import os
 

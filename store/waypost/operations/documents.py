@@ -6,7 +6,7 @@ from typing import Any
 
 from waypost import limits
 from waypost.db import location, redaction, rows
-from waypost.db.call import Call, writing_with_checkout
+from waypost.db.call import Call, reading, writing_with_checkout
 from waypost.db.events import element_changes, random_id
 from waypost.db.paths import from_top
 from waypost.db.tables import DocumentRow
@@ -18,7 +18,7 @@ from waypost.records import DOCUMENT_TYPES, Document
 from waypost.results import Reading
 from waypost.work import lookup
 
-__all__ = ["add", "compare", "document", "edit", "read", "revisions"]
+__all__ = ["add", "compare", "document", "edit", "on", "read", "revisions"]
 
 
 @writing_with_checkout
@@ -132,6 +132,12 @@ def read(call: Call, document_id: str, revision: int | None = None, *, fresh: bo
     if fresh:
         staleness.refresh(call)
     return documents.read(call, document_id, revision)
+
+
+@reading
+def on(call: Call, task_id: str) -> tuple[Document, ...]:
+    """The documents to read for a task: its own, then its ancestors'."""
+    return documents.on(call, task_id)
 
 
 def _checked(text: str) -> str:

@@ -11,7 +11,7 @@ from waypost.db.tables import DecisionRow, InvariantRow, KnowledgeRow, MemoryRow
 from waypost.errors import BadInput, Outdated, Refused
 from waypost.hints import Hint
 from waypost.knowledge import invariants, likeness, memories, proposals, staleness, standing
-from waypost.knowledge.decisions import decision
+from waypost.knowledge.decisions import decision as decision
 from waypost.records import Decision, Invariant, Memory, Proposal, Stored
 from waypost.util import credentials
 from waypost.work import lookup

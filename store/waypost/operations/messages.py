@@ -12,9 +12,9 @@ from waypost.hints import Hint
 from waypost.records import ALL, PERSON_NAME, Memo, Note, Question
 from waypost.util.text import one_line
 from waypost.work import agents, discussion, lookup, ownership
-from waypost.work.discussion import question
+from waypost.work.discussion import question, questions_on
 
-__all__ = ["answer", "ask", "note", "question", "tell"]
+__all__ = ["answer", "ask", "note", "question", "questions_on", "tell"]
 
 
 @writing

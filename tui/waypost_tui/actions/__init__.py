@@ -1,1 +1,1 @@
-"""What the keys do to records. Each action asks, calls the store and reports; none holds a rule."""
+"""Carries out the keys that change records. Each action asks, calls an operation and reports."""

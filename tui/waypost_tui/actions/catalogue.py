@@ -1,4 +1,4 @@
-"""Every action on a record, with its key. One without a key is reached from the palette."""
+"""Lists every action on a record with its key. One without a key is reached from the palette."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ _CLASSES = {
 
 @dataclass(frozen=True)
 class Action:
-    """`handlers` are by record type; one for `object` also runs with nothing selected.
+    """Ties a key to a handler for each record type. A handler for `object` also runs with nothing selected.
 
     An Inbox item stands for the record behind it.
 
@@ -82,7 +82,7 @@ class Action:
 
     async def _dispatch(self, ctx: AppContext, record: Stored | None) -> None:
         if isinstance(item := record, InboxItem):
-            record = await ctx.store.read(lambda session: session.run(record_behind, item))
+            record = await ctx.store.read(lambda session: record_behind(session, item))
         for kind, handler in self.handlers.items():
             if isinstance(record, kind):
                 await handler(ctx, record)
@@ -136,7 +136,7 @@ def _hand_off_label(work: Task | Checkpoint) -> str | None:
 
 
 def _is_left(task: Task) -> bool:
-    """Its agent has gone or has had its say, so the person has no handoff to write."""
+    """Whether the task's agent has gone or has submitted it, so that the person has no handoff to write."""
     return task.status == "review" or bool(task.claim and task.claim.state == "lapsed")
 
 

@@ -1,15 +1,13 @@
-"""Making, editing, linking and comparing documents."""
+"""Makes, edits, links and compares documents."""
 
 from contextlib import suppress
 from typing import Any
 
 from waypost.errors import Outdated, WaypostError
-from waypost.knowledge import documents
-from waypost.operations import documents as documents_operations
+from waypost.operations import documents, queries, supervision
 from waypost.records import DOCUMENT_TYPES, Document, Task
 from waypost.session import Session
 from waypost.util.text import fold
-from waypost.views import listing, search
 from waypost_tui import terminal
 from waypost_tui.actions.asking import ask
 from waypost_tui.context import AppContext
@@ -21,7 +19,7 @@ _OFFERED = 50
 async def new(ctx: AppContext, _: object) -> None:
     def save(session: Session, answers: Answers) -> Outcome:
         reply = session.ask(
-            documents_operations.add,
+            documents.add,
             answers["title"],
             text=answers["text"] if answers["text"].strip() else None,
             file=answers["file"].strip() or None,
@@ -44,7 +42,7 @@ async def new(ctx: AppContext, _: object) -> None:
 
 async def edit(ctx: AppContext, document: Document) -> None:
     # Read afresh, so that the text and its revision belong together.
-    read = await ctx.store.read(lambda session: session.run(documents.read, document.id))
+    read = await ctx.store.read(lambda session: session.run(documents.read, document.id, fresh=False))
     if read.record.status == "withdrawn":
         ctx.say(f"That document was withdrawn. {ctx.own('n')} on the Docs screen makes a new one.", "warning")
     elif path := read.path:
@@ -59,7 +57,7 @@ async def edit(ctx: AppContext, document: Document) -> None:
 async def _save(ctx: AppContext, base: Document, text: str, *, insist: bool = False) -> None:
     def write(session: Session) -> Outcome:
         writer = session.allowing_secrets() if insist else session
-        reply = writer.ask(documents_operations.edit, base.id, text=text, revision=base.revision)
+        reply = writer.ask(documents.edit, base.id, text=text, revision=base.revision)
         return outcome(f"Saved revision {reply.value.revision} of {named(base.title)}.", reply)
 
     try:
@@ -106,7 +104,7 @@ async def edit_details(ctx: AppContext, document: Document) -> None:
         }
         if not changed:
             return Outcome("Nothing changed.")
-        reply = session.ask(documents_operations.edit, document.id, **changed)
+        reply = session.ask(documents.edit, document.id, **changed)
         return outcome(f"Saved {named(reply.value.title)}.", reply)
 
     await ask(ctx, Form(f"Edit {document.id}", fields, save))
@@ -119,17 +117,17 @@ async def compare(ctx: AppContext, document: Document) -> None:
 
 
 async def link(ctx: AppContext, record: Document | Task) -> None:
-    """From either end. Choosing one that is already linked unlinks it."""
+    """Link a document and a task, starting from either. Choosing one that is already linked unlinks it."""
     from waypost_tui.dialogs.picker import Choice, Picker
 
     def offered(session: Session, text: str) -> list[Choice[tuple[Document, str]]]:
         if isinstance(record, Task):
-            found = session.run(listing.page, "documents", text, _OFFERED).items
+            found = session.run(queries.page, "documents", text, _OFFERED, fresh=False).items
             others = [(one, record.id, one.title, one.type) for one in found]
         else:
-            linked = session.run(search.named, record.tasks)
+            linked = session.run(supervision.named, record.tasks)
             others = [(record, one.id, one.title, "") for one in linked if fold(text) in fold(one.title)]
-            for task in session.run(listing.page, "unfinished", text, _OFFERED).items:
+            for task in session.run(queries.page, "unfinished", text, _OFFERED).items:
                 if task.id not in record.tasks:
                     others.append((record, task.id, task.title, "plan" if task.type == "epic" else task.id))
         return [
@@ -152,8 +150,6 @@ def _toggle_link(session: Session, document: Document, task: str, name: str) -> 
     if task in document.tasks:
         return outcome(
             f"Unlinked {named(name)}.",
-            session.ask(documents_operations.edit, document.id, remove_tasks=[task]),
+            session.ask(documents.edit, document.id, remove_tasks=[task]),
         )
-    return outcome(
-        f"Linked {named(name)}.", session.ask(documents_operations.edit, document.id, add_tasks=[task])
-    )
+    return outcome(f"Linked {named(name)}.", session.ask(documents.edit, document.id, add_tasks=[task]))

@@ -1,8 +1,7 @@
-"""Recording and correcting decisions, invariants and memories."""
+"""Records and corrects decisions, invariants and memories."""
 
 from functools import partial
 
-from waypost.knowledge import decisions
 from waypost.operations import knowledge
 from waypost.records import Decision, Invariant, Knowledge, Memory, Task
 from waypost.session import Session
@@ -28,9 +27,9 @@ async def supersede(ctx: AppContext, old: Decision) -> None:
         return _decide(session, answers, supersedes=old.id)
 
     def supersede_latest(session: Session, answers: Answers) -> Outcome:
-        latest = session.run(decisions.decision, old.id)
+        latest = session.run(knowledge.decision, old.id)
         while latest.superseded_by:
-            latest = session.run(decisions.decision, latest.superseded_by[-1])
+            latest = session.run(knowledge.decision, latest.superseded_by[-1])
         return _decide(session, answers, supersedes=latest.id)
 
     await ask(ctx, Form(f"Supersede {old.id}", fields, save, overwrite=supersede_latest))

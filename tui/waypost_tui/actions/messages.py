@@ -1,10 +1,9 @@
-"""Answering questions, and telling agents things."""
+"""Answers agents' questions and sends them memos."""
 
-from waypost.operations import messages, verdicts
+from waypost.operations import messages, supervision, verdicts
 from waypost.records import ALL, Question, Stored, Task
 from waypost.session import Session
 from waypost.util.text import one_line
-from waypost.work import agents, discussion
 from waypost_tui.actions.asking import ask
 from waypost_tui.context import AppContext
 from waypost_tui.forms import Answers, Field, Form, Outcome, named, outcome
@@ -34,8 +33,8 @@ async def answer(ctx: AppContext, question: Question) -> None:
 
 
 async def answer_on_task(ctx: AppContext, task: Task) -> bool:
-    """False when the task has no open question."""
-    asked = await ctx.store.read(lambda session: session.run(discussion.questions_on, task.id))
+    """Offer the task's first open question for an answer. Return False if it has none."""
+    asked = await ctx.store.read(lambda session: session.run(messages.questions_on, task.id))
     if waiting := next((question for question in asked if question.status == "open"), None):
         await answer(ctx, waiting)
     return waiting is not None
@@ -59,7 +58,7 @@ async def tell(ctx: AppContext, about: object) -> None:
         reply = session.ask(messages.tell, answers["to"].strip(), answers["text"])
         return outcome(f"Told {reply.value.to}.", reply)
 
-    names = [agent.name for agent in await ctx.store.read(lambda session: session.run(agents.known))]
+    names = [agent.name for agent in await ctx.store.read(lambda session: session.run(supervision.agents))]
     fields = (
         Field("text", "Memo", hint="It arrives as news", needed=True),
         Field("to", "To", one_line(_concerned(about) or ALL), options=[ALL, *names], needed=True),

@@ -1,4 +1,4 @@
-"""Copying to the clipboard. A terminal never confirms it, so the id is shown as well."""
+"""Copies or redacts a record of any kind."""
 
 import asyncio
 
@@ -20,7 +20,7 @@ async def copy_id(ctx: AppContext, record: Stored) -> None:
 
 
 async def copy_record(ctx: AppContext, record: Stored) -> None:
-    found = await ctx.store.read(lambda session: session.run(read_detail, record.id, kind_of(record)))
+    found = await ctx.store.read(lambda session: read_detail(session, record.id, kind_of(record)))
     if isinstance(found, DocumentDetail) and not found.problem:
         await copy_text(ctx, printable(found.text), f"Copied the text of {record.id}")
         return

@@ -1,4 +1,4 @@
-"""Syncing from the workstation: on a key, or by itself."""
+"""Syncs with other clones, on a key or on a timer."""
 
 from collections.abc import Awaitable, Callable
 from datetime import timedelta

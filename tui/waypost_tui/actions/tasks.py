@@ -1,16 +1,14 @@
-"""Moving a task between its states."""
+"""Makes and edits tasks, and moves them between states."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from waypost import results
-from waypost.operations import claims, handoffs, messages, status, tasks
+from waypost.operations import claims, handoffs, messages, queries, status, supervision, tasks
 from waypost.records import DEFAULT_PRIORITY, TASK_TYPES, Task
 from waypost.session import Session
 from waypost.util.text import one_line
-from waypost.views import detail
-from waypost.work import agents
 from waypost_tui.actions.asking import ask, ask_first
 from waypost_tui.context import AppContext
 from waypost_tui.forms import Answers, Field, Form, Outcome, commas, lines, named, outcome, paths_field
@@ -92,7 +90,7 @@ async def ask_to_close(
     subject: str,
     close: Callable[[Session, str, bool], Outcome],
 ) -> None:
-    """`close` takes the reason and whether to force, which it may only once the person has seen why."""
+    """Show any unmet criteria and ask for a reason, then call `close` with it and whether to force."""
     from waypost_tui.dialogs.prompts import Confirm
 
     unmet = [
@@ -138,6 +136,7 @@ _READERS: dict[str, Any] = {
     "labels": commas,
     "acceptance": lines,
     "parent": str.strip,
+    "until": str.strip,
     "paths": lines,
 }
 
@@ -163,7 +162,7 @@ async def edit(ctx: AppContext, task: Task) -> None:
         changed = {field.name: answers[field.name] for field in fields if answers[field.name] != field.value}
         if not changed:
             return Outcome("Nothing changed.")
-        reply = session.ask(tasks.update, task.id, if_version=version, **_arguments(changed))
+        reply = session.ask(tasks.update, task.id, if_version=version, **arguments(changed))
         return outcome(f"Saved {named(reply.value.title)}.", reply)
 
     await ask(
@@ -178,8 +177,8 @@ async def hand_off(ctx: AppContext, task: Task) -> None:
 
     if ctx.declines_closed(task):
         return
-    known = await ctx.store.read(lambda session: session.run(agents.known))
-    found = await ctx.store.read(lambda session: session.run(detail.show, task.id, "task"))
+    known = await ctx.store.read(lambda session: session.run(supervision.agents))
+    found = await ctx.store.read(lambda session: session.run(queries.show, task.id, "task", fresh=False))
     point = found.checkpoint if isinstance(found, results.TaskDetail) else None
     names = [agent.name for agent in known if not (task.claim and task.claim.holder == agent.name)]
     fields = (
@@ -201,7 +200,7 @@ async def note(ctx: AppContext, task: Task) -> None:
 
 async def prioritise(ctx: AppContext, task: Task) -> None:
     def save(session: Session, answers: Answers) -> Outcome:
-        reply = session.ask(tasks.update, task.id, **_arguments(answers))
+        reply = session.ask(tasks.update, task.id, **arguments(answers))
         return outcome(f"{named(task.title)} is now P{reply.value.priority}.", reply)
 
     await ask(ctx, Form("Priority", [priority_field(task.priority)], save, task.title))
@@ -209,7 +208,7 @@ async def prioritise(ctx: AppContext, task: Task) -> None:
 
 async def defer(ctx: AppContext, task: Task) -> None:
     def save(session: Session, answers: Answers) -> Outcome:
-        reply = session.ask(status.defer, task.id, until=answers["until"].strip(), reason=answers["reason"])
+        reply = session.ask(status.defer, task.id, **arguments(answers))
         return outcome(f"Deferred {named(task.title)}.", reply)
 
     if not ctx.declines_closed(task):
@@ -218,7 +217,7 @@ async def defer(ctx: AppContext, task: Task) -> None:
 
 async def _create(ctx: AppContext, parent: Task | None) -> None:
     def save(session: Session, answers: Answers) -> Outcome:
-        reply = session.ask(tasks.create, parent=parent.id if parent else None, **_arguments(answers))
+        reply = session.ask(tasks.create, parent=parent.id if parent else None, **arguments(answers))
         return outcome(f"Created {reply.value.id}.", reply, select=reply.value.id)
 
     title, subject = ("New subtask", parent.title) if parent else ("New task", "")
@@ -241,5 +240,5 @@ def priority_field(current: int) -> Field:
     return Field("priority", "Priority", _PRIORITIES[current], "choice", options=_PRIORITIES)
 
 
-def _arguments(answers: Answers) -> dict[str, Any]:
+def arguments(answers: Answers) -> dict[str, Any]:
     return {name: _READERS.get(name, str)(text) for name, text in answers.items()}

@@ -1,12 +1,11 @@
-"""Approving, sending back, reassigning and withdrawing; clearing the Inbox; undo."""
+"""Approves, sends back, reassigns and withdraws records, clears the Inbox, and undoes."""
 
-from waypost.operations import conflicts, knowledge, verdicts
+from waypost.operations import conflicts, knowledge, supervision, verdicts
 from waypost.operations import undo as undoing
 from waypost.records import Checkpoint, Decision, Document, Knowledge, Memo, Proposal, Question, Stored, Task
 from waypost.results import Conflict
 from waypost.session import Session
 from waypost.util.text import counted
-from waypost.work import agents
 from waypost_tui.actions.asking import ask
 from waypost_tui.context import AppContext
 from waypost_tui.drawing.details import kind_of
@@ -67,7 +66,7 @@ async def reassign(ctx: AppContext, work: Task | Checkpoint) -> None:
         reply = session.ask(verdicts.reject, work.id, to=to, reason=answers["reason"], kind=kind_of(work))
         return outcome(f"Reassigned {named(headline(reply.value.record))} to {to}.", reply)
 
-    names = [agent.name for agent in await ctx.store.read(lambda session: session.run(agents.known))]
+    names = [agent.name for agent in await ctx.store.read(lambda session: session.run(supervision.agents))]
     fields = (
         Field("to", "To", hint="↓ picks an agent" if names else "A name", options=names, needed=True),
         Field("reason", "Next", hint="Optional: the first thing to do"),

@@ -1,14 +1,13 @@
-"""`waypost demo`: the workstation on a throwaway project, where simulated agents use the real store."""
+"""Runs `waypost demo`, the workstation on a throwaway project with simulated agents."""
 
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from waypost.callers.identity import HOST_VARIABLES
 from waypost.errors import WaypostError
-from waypost.session import Session
-from waypost_tui.demo import crew, opening
+from waypost.session import HOST_VARIABLES, Session
+from waypost_tui.demo import opening, processes
 from waypost_tui.terminal import exit_on_signals
 
 NOTICE = "A simulated team. This demo keeps nothing."
@@ -18,12 +17,12 @@ def run() -> int:
     """Run until the person quits, and return the exit code."""
     if shutil.which("git") is None:
         raise WaypostError("The demo makes a git repository, but git is not on the PATH. Install git.")
-    with _own_environment(), exit_on_signals(), crew.hired() as hired:
-        opening.build(hired.project)
-        hired.start()
+    with _own_environment(), exit_on_signals(), processes.running() as team:
+        opening.build(team.project)
+        team.start()
         from waypost_tui import app
 
-        with Session.open(hired.project.repo) as session:
+        with Session.open(team.project.repo) as session:
             return app.run(session, notice=NOTICE)
 
 

@@ -4,11 +4,9 @@ import time
 from datetime import timedelta
 from itertools import chain, cycle, islice
 
-from waypost.operations import claims, hooks
+from waypost.operations import claims, hooks, queries
 from waypost.records import Task
 from waypost.session import Clock, Session
-from waypost.views import listing
-from waypost.work import lookup
 from waypost_tui.demo import routine, steps, story, supervised
 from waypost_tui.demo.project import Project, git, nickname
 from waypost_tui.demo.steps import Job, Scene
@@ -55,12 +53,12 @@ class Agent:
 
     def _work(self) -> None:
         """Take one step on the task in hand, or else find a task."""
-        mine = [task for task in self.session.run(lookup.held_by, self.name) if not task.held]
+        mine = [task for task in self.session.run(queries.held_by, self.name) if not task.held]
         if mine:
             # First what the person has answered or sent back, so that they see it move.
             self.advance(min(mine, key=lambda task: not self.project.read(f"waited-{task.id}")).id)
             return
-        ready = self.session.run(listing.page, "ready").items
+        ready = self.session.run(queries.page, "ready").items
         if len(ready) < _FEWEST_READY:
             self.file_routine_job()
         # Not the one that it just gave up, or that the person took from it.

@@ -1,4 +1,4 @@
-"""The project as the person first sees it: a few days of history, an Inbox, and every agent at work."""
+"""Builds the project as the person first sees it, with a history, an Inbox and agents at work."""
 
 import time
 from contextlib import ExitStack
@@ -14,7 +14,7 @@ _DAY = 24 * 60 * _MINUTE
 
 
 def build(project: Project) -> None:
-    """The history is played through the same steps as the live story, on a clock that is set back."""
+    """Play the history through the same steps as the live story, on a clock that is set back."""
     present = time.time()
     moment = present - 4 * _DAY
 

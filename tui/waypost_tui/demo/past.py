@@ -1,4 +1,4 @@
-"""What happened in the shop before the demo opens."""
+"""Lists what happened in the shop before the demo opens."""
 
 from waypost_tui.demo.steps import Job, checkpoint, close, commit, decide, note, remember
 

@@ -1,4 +1,4 @@
-"""The demo's folder: a git repository, a worktree for each agent, and a ledger that the agents share."""
+"""Keeps the demo's folder: a repository, a worktree for each agent, and a ledger that they share."""
 
 import fcntl
 import os
@@ -52,7 +52,7 @@ class Project:
             git(self.repo, "worktree", "add", "--detach", str(self.worktree(agent)))
 
     def read(self, entry: str) -> str | None:
-        """The ledger holds the simulation's own bookkeeping, which has no place in the store."""
+        """Read an entry of the ledger, which holds the simulation's own bookkeeping."""
         path = self._ledger / entry
         return path.read_text() if path.exists() else None
 

@@ -1,4 +1,4 @@
-"""Everyday upkeep, which the agents file when little is ready, so that the demo never runs dry."""
+"""Makes up the chores that agents file when little is ready, so that the demo never runs dry."""
 
 from waypost_tui.demo.steps import Job, Step, checkpoint, close, commit, crash, hand_off, note
 from waypost_tui.demo.supervised import Submit, ask, tell
@@ -56,7 +56,7 @@ _QUESTIONS = (
 
 
 def job(number: int) -> Job:
-    """The lengths of the two lists share no factor, so every pairing comes up before any repeats."""
+    """Return the chore of this number. Every pairing of the two lists comes up before any repeats."""
     page = _PAGES[number % len(_PAGES)]
     kind, label, title, description, done, left = _CHORES[number % len(_CHORES)]
     interruption: list[Step] = []

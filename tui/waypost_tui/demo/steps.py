@@ -1,21 +1,19 @@
-"""The words that the story is written in. A step is one thing that an agent does while it holds a task."""
+"""Defines the story's steps. A step is one thing that an agent does while it holds a task."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from waypost.operations import documents, evidence, handoffs, knowledge, messages, status, tasks
+from waypost.operations import documents, evidence, handoffs, knowledge, messages, queries, status, tasks
+from waypost.operations.queries import TaskFilter
 from waypost.records import Task
 from waypost.session import Session
-from waypost.views import listing
-from waypost.work import lookup
-from waypost.work.filters import TaskFilter
 from waypost_tui.demo import project as folder
 from waypost_tui.demo.project import Project
 
 
 class Scene(NamedTuple):
-    """Who acts, and on which task."""
+    """Tells a step which agent acts, and on which task."""
 
     project: Project
     session: Session
@@ -26,7 +24,7 @@ Step = Callable[[Scene], object]
 
 
 class Crash(Exception):
-    """The agent's process is to die here, without a word to the store."""
+    """Raised to kill the agent's process without a word to the store."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +103,7 @@ def invariant(text: str, *paths: str) -> Step:
 
 
 def decide(topic: str, choice: str, why: str, *rejected: str, paths: Sequence[str] | None = None) -> Step:
-    """A later decision on the same topic supersedes the earlier one."""
+    """Record a decision, superseding any earlier one on the same topic."""
 
     def step(scene: Scene) -> None:
         earlier = scene.project.read(f"decision-{topic}")
@@ -128,14 +126,14 @@ def document(title: str, type: str, text: str) -> Step:
 
 
 def verify(command: str, output: str, exit_code: int = 0) -> Step:
-    """The shop has no tests to run, so the result is reported, and shows as that."""
+    """Report a test result. The shop has no tests to run, so it shows as reported."""
     return lambda scene: scene.session.run(
         evidence.report, scene.task, command, exit_code=exit_code, output=output
     )
 
 
 def together(*steps: Step) -> Step:
-    """Several steps in one move."""
+    """Join several steps into one move."""
     return lambda scene: [step(scene) for step in steps]
 
 
@@ -167,7 +165,7 @@ def close(reason: str) -> Step:
     def step(scene: Scene) -> None:
         project, session, task = scene
         # Whatever is left, which includes any criteria that the person has added.
-        criteria = session.run(lookup.task, task).acceptance
+        criteria = session.run(queries.task, task).acceptance
         check(*range(1, len(criteria) + 1))(scene)
         merge(project, session, session.run(status.close, [task], reason=reason).closed[0])
 
@@ -178,5 +176,5 @@ def merge(project: Project, session: Session, closed: Task) -> None:
     """Merge a closed task's branch. The last child closes its epic too."""
     with project.alone():
         folder.git(project.repo, "merge", "--no-edit", project.read(f"branch-{closed.id}") or "main")
-    if closed.parent and not session.run(listing.count, "unfinished", TaskFilter(parent=closed.parent)):
+    if closed.parent and not session.run(queries.count, "unfinished", TaskFilter(parent=closed.parent)):
         session.run(status.close, [closed.parent], reason="Every part is done.")

@@ -1,23 +1,22 @@
-"""Steps that need the person, and what the agents do when no word comes."""
+"""Defines the steps that need the person, and what the agents do when no answer comes."""
 
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 from waypost.errors import NotFound
-from waypost.operations import handoffs, knowledge, messages, reviews, verdicts
+from waypost.operations import handoffs, knowledge, messages, queries, reviews, supervision, verdicts
 from waypost.records import Task
+from waypost.results import TaskDetail
 from waypost.session import Session
 from waypost.util.text import one_line
-from waypost.views import inbox, listing
-from waypost.work import checkpoints, discussion, lookup
 from waypost_tui.demo import steps
 from waypost_tui.demo.project import Project
 from waypost_tui.demo.steps import Scene, Step
 
 
 def ask(text: str, *options: str) -> tuple[Step, Step]:
-    """A question that holds the task, then going on from its answer."""
+    """Ask a question that holds the task, then go on from its answer."""
 
     def put(scene: Scene) -> None:
         asked = scene.session.run(messages.ask, text, task=scene.task, options=options, hold=True)
@@ -25,7 +24,7 @@ def ask(text: str, *options: str) -> tuple[Step, Step]:
         scene.project.write(f"waited-{scene.task}", True)
 
     def go_on(scene: Scene) -> None:
-        asked = scene.session.run(discussion.question, scene.project.read(f"question-{scene.task}") or "")
+        asked = scene.session.run(messages.question, scene.project.read(f"question-{scene.task}") or "")
         heard = (
             f"Heard from {asked.answered_by}: “{one_line(asked.answer, 200)}”. Going on with that."
             if asked.answer
@@ -44,7 +43,7 @@ def reword(words: str, text: str) -> Step:
     """Reword the invariant that holds these words. If it is the person's, that makes a proposal."""
 
     def step(scene: Scene) -> None:
-        for rule in scene.session.run(listing.page, "invariants", words, 1).items:
+        for rule in scene.session.run(queries.page, "invariants", words, 1).items:
             scene.session.run(knowledge.edit_invariant, rule.id, text)
 
     return step
@@ -52,7 +51,7 @@ def reword(words: str, text: str) -> Step:
 
 @dataclass(frozen=True)
 class Submit:
-    """A job's last step. Each time that the work comes back, `rework` is played."""
+    """Submits the work as a job's last step. Each time that it comes back, `rework` is played."""
 
     done: str
     tests: str
@@ -68,7 +67,8 @@ class Submit:
         return self._fix, self._submit_again
 
     def _fix(self, scene: Scene) -> None:
-        left = scene.session.run(checkpoints.current, scene.task)
+        found = scene.session.run(queries.show, scene.task, "task")
+        left = found.checkpoint if isinstance(found, TaskDetail) else None
         wanted = one_line(left.next if left and left.next else "Look at it again", 200)
         scene.project.write(f"wanted-{scene.task}", wanted)
         case = f"\n\n# From review: {wanted}\ndef test_review_case(shop):\n    assert shop.checks_pass()"
@@ -107,17 +107,17 @@ def merge_approved(project: Project, session: Session) -> None:
 
 
 def _found(session: Session, ids: set[str]) -> list[Task]:
-    """Without any that the person has deleted."""
+    """Read these tasks, leaving out any that the person has deleted."""
     found = []
     for task in ids:
         with suppress(NotFound):
-            found.append(session.run(lookup.task, task))
+            found.append(session.run(queries.task, task))
     return found
 
 
 def stop_waiting(session: Session, raised_before: datetime) -> None:
     """Withdraw an own question, or review another agent's work, that the person has left alone."""
-    for item in session.run(inbox.holding_work):
+    for item in session.run(supervision.holding_work):
         if item.created_at < raised_before:
             is_own = item.author == session.caller.name
             if item.kind == "question" and is_own:
@@ -129,5 +129,5 @@ def stop_waiting(session: Session, raised_before: datetime) -> None:
 def has_asked_since(session: Session, moment: datetime) -> bool:
     return any(
         item.kind == "question" and item.author == session.caller.name and item.created_at > moment
-        for item in session.run(inbox.holding_work)
+        for item in session.run(supervision.holding_work)
     )

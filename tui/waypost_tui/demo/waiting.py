@@ -1,4 +1,4 @@
-"""What already waits in the Inbox when the demo opens."""
+"""Lists what already waits in the Inbox when the demo opens."""
 
 from waypost_tui.demo.steps import Job, checkpoint, close, commit, decide, hand_off, together, verify
 from waypost_tui.demo.supervised import Submit, ask, reword, tell

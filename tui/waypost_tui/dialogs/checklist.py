@@ -1,4 +1,4 @@
-"""A task's acceptance criteria. Each tick is written at once."""
+"""Lets the person tick a task's acceptance criteria. Each tick is written at once."""
 
 from collections.abc import Awaitable, Callable
 from textwrap import wrap
@@ -10,10 +10,9 @@ from textual.content import Content
 from textual.widgets import OptionList, Static
 
 from waypost.errors import WaypostError
-from waypost.operations import evidence
+from waypost.operations import evidence, queries
 from waypost.records import Task
 from waypost.util.text import one_line
-from waypost.work import lookup
 from waypost_tui.context import AppContext
 from waypost_tui.dialogs.dialog import Dialog, Problem, key_hints
 from waypost_tui.terminal import hold_keys_for
@@ -72,7 +71,7 @@ class Checklist(Dialog[None]):
                     lambda session: session.run(evidence.check_by_text, task, seen.text, met=not seen.met)
                 )
             finally:
-                self._shown = await store.read(lambda session: session.run(lookup.task, task))
+                self._shown = await store.read(lambda session: session.run(queries.task, task))
                 self._show(index)
         except WaypostError as error:
             self._problem.say(error.message)

@@ -1,4 +1,4 @@
-"""The frame that every dialog shares."""
+"""Gives every dialog its frame, its problem line and its key hints."""
 
 from typing import TypeVar
 
@@ -7,7 +7,6 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from waypost.errors import WaypostError
 from waypost.util.text import one_line
 
 Result = TypeVar("Result")
@@ -37,18 +36,13 @@ class Problem(Static):
 
 
 def key_hints(*hints: tuple[str, str]) -> Content:
-    """Keys and their meanings, each key clickable as if pressed."""
+    """Lay out keys and their meanings. A click on a key presses it."""
     return Content("  ").join(
         Content.from_markup(f"[@click=app.simulate_key('{_KEY_NAMES.get(key, key)}')]{key}[/] {meaning}")
         if key.isascii()
         else Content.assemble((key, "b $primary"), f" {meaning}")
         for key, meaning in hints
     )
-
-
-def worded(refusal: WaypostError) -> str:
-    """The store names a flag where a dialog has a key."""
-    return refusal.message.replace("add --allow-secret", "press ctrl+y to save anyway")
 
 
 _KEY_NAMES = {"esc": "escape"}

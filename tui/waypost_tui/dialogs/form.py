@@ -1,4 +1,4 @@
-"""A form. It closes only once the store has taken it, so a refusal never costs the draft."""
+"""Shows a form and its inputs. It closes only once it is saved, so a refusal never costs the draft."""
 
 from typing import ClassVar
 
@@ -15,21 +15,23 @@ from textual.widgets import Input, Static, TextArea
 from waypost.errors import Outdated, SecretFound, WaypostError
 from waypost.session import Session
 from waypost.util.text import one_line, printable
-from waypost_tui.dialogs.dialog import Dialog, Problem, key_hints, worded
+from waypost_tui.dialogs.dialog import Dialog, Problem, key_hints
 from waypost_tui.forms import Field, Form, Outcome
 from waypost_tui.live.threads import StoreThreads
 from waypost_tui.terminal import EditorFailed, edit_text, hold_keys_for, in_terminal, typed_into
 
+INSIST = Binding(
+    "ctrl+y", "insist", "Save text that looks like a credential", id="form.insist", priority=True
+)
+
 
 class FormDialog(Dialog[Outcome | None]):
-    """Returns what the save reported, or None when cancelled."""
+    """Shows a form, and returns what its save reported, or None when cancelled."""
 
     # With priority, so that these keep their place among keys typed ahead.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "save", "Save", id="form.save", priority=True),
-        Binding(
-            "ctrl+y", "insist", "Save text that looks like a credential", id="form.insist", priority=True
-        ),
+        INSIST,
         Binding("enter", "advance", "Save", id="form.enter", priority=True),
         Binding("ctrl+o", "editor", "Open in $EDITOR", id="form.editor", priority=True),
         Binding("tab", "app.focus_next", "Next field", id="form.next", priority=True),
@@ -144,7 +146,7 @@ class FormDialog(Dialog[Outcome | None]):
             self.finish(await self._store.write(save))
         except SecretFound as error:
             self._refused_as_secret = typed
-            self._problem.say(worded(error))
+            self._problem.say(error.message)
         except Outdated as error:
             self._save = self._form.overwrite or self._save
             self._problem.say(_OUTDATED if self._form.overwrite else error.message)

@@ -1,4 +1,4 @@
-"""Help, written from the bindings themselves."""
+"""Shows the help, which is written from the bindings themselves."""
 
 from collections.abc import Mapping, Sequence
 from typing import ClassVar

@@ -1,4 +1,4 @@
-"""A line to type in, over a list that follows it. Keys always act on the list for what was typed."""
+"""Lets the person choose from a list that narrows as they type."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from typing import ClassVar, Generic, NamedTuple, TypeVar
@@ -19,20 +19,21 @@ Value = TypeVar("Value")
 
 
 class Found(NamedTuple, Generic[Value]):
-    """Each value with its line in the list, and what to say of them."""
+    """Holds a search's values, each with its line in the list, and a remark on them."""
 
     offers: Sequence[tuple[Value, Content]]
     remark: str = ""
 
 
 class Finder(Dialog[Result | None], Generic[Result, Value]):
-    """A subclass composes `words` and `options`, and binds keys to `step`, `choose` and `cancel`."""
+    """Keeps `options` in step with `words`. A subclass composes both, and binds the keys."""
 
     def __init__(self, field: Field) -> None:
         super().__init__()
         self.words = LineInput(field)
         self.options = OptionList(compact=True)
         self.options.can_focus = False
+        self.problem = Problem()
         self._values: Sequence[Value] = ()
         self._listed_for: str | None = None
 
@@ -40,7 +41,7 @@ class Finder(Dialog[Result | None], Generic[Result, Value]):
         raise NotImplementedError
 
     def remark(self, words: str) -> None:
-        raise NotImplementedError
+        self.problem.say(words)
 
     async def take(self, value: Value) -> None:
         raise NotImplementedError
@@ -95,7 +96,7 @@ class Choice(NamedTuple, Generic[Value]):
 
 
 class Picker(Finder[Choice[Value], Choice[Value]]):
-    """Returns the choice, or None when cancelled."""
+    """Offers what `find` returns, and returns the choice, or None when cancelled."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down", "step(1)", "Next", id="picker.next", priority=True),
@@ -107,13 +108,12 @@ class Picker(Finder[Choice[Value], Choice[Value]]):
     def __init__(self, title: str, find: Callable[[str], Awaitable[Sequence[Choice[Value]]]]) -> None:
         super().__init__(Field("find", "Find", hint="Type to narrow the list"))
         self._heading, self._find = title, find
-        self._problem = Problem()
 
     def compose(self) -> ComposeResult:
         with self.frame(self._heading):
             yield self.words
             yield self.options
-            yield self._problem
+            yield self.problem
             yield Static(key_hints(("↑↓", "move"), ("enter", "choose"), ("esc", "cancel")), classes="keys")
 
     async def find(self, text: str) -> Found[Choice[Value]]:
@@ -122,9 +122,6 @@ class Picker(Finder[Choice[Value], Choice[Value]]):
             for one in await self._find(text)
         ]
         return Found(offers, "" if offers else "No match.")
-
-    def remark(self, words: str) -> None:
-        self._problem.say(words)
 
     async def take(self, value: Choice[Value]) -> None:
         self.finish(value)

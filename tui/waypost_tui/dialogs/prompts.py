@@ -1,4 +1,4 @@
-"""A yes or no that defaults to no."""
+"""Asks the questions that one key answers: yes or no, an agent's options, a conflict's sides."""
 
 from collections.abc import Sequence
 from typing import ClassVar
@@ -66,7 +66,7 @@ class _Option(Static):
 
 
 class Options(Dialog[int | None]):
-    """Returns the option's index, `IN_WORDS`, or None when cancelled."""
+    """Shows a question's options, and returns the chosen index, `IN_WORDS`, or None when cancelled."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(str(digit), f"pick({digit - 1})", "Pick", priority=True) for digit in _DIGITS),
@@ -107,7 +107,7 @@ _EFFECTS = {
 
 
 class Sides(Dialog[int | None]):
-    """Returns the chosen side's number, or None when cancelled."""
+    """Shows a conflict's sides, and returns the chosen one's number, or None when cancelled."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(str(digit), f"pick({digit})", "Pick", priority=True) for digit in _DIGITS),

@@ -1,4 +1,4 @@
-"""One piece of work, full screen: what its agent says, what git says, and the diff."""
+"""Shows one piece of work for review: what its agent says, what git says, and the diff."""
 
 from typing import ClassVar
 
@@ -9,13 +9,10 @@ from textual.content import Content
 
 from waypost import results
 from waypost.errors import WaypostError
-from waypost.knowledge import documents
+from waypost.operations import documents, queries, supervision
 from waypost.records import Checkpoint, Task
-from waypost.session import Session, reading
+from waypost.session import Session
 from waypost.util.text import one_line
-from waypost.views import review as changes
-from waypost.views.review import review
-from waypost.work import lookup
 from waypost_tui import keys
 from waypost_tui.context import AppContext
 from waypost_tui.dialogs.checklist import open_checklist
@@ -42,7 +39,7 @@ _WIDE = 130
 
 
 class ReviewDialog(Dialog[str | None]):
-    """Returns the verdict that the person chose, for the caller to carry out."""
+    """Shows the work, and returns the person's verdict for the caller to carry out."""
 
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [*_KEYS]
@@ -83,7 +80,7 @@ class ReviewDialog(Dialog[str | None]):
 
     async def action_check(self) -> None:
         try:
-            task = await self._ctx.store.read(lambda session: session.run(lookup.task, self._task_id))
+            task = await self._ctx.store.read(lambda session: session.run(queries.task, self._task_id))
         except WaypostError as error:
             self._ctx.say(error.message, "error")
             return
@@ -123,13 +120,15 @@ class ReviewDialog(Dialog[str | None]):
     async def _read_summary(self) -> None:
         store, task = self._ctx.store, self._task_id
         try:
-            work = await store.read(lambda session: session.run(review, task))
-            to_read = await store.read(lambda session: session.run(reading(documents.on), task))
+            work = await store.read(lambda session: session.run(supervision.review, task, fresh=False))
+            to_read = await store.read(lambda session: session.run(documents.on, task))
             self._has_criteria = bool(work.record.acceptance)
             self._show()
             self._summary.write(describe_review(work, to_read, self._changed, self._ctx.now()))
             if self._changed is None:
-                self._changed = await store.read_slowly(lambda session: session.run(changes.changes, task))
+                self._changed = await store.read_slowly(
+                    lambda session: session.run(supervision.changes, task)
+                )
                 await self._read_summary()
         except WaypostError as error:
             self._ctx.say(error.message, "error")
@@ -137,7 +136,7 @@ class ReviewDialog(Dialog[str | None]):
     async def _read_diff(self) -> None:
         def read(session: Session) -> DiffLines:
             try:
-                return diff_lines(session.run(changes.diff, self._task_id))
+                return diff_lines(session.run(supervision.diff, self._task_id))
             except WaypostError as error:
                 return diff_lines(results.Diff(remarks=(error.message,)))
 
@@ -145,7 +144,7 @@ class ReviewDialog(Dialog[str | None]):
 
 
 def _verdicts_on(work: Task | Checkpoint) -> dict[str, str]:
-    """Each verdict that applies, with the footer's word for it."""
+    """Map each verdict that applies to the footer's word for it."""
     returning = {"send back": "send back", "reassign": "reassign"}
     if isinstance(work, Checkpoint):
         approval = {"handoff": "mark read", "submission": "approve"}.get(work.type)

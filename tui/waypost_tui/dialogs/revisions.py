@@ -1,4 +1,4 @@
-"""A document's revisions, two at a time, full screen."""
+"""Compares a document's revisions, and keeps a refused edit until the person decides on it."""
 
 from typing import ClassVar, NamedTuple
 
@@ -8,12 +8,12 @@ from textual.content import Content
 from textual.widgets import Static
 
 from waypost.errors import NotFound, Outdated, SecretFound, WaypostError
-from waypost.knowledge import documents
+from waypost.operations import documents
 from waypost.records import Document
 from waypost.session import Session
 from waypost.util.text import one_line
 from waypost_tui.context import AppContext
-from waypost_tui.dialogs.dialog import Dialog, key_hints, worded
+from waypost_tui.dialogs.dialog import Dialog, key_hints
 from waypost_tui.dialogs.help import Help
 from waypost_tui.drawing.parts import Part
 from waypost_tui.drawing.sections import byline
@@ -33,7 +33,7 @@ _KEYS = (
 
 
 class _Version(NamedTuple):
-    """A stored revision by its `number`, or else this `text`."""
+    """Names a stored revision by its `number`, or else holds the `text` itself."""
 
     caption: str
     number: int | None = None
@@ -41,7 +41,7 @@ class _Version(NamedTuple):
 
 
 class RevisionsDialog(Dialog[None]):
-    """It opens on the latest change. A `draft` counts as the latest."""
+    """Compares two revisions, starting with the latest change. A `draft` counts as the latest."""
 
     AUTO_FOCUS = "LongPane"
     BINDINGS: ClassVar[list[BindingType]] = [*_KEYS]
@@ -114,7 +114,7 @@ class RevisionsDialog(Dialog[None]):
             versions.append(_Version("Your draft", text=self._draft))
         elif self._document.file:
             try:
-                now = session.run(documents.read, self._document.id).text
+                now = session.run(documents.read, self._document.id, fresh=False).text
             except NotFound:  # its commits can still be read
                 return versions
             if now != self._text(session, versions[-1]):
@@ -127,11 +127,11 @@ class RevisionsDialog(Dialog[None]):
     def _text(self, session: Session, version: _Version) -> str:
         if version.number is None:
             return version.text
-        return session.run(documents.read, self._document.id, version.number).text
+        return session.run(documents.read, self._document.id, version.number, fresh=False).text
 
 
 class DraftDialog(Dialog[str | None]):
-    """Returns "edit", "save", "insist", or None to leave it."""
+    """Says why an edit was refused, and returns "edit", "save", "insist", or None to leave it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("d", "compare", "Compare", id="draft.compare", priority=True),
@@ -155,7 +155,7 @@ class DraftDialog(Dialog[str | None]):
         leave = ("esc", "leave it" if self._is_kept else "discard")
         with self.frame("Not saved"):
             yield Static(one_line(self._document.title, 140), markup=False, classes="subject")
-            yield Static(one_line(worded(self._refusal), 800), markup=False)
+            yield Static(one_line(self._refusal.message, 800), markup=False)
             yield self._warning
             yield Static(key_hints(("d", "compare"), ("e", "edit the draft"), save, leave), classes="keys")
 

@@ -1,4 +1,4 @@
-"""Search over every record, as it is typed."""
+"""Searches every record as the person types."""
 
 from collections.abc import Awaitable, Callable
 from typing import ClassVar
@@ -9,15 +9,15 @@ from textual.content import Content
 from textual.widgets import Static
 
 from waypost import results
+from waypost.operations import queries, supervision
+from waypost.operations.queries import TaskFilter
 from waypost.records import Page
 from waypost.util.text import counted, one_line
-from waypost.views import search
-from waypost.work.filters import TaskFilter
 from waypost_tui.context import AppContext
 from waypost_tui.dialogs.dialog import key_hints
 from waypost_tui.dialogs.picker import Finder, Found
 from waypost_tui.forms import Field
-from waypost_tui.panes.filter_bar import TASK_TERMS
+from waypost_tui.live.sources import TASK_TERMS
 
 _MOST = 40
 _KIND_WIDTH = 11
@@ -63,7 +63,7 @@ class SearchDialog(Finder[None, results.Hit]):
     async def find(self, text: str) -> Found[results.Hit]:
         if not text:
             return Found((), _TIP)
-        page = await self._ctx.store.read(lambda session: session.run(search.search, text, _MOST))
+        page = await self._ctx.store.read(lambda session: session.run(queries.search, text, _MOST))
         words = TaskFilter.parse(text).words if page.items else ()
         return Found([(hit, _option(hit, words)) for hit in page.items], _tally(page))
 
@@ -96,6 +96,6 @@ def _option(hit: results.Hit, words: tuple[str, ...]) -> Content:
 def _highlighted(text: str, words: tuple[str, ...], style: str) -> Content:
     line = one_line(text)
     content = Content.styled(line, style) if style else Content(line)
-    for start, stop in search.spans(line, words):
+    for start, stop in supervision.spans(line, words):
         content = content.stylize("bold underline $warning", start, stop)
     return content

@@ -97,7 +97,7 @@ def _memory(detail: MemoryDetail, now: datetime) -> Iterator[Paragraph]:
     yield from section("", prose(memory.text))
     yield from section("", fact("Paths", ", ".join(memory.paths)))
     for rival in memory.rival_texts:
-        yield from section("Also written elsewhere", prose(rival), ("e settles it", "warning"))
+        yield from section("Also written elsewhere", prose(rival), ("editing it settles this", "warning"))
     for version in detail.earlier_versions:
         yield from section("Earlier", prose(version.text), byline(version.author, version.at, now))
 

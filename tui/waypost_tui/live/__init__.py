@@ -1,1 +1,1 @@
-"""Reading and writing the store off the UI thread, and keeping up with it."""
+"""Reads and writes the store off the UI thread, and keeps the screen up to date with it."""

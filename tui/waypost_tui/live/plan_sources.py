@@ -1,4 +1,4 @@
-"""One plan as the lists that its panes show, and how a stretch of such a list is read."""
+"""Turns one plan into the lists that its panes show, and reads a window of such a list."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -85,7 +85,7 @@ def step_of(item: Item) -> str:
 def read_window(
     session: Session, plan_rows: PlanRows, top: int, height: int, margin: int, cursor: int
 ) -> Window:
-    """Whole tasks are read only for the rows near the screen. One that has just gone is None."""
+    """Read whole tasks for the rows near the screen. One that has just gone is None."""
     total = len(plan_rows.items)
     top, cursor = max(min(top, total - height), 0), max(min(cursor, total - 1), 0)
     offset = max(top - margin, 0)

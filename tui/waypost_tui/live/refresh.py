@@ -1,4 +1,4 @@
-"""Keeping the screen in step with the store and the clock."""
+"""Keeps the screen in step with the store and the clock, and rings when work waits on the person."""
 
 import asyncio
 import time
@@ -12,12 +12,9 @@ from textual.screen import Screen
 
 from waypost import results
 from waypost.errors import WaypostError
-from waypost.knowledge import staleness
-from waypost.operations import settings, sync
-from waypost.session import Call, Session, reading
+from waypost.operations import queries, settings, supervision, sync
+from waypost.session import Session
 from waypost.util.text import one_line
-from waypost.views import history, inbox, listing
-from waypost.work import agents
 from waypost_tui.live.threads import StoreThreads
 from waypost_tui.live.watcher import Watcher
 
@@ -40,16 +37,16 @@ class LiveScreen(Screen[None]):
     """A screen that is kept up to date while it is showing, under a dialog too."""
 
     async def reload(self) -> None:
-        """The store may have changed: read it again."""
+        """Read the store again, since it may have changed."""
 
     def tick(self) -> None:
-        """Time has passed: redraw the ages."""
+        """Redraw the ages, since time has passed."""
 
     def redraw_header(self) -> None:
-        """A count in the header, or the last sync's age, may have changed."""
+        """Redraw the header's counts and the age of the last sync."""
 
     def repaint(self) -> None:
-        """The colours, or the header's message, changed."""
+        """Redraw everything, after the colours or the header's message changed."""
 
 
 class Live:
@@ -107,7 +104,9 @@ class Live:
 
     async def mark_fresh(self) -> None:
         try:
-            touched = await self._store.read(lambda session: session.run(history.changed_since, self._cursor))
+            touched = await self._store.read(
+                lambda session: session.run(supervision.changed_since, self._cursor)
+            )
         except WaypostError as error:
             self.fail(error)
             return
@@ -126,7 +125,7 @@ class Live:
         self._on_tick()
 
     def fail(self, error: WaypostError) -> None:
-        """A read failed. What is on screen stays, under a message that lasts until one succeeds."""
+        """Report a failed read. What is on screen stays, under a message that lasts until one succeeds."""
         if self.problem is None:  # the header has room for only the start, and the fix comes last
             self._app.notify(one_line(error.message, 600), severity="error", timeout=15, markup=False)
         self.problem = self._failure = error.message
@@ -156,20 +155,20 @@ class Live:
         while True:
             # New flags are a write like any other, which the watcher sees. A failure is the reads' to report.
             with suppress(WaypostError):
-                await self._store.read_slowly(lambda session: session.run(staleness.refresh))
+                await self._store.read_slowly(lambda session: session.run(queries.refresh_staleness))
             await asyncio.sleep(COMMITS_SECONDS)
 
     async def _read_marks(self) -> None:
-        """What rows and details need, in one trip to the reader's thread."""
+        """Read what rows and details are marked with, in one trip to the reader's thread."""
 
         def read(
             session: Session,
         ) -> tuple[int, results.Touched, frozenset[str], tuple[results.SeenAgent, ...]]:
             return (
                 session.data_version(),
-                session.run(history.changed_since, self._cursor),
-                session.run(listing.held_by_questions),
-                session.run(agents.known, _MOST_AGENTS),
+                session.run(supervision.changed_since, self._cursor),
+                session.run(supervision.waiting_for_answers),
+                session.run(supervision.agents, _MOST_AGENTS),
             )
 
         before = self.agents_at_work
@@ -190,7 +189,7 @@ class Live:
     async def _read_header(self) -> None:
         try:
             waiting, self.sync = await self._store.read(
-                lambda session: (session.run(read_waiting), session.run(read_sync_status))
+                lambda session: (read_waiting(session), read_sync_status(session))
             )
         except WaypostError as error:
             self.fail(error)
@@ -226,10 +225,10 @@ class Waiting(NamedTuple):
     rings: bool = False
 
 
-@reading
-def read_waiting(call: Call) -> Waiting:
-    total = listing.count(call, "inbox")
-    return Waiting(total, inbox.holding_work(call) if total else (), settings.get(call, "notify"))
+def read_waiting(session: Session) -> Waiting:
+    total = session.run(queries.count, "inbox")
+    holding = session.run(supervision.holding_work) if total else ()
+    return Waiting(total, holding, session.run(settings.get, "notify"))
 
 
 class InboxAlerts:
@@ -263,8 +262,7 @@ class SyncStatus(NamedTuple):
     every_minutes: int = 0
 
 
-@reading
-def read_sync_status(call: Call) -> SyncStatus:
-    """From the store alone: this runs on every refresh."""
-    status = sync.status(call)
-    return SyncStatus(status.synced_at, status.unsent, settings.get(call, "auto_sync_minutes"))
+def read_sync_status(session: Session) -> SyncStatus:
+    """Read how the sync stands without asking git, since this runs on every refresh."""
+    status = session.run(sync.status)
+    return SyncStatus(status.synced_at, status.unsent, session.run(settings.get, "auto_sync_minutes"))

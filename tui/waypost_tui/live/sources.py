@@ -1,4 +1,4 @@
-"""The lists that panes show, and how a stretch of one, or a detail, is read."""
+"""Defines the lists that panes show, and reads a window of one or a record's detail."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -6,23 +6,22 @@ from typing import NamedTuple
 
 from waypost import results
 from waypost.errors import BadInput, NotFound
-from waypost.knowledge import documents
+from waypost.operations import conflicts, documents, queries, supervision
 from waypost.records import Document, Link, Page, Stored, Task
 from waypost.results import InboxItem
-from waypost.session import Call, Session, reading
-from waypost.views import conflicts, detail, kinds, listing, search
-from waypost.work import lookup
+from waypost.session import Session
 
 
 class Listing(NamedTuple):
-    """`name` is the store's name for the list; `new_action` is what the New key does in it."""
+    """Describes a list. `name` is the store's name for it, and `new_action` is what the New key does."""
 
-    name: listing.ListName
+    name: queries.ListName
     title: str
     new_action: str
     when_empty: str
 
 
+TASK_TERMS = "label:auth type:bug status:open by:amber p0-p4"
 NO_MATCH = "No match. {escape} clears the filter."
 READY = Listing(
     "ready",
@@ -71,7 +70,7 @@ INBOX = Listing(
 
 @dataclass(frozen=True)
 class Window:
-    """The records from `offset` on, with where the cursor and the top of the pane now belong."""
+    """Holds the records from `offset` on, and where the cursor and the top of the pane now belong."""
 
     records: tuple[Stored | None, ...]
     offset: int
@@ -92,7 +91,7 @@ class Window:
 def fetch_window(
     session: Session,
     *,
-    name: listing.ListName,
+    name: queries.ListName,
     filter: str,
     top: int,
     height: int,
@@ -101,22 +100,19 @@ def fetch_window(
     follow: str | None,
     reveal: bool,
 ) -> Window:
-    """With `follow`, that record stays on its line of the pane; with `reveal`, it is brought into view."""
+    """Read the rows near the screen. `follow` stays on its line, or with `reveal` is brought into view."""
 
     # In one snapshot, or a write could land between finding the record and reading its page.
-    @reading
-    def read(call: Call) -> Window:
-        found = listing.position(call, name, filter, follow) if follow else None
+    with session.snapshot() as reader:
+        found = reader.run(queries.position, name, filter, follow) if follow else None
         if found is None:
-            return _read(call, name, filter, top, height, margin, cursor)
+            return _read(reader, name, filter, top, height, margin, cursor)
         new_top = top_for(found, top, height, cursor, reveal=reveal)
-        return _read(call, name, filter, new_top, height, margin, found)
-
-    return session.run(read)
+        return _read(reader, name, filter, new_top, height, margin, found)
 
 
 def top_for(found: int, top: int, height: int, cursor: int, *, reveal: bool) -> int:
-    """The first row to show, now that the record that was at `cursor` is at `found`."""
+    """Return the first row to show, now that the record that was at `cursor` is at `found`."""
     if reveal:
         return max(min(top, found), found - height + 1)
     # A list at its top stays there while it can, so that what arrives above is seen.
@@ -124,18 +120,22 @@ def top_for(found: int, top: int, height: int, cursor: int, *, reveal: bool) -> 
 
 
 def _read(
-    call: Call, name: listing.ListName, filter: str, top: int, height: int, margin: int, cursor: int
+    session: Session, name: queries.ListName, filter: str, top: int, height: int, margin: int, cursor: int
 ) -> Window:
     top = max(top, 0)
     offset = max(top - margin, 0)
-    page = listing.page(call, name, filter, height + 2 * margin, offset)
+    page = session.run(queries.page, name, filter, height + 2 * margin, offset, fresh=False)
     last_top = max(page.total - height, 0)
     if last_top < offset:
-        return _read(call, name, filter, last_top, height, margin, cursor)
+        return _read(session, name, filter, last_top, height, margin, cursor)
     cursor = max(min(cursor, page.total - 1), 0)
     # The wheel can leave the cursor far outside the window.
     near = 0 <= cursor - offset < len(page.items) or not page.total
-    aside = page.items[cursor - offset :] if near else listing.page(call, name, filter, 1, cursor).items
+    aside = (
+        page.items[cursor - offset :]
+        if near
+        else session.run(queries.page, name, filter, 1, cursor, fresh=False).items
+    )
     return Window(page.items, offset, page.total, cursor, min(top, last_top), aside[0] if aside else None)
 
 
@@ -154,28 +154,34 @@ class DocumentDetail(results.Detail):
     tasks: tuple[Link, ...]
 
 
-@reading
-def read_detail(call: Call, record_id: str, kind: str) -> results.Detail:
-    """The store's detail, and the task that the record is about."""
+def read_detail(session: Session, record_id: str, kind: str) -> results.Detail:
+    """Read a record's detail, with the task that it is about or a document's text."""
+    with session.snapshot() as reader:
+        return _detail(reader, record_id, kind)
+
+
+def _detail(session: Session, record_id: str, kind: str) -> results.Detail:
     if kind == "conflict":
-        return results.Detail(kind=kind, record=conflicts.conflict(call, record_id), history=Page((), 0))
-    found = detail.show(call, record_id, kind)
+        return results.Detail(
+            kind=kind, record=session.run(conflicts.conflict, record_id), history=Page((), 0)
+        )
+    found = session.run(queries.show, record_id, kind, fresh=False)
     if isinstance(found.record, Document):
-        return _with_text(call, found, found.record)
+        return _with_text(session, found, found.record)
     if task := getattr(found.record, "task", None):
         placed = DecisionOnTask if isinstance(found, results.DecisionDetail) else OnTask
         with suppress(NotFound):
-            return placed(**vars(found), task=lookup.task(call, task))
+            return placed(**vars(found), task=session.run(queries.task, task))
     return found
 
 
-def _with_text(call: Call, found: results.Detail, document: Document) -> DocumentDetail:
+def _with_text(session: Session, found: results.Detail, document: Document) -> DocumentDetail:
     text = problem = ""
     try:
-        text = documents.read(call, document.id).text
+        text = session.run(documents.read, document.id, fresh=False).text
     except (NotFound, BadInput) as error:
         problem = error.message
-    known = {hit.id: hit for hit in search.named(call, document.tasks)}
+    known = {hit.id: hit for hit in session.run(supervision.named, document.tasks)}
     tasks = tuple(
         Link(
             relation="related", id=task, title=hit.title if hit else None, status=hit.status if hit else None
@@ -186,8 +192,7 @@ def _with_text(call: Call, found: results.Detail, document: Document) -> Documen
     return DocumentDetail(**vars(found), text=text, problem=problem, tasks=tasks)
 
 
-@reading
-def record_behind(call: Call, item: InboxItem) -> Stored:
+def record_behind(session: Session, item: InboxItem) -> Stored:
     if item.record_kind == "conflict":
-        return conflicts.conflict(call, item.id)
-    return kinds.record_of(call, kinds.require(call, item.id, item.record_kind))
+        return session.run(conflicts.conflict, item.id)
+    return session.run(queries.record, item.id, item.record_kind)

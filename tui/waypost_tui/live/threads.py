@@ -1,4 +1,4 @@
-"""The workstation's line to the store. Nothing that touches it runs on the UI thread."""
+"""Runs calls to the store on threads, so that none of them runs on the UI thread."""
 
 import asyncio
 import threading
@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 
 
 class StoreThreads:
-    """A thread for each kind of work, so that neither the write lock nor git holds up the screen."""
+    """Keeps a thread for each kind of work, so that neither the write lock nor git holds up the screen."""
 
     def __init__(self, session: Session) -> None:
         self.session = session
@@ -25,7 +25,7 @@ class StoreThreads:
         return await self._run(self._reader, query)
 
     async def read_slowly(self, query: Callable[[Session], Result]) -> Result:
-        """For a read that may run git."""
+        """Run a read that may call git, on a thread of its own."""
         return await self._run(self._slow_reader, query)
 
     async def write(self, change: Callable[[Session], Result]) -> Result:
@@ -51,7 +51,7 @@ class StoreThreads:
 
 
 async def detached(work: Callable[[], Result]) -> Result:
-    """For work that waits on the network. Quitting does not wait for it, so it must be safe to cut off."""
+    """Run work that waits on the network. Quitting does not wait for it, so it must be safe to cut off."""
     done: Future[Result] = Future()
     done.set_running_or_notify_cancel()
 

@@ -1,4 +1,4 @@
-"""Noticing that another process has committed."""
+"""Notices when another process has committed."""
 
 import threading
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The line of key hints below the panes."""
+"""Draws the header above every screen and the footer of key hints below it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -37,7 +37,7 @@ def scroll_hint(ctx: AppContext) -> KeyHint:
 
 
 class Footer(Widget):
-    """As many hints as fit. The last two always stay, and a click presses the key."""
+    """Shows as many hints as fit. The last two always stay, and a click presses the key."""
 
     ALLOW_SELECT = False
 
@@ -74,7 +74,7 @@ _SPACE: Span = (" ", "plain")
 
 
 class Header(Widget):
-    """When space is short, a failure or a notice's gist outranks the tabs' names, which outrank the rest."""
+    """Shows the project, the tabs and the status. A failure or a notice outranks the tabs' names."""
 
     ALLOW_SELECT = False
 
@@ -140,12 +140,12 @@ class Header(Widget):
         return (f"{long}, {unsent:,} unsent", f"{word} ↑{unsent}") if unsent else (long, word)
 
     def _gist(self) -> tuple[Span, ...]:
-        """A notice's first clause, for where the whole would cost the tabs their names."""
+        """Return a notice's first sentence, for where the whole would cost the tabs their names."""
         notice = None if self.ctx.live.problem else self.ctx.notice
         return ((f"{one_line(notice).partition('. ')[0]} ", "warning"),) if notice else ()
 
     def _statuses(self) -> tuple[Span, ...]:
-        """What the right-hand end may say, longest first."""
+        """Return what the right-hand end may say, longest first."""
         ctx = self.ctx
         if ctx.live.problem:
             return ((f"! {one_line(ctx.live.problem)} ", "error"),)

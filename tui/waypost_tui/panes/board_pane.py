@@ -1,4 +1,4 @@
-"""A numbered pane of the Board: one list, or several as tabs, named and counted in its border."""
+"""Shows one list, or several as tabs, in a numbered pane whose border names and counts them."""
 
 from collections.abc import Sequence
 
@@ -6,10 +6,10 @@ from textual import events
 from textual.content import Content
 
 from waypost.errors import WaypostError
+from waypost.operations import queries
 from waypost.util.text import counted, one_line
-from waypost.views import listing as lists
 from waypost_tui.context import AppContext
-from waypost_tui.live.sources import ALL, Listing
+from waypost_tui.live.sources import ALL, TASK_TERMS, Listing
 from waypost_tui.panes.record_list import RecordList
 
 _BETWEEN_TABS = " · "
@@ -30,6 +30,13 @@ class BoardPane(RecordList):
     @property
     def lists_tasks(self) -> bool:
         return self.listing.name in ("ready", "blocked", "all", "claims")
+
+    @property
+    def filter_terms(self) -> str:
+        return TASK_TERMS if self.lists_tasks else ""
+
+    async def narrow(self, filter: str) -> None:
+        await self.show(self.listing, filter)
 
     async def reload(self) -> None:
         await super().reload()
@@ -92,7 +99,7 @@ class BoardPane(RecordList):
         if others and not self.ctx.live.problem:
             try:
                 self._counts |= await self.ctx.store.read(
-                    lambda session: {name: session.run(lists.count, name, self.filter) for name in others}
+                    lambda session: {name: session.run(queries.count, name, self.filter) for name in others}
                 )
             except WaypostError as error:
                 self.ctx.live.fail(error)

@@ -1,4 +1,4 @@
-"""Everything about one record."""
+"""Shows everything about one record, and lets the ids in it be followed."""
 
 from textual import events
 from textual.content import Content
@@ -6,11 +6,11 @@ from textual.message import Message
 from textual.strip import Strip
 
 from waypost.errors import NotFound, WaypostError
+from waypost.operations import supervision
 from waypost.records import Stored
 from waypost.results import Detail, TaskDetail
 from waypost.session import Session
 from waypost.util.text import one_line
-from waypost.views import search
 from waypost_tui.context import AppContext
 from waypost_tui.drawing import links
 from waypost_tui.drawing.details import describe, kind_of, rest
@@ -77,7 +77,7 @@ class DetailPane(LongPane):
         if words == self._looked_up:
             return
         try:
-            known = await self.ctx.store.read(lambda session: session.run(search.ids_among, words))
+            known = await self.ctx.store.read(lambda session: session.run(supervision.ids_among, words))
         except WaypostError as error:
             self.ctx.live.fail(error)
             return
@@ -100,7 +100,7 @@ class DetailPane(LongPane):
         if wanted is None or wanted != self._wanted:
             return None
         try:
-            found = session.run(read_detail, *wanted)
+            found = read_detail(session, *wanted)
         except NotFound:
             return None
         rest(found)  # so that a long text is cut up here, off the UI thread

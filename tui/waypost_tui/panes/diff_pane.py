@@ -1,4 +1,4 @@
-"""A diff of any length. Only the lines in view are ever styled."""
+"""Shows a diff of any length, styling only the lines in view."""
 
 from bisect import bisect_left, bisect_right
 from typing import ClassVar
@@ -27,7 +27,7 @@ DIFF_KEYS = (
 
 
 class DiffPane(TextPane):
-    """The remarks are its paragraphs, and the diff's lines follow them unwrapped."""
+    """Shows the remarks as paragraphs, and then the diff's lines unwrapped."""
 
     BINDINGS: ClassVar[list[BindingType]] = [*DIFF_KEYS]
 

@@ -1,4 +1,4 @@
-"""The journal, newest first. Only the lines near the screen are fetched."""
+"""Shows the journal, newest first, fetching only the lines near the screen."""
 
 import asyncio
 from dataclasses import replace
@@ -12,11 +12,11 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from waypost.errors import WaypostError
+from waypost.operations import supervision
+from waypost.operations.supervision import ActivityFilter
 from waypost.results import ActivityEntry
-from waypost.session import Call, reading
+from waypost.session import Session
 from waypost.util.text import counted, one_line
-from waypost.views import activity
-from waypost.views.activity import ActivityFilter
 from waypost_tui import keys
 from waypost_tui.context import AppContext
 from waypost_tui.drawing.activity import entry_row
@@ -37,6 +37,7 @@ class JournalWindow(NamedTuple):
 
 class Journal(ScrollView, can_focus=True, inherit_bindings=False):
     ALLOW_SELECT = False
+    filter_terms = "by:amber kind:decision task:ID"
     BINDINGS: ClassVar[list[BindingType]] = [*keys.MOVING, keys.OPEN]
     DEFAULT_CSS = """
     Journal {
@@ -99,7 +100,7 @@ class Journal(ScrollView, can_focus=True, inherit_bindings=False):
         if inside is not None and self._top + inside.y < self.window.total:
             await self.action_move(self._top + inside.y - self.cursor)
             if event.chain == 2:
-                self.app.simulate_key("enter")
+                self.app.call_later(self.run_action, keys.OPEN.action)
 
     async def on_resize(self) -> None:
         await self.reload()
@@ -157,16 +158,16 @@ class Journal(ScrollView, can_focus=True, inherit_bindings=False):
     async def _fetch(self, top: int) -> None:
         if not self.size.height:
             return  # its first resize will ask again
-        wanted, opening, link = ActivityFilter.parse(self.filter), self._looked is None, self.ctx.store
+        wanted, opening, store = ActivityFilter.parse(self.filter), self._looked is None, self.ctx.store
         # On the top line the cursor follows the newest; anywhere else it keeps to its entry.
         held = self._selected_seq if self.cursor else 0
         try:
             if self._looked is None:
-                self._looked = await link.read(lambda session: session.run(activity.last_looked))
+                self._looked = await store.read(lambda session: session.run(supervision.last_looked))
             place = (self._looked, held, self.cursor, top, self._height)
             # A filter goes through the whole journal.
-            read = link.read_slowly if self.filter else link.read
-            self.window = await read(lambda session: session.run(_read, wanted, *place, opening))
+            read = store.read_slowly if self.filter else store.read
+            self.window = await read(lambda session: _read(session, wanted, *place, opening))
         except WaypostError as error:
             self.ctx.live.fail(error)
             return
@@ -192,14 +193,13 @@ class Journal(ScrollView, can_focus=True, inherit_bindings=False):
 
     async def _remember(self, seq: int) -> None:
         try:
-            await self.ctx.store.write(lambda session: session.run(activity.mark_looked, seq))
+            await self.ctx.store.write(lambda session: session.run(supervision.mark_looked, seq))
         except WaypostError as error:
             self.ctx.say(f"Your place in Activity was not saved. {error.message}", "warning")
 
 
-@reading
 def _read(
-    call: Call,
+    session: Session,
     wanted: ActivityFilter,
     looked: int,
     held: int,
@@ -208,17 +208,20 @@ def _read(
     height: int,
     opening: bool,
 ) -> JournalWindow:
-    total = activity.count(call, wanted)
-    # On a first visit nothing is "since", and the newest is the place to start.
-    unseen = activity.count(call, replace(wanted, after=looked)) if looked else 0
-    if opening:
-        cursor = max(unseen - 1, 0)
-        top = cursor - height + 4
-    elif held:
-        found = activity.count(call, replace(wanted, after=held))
-        top, cursor = top + found - cursor if top else 0, found
-    cursor = max(min(cursor, total - 1), 0)
-    top = max(min(top, cursor, total - height), cursor - height + 1, 0)
-    offset = max(top - _MARGIN, 0)
-    entries = activity.entries(call, wanted, height + 2 * _MARGIN, offset) if total else ()
-    return JournalWindow(entries, offset, total, unseen, cursor, top)
+    with session.snapshot() as reader:
+        total = reader.run(supervision.count_activity, wanted)
+        # On a first visit nothing is "since", and the newest is the place to start.
+        unseen = reader.run(supervision.count_activity, replace(wanted, after=looked)) if looked else 0
+        if opening:
+            cursor = max(unseen - 1, 0)
+            top = cursor - height + 4
+        elif held:
+            found = reader.run(supervision.count_activity, replace(wanted, after=held))
+            top, cursor = top + found - cursor if top else 0, found
+        cursor = max(min(cursor, total - 1), 0)
+        top = max(min(top, cursor, total - height), cursor - height + 1, 0)
+        offset = max(top - _MARGIN, 0)
+        entries = (
+            reader.run(supervision.activity_entries, wanted, height + 2 * _MARGIN, offset) if total else ()
+        )
+        return JournalWindow(entries, offset, total, unseen, cursor, top)

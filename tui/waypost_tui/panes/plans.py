@@ -1,4 +1,4 @@
-"""The panes of the Plans screen: the plans, one plan's summary, and its steps or its timeline."""
+"""Shows the plans, one plan's summary, and its steps or its timeline."""
 
 from collections.abc import Callable
 from typing import Any
@@ -65,7 +65,7 @@ class Summary(Widget):
 
 
 class StepsPane(BoardPane):
-    """Each row stands for a step, which is the record that keys act on."""
+    """Lists a plan's steps or its timeline. Keys act on the step that a row stands for."""
 
     _run: LoadedPlan | None = None
 

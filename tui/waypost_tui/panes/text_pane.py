@@ -1,4 +1,4 @@
-"""Paragraphs that wrap and scroll, drawn a visible line at a time."""
+"""Shows text that wraps and scrolls. `LongPane` lays out only the parts near the view."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
@@ -107,7 +107,7 @@ class LongPane(TextPane):
         self._draw_near_view()
 
     def _draw_near_view(self) -> None:
-        """A part's true height replaces the guess, so the view is moved to stay on the same text."""
+        """Lay out the parts near the view, and keep it on the same text as true heights replace guesses."""
         if not self._parts or self.size.width <= 2:
             return
         self._measure()
@@ -128,7 +128,7 @@ class LongPane(TextPane):
         self.refresh()
 
     def _draw(self, parts: range, lines: int) -> None:
-        """As many of these as fill that many lines."""
+        """Lay out as many of these parts as fill that many lines."""
         for index in parts:
             if lines <= 0:
                 return

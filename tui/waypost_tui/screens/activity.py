@@ -1,6 +1,5 @@
-"""Activity: what everyone has done, as it happens, beside who is here."""
+"""The Activity screen shows what everyone has done, as it happens, beside the agents."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
@@ -10,17 +9,16 @@ from textual.binding import Binding, BindingType
 
 from waypost import results
 from waypost.errors import WaypostError
+from waypost.operations import supervision
 from waypost.records import Stored
-from waypost.views import listing
 from waypost_tui import keys
 from waypost_tui.context import AppContext
 from waypost_tui.drawing import activity as drawing
 from waypost_tui.keys import bind
-from waypost_tui.panes.filter_bar import FilterBar
 from waypost_tui.panes.journal import Journal
 from waypost_tui.panes.text_pane import TextPane
 from waypost_tui.screens.base import OverviewScreen
-from waypost_tui.terminal import typed_into
+from waypost_tui.screens.filtering import FilterScreen
 
 OPEN = bind("activity.open", "enter", "open", "open", "Go to the record")
 FILTER = bind("activity.filter", "slash", "filter", "filter", "Filter: words, by: kind: task:")
@@ -34,9 +32,9 @@ _MOST_AGENTS = 50
 _PARTS_OF_A_TASK = ("note", "checkpoint", "link")
 
 
-class ActivityScreen(OverviewScreen):
+class ActivityScreen(OverviewScreen, FilterScreen):
     AUTO_FOCUS = "Journal"
-    BINDINGS: ClassVar[list[BindingType]] = [*KEYS]
+    BINDINGS: ClassVar[list[BindingType]] = [keys.KEEP_FILTER, *KEYS]
     KEY_SECTIONS: ClassVar[Mapping[str, Sequence[Binding]]] = {
         "Activity": (*KEYS, keys.BACK),
         "Moving": keys.MOVING,
@@ -54,8 +52,6 @@ class ActivityScreen(OverviewScreen):
         self.journal = Journal(ctx)
         self._roster = TextPane(ctx, "No agent has been here yet. waypost setup connects one.", id="roster")
         self._members: Sequence[results.Member] = ()
-        self._filter_bar: FilterBar | None = None
-        self._filtering = asyncio.Lock()
 
     def compose(self) -> ComposeResult:
         yield from (self.header, self.footer, self.journal, self._roster)
@@ -68,6 +64,14 @@ class ActivityScreen(OverviewScreen):
         self.fit(event.size.width)
         self.tick()
 
+    @property
+    def filtered(self) -> Journal:
+        return self.journal
+
+    def leave_filter(self) -> None:
+        self.set_focus(self.journal)
+        self._close_filter()
+
     def arrive(self, subject: Stored | None) -> None:
         self.journal.begin_visit()
 
@@ -79,7 +83,7 @@ class ActivityScreen(OverviewScreen):
     async def reload(self) -> None:
         await self.journal.reload()
         try:
-            page = await self.ctx.store.read(lambda session: session.run(listing.roster, _MOST_AGENTS))
+            page = await self.ctx.store.read(lambda session: session.run(supervision.roster, _MOST_AGENTS))
         except WaypostError as error:
             self.ctx.live.fail(error)
             return
@@ -100,24 +104,10 @@ class ActivityScreen(OverviewScreen):
         self.journal.refresh()
         self._roster.lay_out()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not (action == "filter" and self._filter_bar)
-
     async def action_open(self) -> None:
-        if bar := self._filter_bar:
-            await typed_into(bar)
-            await self.journal.narrow(bar.value.strip())
-            self.set_focus(self.journal)
-            self._close_filter()
-        elif entry := self.journal.selected:
+        if entry := self.journal.selected:
             in_task = entry.task if entry.kind in _PARTS_OF_A_TASK else None
             await (self.go_to(in_task, "task") if in_task else self.go_to(entry.record, entry.kind))
-
-    async def action_filter(self) -> None:
-        bar = self._filter_bar = FilterBar(self.journal.filter, "by:amber kind:decision task:ID")
-        bar.styles.width, bar.styles.padding = "100%", (0, 1)
-        await self.mount(bar)
-        self.set_focus(bar)
 
     async def action_turn(self, step: int) -> None:
         filters = ["", *(f"by:{member.name}" for member in self._members)]
@@ -129,27 +119,12 @@ class ActivityScreen(OverviewScreen):
 
     async def action_back(self) -> None:
         if self._filter_bar or self.journal.filter:
-            self.set_focus(self.journal)
-            self._close_filter()
+            self.leave_filter()
             await self.journal.narrow("")
         else:
             await super().action_back()
-
-    def on_input_changed(self) -> None:
-        # In a worker, or the letters would not show until the journal had been gone through.
-        self.run_worker(self._apply_filter(), group="filter")
-
-    async def _apply_filter(self) -> None:
-        async with self._filtering:  # those that wait here find the latest text, so most have nothing to do
-            if bar := self._filter_bar:
-                await self.journal.narrow(bar.value.strip())
 
     def on_descendant_focus(self) -> None:
         self.tick()
         if self._filter_bar and self._filter_bar.is_mounted and self.focused is not self._filter_bar:
             self._close_filter()
-
-    def _close_filter(self) -> None:
-        if self._filter_bar:
-            self._filter_bar.remove()
-            self._filter_bar = None

@@ -1,18 +1,18 @@
-"""What every screen with a tab has: the header, the footer, the keys to other screens, help, the palette."""
+"""Gives screens what they share: the header, the footer, help, the palette and the actions' keys."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import ClassVar
 
-from textual import events
+from textual import events, on
 from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 
 from waypost import results
 from waypost.errors import WaypostError
+from waypost.operations import queries, supervision
 from waypost.records import Stored
 from waypost.util.text import fold
-from waypost.views import detail, search
 from waypost_tui import keys
 from waypost_tui.actions import catalogue
 from waypost_tui.actions.catalogue import ACTIONS
@@ -26,7 +26,7 @@ _WIDE = 100
 
 
 class TabScreen(LiveScreen, inherit_bindings=False):
-    """A subclass composes `header` and `footer` with its own widgets, and reads the store in `reload`."""
+    """A screen under a tab. A subclass composes `header` and `footer`, and reads the store in `reload`."""
 
     BINDINGS: ClassVar[list[BindingType]] = [*keys.BOARD, *keys.SCREENS, keys.BACK, *keys.EVERYWHERE]
     # The screen's own keys, by the heading that help gives them.
@@ -35,7 +35,6 @@ class TabScreen(LiveScreen, inherit_bindings=False):
     IS_PAGE: ClassVar[bool] = False
 
     def __init__(self, ctx: AppContext, title: str) -> None:
-        """`title` is that of its tab."""
         super().__init__()
         self.ctx = ctx
         self.tab_title = title
@@ -48,12 +47,14 @@ class TabScreen(LiveScreen, inherit_bindings=False):
         return None
 
     def arrive(self, subject: Stored | None) -> None:
-        """The person is coming from another screen, where `subject` was selected."""
+        """Prepare for the person's arrival from another screen, where `subject` was selected."""
 
     async def go_to(self, record_id: str, kind: str | None = None) -> None:
         """Show any record on a page, from which Back returns here."""
         try:
-            found = await self.ctx.store.read(lambda session: session.run(detail.show, record_id, kind))
+            found = await self.ctx.store.read(
+                lambda session: session.run(queries.show, record_id, kind, fresh=False)
+            )
         except WaypostError as error:
             self.ctx.say(error.message, "error")
             return
@@ -97,7 +98,7 @@ class TabScreen(LiveScreen, inherit_bindings=False):
         return {**self.KEY_SECTIONS, "Screens": (*keys.BOARD, *keys.SCREENS), "Everywhere": keys.EVERYWHERE}
 
     def named_actions(self) -> Sequence[Binding]:
-        """What the palette offers."""
+        """Return the actions that the palette offers."""
         own = (binding for bindings in self.KEY_SECTIONS.values() for binding in bindings)
         return (*own, *keys.BOARD, *keys.SCREENS, *keys.EVERYWHERE[1:])
 
@@ -113,6 +114,8 @@ class TabScreen(LiveScreen, inherit_bindings=False):
 
 
 class RecordScreen(TabScreen):
+    """A screen that shows records, with the keys that change them."""
+
     BINDINGS: ClassVar[list[BindingType]] = [action.binding for action in ACTIONS.values() if action.key]
 
     async def choose_link(self, detail: DetailPane) -> None:
@@ -124,7 +127,7 @@ class RecordScreen(TabScreen):
             return
 
         async def find(text: str) -> list[Choice[results.Hit]]:
-            hits = await self.ctx.store.read(lambda session: session.run(search.named, ids))
+            hits = await self.ctx.store.read(lambda session: session.run(supervision.named, ids))
             wanted = (hit for hit in hits if fold(text) in fold(f"{hit.id} {hit.kind} {hit.title}"))
             return [Choice(hit, hit.title, hit.id if hit.kind == "task" else hit.kind) for hit in wanted]
 
@@ -165,12 +168,15 @@ _ON_A_RECORD = (
 
 
 class OverviewScreen(TabScreen):
+    """A screen on which no record is selected. Keys that need one say why they do nothing."""
+
     BINDINGS: ClassVar[list[BindingType]] = [*_KEYED]
 
     def way_to_a_record(self) -> str:
         return f"{self.hint(keys.SEARCH).shown} finds one."
 
-    def on_key(self, event: events.Key) -> None:
+    @on(events.Key)
+    def explain_key(self, event: events.Key) -> None:
         # Not bindings, which help and the key reference would list as if they worked here.
         if meant := next((one for one in _ON_A_RECORD if event.key in self.ctx.keys_for(one)), None):
             self.ctx.say(f"“{meant.tooltip}” needs a record. {self.way_to_a_record()}", "warning")

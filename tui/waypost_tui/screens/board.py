@@ -1,4 +1,4 @@
-"""The Board: tasks, claims, decisions and memories."""
+"""The Board lists tasks, claims, decisions and memories, and the Docs screen lists documents."""
 
 from collections.abc import Mapping, Sequence
 from typing import ClassVar

@@ -1,4 +1,4 @@
-"""The Briefing: exactly what an agent would be told if it started now."""
+"""The Briefing screen shows exactly what an agent would be told if it started now."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
@@ -11,13 +11,11 @@ from textual.content import Content
 from textual.worker import WorkType
 
 from waypost import results
-from waypost.briefing import prime
 from waypost.errors import NotFound, WaypostError
+from waypost.operations import briefing, queries
 from waypost.records import Stored, Task
-from waypost.session import Call
+from waypost.session import Session
 from waypost.util.text import one_line
-from waypost.views import listing
-from waypost.work import lookup
 from waypost_tui import keys
 from waypost_tui.actions.records import copy_text
 from waypost_tui.context import AppContext
@@ -126,7 +124,7 @@ class BriefingScreen(OverviewScreen):
 
     async def action_pick_task(self) -> None:
         async def find(text: str) -> list[Choice[Task | None]]:
-            found = await self.ctx.store.read(lambda session: session.run(_matching, text))
+            found = await self.ctx.store.read(lambda session: _matching(session, text))
             none: list[Choice[Task | None]] = [] if text else [Choice(None, "None: the agent's own work")]
             return [*none, *(Choice[Task | None](task, task.title, task.id) for task in found)]
 
@@ -154,7 +152,7 @@ class BriefingScreen(OverviewScreen):
         agent, task, is_new = self._agent, self._about, self.briefing is None
         try:
             self.briefing = await self.ctx.store.read_slowly(
-                lambda session: session.run(prime.preview, agent=agent, task=task.id if task else None)
+                lambda session: session.run(briefing.preview, agent=agent, task=task.id if task else None)
             )
             self._text.write(drawing.wording(self.briefing))
         except WaypostError as error:
@@ -187,7 +185,7 @@ class BriefingScreen(OverviewScreen):
         return [choice.value for choice in self._agents()]
 
     def _agents(self) -> list[Choice[str | None]]:
-        """By name, so that the order holds still while they work; those that have gone come last."""
+        """List the agents by name, so that the order holds still. Those that have gone come last."""
         known = sorted(self.ctx.live.agents, key=lambda agent: (agent.state == "lapsed", agent.name))
         return [
             Choice(None, _NEW_AGENT),
@@ -195,10 +193,10 @@ class BriefingScreen(OverviewScreen):
         ]
 
 
-def _matching(call: Call, text: str) -> Sequence[Task]:
-    if found := listing.page(call, "all", text, _MOST_TASKS).items:
+def _matching(session: Session, text: str) -> Sequence[Task]:
+    if found := session.run(queries.page, "all", text, _MOST_TASKS).items:
         return found
     try:
-        return [lookup.task(call, text)] if text else []
+        return [session.run(queries.task, text)] if text else []
     except NotFound:
         return []

@@ -1,4 +1,4 @@
-"""The Inbox: what needs the person, with the most work waiting on it first."""
+"""The Inbox lists what needs the person, with the most work waiting on it first."""
 
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
@@ -73,7 +73,7 @@ class InboxScreen(PaneScreen):
             await super().action_open()
             return
         try:
-            work = await self.ctx.store.read(lambda session: session.run(sources.record_behind, item))
+            work = await self.ctx.store.read(lambda session: sources.record_behind(session, item))
         except WaypostError as error:
             self.ctx.say(error.message, "error")
             return

@@ -1,8 +1,7 @@
-"""A column of lists, each with a filter, beside the detail of whatever the cursor is on."""
+"""Shows a column of lists beside the detail of whatever the cursor is on."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual import events, on
 from textual.app import ComposeResult
@@ -18,17 +17,14 @@ from waypost_tui.panes.board_pane import BoardPane
 from waypost_tui.panes.detail import DetailPane
 from waypost_tui.panes.record_list import RecordList
 from waypost_tui.screens.base import RecordScreen
-from waypost_tui.terminal import typed_into
-
-if TYPE_CHECKING:
-    from textual.widgets import Input
+from waypost_tui.screens.filtering import FilterScreen
 
 _BARS = 2
 _FINDING = (keys.MARK, keys.FOLLOW, keys.PAGE)
 _LEAST_WIDTH, _LEAST_HEIGHT = 40, 16
 
 
-class PaneScreen(RecordScreen):
+class PaneScreen(RecordScreen, FilterScreen):
     AUTO_FOCUS = "BoardPane"
     BINDINGS: ClassVar[list[BindingType]] = [*keys.PANES, *_FINDING, keys.KEEP_FILTER, catalogue.NEW]
 
@@ -37,8 +33,6 @@ class PaneScreen(RecordScreen):
         self.panes = panes
         self.pane = self.panes[0].add_class("current")
         self.detail = DetailPane(ctx)
-        self._filter_bar: Input | None = None
-        self._filtering = asyncio.Lock()
 
     def compose(self) -> ComposeResult:
         yield self.header
@@ -54,6 +48,13 @@ class PaneScreen(RecordScreen):
     @property
     def subject(self) -> Stored | None:
         return self.detail.record if self._reading else self.pane.aimed_at
+
+    @property
+    def filtered(self) -> BoardPane:
+        return self.pane
+
+    def leave_filter(self) -> None:
+        self.enter(self.pane)
 
     async def reload(self) -> None:
         for pane in self.panes:
@@ -72,13 +73,6 @@ class PaneScreen(RecordScreen):
         self.detail.lay_out()
         for pane in self.panes:
             pane.refresh()
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "keep_filter":
-            return self._filter_bar is not None
-        # Textual leaves other printable keys to the input, but does not know "slash" or "minus" for one.
-        is_typed = action in ("filter", "mark") or parameters == ("inbox.clear",)
-        return not (is_typed and self._filter_bar)
 
     async def action_turn_pane(self, step: int) -> None:
         self.enter(self.panes[(self.panes.index(self.pane) + step) % len(self.panes)])
@@ -129,14 +123,6 @@ class PaneScreen(RecordScreen):
     async def action_new(self) -> None:
         await self.action_act(self.pane.listing.new_action)
 
-    async def action_filter(self) -> None:
-        from waypost_tui.panes.filter_bar import TASK_TERMS, FilterBar
-
-        self.enter(self.pane)
-        self._filter_bar = FilterBar(self.pane.filter, TASK_TERMS if self.pane.lists_tasks else "")
-        await self.mount(self._filter_bar)
-        self.set_focus(self._filter_bar)
-
     async def action_back(self) -> None:
         await self._apply_filter()
         if self.pane.marked and not (self._reading or self._filter_bar):
@@ -148,23 +134,7 @@ class PaneScreen(RecordScreen):
         pane, clears = self.pane, not self._reading
         self.enter(pane)
         if clears and pane.filter:
-            await pane.show(pane.listing, "")
-
-    def on_input_changed(self) -> None:
-        # In a worker, or the letters would not show until a long list had been gone through.
-        self.run_worker(self._apply_filter(), group="filter")
-
-    async def action_keep_filter(self) -> None:
-        if bar := self._filter_bar:
-            await typed_into(bar)
-            # Even if it is the pane's filter already: its rows may still be on their way.
-            await self.pane.show(self.pane.listing, bar.value.strip())
-        self.enter(self.pane)
-
-    async def on_key(self, event: events.Key) -> None:
-        if self._filter_bar and event.key in ("up", "down"):
-            await self._apply_filter()
-            await self.pane.action_move(1 if event.key == "down" else -1)
+            await pane.narrow("")
 
     def on_descendant_focus(self) -> None:
         if isinstance(self.focused, BoardPane):
@@ -231,19 +201,9 @@ class PaneScreen(RecordScreen):
 
     def _share_height(self) -> None:
         rows = [pane.most_rows for pane in self.panes]
-        shares = share(self.app.size.height - _BARS, rows, self.panes.index(self.pane))
+        shares = _shared_heights(self.app.size.height - _BARS, rows, self.panes.index(self.pane))
         for pane, height in zip(self.panes, shares, strict=True):
             pane.styles.height = height
-
-    def _close_filter(self) -> None:
-        if self._filter_bar:
-            self._filter_bar.remove()
-            self._filter_bar = None
-
-    async def _apply_filter(self) -> None:
-        async with self._filtering:  # those that wait here find the latest text, so most have nothing to do
-            if (bar := self._filter_bar) and bar.value.strip() != self.pane.filter:
-                await self.pane.show(self.pane.listing, bar.value.strip())
 
     def _show_hints(self) -> None:
         hints = self.action_hints()
@@ -277,8 +237,8 @@ _LEAST_ROWS = 3
 _FOCUS_WEIGHT = 2.5
 
 
-def share(height: int, rows: Sequence[int], focused: int) -> list[int]:
-    """The focused pane grows, but none takes lines it cannot fill. What is left over goes to the first."""
+def _shared_heights(height: int, rows: Sequence[int], focused: int) -> list[int]:
+    """Share a column's height. The focused pane grows, but none takes lines that it cannot fill."""
     given = [1] * len(rows)
     for _ in range(height - len(rows) * (1 + _BORDER)):
         hungry = [pane for pane, wanted in enumerate(rows) if given[pane] < max(wanted, _LEAST_ROWS)]

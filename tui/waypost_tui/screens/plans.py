@@ -1,4 +1,4 @@
-"""Plans: how far each has got, its graph, and the timeline of its run."""
+"""The Plans screen shows how far each plan has got, its graph, and its timeline."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -172,7 +172,7 @@ class PlansScreen(PaneScreen):
                     return
 
     def _share_height(self) -> None:
-        """The steps get whatever the lists above and below them can spare."""
+        """Give the steps whatever height the lists above and below them can spare."""
         height = self.app.size.height
         rows = height - _BARS - len(self.summary.lines) - _BORDER * len(self.panes)
         resting = rows // 5 if height >= _TALL else 1

@@ -1,4 +1,4 @@
-"""One record of any kind, over the screen that it was reached from, with the way back."""
+"""Shows one record of any kind over the screen that it was reached from."""
 
 from collections.abc import Mapping, Sequence
 from typing import ClassVar

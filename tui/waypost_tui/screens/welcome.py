@@ -1,4 +1,4 @@
-"""Where there is no store: say so, and offer to make one."""
+"""Says that there is no store here, and offers to make one."""
 
 import os
 from typing import ClassVar
@@ -9,11 +9,12 @@ from textual.message import Message
 from textual.widgets import Static
 
 from waypost.errors import WaypostError
+from waypost.hints import in_a_terminal
 from waypost.operations import sync
 from waypost.render import syncs
 from waypost.session import Session
 from waypost.util.text import one_line
-from waypost_tui.dialogs.dialog import Dialog, key_hints
+from waypost_tui.dialogs.dialog import Dialog, Problem, key_hints
 from waypost_tui.live.threads import detached
 
 
@@ -40,13 +41,13 @@ class Welcome(Dialog[None]):
                 "agents. If the project has a sync branch, the store is filled from it. Nothing is "
                 "sent until you sync.\n\nTo look around first, quit and run: waypost demo"
             )
-            yield Static(markup=False, classes="problem")
+            yield Problem()
             yield Static(key_hints(("enter", "make a store"), ("q", "quit")), classes="keys")
 
     def action_create(self) -> None:
         if not self._is_making:
             self._is_making = True
-            self._say("Making the store, and looking for a sync branch…")
+            self.query_one(Problem).say("Making the store, and looking for a sync branch…")
             self.run_worker(self._create())
 
     async def _create(self) -> None:
@@ -54,15 +55,11 @@ class Welcome(Dialog[None]):
             self.app.post_message(self.StoreMade(*await detached(_make_store)))
         except WaypostError as error:
             self._is_making = False
-            self._say(error.message)
-
-    def _say(self, words: str) -> None:
-        problem = self.query_one(".problem", Static)
-        problem.update(one_line(words))
-        problem.display = True
+            self.query_one(Problem).say(error.message)
 
 
 def _make_store() -> tuple[Session, str]:
     with Session.create() as session:  # closes this passing thread's connection
+        session.wording = in_a_terminal
         found, warnings = session.ask(sync.pick_up)
     return session, " ".join((syncs.received(found) if found else "", *warnings)).strip()

@@ -1,4 +1,4 @@
-"""The demo's processes: a director, and under it one for each agent.
+"""Runs the demo's processes: a director, and under it one for each agent.
 
 Each holds a pipe from its parent and stops when that closes, which happens however the parent ends.
 The director then removes the project, so even a workstation that is killed outright leaves nothing.
@@ -30,7 +30,7 @@ MOVES_MISSED_AFTER_A_CRASH = 22
 _PATIENCE_SECONDS = 3
 
 
-class Crew(NamedTuple):
+class Team(NamedTuple):
     project: Project
     director: "subprocess.Popen[bytes]"
 
@@ -41,19 +41,19 @@ class Crew(NamedTuple):
 
 
 @contextmanager
-def hired(pace: float = SECONDS_PER_MOVE) -> Iterator[Crew]:
-    """An empty folder and an idle director. Both are gone afterwards, with every agent."""
+def running(pace: float = SECONDS_PER_MOVE) -> Iterator[Team]:
+    """Make an empty folder and start an idle director. Remove both afterwards, with every agent."""
     with tempfile.TemporaryDirectory(prefix="waypost-demo-") as root:
         project = Project(Path(root).resolve())
         director = _spawn("direct", project, pace)
         try:
-            yield Crew(project, director)
+            yield Team(project, director)
         finally:
             _dismiss([director], 2 * _PATIENCE_SECONDS)
 
 
 def direct(root: str, pace: str) -> None:
-    """The director's process: start the agents, bring back those that crash, and clear up."""
+    """Run the director, which starts the agents, brings back those that crash, and clears up."""
     project = Project(Path(root))
     agents: dict[str, subprocess.Popen[bytes]] = {}
     due = dict.fromkeys(story.AGENTS, 0.0)
@@ -73,7 +73,7 @@ def direct(root: str, pace: str) -> None:
 
 
 def work(root: str, pace: str, name: str) -> None:
-    """An agent's process."""
+    """Run one agent until the demo ends."""
     agent = Agent(Project(Path(root)), name)
     # They start in turn, so that the board moves from the first second.
     pause = (story.AGENTS.index(name) + 0.5) / len(story.AGENTS)
@@ -92,7 +92,7 @@ def _parent_outlives(seconds: float) -> bool:
 
 
 def _spawn(function: str, project: Project, pace: float, *more: str) -> "subprocess.Popen[bytes]":
-    program = f"import sys, {__name__} as crew; crew.{function}(*sys.argv[1:])"
+    program = f"import sys, {__name__} as demo; demo.{function}(*sys.argv[1:])"
     with project.log.open("ab") as log:
         return subprocess.Popen(
             [sys.executable, "-P", "-c", program, project.root, str(pace), *more],
