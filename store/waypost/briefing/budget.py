@@ -1,10 +1,13 @@
-"""Choosing what fits. What matters most goes in first; the text keeps its own order."""
+"""Fits a briefing into its budget. What matters most is chosen first, and the text keeps its order."""
 
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from waypost.hints import Hint, Wording
+from waypost.render.layout import advice, joined
 from waypost.render.paint import finish
+from waypost.util.text import counted
 
 
 class Need(IntEnum):
@@ -31,20 +34,20 @@ class Entry:
 
 
 class Section:
-    """`total` counts what there is, which can be more than the entries offered. `command` shows it all."""
+    """`total` can be more than the entries offered. They are counted as `nouns`; `command` shows them all."""
 
     def __init__(
         self,
         name: str,
         heading: str,
-        noun: str,
+        nouns: tuple[str, str] | None,
         command: str,
         entries: Sequence[Entry] = (),
         total: int | None = None,
     ) -> None:
         self.name = name
         self.heading = heading
-        self.noun = noun
+        self.nouns = nouns  # singular and plural
         self.command = command
         self.entries = list(entries)
         self.total = total
@@ -59,7 +62,7 @@ class Fitted(NamedTuple):
     complete: bool  # every vital entry is there, whole
 
 
-def fit(header: str, sections: Sequence[Section], budget: int) -> Fitted:
+def fit(header: str, sections: Sequence[Section], budget: int, wording: Wording) -> Fitted:
     """The text, with the newline that ends it when printed, is at most `budget` bytes."""
     for section in sections:
         for entry in section.entries:
@@ -70,12 +73,16 @@ def fit(header: str, sections: Sequence[Section], budget: int) -> Fitted:
     if complete := least <= budget:
         return Fitted(*_fill(header, sections, budget), complete)
     enough = least + _size(_left_out(sections, {})) + 1000
-    warning = (
-        f"INCOMPLETE: the invariants and your next step do not fit. Run `waypost prime --budget {enough}`."
-    )
+    cause = "INCOMPLETE: the invariants and your next step do not fit."
+    warning = advice(wording, cause, Hint("get them", "prime", budget=enough))
     if _size(f"{warning}\n{header}") > budget:
         return Fitted(warning.encode()[: budget - 1].decode(), {}, complete)
     return Fitted(*_fill(f"{warning}\n{header}", sections, budget), complete)
+
+
+def spelled(wording: Wording, operation: str, *subjects: object, **options: object) -> str:
+    """How the reader's door does this, without quotes around it, or nothing if it cannot."""
+    return (wording(Hint("", operation, *subjects, **options)) or "").strip("`")
 
 
 def left_out(section: Section, shown: dict[Entry, str]) -> int:
@@ -101,7 +108,7 @@ def _fill(header: str, sections: Sequence[Section], budget: int) -> tuple[str, d
             opened.add(section)
             room -= heading + _size(form)
     omitted = sum(left_out(section, shown) for section in sections)
-    endings = (_left_out(sections, shown), f"Left out: {omitted:,} more; raise --budget.", "")
+    endings = (_left_out(sections, shown), f"Left out: {omitted:,} more; raise the budget.", "")
     ending = next(ending for ending in endings if not ending or _size(ending) < room)
     return _render(header, sections, shown, ending), shown
 
@@ -118,8 +125,11 @@ def _by_need(sections: Sequence[Section]) -> list[tuple[Section, Entry]]:
 
 
 def _left_out(sections: Sequence[Section], shown: dict[Entry, str]) -> str:
-    counts = ((left_out(section, shown), section) for section in sections if section.command)
-    parts = [f"{count:,} {section.noun} ({section.command})" for count, section in counts if count]
+    parts = [
+        joined(counted(count, *section.nouns), section.command and f"({section.command})", by=" ")
+        for section in sections
+        if section.nouns and (count := left_out(section, shown))
+    ]
     return f"Left out: {'; '.join(parts)}." if parts else ""
 
 

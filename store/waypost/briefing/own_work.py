@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from waypost.briefing.budget import Entry, Need
+from waypost.briefing.budget import Entry, Need, spelled
+from waypost.db import activity
 from waypost.db.call import Call
 from waypost.db.events import Event
 from waypost.db.merge import STATE
@@ -11,7 +12,9 @@ from waypost.db.tables import TaskRow
 from waypost.knowledge import documents
 from waypost.records import Checkpoint, Task
 from waypost.render import tasks
-from waypost.render.layout import field, joined, lines
+from waypost.render.layout import field, indented, joined, line_text, lines
+from waypost.hints import Hint
+from waypost.render.spans import NOTHING
 from waypost.util.text import one_line
 from waypost.util.times import age, to_datetime
 from waypost.views import sentences
@@ -20,12 +23,7 @@ from waypost.work import checkpoints, discussion, frontier, relations, verificat
 _SHORT = 400
 _CHANGES = 8
 _LINKS = 8
-_LINK_LABELS = {
-    "parent": "Part of",
-    "discovered": "Discovered",
-    "discovered-from": "Discovered from",
-    "blocks": "Blocks",
-}
+_RELATIONS = ("parent", "discovered", "discovered-from", "blocks")
 
 
 def entries(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
@@ -33,15 +31,12 @@ def entries(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
     yield top
     point = checkpoints.current(call, task.id)
     parts = (
-        *_standing(call, task, now),
+        *_next_move(call, task, now),
         *(checkpoint(point, now) if point else ()),
         *_attempts(call, task, point),
         *_asked_for(task),
         *_reading(call, task),
-        *(
-            Entry(text, Need.RESUMING if place < 3 else Need.SPARE, short=text.partition("\n")[0])
-            for place, text in enumerate(_verified(call, task, now))
-        ),
+        *_verified(call, task, now),
         *_plan(call, task),
         *(
             _prose(f"Asked, and {one.answered_by} answered", f"{one.text} {one.answer}", Need.RESUMING)
@@ -49,7 +44,7 @@ def entries(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
             if one.answer
         ),
         *_changes(call, task, now),
-        *_links(call, task),
+        *_links(call, task, now),
     )
     for part in parts:
         if part.text:
@@ -58,30 +53,28 @@ def entries(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
 
 
 def checkpoint(point: Checkpoint, now: datetime) -> Iterator[Entry]:
-    yield Entry(
-        field(f"Next ({point.type} by {point.author}, {age(point.created_at, now)} ago)", point.next),
-        Need.VITAL,
-    )
-    for label, text in (("Done", point.done), ("Tried", point.tried), ("Unsure", point.unsure)):
-        yield _prose(label, text, Need.RESUMING)
-    yield _prose("Left on", tasks.checkout(point.branch, point.commit, point.worktree), Need.RESUMING)
-    yield _prose("Uncommitted then", ", ".join(point.dirty_files), Need.RESUMING)
+    for line in tasks.checkpoint_lines(point):
+        label, text = line.label[0], line_text(line._replace(label=NOTHING))
+        if label == "Next":
+            signed = f"{label} ({point.type} by {point.author}, {age(point.created_at, now)} ago)"
+            yield Entry(field(signed, text), Need.VITAL)
+        elif label != "For":  # the task's own line says whom it is reserved for
+            yield _prose(label, text, Need.RESUMING)
 
 
-def _standing(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
+def _next_move(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
+    """Whether the reader should stop or claim the task, and any unmerged work that it builds on."""
     claim, me = task.claim, call.caller.name
     holds = frontier.holds(call, task)
     if holds:
         yield Entry(field("Stop", f"it {'; it '.join(holds)}"), Need.VITAL)
     elif task.ready and not (claim and claim.holder == me):
         whose = f"{claim.holder}'s claim has lapsed" if claim else "It is free"
-        yield Entry(f"  {whose}. To take it: waypost claim {task.id}", Need.VITAL)
+        yield Entry(indented(call.worded(f"{whose}.", Hint("take it", "claim", task.id))), Need.VITAL)
     elif claim and claim.holder != me:
         seen = f", last seen {age(claim.last_seen, now)} ago" if claim.last_seen else ""
-        advice = (
-            f"{claim.holder} holds it{seen}. Only if you replace that session: waypost claim {task.id} --take"
-        )
-        yield Entry(f"  {advice}", Need.VITAL)
+        hint = Hint("take it, only if you replace that session", "claim", task.id, take=True)
+        yield Entry(indented(call.worded(f"{claim.holder} has claimed it{seen}.", hint)), Need.VITAL)
     for warning in frontier.unmerged_blockers(call, task.id):
         yield Entry(f"  {warning}", Need.RESUMING)
 
@@ -104,15 +97,17 @@ def _asked_for(task: Task) -> Iterator[Entry]:
 
 def _reading(call: Call, task: Task) -> Iterator[Entry]:
     for one in documents.on(call, task.id):
-        where = f"the file {one.file}" if one.file else f"waypost doc show {one.id}"
+        where = f"the file {one.file}" if one.file else spelled(call.wording, "doc show", one.id) or one.id
         stale = " It may be stale." * one.stale
         yield Entry(
             field("Read first", f"{one_line(one.title, 120)} ({one.type}): {where}.{stale}"), Need.RESUMING
         )
 
 
-def _verified(call: Call, task: Task, now: datetime) -> list[str]:
-    return tasks.verifications(verifications.on(call, task.id), now)
+def _verified(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
+    for place, run in enumerate(tasks.recent_runs(verifications.on(call, task.id), now)):
+        text = indented("Earlier: " * bool(place) + lines(*map(line_text, run)))
+        yield Entry(text, Need.RESUMING if place < 3 else Need.SPARE, short=text.partition("\n")[0])
 
 
 def _plan(call: Call, task: Task) -> Iterator[Entry]:
@@ -123,10 +118,7 @@ def _plan(call: Call, task: Task) -> Iterator[Entry]:
             field("The plan's objective", one_line(parent.description[: _SHORT * 4], _SHORT * 2)),
             Need.BINDING,
         )
-    blockers = "SELECT target FROM links WHERE source = ? AND type = 'blocks'"
-    for before in call.store.select(
-        TaskRow, f"id IN ({blockers}) AND status = 'closed' ORDER BY since DESC LIMIT 3", task.id
-    ):
+    for before in activity.closed_blockers(call.store, task.id, 3):
         ended = joined(
             one_line(before.title, 120), one_line((before.reason or "")[: _SHORT * 2], _SHORT), by=": "
         )
@@ -135,12 +127,7 @@ def _plan(call: Call, task: Task) -> Iterator[Entry]:
 
 def _changes(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
     """Notes, and what was changed since the first claim. Decisions and checkpoints have their own places."""
-    found = call.store.sql(
-        """SELECT line FROM events WHERE task = ? AND kind IN ('task', 'note', 'link')
-        ORDER BY seq DESC LIMIT 200""",
-        task.id,
-    )
-    events = sorted((Event.decode(line) for (line,) in found), key=lambda event: event[:2])
+    events = activity.edits_of(call.store, task.id, 200)
     began = next((event for event in events if _is_claim(event)), None)
     changes = [
         e
@@ -159,14 +146,11 @@ def _is_claim(event: Event) -> bool:
     return isinstance(state, dict) and "claim" in state
 
 
-def _links(call: Call, task: Task) -> Iterator[Entry]:
-    shown = [link for link in relations.around(call, task) if link.relation in _LINK_LABELS]
+def _links(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
+    shown = [link for link in relations.around(call, task) if link.relation in _RELATIONS]
     shown.sort(key=lambda link: link.relation == "blocks")
     for place, link in enumerate(shown[: _LINKS * 3]):
-        state = f"[{link.status}]" if link.status not in (None, "open") else ""
-        text = field(
-            _LINK_LABELS[link.relation], joined(link.id, one_line(link.title or "", 120), state, by="  ")
-        )
+        text = indented(line_text(tasks.mention(link, now)))
         yield Entry(text, Need.BINDING if place < _LINKS else Need.SPARE)
 
 

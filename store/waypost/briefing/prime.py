@@ -1,4 +1,4 @@
-"""Putting a briefing together, for an agent or for one task."""
+"""Builds a briefing, for an agent or for one task."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from waypost.db.local import AgentRow
 from waypost.db.news import receipts
 from waypost.db.tables import TaskRow
 from waypost.errors import BadInput
+from waypost.hints import Hint, as_command
 from waypost.knowledge import staleness
 from waypost.records import News, Task
 from waypost.results import Briefing, Delivery, Line, Part, Receipt
@@ -44,11 +45,11 @@ def prime(call: Call, *, task: str | None = None, budget: int | None = None) -> 
             sections.invariants(call),
             sections.work(call, heading, focus, now, own_state=True),
             sections.messages(call, delivery, now, recent_too=True),
-            *sections.bearing(call, focus, now, budget),
+            *sections.knowledge_for(call, focus, now, budget),
             sections.others(call, focus, now),
             sections.blocked(call, focus),
             sections.ready(call, now),
-            sections.how_to_record(),
+            sections.how_to_record(call),
         ]
         return _assemble(call, _header(call), parts, budget, delivery, is_whole=True)
 
@@ -64,7 +65,7 @@ def on_claim(call: Call, task_id: str, opening: str) -> Briefed:
             sections.invariants(call),
             sections.work(call, "## Your work", focus, now, own_state=False),
             sections.messages(call, delivery, now, recent_too=False),
-            *sections.bearing(call, focus, now, budget, only_related=True),
+            *sections.knowledge_for(call, focus, now, budget, only_related=True),
         ]
         return _assemble(call, opening, parts, budget, delivery, is_whole=False)
 
@@ -106,19 +107,20 @@ def _focus(call: Call) -> tuple[str, Sequence[Task]]:
 def _header(call: Call) -> str:
     caller, title = call.caller, f"# Waypost briefing: {location.project_name(call.store.folder)}"
     if caller.anonymous:
-        return f"{title}\nYour host gave no session id. Choose a name, and add --as NAME to every command."
+        hint = Hint("name yourself on every call", **{"as": "NAME"})
+        return f"{title}\n{call.worded('Your host gave no session id, so choose a name.', hint)}"
     if caller.parent or (caller.host in ("gemini", "cursor", "agent") and caller.is_agent):
-        return (
-            f"{title}\nYou are {caller.name}. Add --as {caller.name} to every waypost command, "
-            f'and agent="{caller.name}" to its MCP tools.'
-        )
+        hint = Hint("say so on every call", **{"as": caller.name})
+        # A hook's briefing is worded for commands, but its reader may have the MCP tools as well.
+        tools = f' With the MCP tools, add agent="{caller.name}".' * (call.wording is as_command)
+        return f"{title}\n{call.worded(f'You are {caller.name}.', hint)}{tools}"
     return f"{title}\nYou are {caller.name}."
 
 
 def _assemble(
     call: Call, header: str, parts: list[Section], budget: int, delivery: Delivery, *, is_whole: bool
 ) -> Briefed:
-    fitted = fit(header, parts, budget)
+    fitted = fit(header, parts, budget, call.wording)
     shown = {
         part.name: Part(
             items=tuple(

@@ -6,12 +6,13 @@ from datetime import datetime
 from typing import Any
 
 from waypost.briefing import own_work
-from waypost.briefing.budget import Entry, Need, Section
+from waypost.briefing.budget import Entry, Need, Section, spelled
 from waypost.db import rows
 from waypost.db.call import Call
 from waypost.db.tables import TaskRow
+from waypost.hints import Hint
 from waypost.records import Decision, Memo, Memory, Task
-from waypost.render import exchanges, knowledge, tasks
+from waypost.render import knowledge, tasks
 from waypost.render.layout import hanging, joined
 from waypost.results import Delivery
 from waypost.util.text import one_line
@@ -24,34 +25,38 @@ _STALE = "  [may be stale]"
 _BINDS = 50  # the score of a record that is tied to the work by more than words
 _BYTES_AN_ENTRY = 200
 
-_HOW_TO_RECORD = """\
-- waypost claim ID (or --next) before you start; waypost close ID --reason TEXT when it is done
-- waypost checkpoint ID --done TEXT --next TEXT after each step
-- waypost handoff ID --done TEXT --next TEXT --tried TEXT if you stop before it is done
-- waypost decide CHOICE --why TEXT --rejected "OPTION: why not" --task ID
-- waypost create TITLE --deps discovered-from:ID for work that you find
-- waypost remember TEXT --path GLOB for a lasting fact; waypost confirm ID if a stale one still holds
-- waypost verify ID -- COMMAND records a test run; waypost check ID N ticks a criterion
-- waypost submit ID --done TEXT to have it reviewed
-- waypost ask TEXT --option A --option B --hold when only the person can say
-- waypost show ID gives any record in full. The MCP tools have the same names."""
+_HOW_TO_RECORD = (
+    Hint("before you start", "claim", "ID"),
+    Hint("after each step", "checkpoint", "ID", done="TEXT", next="TEXT"),
+    Hint("when it is done", "close", "ID", reason="TEXT"),
+    Hint("if you stop before it is done", "handoff", "ID", done="TEXT", next="TEXT", tried="TEXT"),
+    Hint("for a choice", "decide", "CHOICE", why="TEXT", rejected="OPTION: why not", task="ID"),
+    Hint("for work that you find", "create", "TITLE", deps="discovered-from:ID"),
+    Hint("for a lasting fact", "remember", "TEXT", path="GLOB"),
+    Hint("if a stale one still holds", "confirm", "ID"),
+    Hint("records a test run", "verify", "ID", "--", "COMMAND"),
+    Hint("ticks a criterion", "check", "ID", "N"),
+    Hint("to have it reviewed", "submit", "ID", done="TEXT"),
+    Hint("when only the person can say", "ask", "TEXT", option="CHOICE", hold=True),
+    Hint("gives any record in full", "show", "ID"),
+)
 
 
 def invariants(call: Call) -> Section:
-    standing = listing.page(call, "invariants").items
+    in_force = listing.page(call, "invariants").items
     entries = [
         Entry(
             f"- {hanging(one.text)}  ({joined(one.id, *one.paths, by=', ')})" + _STALE * one.stale,
             Need.VITAL,
             one.id,
         )
-        for one in standing
+        for one in in_force
     ]
     return Section(
         "invariants",
         "## Invariants: every change must keep these",
-        "invariants",
-        "waypost invariants",
+        ("invariant", "invariants"),
+        spelled(call.wording, "invariants"),
         entries,
     )
 
@@ -61,8 +66,8 @@ def work(call: Call, heading: str, focus: Sequence[Task], now: datetime, *, own_
     if own_state and (point := checkpoints.own_state(call, call.caller.name)):
         top = Entry("- Your own checkpoint", Need.VITAL, point.id)
         entries += [top, *(part for part in own_work.checkpoint(point, now) if part.text)]
-    command = f"waypost show {focus[0].id if len(focus) == 1 else 'ID'}"
-    return Section("work", heading, "lines on the work", command, entries)
+    command = spelled(call.wording, "show", focus[0].id if len(focus) == 1 else "ID")
+    return Section("work", heading, ("line on the work", "lines on the work"), command, entries)
 
 
 def messages(call: Call, delivery: Delivery, now: datetime, *, recent_too: bool) -> Section:
@@ -70,14 +75,16 @@ def messages(call: Call, delivery: Delivery, now: datetime, *, recent_too: bool)
     entries = [Entry(f"- {hanging(item.text)}", Need.RESUMING) for item in delivery.items]
     told = {item.record for item in delivery.items}
     for one in (one for one in news.recent_conversation(call) if one.id not in told) if recent_too else ():
-        text = exchanges.memo(one, now) if isinstance(one, Memo) else exchanges.question(one, now)
+        text = knowledge.message(one, now)
         entries.append(Entry(f"- {text}", Need.BINDING, one.id, f"- {one_line(text, 300)}", counts=False))
-    return Section("messages", "## Messages for you", "messages", "they come with your next call", entries)
+    nouns = ("message", "messages")
+    return Section("messages", "## Messages for you", nouns, "they come with your next call", entries)
 
 
-def bearing(
+def knowledge_for(
     call: Call, focus: Sequence[Task], now: datetime, budget: int, *, only_related: bool = False
 ) -> tuple[Section, Section]:
+    """The decisions and the memories, with those most relevant to `focus` first."""
     scores = relevance.scores(call, focus)
     most = min(max(budget // _BYTES_AN_ENTRY, 10), 2000)
 
@@ -107,8 +114,8 @@ def others(call: Call, focus: Sequence[Task], now: datetime) -> Section:
     def line(task: Task) -> str:
         return joined(tasks.line(task, now), task.branch and f"on {task.branch}", by="  ")
 
-    command = "waypost list --status in_progress"
-    section = Section("others", "## Others' work in progress", "in progress", command)
+    command = spelled(call.wording, "list", status="in_progress")
+    section = Section("others", "## Others' work in progress", ("in progress", "in progress"), command)
     return _tasks(listing.named(call, "claims"), section, focus, line)
 
 
@@ -116,20 +123,21 @@ def blocked(call: Call, focus: Sequence[Task]) -> Section:
     def line(task: Task) -> str:
         return f"{task.id}  {one_line(task.title, 120)}: {'; '.join(frontier.holds(call, task))}"
 
-    section = Section("blocked", "## Blocked", "blocked", "waypost blocked")
+    section = Section("blocked", "## Blocked", ("blocked", "blocked"), spelled(call.wording, "blocked"))
     return _tasks(listing.named(call, "blocked"), section, focus, line, only_work=True)
 
 
 def ready(call: Call, now: datetime) -> Section:
-    section = Section("ready", "## Ready to claim", "ready", "waypost ready")
+    section = Section("ready", "## Ready to claim", ("ready", "ready"), spelled(call.wording, "ready"))
     _tasks(listing.named(call, "ready"), section, (), lambda task: tasks.line(task, now))
     if not section.total:
         section.entries.append(Entry("Nothing.", Need.USEFUL, counts=False))
     return section
 
 
-def how_to_record() -> Section:
-    return Section("how_to_record", "## Record as you work", "", "", [Entry(_HOW_TO_RECORD, Need.USEFUL)])
+def how_to_record(call: Call) -> Section:
+    ways = (f"- {way.strip('`')} {hint.purpose}" for hint in _HOW_TO_RECORD if (way := call.wording(hint)))
+    return Section("how_to_record", "## Record as you work", None, "", [Entry("\n".join(ways), Need.USEFUL)])
 
 
 def _ranked(
@@ -141,14 +149,14 @@ def _ranked(
     most: int,
     only_related: bool,
 ) -> Section:
-    """By relevance, then by recency."""
-    standing = listing.named(call, name)
-    best = rows.among(standing.query.model.id, (record for record, _ in scores.most_common()[: most * 2]))
-    scored = standing.where(best).items() if scores else ()
+    """A section of knowledge, ordered by relevance and then by recency."""
+    listed = listing.named(call, name)
+    best = rows.among(listed.query.model.id, (record for record, _ in scores.most_common()[: most * 2]))
+    scored = listed.where(best).items() if scores else ()
     found = sorted(scored, key=lambda one: -scores[one.id])[:most]
     wanted = min(most, _FIRST_FEW) if only_related else most
     if len(found) < wanted:
-        found += [one for one in standing.items(most) if one.id not in scores][: wanted - len(found)]
+        found += [one for one in listed.items(most) if one.id not in scores][: wanted - len(found)]
     entries = []
     for place, one in enumerate(found):
         text, short = texts(one)
@@ -164,7 +172,8 @@ def _ranked(
     # Past the first few, what binds takes turns with the other sections.
     for entry in entries[_FIRST_FEW * 2 :]:
         entry.need = max(entry.need, Need.USEFUL)
-    return Section(name, heading, name, f"waypost {name}", entries, standing.count())
+    noun = "memory" if name == "memories" else "decision"
+    return Section(name, heading, (noun, name), spelled(call.wording, name), entries, listed.count())
 
 
 def _tasks(

@@ -4,8 +4,7 @@ from datetime import datetime
 from difflib import unified_diff
 
 from waypost.render import knowledge
-from waypost.render.exchanges import coloured
-from waypost.render.layout import lines
+from waypost.render.layout import diff_text, lines
 from waypost.render.paint import accent, faint
 from waypost.results import Comparison, Flagged, Reading
 from waypost.util.text import one_line
@@ -21,7 +20,7 @@ def reading(read: Reading, now: datetime, revision: int | None = None) -> str:
 def comparison(pair: Comparison) -> str:
     names = f"revision {pair.old}", f"revision {pair.new}" if pair.new else "now"
     diff = unified_diff(pair.before.splitlines(), pair.after.splitlines(), *names, lineterm="")
-    return "\n".join(map(coloured, diff)) or "They are the same."
+    return diff_text(diff) or "They are the same."
 
 
 def flagged(one: Flagged) -> str:

@@ -1,74 +1,118 @@
-"""Decisions, invariants, memories and documents as text."""
+"""Decisions, invariants, memories, documents, questions and memos as entries of a list or a section."""
 
 from datetime import datetime
 
-from waypost.records import Decision, Document, Invariant, Knowledge, Memory
-from waypost.render.layout import field, hanging, joined, lines
-from waypost.render.paint import accent, faint, warning
+from waypost.records import Decision, Document, Invariant, Knowledge, Memo, Memory, Question
+from waypost.render.layout import hanging, joined, line_text
+from waypost.render.paint import faint
+from waypost.render.spans import Line, Span, bracketed, fact, prose, tone, toned
 from waypost.util.text import one_line
 from waypost.util.times import age
 
+MAY_BE_STALE = "May be stale"
+FORKED = "another decision supersedes the same one"
+RIVAL = "Written elsewhere under this key"
+
 
 def decision(one: Decision, now: datetime) -> str:
-    facts = joined(
+    return line_text(decision_line(one, now))
+
+
+def decision_line(one: Decision, now: datetime) -> Line:
+    facts = bracketed(
         one.author,
         age(one.created_at, now),
         one.task and f"on {one.task}",
         one.supersedes and f"supersedes {one.supersedes}",
         "unreviewed" * (one.status == "standing" and not one.reviewed),
-        by=", ",
     )
     flags = joined(
         "withdrawn" * (one.status == "withdrawn"),
         one.superseded_by and f"superseded by {', '.join(one.superseded_by)}",
-        one.forked and "another decision supersedes the same one",
+        FORKED * one.forked,
         by=", ",
     )
-    return lines(
-        joined(
-            accent(one.id),
-            one_line(one.choice),
-            faint(f"({facts})"),
-            flags and warning(f"[{flags}]"),
-            by="  ",
-        ),
-        field("Why", one.why),
-        *(field("Rejected", joined(other.option, other.why, by=": ")) for other in one.rejected),
-        field("Paths", ", ".join(one.paths)),
-        field("Withdrawn", one.reason),
-        one.status == "standing" and staleness(one),
+    return _entry(
+        one,
+        one_line(one.choice),
+        (facts, (flags and f"  [{flags}]", tone("withdrawn"))),
+        prose(one.why, "Why"),
+        *(fact("Rejected", joined(other.option, other.why, by=": ")) for other in one.rejected),
+        fact("Paths", ", ".join(one.paths)),
+        prose(one.reason, "Withdrawn"),
+        in_force=one.status == "standing",
     )
 
 
 def invariant(one: Invariant, now: datetime) -> str:
-    state = "retired" if one.status == "retired" else "" if one.reviewed else "unreviewed"
-    facts = joined(one.author, age(one.created_at, now), state, *one.paths, by=", ")
-    return lines(f"{accent(one.id)}  {hanging(one.text)}  {faint(f'({facts})')}", staleness(one))
+    facts = bracketed(one.author, age(one.created_at, now), _state(one), *one.paths)
+    return line_text(_entry(one, one.text, (facts,)))
 
 
 def memory(one: Memory, now: datetime) -> str:
-    facts = joined(one.updated_by, age(one.updated_at, now), *one.paths, by=", ")
-    return lines(
-        f"{accent(one.key)}  {hanging(one.text)}  {faint(f'({facts})')}",
-        *(field("Written elsewhere under this key", text) for text in one.rival_texts),
-        staleness(one),
-    )
+    facts = bracketed(one.updated_by, age(one.updated_at, now), *one.paths)
+    return line_text(_entry(one, one.text, (facts,), *(prose(text, RIVAL) for text in one.rival_texts)))
 
 
 def document(one: Document, now: datetime) -> str:
-    facts = joined(
+    return line_text(document_line(one, now))
+
+
+def document_line(one: Document, now: datetime, *, inherited: bool = False) -> Line:
+    facts = bracketed(
         one.type,
         one.file or f"revision {one.revision}",
         one.updated_by,
         age(one.updated_at, now),
-        "withdrawn" if one.status == "withdrawn" else "" if one.reviewed else "unreviewed",
+        _state(one),
         one.tasks and f"for {' '.join(one.tasks[:3])}",
-        by=", ",
     )
-    return lines(f"{accent(one.id)}  {one_line(one.title)}  {faint(f'({facts})')}", staleness(one))
+    line = _entry(one, one_line(one.title), (facts,))
+    return line if one.stale else line._replace(flag=(joined(one.type, "inherited" * inherited), "muted"))
 
 
-def staleness(one: Knowledge) -> str:
-    commits = "; ".join(f"{commit.id[:8]} {one_line(commit.subject, 60)}" for commit in one.stale_commits[:3])
-    more = "; and more" * (len(one.stale_commits) > 3)
-    return f"  {warning('May be stale')}: its files changed in {commits}{more}" if one.stale else ""
+def question_lines(one: Question, now: datetime) -> list[Line]:
+    """The question, then its answer or else its options."""
+    on_task = one.task and f"{'holds' if one.hold and one.status == 'open' else 'on'} {one.task}"
+    asked = Line(
+        ((one.text, "plain"),),
+        id=one.id,
+        mark=("?", "muted" if one.answer else tone("asked")),
+        tail=(bracketed(one.author, age(one.created_at, now), on_task, one.status),),
+        flag=(one.author, "muted"),
+    )
+    if one.answer:
+        lead = f"  {one.answered_by} answered: "
+        return [asked, Line(((one.answer, "plain"),), mark=("  →", "success"), lead=lead)]
+    return [asked, *option_lines(one, "  ")]
+
+
+def option_lines(one: Question, indent: str = "") -> list[Line]:
+    return [
+        Line(((option, "plain"),), mark=(f"{indent}{number} ", "accent"), lead=f"{indent}{number}. ")
+        for number, option in enumerate(one.options, 1)
+    ]
+
+
+def message(one: Memo | Question, now: datetime) -> str:
+    if isinstance(one, Question):
+        return "\n".join(map(line_text, question_lines(one, now)))
+    withdrawn = ", withdrawn" * (one.status == "withdrawn")
+    said = f"{one.author} to {one.to}, {age(one.created_at, now)} ago{withdrawn}:"
+    return f"{faint(said)} {hanging(one.text)}"
+
+
+def _state(one: Invariant | Document) -> str:
+    return one.status if one.status != "standing" else "" if one.reviewed else "unreviewed"
+
+
+def _entry(
+    one: Knowledge, text: str, tail: tuple[Span, ...], *more: Line | None, in_force: bool = True
+) -> Line:
+    """A record's line, with a warning under it if it may be stale."""
+    if is_stale := one.stale and in_force:
+        commits = "; ".join(f"{c.id[:8]} {one_line(c.subject, 60)}" for c in one.stale_commits[:3])
+        rest = "; and more" * (len(one.stale_commits) > 3)
+        more = (*more, fact(MAY_BE_STALE, f"its files changed in {commits}{rest}", tone("stale")))
+    under = tuple(line for line in more if line)
+    return Line(((text, "plain"),), id=one.id, tail=tail, more=under, flag=toned("stale", is_stale))

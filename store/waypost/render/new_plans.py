@@ -1,12 +1,13 @@
 """What a plan file made, or would make."""
 
-from waypost.render.layout import field, joined, lines
+from waypost.render.layout import advice, field, joined, lines
+from waypost.hints import Hint, Wording, as_command
 from waypost.render.paint import accent, faint, strong
 from waypost.results import NewPlan, NewStep, NewTask
 from waypost.util.text import counted
 
 
-def created(plan: NewPlan) -> str:
+def created(plan: NewPlan, wording: Wording = as_command) -> str:
     """A dry run shows every field, so that it can be checked against the file; a real one, a line a step."""
     size = counted(len(plan.steps), "step")
     run = joined(plan.workflow, *(f"{name}={value}" for name, value in plan.variables.items()))
@@ -16,7 +17,7 @@ def created(plan: NewPlan) -> str:
             field("Run of", run),
             _fields(plan),
             *(f"\n{lines(_step(step, plan), _fields(step))}" for step in plan.steps),
-            faint("\nNothing was written. Run it again without --dry-run."),
+            faint("\nNothing was written, because this was a dry run."),
         )
     return lines(
         f"Created plan {accent(plan.id)} {strong(plan.title)} · {size}",
@@ -25,7 +26,7 @@ def created(plan: NewPlan) -> str:
         field("Read", ", ".join(plan.documents)),
         field("Kept in its description", ", ".join(plan.sections)),
         *(_step(step, plan) for step in plan.steps),
-        faint(f"`waypost plan show {plan.id}` follows it; `waypost undo` takes it back."),
+        faint(advice(wording, "", Hint("follow it", "plan show", plan.id), Hint("take it back", "undo"))),
     )
 
 

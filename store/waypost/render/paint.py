@@ -4,6 +4,7 @@ Styles are marked with lone surrogates, which no stored text can contain. So `fi
 text harmless in one pass, and only then turn the marks into escape codes.
 """
 
+from waypost.render.spans import Span
 from waypost.util.text import printable
 
 _END, _STRONG, _FAINT, _ACCENT, _GOOD, _WARNING, _BAD = (chr(0xD800 + place) for place in range(7))
@@ -16,14 +17,20 @@ _ESCAPES = str.maketrans(
     }
 )
 _MARKS = tuple(map(chr, _ESCAPES))
+_ROLES = {"strong": _STRONG, "muted": _FAINT, "accent": _ACCENT, "success": _GOOD, "warning": _WARNING, "error": _BAD}
 
 
 def finish(text: str, *, colour: bool = False) -> str:
+    """Makes the text safe to print, with its styles as escape codes or without them."""
     if colour:
         return printable(text).translate(_ESCAPES)
     for mark in _MARKS:
         text = text.replace(mark, "")
     return printable(text)
+
+
+def painted(*spans: Span) -> str:
+    return "".join(_ROLES[role] + text + _END if text and role in _ROLES else text for text, role in spans)
 
 
 def strong(text: str) -> str:

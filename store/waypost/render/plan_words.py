@@ -5,20 +5,10 @@ from datetime import datetime
 
 from waypost.render import plan_lanes
 from waypost.render.layout import joined
+from waypost.render.spans import STATES, Role, state_word, tone
 from waypost.results import Plan, PlanDetail, Step, StepState, TimelineEntry, TimelineKind
 from waypost.util.text import counted, one_line
 
-MARKS: dict[StepState, str] = {
-    "closed": "✓",
-    "in_progress": "●",
-    "review": "◇",
-    "lapsed": "!",
-    "ready": "○",
-    "blocked": "⊘",
-    "deferred": "◷",
-    "waiting": "◌",
-    "open": "□",
-}
 ENTRY_MARKS: dict[TimelineKind, str] = {
     "held": "●",
     "handoff": "↪",
@@ -42,13 +32,10 @@ def indent(step: Step) -> str:
     return "  " * min(step.depth, _DEEPEST_INDENT)
 
 
-def state_word(state: StepState) -> str:
-    return "in review" if state == "review" else state.replace("_", " ")
-
-
-def tally(detail: PlanDetail) -> list[tuple[StepState, str]]:
+def tally(detail: PlanDetail) -> list[tuple[str, str]]:
     """How many steps are in each state short of closed."""
-    counts = ((state, detail.states.get(state)) for state in MARKS if state != "closed")
+    found: dict[str, int] = {state: count for state, count in detail.states.items()}
+    counts = ((state, found.get(state)) for state in STATES if state != "closed")
     return [(state, f"{count:,} {state_word(state)}") for state, count in counts if count]
 
 
@@ -61,14 +48,14 @@ def progress(plan: Plan) -> str:
 
 
 def filled(plan: Plan, width: int) -> int:
-    """A bar is empty only before the first step is closed, and full only after the last."""
+    """How many cells of a progress bar to fill: none before the first step closes, all after the last."""
     if not plan.closed_count or plan.complete:
         return width * plan.complete
     return min(max(width * plan.closed_count // plan.step_count, 1), width - 1)
 
 
 def run(plan: Plan) -> str:
-    """What tells one run of a workflow from another."""
+    """The workflow and variables that a plan was made from."""
     values = (one_line(f"{name}={value}", 60) for name, value in plan.variables.items())
     return joined(one_line(plan.workflow or "", 60), *values, by=" ")
 
@@ -79,7 +66,7 @@ def some(names: Sequence[str], most: int = 2) -> str:
 
 
 def happened(entry: TimelineEntry, now: datetime) -> str:
-    """It follows the actor's name."""
+    """What a timeline entry says after the actor's name."""
     if entry.kind == "held":
         length = duration(entry.at, entry.until or now)
         return f"{length}, {entry.text}" if entry.until else f"{length} so far"
@@ -88,6 +75,12 @@ def happened(entry: TimelineEntry, now: datetime) -> str:
     if entry.kind == "handoff":
         return f"handed off{' ' if entry.text.startswith('to ') else ', '}{entry.text}"
     return joined(entry.kind.replace("_", " "), entry.text, by=": ")
+
+
+def entry_tone(entry: TimelineEntry) -> Role:
+    if entry.kind != "held":
+        return tone(entry.kind)
+    return tone("lapsed") if entry.text == "lapsed" else "muted" if entry.until else tone("in_progress")
 
 
 def duration(start: datetime, end: datetime) -> str:

@@ -7,10 +7,12 @@ from waypost.db.rows import require_range
 from waypost.records import Page
 from waypost.render import plan_words as words
 from waypost.render import tasks
-from waypost.render.layout import joined, lines, section
+from waypost.render.layout import advice, joined, lines, section
 from waypost.render.layout import listed as paged
-from waypost.render.paint import accent, bad, faint, good, strong, warning
+from waypost.render.paint import accent, bad, faint, good, painted, strong, warning
 from waypost.render.plan_lanes import NODE
+from waypost.hints import Hint, Wording, as_command
+from waypost.render.spans import STATES, toned
 from waypost.results import Plan, PlanDetail, Step, StepState
 from waypost.util.text import counted, one_line
 from waypost.util.times import local
@@ -18,37 +20,30 @@ from waypost.views.plans import stretch
 
 _LANES = 8
 _NAMED = 10
-_PAINT: dict[StepState, Callable[[str], str]] = {
-    "in_progress": good,
-    "ready": accent,
-    "review": warning,
-    "lapsed": bad,
-    "blocked": bad,
-}
 
 
-def listed(page: Page[Plan], now: datetime, marks: Mapping[str, str]) -> str:
-    empty = "No plans. `waypost plan create FILE` makes one, and `waypost plan list --all` adds closed ones."
-    return paged(page, lambda plan: line(plan, now, marks.get(plan.id)), empty)
+def listed(page: Page[Plan], now: datetime, marks: Mapping[str, str], wording: Wording = as_command) -> str:
+    hints = Hint("make one", "plan create", "FILE"), Hint("see closed ones too", "plan list", all=True)
+    return paged(page, lambda plan: line(plan, now, marks.get(plan.id)), advice(wording, "No plans.", *hints))
 
 
 def line(plan: Plan, now: datetime, mark: str | None = None) -> str:
-    state = joined(words.progress(plan), tasks.standing(plan, now), by=", ")
+    state = joined(words.progress(plan), tasks.state_text(plan, now), by=", ")
     if plan.complete and plan.status == "closed":
         state = f"closed, {counted(plan.step_count, 'step')}"
     state, run = joined(mark, state, by=", "), words.run(plan)
     return joined(accent(plan.id), one_line(plan.title), run and faint(f"({run})"), f"[{state}]", by="  ")
 
 
-def shown(detail: PlanDetail, now: datetime, limit: int = 50) -> str:
+def shown(detail: PlanDetail, now: datetime, limit: int = 50, wording: Wording = as_command) -> str:
     """At most `limit` steps and as many entries of the timeline; 0 means all."""
     require_range(limit)
     plan, path = detail.record, detail.critical_path
     return lines(
         line(plan, now),
         joined(*(f"{_mark(state)} {count}" for state, count in words.tally(detail))),
-        plan.complete and plan.status != "closed" and good(f"`waypost close {plan.id}` finishes the plan."),
-        not detail.steps and f"`waypost create TITLE --parent {plan.id}` adds a step.",
+        plan.complete and plan.status != "closed" and good(advice(wording, "", Hint("finish the plan", "close", plan.id))),
+        not detail.steps and advice(wording, "", Hint("add a step", "create", "TITLE", parent=plan.id)),
         detail.ready_steps and f"{strong('Can run now:')} {_ids(detail.ready_steps, ', ')}",
         path and f"{strong(f'Critical path ({words.CRITICAL}), {len(path):,} steps:')} {_ids(path, ' → ')}",
         section("Steps", _graph(detail, limit)),
@@ -61,8 +56,8 @@ def _ids(ids: Sequence[str], between: str) -> str:
     return between.join(accent(one_line(one)) for one in ids[:_NAMED]) + rest
 
 
-def _mark(state: StepState) -> str:
-    return _PAINT.get(state, faint)(words.MARKS[state])
+def _mark(state: str) -> str:
+    return painted(STATES[state])
 
 
 def _graph(detail: PlanDetail, limit: int) -> Iterator[str]:
@@ -75,7 +70,7 @@ def _graph(detail: PlanDetail, limit: int) -> Iterator[str]:
         graph = faint(before) + _mark(step.state) + faint(after)
         star = warning(words.CRITICAL) if step.id in critical else " "
         title = words.indent(step) + one_line(step.title, 120)
-        state = _standing(step, [steps[row].id for row in drawn.undrawn])
+        state = _step_state(step, [steps[row].id for row in drawn.undrawn])
         yield joined(
             f"{graph} {star}{accent(one_line(step.id).ljust(id_width))}",
             faint(title) if step.state == "closed" else title,
@@ -86,9 +81,9 @@ def _graph(detail: PlanDetail, limit: int) -> Iterator[str]:
         yield faint(f"Showing {span.start + 1:,} to {span.stop:,} of {len(steps):,}; a limit of 0 shows all.")
 
 
-def _standing(step: Step, undrawn: Sequence[str]) -> str:
+def _step_state(step: Step, undrawn: Sequence[str]) -> str:
     return joined(
-        step.state not in ("closed", "open", "waiting") and words.state_word(step.state),
+        step.state not in ("closed", "open", "waiting") and painted(toned(step.state)),
         step.holder and one_line(step.holder),
         step.child_count and f"parent of {step.child_count:,}",
         undrawn and f"after {words.some(undrawn)}",
@@ -103,7 +98,7 @@ def _timeline(detail: PlanDetail, now: datetime, limit: int) -> Iterator[str]:
     if earlier := len(detail.timeline) - len(entries):
         yield faint(f"{counted(earlier, 'earlier entry', 'earlier entries')}; a limit of 0 shows all.")
     for entry in entries:
-        what = joined("held" * (entry.kind == "held"), words.happened(entry, now), by=" ")
+        what = joined("claimed it for" * (entry.kind == "held"), words.happened(entry, now), by=" ")
         said = joined(one_line(entry.actor), one_line(what, 120), by=" ")
-        is_setback = entry.kind in ("failed", "sent_back")
-        yield f"{faint(local(entry.at))}  {accent(one_line(entry.step))}  {bad(said) if is_setback else said}"
+        role = words.entry_tone(entry)
+        yield f"{faint(local(entry.at))}  {accent(one_line(entry.step))}  {said if role == 'muted' else painted((said, role))}"

@@ -14,7 +14,7 @@ _MOST_UNBLOCKED = 20
 
 
 def changed(verb: str, task: Task, now: datetime) -> str:
-    state = tasks.standing(task, now)
+    state = tasks.state_text(task, now)
     return joined(f"{verb} {tasks.named(task)}", state and f"[{state}]", by="  ")
 
 

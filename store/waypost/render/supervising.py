@@ -2,10 +2,12 @@
 
 from datetime import datetime
 
+from waypost.hints import Wording, as_command
 from waypost.records import Proposal, Task
-from waypost.render import exchanges, knowledge, replies, tasks
-from waypost.render.layout import field, hanging, indented, joined, lines, section
-from waypost.render.paint import accent, faint, warning
+from waypost.render import replies, tasks
+from waypost.render.layout import diff_text, sheet_text, hanging, indented, joined, lines, section
+from waypost.render.paint import accent, faint, painted, warning
+from waypost.render.spans import tone
 from waypost.results import (
     ActivityEntry,
     Changes,
@@ -49,34 +51,15 @@ def verdict(one: Verdict, now: datetime) -> str:
     return f"{verb} the {one.kind} {accent(one.record.id)}."
 
 
-def review(work: Review, changes: Changes, now: datetime) -> str:
-    files = changes.files
-    return lines(
-        tasks.line(work.record, now),
-        work.handover and "\n" + tasks.checkpoint(work.handover, now),
-        section("Tried before", (field(one.author, one.tried) for one in work.attempts)),
-        section("Acceptance", tasks.criteria(work.record)),
-        section("Verified", tasks.verifications(work.verifications, now)),
-        section("Decided on the way", (indented(knowledge.decision(one, now)) for one in work.decisions)),
-        section("Discovered on the way", (indented(tasks.link(link)) for link in work.discovered)),
-        section("Questions", (indented(exchanges.question(one, now)) for one in work.questions)),
-        section("Commits", (f"  {accent(one.id[:8])}  {one.subject}" for one in changes.commits)),
-        section(
-            "Changed",
-            (
-                f"  {one.path}  {faint('binary' if one.added is None else f'+{one.added} -{one.removed}')}"
-                for one in files[:_MOST_FILES]
-            ),
-        ),
-        len(files) > _MOST_FILES and f"  and {len(files) - _MOST_FILES:,} more",
-        section("Uncommitted now", [indented(one_line(", ".join(changes.uncommitted), 1000))]),
-        *map(warning, changes.remarks),
-    )
+def review(work: Review, changes: Changes, now: datetime, wording: Wording = as_command) -> str:
+    from waypost.render.detail import review_sheet
+
+    return sheet_text(work.record.id, review_sheet(work, (), changes, now, _MOST_FILES), wording)
 
 
 def diff(found: Diff) -> str:
     return lines(
-        "\n".join(map(exchanges.coloured, found.text.rstrip("\n").split("\n"))), *map(warning, found.remarks)
+        diff_text(found.text.rstrip("\n").split("\n")), *map(warning, found.remarks)
     )
 
 
@@ -91,7 +74,7 @@ def conflict(one: Conflict, now: datetime) -> str:
 
 def member(one: Member, now: datetime) -> str:
     facts = joined(
-        one.state,
+        painted((one.state, tone("lapsed"))) if one.state == "lapsed" and one.claims else one.state,
         f"seen {age(one.last_seen, now)} ago",
         one.host,
         "hooks fire" if one.hooked else warning("no hook has fired"),

@@ -1,6 +1,7 @@
 """What a sync did, in words."""
 
-from waypost.render.layout import joined, lines
+from waypost.hints import Hint, Wording, as_command
+from waypost.render.layout import advice, joined, lines
 from waypost.results import Destination, Synced
 from waypost.util.text import counted, one_line
 
@@ -14,7 +15,7 @@ def consent(place: Destination) -> str:
     )
 
 
-def synced(done: Synced) -> str:
+def synced(done: Synced, wording: Wording = as_command) -> str:
     events = counted(done.sent, "event")
     if done.remote is None:
         sent = done.sent and f"Committed {events} to the branch {done.branch}. There is no remote to push to."
@@ -24,7 +25,7 @@ def synced(done: Synced) -> str:
         lines(received(done), sent) or f"Nothing new {f'at {done.remote}' if done.remote else 'to commit'}.",
         done.unsent and f"{counted(done.unsent, 'event')} not sent yet.",
         done.conflicts
-        and f"{counted(done.conflicts, 'conflict')} to settle: see the Inbox or `waypost conflicts`.",
+        and advice(wording, f"{counted(done.conflicts, 'conflict')} to settle in the Inbox.", Hint("list them", "conflicts")),
     )
 
 

@@ -1,18 +1,30 @@
-"""Tasks, and what hangs on them, as text."""
+"""Tasks in lists, and the lines for their claims, criteria, checkpoints and verifications."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
-from waypost.records import Checkpoint, Claim, Link, Note, Page, Task, Verification
-from waypost.render.layout import field, hanging, indented, joined, lines, listed
-from waypost.render.paint import accent, bad, faint, good, warning
+from waypost.records import Checkpoint, Claim, Link, Page, Task, Verification
+from waypost.render.layout import indented, joined, line_text, lines, listed
+from waypost.render.paint import accent, bad, faint, painted
+from waypost.render.spans import NOTHING, STATES, Line, Span, fact, prose, state_word, tone
 from waypost.results import Branch, Held
+from waypost.system.processes import this_machine
 from waypost.util.text import one_line
 from waypost.util.times import age, local
 
 _DEEPEST_INDENT = 20
-_DIRTY_FILES = 10
+_DIRTY_FILES = 30
+_LAST_OUTPUT, _EARLIER_OUTPUT = 10, 2
+_RELATIONS = {
+    "parent": "Part of",
+    "blocked-by": "Waits on",
+    "blocks": "Blocks",
+    "discovered-from": "Discovered from",
+    "discovered": "Discovered",
+}
+# A link does not say whether its task's claim has lapsed, so work in progress has no colour there.
+_LINK_MARKS: dict[str | None, Span] = {"open": ("○", "muted"), "in_progress": ("●", "plain"), None: ("?", "muted")}
 
 
 def line(task: Task, now: datetime, *, with_blockers: bool = True, mark: str | None = None) -> str:
@@ -23,7 +35,7 @@ def line(task: Task, now: datetime, *, with_blockers: bool = True, mark: str | N
         task.type,
         faint(one_line(task.title)) if task.status == "closed" else one_line(task.title),
         faint(" ".join(f"#{one_line(label)}" for label in task.labels)),
-        (state := joined(mark, standing(task, now, with_blockers=with_blockers), by=", ")) and f"[{state}]",
+        (state := joined(mark, state_text(task, now, with_blockers=with_blockers), by=", ")) and f"[{state}]",
         by="  ",
     )
 
@@ -32,8 +44,8 @@ def named(task: Task) -> str:
     return f"{accent(task.id)}: {one_line(task.title)}"
 
 
-def standing(task: Task, now: datetime, *, with_blockers: bool = True) -> str:
-    """What sets the task apart from plain open work."""
+def state_text(task: Task, now: datetime, *, with_blockers: bool = True) -> str:
+    """The status, claim and blockers of a task, or nothing for plain open work."""
     blockers = task.blocked_by if with_blockers else ()
     return joined(
         task.status.replace("_", " ") if task.status != "open" else "",
@@ -49,7 +61,7 @@ def standing(task: Task, now: datetime, *, with_blockers: bool = True) -> str:
 
 def holder(claim: Claim, now: datetime) -> str:
     if claim.state == "lapsed" and claim.expires_at:
-        return warning(f"{claim.holder} lapsed {age(claim.expires_at, now)} ago")
+        return painted((f"{claim.holder} lapsed {age(claim.expires_at, now)} ago", tone("lapsed")))
     return joined(claim.holder, "waiting" * (claim.state == "waiting"), by=" ")
 
 
@@ -63,11 +75,55 @@ def held(page: Page[Held], now: datetime, marks: Mapping[str, str]) -> str:
     return listed(page, with_reasons, "Nothing is held.")
 
 
-def criteria(task: Task) -> list[str]:
+def state_of(task: Task) -> str:
+    """The one of `STATES` that the task is in."""
+    if task.claim and task.claim.state == "lapsed":
+        return "lapsed"
+    if task.held and task.status in ("open", "in_progress"):
+        return "blocked"
+    return "ready" if task.ready else task.status
+
+
+def priority_of(task: Task) -> Span:
+    return f"P{task.priority}", "muted" if task.status == "closed" else tone(f"P{task.priority}")
+
+
+def other_machine(claim: Claim) -> str | None:
+    return claim.machine if claim.machine != this_machine() else None
+
+
+def mention(task: Task | Link, now: datetime, label: str = "") -> Line:
+    """Another task as a line of a section. A link is labelled with its relation."""
+    if isinstance(task, Link):
+        label = label or _RELATIONS.get(task.relation, "Related")
+        mark = _LINK_MARKS.get(task.status) or STATES.get(task.status or "", NOTHING)
+        facts, state = "", state_word(task.status or "") * (task.status != "open")
+    else:
+        mark = STATES.get(state_of(task), NOTHING)
+        facts, state = f"  (P{task.priority} {task.type})", state_text(task, now)
+    title = "(not in this store)" if task.title is None else one_line(task.title, 200)
+    return Line(
+        ((title, "muted" if task.status in ("closed", None) else "plain"),),
+        (label, "muted"),
+        id=task.id,
+        mark=mark,
+        tail=((facts, "muted"), (state and f"  [{state}]", "plain")),
+    )
+
+
+def tick(met: bool) -> Span:
+    return ("✓", "success") if met else ("○", "muted")
+
+
+def criterion_lines(task: Task) -> list[Line]:
     return [
-        f"  {number}. [{good('x') if criterion.met else ' '}] {criterion.text}"
-        for number, criterion in enumerate(task.acceptance, 1)
+        Line(((one.text, "plain"),), mark=tick(one.met), lead=f"{number}. [{'x' if one.met else ' '}] ")
+        for number, one in enumerate(task.acceptance, 1)
     ]
+
+
+def criteria(task: Task) -> list[str]:
+    return [indented(line_text(one)) for one in criterion_lines(task)]
 
 
 def link(other: Link) -> str:
@@ -88,50 +144,59 @@ def _branch(one: Branch) -> str:
     return "  " * min(one.depth, _DEEPEST_INDENT) + deeper + text + faint("  (shown above)" * one.repeated)
 
 
-def note(one: Note, now: datetime) -> str:
-    return f"{faint(f'{one.author}, {age(one.created_at, now)} ago:')} {hanging(one.text)}"
-
-
-def checkpoint(point: Checkpoint, now: datetime) -> str:
-    to_whom = f" to {point.to}" if point.to else ""
-    dirty = ", ".join(point.dirty_files[:_DIRTY_FILES])
-    more = len(point.dirty_files) - _DIRTY_FILES
-    return lines(
-        f"{point.type.capitalize()} by {point.author}{to_whom}, {age(point.created_at, now)} ago",
-        field("Done", point.done),
-        field("Next", point.next),
-        field("Tried", point.tried),
-        field("Unsure", point.unsure),
-        field("Git", checkout(point.branch, point.commit, point.worktree)),
-        field("Uncommitted", dirty + (f" and {more} more" if more > 0 else "")),
-    )
-
-
-def verification(run: Verification, now: datetime, *, output_lines: int = 0) -> str:
-    facts = joined(
-        f"{'reported' if run.reported else 'run'} by {run.author}",
-        f"{age(run.created_at, now)} ago",
-        run.duration_ms is not None and f"{run.duration_ms / 1000:.1f} s",
-        run.commit and f"at {run.commit[:8]}{' with uncommitted changes' * run.dirty}",
-        by=", ",
-    )
-    result = good("Passed") if run.passed else bad(f"Failed (exit {run.exit_code})")
-    ending = run.output.splitlines()[-output_lines:] if output_lines else ()
-    return lines(
-        f"{result}: {one_line(run.command, 200)}  {faint(f'({facts})')}",
-        *(f"  | {line[:300]}" for line in ending),
-    )
-
-
-def verifications(runs: Sequence[Verification], now: datetime) -> list[str]:
-    """The last one, with its output if it failed, and the failures before it."""
-    return [
-        indented(
-            "Earlier: " * bool(place)
-            + verification(run, now, output_lines=0 if run.passed else 2 if place else 10)
-        )
-        for place, run in enumerate(runs)
+def checkpoint_lines(point: Checkpoint, *, with_git: bool = True) -> list[Line]:
+    """What a checkpoint says, with the next step first."""
+    found = [
+        prose(point.next, "Next", "strong"),
+        prose(point.done, "Done"),
+        prose(point.tried, "Tried"),
+        prose(point.unsure, "Unsure"),
+        fact("For", point.to),
     ]
+    if with_git:
+        found += [place("Left on", point.branch, point.commit, point.worktree), uncommitted(point.dirty_files)]
+    return [one for one in found if one]
+
+
+def place(label: str, branch: str | None, commit: str | None, worktree: str | None = None) -> Line | None:
+    """Where work is in git. Only text has the worktree's path."""
+    where = fact(label, checkout(branch, commit))
+    return where and where._replace(tail=((" " + checkout(None, None, worktree) if worktree else "", "plain"),))
+
+
+def uncommitted(files: Sequence[str]) -> Line | None:
+    more = f" and {len(files) - _DIRTY_FILES:,} more" if len(files) > _DIRTY_FILES else ""
+    return fact("Uncommitted", ", ".join(files[:_DIRTY_FILES]) + more, "warning")
+
+
+def verification_lines(run: Verification, now: datetime, output_lines: int) -> list[Line]:
+    """The command and its result, then the end of its output."""
+    facts: tuple[Span, ...] = (
+        (f"reported by {run.author}", "warning") if run.reported else (f"run by {run.author}", "muted"),
+        (f"{age(run.created_at, now)} ago", "muted"),
+        ("" if run.duration_ms is None else f"{run.duration_ms / 1000:.1f} s", "muted"),
+        (f"at {run.commit[:8]}{' with uncommitted changes' * run.dirty}" if run.commit else "", "muted"),
+    )
+    result = Line(
+        ((one_line(run.command, 200), "code"),),
+        facts=facts,
+        mark=("✓ passed", tone("passed")) if run.passed else (f"✗ exit {run.exit_code}", tone("failed")),
+        lead="Passed: " if run.passed else f"Failed (exit {run.exit_code}): ",
+    )
+    ending = run.output.splitlines()[-output_lines:] if output_lines else ()
+    return [result, *(Line(((one[:300], "plain"),), mark=("  ▏", "muted"), lead="  | ") for one in ending)]
+
+
+def recent_runs(runs: Sequence[Verification], now: datetime) -> list[list[Line]]:
+    """The lines of the last verification, then those of each failure before it."""
+    return [
+        verification_lines(run, now, 0 if run.passed else _EARLIER_OUTPUT if is_earlier else _LAST_OUTPUT)
+        for is_earlier, run in enumerate(runs)
+    ]
+
+
+def verification(run: Verification, now: datetime) -> str:
+    return line_text(verification_lines(run, now, 0)[0])
 
 
 def checkout(branch: str | None, commit: str | None, worktree: str | None = None) -> str:

@@ -16,7 +16,7 @@ from waypost_tui.context import AppContext
 from waypost_tui.dialogs.dialog import Dialog, key_hints
 from waypost_tui.dialogs.help import Help
 from waypost_tui.drawing.parts import Part
-from waypost_tui.drawing.sections import byline
+from waypost.render.spans import byline
 from waypost_tui.drawing.side_by_side import captions, changes
 from waypost_tui.keys import HELP, MOVING, bind
 from waypost_tui.panes.bars import Footer, KeyHint, hint_for, scroll_hint

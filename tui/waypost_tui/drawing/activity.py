@@ -7,10 +7,9 @@ from datetime import datetime
 from waypost.results import ActivityEntry, Member
 from waypost.util.text import one_line
 from waypost.util.times import age
-from waypost_tui.drawing.sections import dotted
+from waypost.render.spans import CLAIM_STATES, dotted
 from waypost_tui.drawing.spans import BLANK, Paragraph, Role, Row, Span, Spans
 
-_STATES: dict[str, Span] = {"working": ("● ", "success"), "waiting": ("◐ ", "warning")}
 _BRIEF_LINES = 6
 _INDENT: Spans = (("  ", "plain"),)
 
@@ -36,20 +35,21 @@ def roster(members: Sequence[Member], now: datetime, *, briefly: bool) -> Iterat
     # In the few lines of a narrow screen, every agent comes before any claim.
     with_claims = not briefly or sum(1 + len(member.claims) for member in members) <= _BRIEF_LINES
     for member in members:
-        mark = _STATES.get(member.state, ("○ ", "error" if member.claims else "muted"))
-        role: Role = mark[1]
+        # An agent that has gone needs attention only if it left claims behind.
+        symbol, role = CLAIM_STATES[member.state] if member.claims or member.state != "lapsed" else ("○", "muted")
+        mark: Span = (f"{symbol} ", role)
         name: Span = (member.name, "strong")
-        standing: Spans = ((member.state, role), (f"seen {age(member.last_seen, now)} ago", "muted"))
+        state: Spans = ((member.state, role), (f"seen {age(member.last_seen, now)} ago", "muted"))
         place: Spans = (
             (member.host or "", "muted"),
             (os.path.basename(member.worktree or ""), "muted"),
             ("hooks fire", "muted") if member.hooked else ("no hook has fired", "warning"),
         )
         if briefly:
-            yield Paragraph(dotted(name, *standing, *place).body, (mark,))
+            yield Paragraph(dotted(name, *state, *place), (mark,))
         else:
-            yield Paragraph(dotted(name, *standing).body, (mark,))
-            yield Paragraph(dotted(*place).body, _INDENT)
+            yield Paragraph(dotted(name, *state), (mark,))
+            yield Paragraph(dotted(*place), _INDENT)
         for task in member.claims if with_claims else ():
             yield Paragraph(((one_line(task.title, 70), "plain"),), (("  ↳ ", "muted"),))
         if not briefly:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from waypost.results import Briefing
 from waypost.util.text import one_line, printable
-from waypost_tui.drawing.sections import section
+from waypost_tui.drawing.details import section
 from waypost_tui.drawing.spans import Paragraph, Role, Span
 
 _METER_WIDTH = 36

@@ -1,140 +1,99 @@
-"""Any record in full, as paragraphs. Each kind has one function here, and history follows them all."""
+"""Draws the sections that `waypost.render.detail` builds for a record or a review, as paragraphs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from typing import Any
 
-from waypost.records import Decision, Invariant, Memory, Stored, Verification
-from waypost.results import DecisionDetail, Detail, InboxItem, MemoryDetail
-from waypost.util.text import one_line
-from waypost_tui.drawing import documents, evidence, exchanges, staleness
+from waypost.records import Document, Stored
+from waypost.render import detail as sheets
+from waypost.render.spans import NOTHING, Line, Section, Sheet, dotted
+from waypost.results import Changes, Detail, InboxItem, Review
+from waypost.util.text import one_line, printable
+from waypost_tui.drawing import documents
+from waypost_tui.drawing.markdown import inline, markdown
 from waypost_tui.drawing.parts import Part
-from waypost_tui.drawing.sections import (
-    Paragraphs,
-    byline,
-    dotted,
-    fact,
-    history,
-    prose,
-    section,
-    title,
-)
-from waypost_tui.drawing.spans import Paragraph, Span
-from waypost_tui.drawing.task_detail import describe_task
-from waypost_tui.live.sources import DocumentDetail
+from waypost_tui.drawing.spans import BLANK, Paragraph, Span, Spans
+from waypost_tui.live.sources import DecisionOnTask, DocumentDetail, OnTask
+
+_LEAST_LABEL_WIDTH = 10
+_LONGEST_SPAN = 2_000
+# Each line that a line of these sections wraps onto starts with its mark again.
+_QUOTED = ("verification", "failures", "diff")
 
 
 def describe(detail: Detail, now: datetime) -> tuple[Paragraph, ...]:
-    changes = () if rest(detail) else history(detail.history, detail.record.id, now)
-    return (*_DESCRIBERS[detail.kind](detail, now), *changes)
+    if isinstance(detail, DocumentDetail):
+        sheet = sheets.sheet(detail, now, detail.tasks)
+        # A long document goes on below its paragraphs, in place of its history.
+        sheet.sections = [one for one in sheet.sections if one.name != "history" or not rest(detail)]
+        return tuple(_sheet(sheet, document=documents.opening(detail.text, detail.record.file, detail.problem)))
+    about = [detail.task] if isinstance(detail, OnTask | DecisionOnTask) else []
+    return tuple(_sheet(sheets.sheet(detail, now, about)))
+
+
+def describe_review(
+    work: Review, to_read: Sequence[Document], changed: Changes | None, now: datetime
+) -> Iterator[Paragraph]:
+    return _sheet(sheets.review_sheet(work, to_read, changed, now))
 
 
 def rest(detail: Detail) -> tuple[Part, ...]:
-    """What follows the paragraphs of a long document, in place of its history."""
-    return documents.rest_of(detail) if isinstance(detail, DocumentDetail) else ()
+    """The parts of a long document that `describe` leaves out."""
+    return documents.rest(detail.text, detail.record.file) if isinstance(detail, DocumentDetail) else ()
 
 
 def kind_of(record: Stored) -> str:
-    """The store's name for it. A memory's key may be a task's id, so an id alone is not enough."""
+    """The store's name for a record's kind. A memory's key may be a task's id, so an id is not enough."""
     return record.record_kind if isinstance(record, InboxItem) else type(record).__name__.lower()
 
 
-def _decision(detail: DecisionDetail, now: datetime) -> Iterator[Paragraph]:
-    decision = detail.record
-    forked: Span | None = ("a rival supersedes the same decision", "error") if decision.forked else None
-    yield title(decision.choice)
-    yield dotted(*_standing("decision", decision, now), forked)
-    yield from _unheard(detail)
-    yield from staleness.notice(decision)
-    yield from section("Why", prose(decision.why))
-    rejected = (
-        Paragraph(
-            ((one_line(one.option), "plain"), (one.why and f": {one_line(one.why)}", "muted")),
-            (("✗ ", "error"),),
-        )
-        for one in decision.rejected
-    )
-    yield from section("Rejected", rejected)
-    yield from section("Withdrawn", prose(decision.reason or ""))
-    facts = (
-        *exchanges.on_task(detail),
-        *fact("Replaces", decision.supersedes),
-        *fact("Now see", ", ".join(decision.superseded_by)),
-        *fact("Paths", ", ".join(decision.paths)),
-    )
-    yield from section("", facts)
-    if len(detail.chain) > 1:
-        yield from section("Chain", _chain(detail, now), ("oldest first", "muted"))
+def section(heading: str, body: Iterable[Paragraph], aside: Span = NOTHING) -> Iterator[Paragraph]:
+    """A blank line, the heading and the body, or nothing if the body is empty."""
+    if parts := list(body):
+        yield BLANK
+        if heading:
+            yield Paragraph(((heading, "heading"), ("  ", "plain"), aside))
+        yield from parts
 
 
-def _chain(detail: DecisionDetail, now: datetime) -> Iterator[Paragraph]:
-    for link in detail.chain:
-        is_shown = link.id == detail.record.id
-        facts = f"  {link.status} · {byline(link.author, link.created_at, now)[0]}  {one_line(link.id)}"
-        yield Paragraph(
-            ((one_line(link.choice), "strong" if is_shown else "plain"), (facts, "muted")),
-            (("● ", "success") if link.status == "standing" else ("○ ", "muted"),),
-        )
+def _sheet(sheet: Sheet, **drawn: Iterable[Paragraph]) -> Iterator[Paragraph]:
+    """`drawn` stands in for the sections of those names."""
+    if sheet.title:
+        yield Paragraph(((sheet.title, "strong"),))
+    if sheet.facts:
+        yield Paragraph(sheet.facts)
+    for one in sheet.sections:
+        yield from section(one.heading, drawn.get(one.name) or _labelled(one), one.aside)
 
 
-def _invariant(detail: Detail, now: datetime) -> Iterator[Paragraph]:
-    invariant = detail.record
-    assert isinstance(invariant, Invariant)
-    yield title("Every change must keep this")
-    yield dotted(*_standing("invariant", invariant, now))
-    yield from _unheard(detail)
-    yield from staleness.notice(invariant)
-    yield from section("", prose(invariant.text))
-    yield from section("", fact("Paths", ", ".join(invariant.paths)))
+def _labelled(section: Section) -> Iterator[Paragraph]:
+    """The section's lines, with their labels in a column. A label that repeats is shown once."""
+    width = max((_LEAST_LABEL_WIDTH, *(len(line.label[0]) + 1 for line in section.lines)))
+    last = None
+    for line in section.lines:
+        if last is not None and line.body and line.prose:
+            yield BLANK
+        label, role = line.label
+        for part in _paragraphs(line, section.name):
+            lead: Spans = (((label * (label != last)).ljust(width), role),) if label else ()
+            yield part._replace(lead=lead + part.lead)
+            last = label
 
 
-def _memory(detail: MemoryDetail, now: datetime) -> Iterator[Paragraph]:
-    memory = detail.record
-    assert isinstance(memory, Memory)
-    yield title(memory.key)
-    yield dotted(("memory", "accent"), byline(memory.updated_by, memory.updated_at, now))
-    yield from staleness.notice(memory)
-    yield from section("", prose(memory.text))
-    yield from section("", fact("Paths", ", ".join(memory.paths)))
-    for rival in memory.rival_texts:
-        yield from section("Also written elsewhere", prose(rival), ("editing it settles this", "warning"))
-    for version in detail.earlier_versions:
-        yield from section("Earlier", prose(version.text), byline(version.author, version.at, now))
+def _paragraphs(line: Line, name: str) -> Iterator[Paragraph]:
+    if line.body:
+        body: Spans = tuple((_flat(text), role) for text, role in line.body)
+        if name == "acceptance":
+            body = inline(body[0][0])
+        trailing: Spans = (line.flag, (line.id, "muted"))
+        body += tuple((f"  {one_line(text)}", role) for text, role in trailing if text)
+        mark: Spans = ((f"{line.mark[0]} ", line.mark[1]),) if line.mark[0] else ()
+        yield Paragraph(body, mark, repeat_lead=name in _QUOTED and not line.facts)
+    if line.facts:
+        yield Paragraph(dotted(*line.facts), (("  ", "plain"),))
+    if line.prose:
+        yield from markdown(line.prose)
 
 
-def _verification(detail: Detail, now: datetime) -> Iterator[Paragraph]:
-    run = detail.record
-    assert isinstance(run, Verification)
-    yield title("Verification")
-    yield from section("", exchanges.on_task(detail))
-    yield from section("", evidence.verification(run, now, len(run.output)))
-
-
-def _unheard(detail: Detail) -> Paragraphs:
-    names = one_line(", ".join(detail.unheard_by))
-    return [Paragraph(((names, "plain"),), (("Not yet heard by ", "warning"),))] if names else []
-
-
-def _standing(kind: str, record: Decision | Invariant, now: datetime) -> tuple[Span, ...]:
-    return (
-        (kind, "accent"),
-        ("" if record.status == "standing" else record.status, "error"),
-        ("" if record.reviewed else "unreviewed", "warning"),
-        byline(record.author, record.created_at, now),
-    )
-
-
-_DESCRIBERS: dict[str, Callable[[Any, datetime], Paragraphs]] = {
-    "task": describe_task,
-    "decision": _decision,
-    "invariant": _invariant,
-    "memory": _memory,
-    "document": documents.describe_document,
-    "verification": _verification,
-    "conflict": exchanges.describe_conflict,
-    "question": exchanges.describe_question,
-    "memo": exchanges.describe_memo,
-    "proposal": exchanges.describe_proposal,
-    "checkpoint": exchanges.describe_handoff,
-    "note": exchanges.describe_note,
-}
+def _flat(text: str) -> str:
+    cut = text[:_LONGEST_SPAN] + "…" * (len(text) > _LONGEST_SPAN)
+    return printable(cut).replace("\n", " ").expandtabs(4)

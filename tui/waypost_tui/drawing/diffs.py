@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from waypost.render.exchanges import compared
+from waypost.render.spans import DIFF_ROLES
 from waypost.results import Diff
 from waypost.util.text import printable
 from waypost_tui.drawing.spans import Paragraph, Role, Span
 
-_ROLES: dict[str, Role] = {"+": "success", "-": "error", "@": "accent", "\\": "muted"}
 _FILE_STARTS = "diff --git "
 _REPEATS_THE_NAME = ("index ", "--- ", "+++ ")
 
@@ -34,17 +33,10 @@ def diff_lines(diff: Diff) -> DiffLines:
             starts.append(len(lines))
             lines.append((_file_name(line.removeprefix(_FILE_STARTS)), "heading"))
         elif not in_heading:
-            lines.append((line.removesuffix("\r"), _ROLES.get(line[:1], "plain")))
+            lines.append((line.removesuffix("\r"), DIFF_ROLES.get(line[:1], "plain")))
         elif not line.startswith(_REPEATS_THE_NAME):
             lines.append((line, "muted"))
     return DiffLines(diff.remarks, tuple(lines), tuple(starts))
-
-
-def comparison(before: str, after: str) -> Iterator[Paragraph]:
-    for line in compared(before, after):
-        role = _ROLES.get(line[:1], "plain")
-        text = printable(line[1:]).expandtabs(4)
-        yield Paragraph(((text, role),), ((f"{line[:1]} ", role),), repeat_lead=True)
 
 
 def _file_name(both: str) -> str:

@@ -1,4 +1,4 @@
-"""A document: what is known about it, then its text."""
+"""A document's text: its opening as paragraphs, and the rest as parts that are drawn on demand."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -24,38 +24,16 @@ _FENCE = "~" * 40
 _OPENING_PIECES = 3
 
 
-def describe_document(detail: DocumentDetail, now: datetime) -> Iterator[Paragraph]:
-    document = detail.record
-    yield title(document.title)
-    yield dotted(
-        (document.type, "accent"),
-        ("withdrawn" if document.status == "withdrawn" else "", "error"),
-        ("" if document.reviewed else "unreviewed", "warning"),
-        ("" if document.file else f"revision {document.revision}", "muted"),
-        byline(document.updated_by, document.updated_at, now),
-    )
-    yield from staleness.notice(document)
-    linked = (task_line(link.id, link.title, link.status) for link in detail.tasks)
-    facts = (
-        *fact("File", document.file),
-        *labelled("For", linked),
-        *fact("Paths", ", ".join(document.paths)),
-    )
-    yield from section("", facts)
-    yield BLANK
-    if detail.problem:
-        yield Paragraph(((one_line(detail.problem), "warning"),))
-    for piece in _pieces(detail.text, document.file)[:_OPENING_PIECES]:
+def opening(text: str, file: str | None, problem: str) -> Iterator[Paragraph]:
+    """`problem` says why the document's file cannot be read."""
+    if problem:
+        yield Paragraph(((one_line(problem), "warning"),))
+    for piece in _pieces(text, file)[:_OPENING_PIECES]:
         yield from _paragraphs(piece)
 
 
-def rest_of(detail: DocumentDetail) -> tuple[Part, ...]:
-    """What `describe_document` leaves out of a long one."""
-    return _rest(detail.text, detail.record.file)
-
-
 @lru_cache(maxsize=4)
-def _rest(text: str, file: str | None) -> tuple[Part, ...]:
+def rest(text: str, file: str | None) -> tuple[Part, ...]:
     later = _pieces(text, file)[_OPENING_PIECES:]
     return tuple(Part(piece.count("\n") + 1, partial(_draw, piece)) for piece in later)
 

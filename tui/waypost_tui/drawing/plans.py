@@ -5,6 +5,7 @@ from datetime import datetime
 
 from waypost.render import plan_words as words
 from waypost.render.plan_lanes import NODE
+from waypost.render.spans import STATES, state_word, tone
 from waypost.results import Plan, PlanDetail, Step, StepState, TimelineEntry, TimelineKind
 from waypost.util.text import one_line
 from waypost.util.times import age
@@ -15,19 +16,6 @@ _LONGEST = 400
 _NAMED = 12
 # A timeline's bar grows only into the width that its words leave.
 _WORDS, _LEAST_CELLS, _MOST_CELLS = 60, 6, 24
-_ROLES: dict[StepState, Role] = {
-    "in_progress": "success",
-    "ready": "accent",
-    "review": "warning",
-    "lapsed": "error",
-    "blocked": "error",
-}
-_ENTRY_ROLES: dict[TimelineKind, Role] = {
-    "handoff": "accent",
-    "sent_back": "warning",
-    "failed": "error",
-    "reopened": "warning",
-}
 _QUIET: Role = "muted"
 _STAR: Span = (words.CRITICAL, "warning")
 _SPACE: Span = (" ", "plain")
@@ -44,7 +32,7 @@ def plan_row(plan: Plan, now: datetime) -> Row:
     elif plan.complete:
         word, role = words.COMPLETE, "success"
     elif plan.held:
-        word, role = "held", "error"
+        word, role = "held", tone("blocked")
     lead: Spans = (*_bar(plan, 8), (f"{count}  ", "muted"))
     return Row(lead, title + run, (), (f"{word} {age(plan.created_at, now):>4}", role))
 
@@ -55,7 +43,7 @@ def summary(detail: PlanDetail, steps: Mapping[str, Step]) -> list[Spans]:
     counts = (
         span
         for state, said in words.tally(detail)
-        for span in (_SPACE, _SPACE, _mark(state), (f" {said}", "plain"))
+        for span in (_SPACE, _SPACE, STATES[state], (f" {said}", "plain"))
     )
     progress: Spans = ((words.progress(plan), "success" if plan.complete else "strong"), *counts)
     if not detail.steps:
@@ -78,10 +66,10 @@ def step_row(step: Step, cells: str, undrawn: Sequence[str], is_critical: bool) 
     before, _, after = cells.partition(NODE)
     role: Role = "muted" if step.state == "closed" else "strong" if step.child_count else "plain"
     return Row(
-        ((before, "muted"), _mark(step.state), (after, "muted"), _STAR if is_critical else _SPACE),
+        ((before, "muted"), STATES[step.state], (after, "muted"), _STAR if is_critical else _SPACE),
         ((words.indent(step) + _short(step.title), role),),
         ((f"parent of {step.child_count:,}", "muted"),) if step.child_count else (),
-        _standing(step, undrawn),
+        _step_state(step, undrawn),
     )
 
 
@@ -89,10 +77,7 @@ def entry_row(
     entry: TimelineEntry, title: str, span: tuple[datetime, datetime], now: datetime, width: int
 ) -> Row:
     """A bar on the run's own time scale, then who, on which step, and what."""
-    is_running = entry.kind == "held" and entry.until is None
-    role = "success" if is_running else _ENTRY_ROLES.get(entry.kind, "muted")
-    if entry.kind == "held" and entry.text == "lapsed":
-        role = "error"
+    role = words.entry_tone(entry)
     cells = min(max((width - _WORDS) // 4, _LEAST_CELLS), _MOST_CELLS)
     first = _cell(entry.at, span, cells)
     mark = words.ENTRY_MARKS[entry.kind]
@@ -112,8 +97,8 @@ def entry_row(
     return Row(lead, ((one_line(words.happened(entry, now)), role),))
 
 
-def _standing(step: Step, undrawn: Sequence[str]) -> Span | None:
-    role = _ROLES.get(step.state, "muted")
+def _step_state(step: Step, undrawn: Sequence[str]) -> Span | None:
+    role = tone(step.state)
     if step.in_loop:
         return "in a loop", "muted" if step.state == "closed" else "error"
     if step.holder and step.state in ("in_progress", "lapsed"):
@@ -121,7 +106,7 @@ def _standing(step: Step, undrawn: Sequence[str]) -> Span | None:
     if step.outside:
         return f"waits outside on {one_line(words.some(step.outside, 1), 24)}", "warning"
     if step.state not in ("closed", "waiting", "open"):
-        return words.state_word(step.state), role
+        return state_word(step.state), role
     return (f"after {words.some([one_line(one, 18) for one in undrawn], 1)}", "muted") if undrawn else None
 
 
@@ -138,10 +123,6 @@ def _titles(ids: Sequence[str], steps: Mapping[str, Step], between: str) -> Span
 def _bar(plan: Plan, width: int) -> Spans:
     done = words.filled(plan, width)
     return ("━" * done, "muted" if plan.status == "closed" else "success"), ("─" * (width - done), "muted")
-
-
-def _mark(state: StepState) -> Span:
-    return words.MARKS[state], _ROLES.get(state, "muted")
 
 
 def _short(title: str) -> str:

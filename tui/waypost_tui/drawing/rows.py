@@ -16,29 +16,22 @@ from waypost.records import (
     Task,
 )
 from waypost.results import InboxItem
-from waypost.system.processes import this_machine
+from waypost.render.spans import CLAIM_STATES, STATES, tone, toned
+from waypost.render.tasks import other_machine, priority_of
 from waypost.util.text import one_line
 from waypost.util.times import age
 from waypost_tui.drawing.markdown import inline
 from waypost_tui.drawing.spans import Role, Row, Span, Spans
-from waypost_tui.drawing.staleness import STALE
 
 # More than any terminal shows on a line; a memory can be a hundred thousand characters.
 _LONGEST = 400
 _HOLDER_WIDTH = 13
 _WORKTREE_WIDTH = 10
-_CLAIM_MARKS: dict[str, Span] = {
-    "working": ("● ", "success"),
-    "waiting": ("◐ ", "warning"),
-    "lapsed": ("! ", "error"),
-    "held": ("◆ ", "accent"),
-}
 _DOCUMENT_TYPES = {"architecture": "arch"}
-_PRIORITY_ROLES: dict[int, Role] = {0: "error", 1: "warning"}
 
 
 def row_for(record: Stored, listing: str, now: datetime, *, asked: bool = False) -> Row:
-    """`asked` is for a task that an open question holds."""
+    """A record's row in the named list. `asked` says that an open question holds the task."""
     if isinstance(record, Task):
         if listing == "claims" and record.claim:
             return _claim_row(record, record.claim, now, asked)
@@ -46,7 +39,7 @@ def row_for(record: Stored, listing: str, now: datetime, *, asked: bool = False)
     if isinstance(record, InboxItem):
         return _inbox_row(record, now)
     if isinstance(record, Decision):
-        state: Span | None = ("forked", "error") if record.forked else _attention(record)
+        state: Span | None = toned("forked") if record.forked else _attention(record)
         return Row((), _title(record.choice), _byline(record.author, record.created_at, now), state)
     if isinstance(record, Invariant):
         facts = _byline(record.author, record.updated_at, now)
@@ -58,7 +51,7 @@ def row_for(record: Stored, listing: str, now: datetime, *, asked: bool = False)
         return Row((kind,), _title(record.title), facts, _attention(record))
     if isinstance(record, Memory):
         key: Span = (one_line(record.key, 20) + "  ", "accent")
-        state = ("conflict", "error") if record.rival_texts else STALE if record.stale else None
+        state = toned("conflict") if record.rival_texts else toned("stale") if record.stale else None
         return Row(
             (key,),
             inline(one_line(record.text[:_LONGEST])),
@@ -78,24 +71,16 @@ def headline(record: Stored) -> str:
     return next(filter(None, said), record.id)
 
 
-def priority_of(task: Task) -> Span:
-    urgent = _PRIORITY_ROLES.get(task.priority) if task.status != "closed" else None
-    return f"P{task.priority}", urgent or "muted"
+def _mark(mark: Span) -> Span:
+    return mark[0] and f"{mark[0]} ", mark[1]
 
 
-def claim_mark(claim: Claim) -> Span:
-    return _CLAIM_MARKS[claim.state]
-
-
-def other_machine(claim: Claim) -> str | None:
-    return claim.machine if claim.machine != this_machine() else None
-
-
-def claim_state(claim: Claim, now: datetime) -> Span:
+def _claim_age(claim: Claim, now: datetime) -> Span:
+    role = CLAIM_STATES[claim.state][1]
     if claim.state == "lapsed":
-        return f"lapsed {age(claim.expires_at or claim.since, now)}", "error"
+        return f"lapsed {age(claim.expires_at or claim.since, now)}", role
     seen = age(claim.last_seen or claim.since, now)
-    return (f"waiting {seen}", "warning") if claim.state == "waiting" else (seen, "muted")
+    return (f"waiting {seen}", role) if claim.state == "waiting" else (seen, "muted")
 
 
 def _inbox_row(item: InboxItem, now: datetime) -> Row:
@@ -124,43 +109,43 @@ def _claim_row(task: Task, claim: Claim, now: datetime, asked: bool) -> Row:
         claim.state == "working" and not task.held and "working",
     )
     facts: Spans = tuple((one_line(word, 24), "muted") for word in words if word)
-    hold: Span = ("asked", "warning") if asked else ("blocked", "error")
-    state = hold if task.held and claim.state != "lapsed" else claim_state(claim, now)
-    return Row((claim_mark(claim), holder, worktree), _title(task.title), facts, state)
+    hold: Span = toned("asked" if asked else "blocked")
+    state = hold if task.held and claim.state != "lapsed" else _claim_age(claim, now)
+    return Row((_mark(CLAIM_STATES[claim.state]), holder, worktree), _title(task.title), facts, state)
 
 
 def _task_row(task: Task, now: datetime, asked: bool) -> Row:
-    mark, standing = _standing(task, now, asked)
+    mark, state = _task_state(task, now, asked)
     facts = [
         one_line(", ".join(task.labels), 24),
         "" if task.type == "task" else one_line(task.type, 12),
-        standing,
+        state,
     ]
     return Row(
-        (priority_of(task), (" ", "plain"), mark),
+        (priority_of(task), (" ", "plain"), _mark(mark)),
         _title(task.title, "muted" if task.status == "closed" else "plain"),
         tuple((fact, "muted") for fact in facts if fact),
     )
 
 
-def _standing(task: Task, now: datetime, asked: bool) -> tuple[Span, str]:
+def _task_state(task: Task, now: datetime, asked: bool) -> tuple[Span, str]:
     if task.status == "closed":
-        return ("✓ ", "muted"), ""
+        return STATES["closed"], ""
     if task.status == "review":
-        return ("◇ ", "warning"), "in review"
+        return STATES["review"], "in review"
     if task.status == "deferred" and task.held:
-        return ("◷ ", "muted"), f"for {age(now, task.deferred_until)}" if task.deferred_until else "deferred"
+        return STATES["deferred"], f"for {age(now, task.deferred_until)}" if task.deferred_until else "deferred"
     if task.held:
         waits = (
             f"waits on {len(task.blocked_by)}" if task.blocked_by else "asked" if asked else "parent is held"
         )
-        return ("⊘ ", "error"), one_line(task.reason or "blocked", 28) if task.status == "blocked" else waits
+        return STATES["blocked"], one_line(task.reason or "blocked", 28) if task.status == "blocked" else waits
     if task.claim:
-        return claim_mark(task.claim), one_line(task.claim.holder, 20)
+        return CLAIM_STATES[task.claim.state], one_line(task.claim.holder, 20)
     if task.reserved_for:
-        return ("↪ ", "accent"), f"for {one_line(task.reserved_for, 20)}"
+        return ("↪", tone("handoff")), f"for {one_line(task.reserved_for, 20)}"
     if task.handed_off_by:
-        return ("↪ ", "accent"), f"from {one_line(task.handed_off_by, 20)}"
+        return ("↪", tone("handoff")), f"from {one_line(task.handed_off_by, 20)}"
     return ("", "plain"), ""
 
 
@@ -179,4 +164,4 @@ def _byline(author: str, moment: datetime, now: datetime) -> Spans:
 
 
 def _attention(record: Knowledge) -> Span | None:
-    return STALE if record.stale else None if record.reviewed else ("new", "warning")
+    return toned("stale") if record.stale else None if record.reviewed else ("new", tone("unreviewed"))

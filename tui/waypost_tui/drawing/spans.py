@@ -1,22 +1,10 @@
-"""Text with a meaning in place of a colour, and the two shapes that panes draw."""
+"""The two shapes that panes draw, made of spans: text with a role in place of a colour."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-Role = Literal[
-    "plain",
-    "muted",
-    "strong",
-    "emphasis",
-    "heading",
-    "code",
-    "accent",
-    "success",
-    "warning",
-    "error",
-    "current",
-]
-Span = tuple[str, Role]
-Spans = tuple[Span, ...]
+from waypost.render.spans import Role, Span, Spans
+
+__all__ = ["BLANK", "Paragraph", "Role", "Row", "Span", "Spans"]
 
 
 class Row(NamedTuple):

@@ -21,7 +21,7 @@ from waypost_tui.actions.records import copy_text
 from waypost_tui.context import AppContext
 from waypost_tui.dialogs.picker import Choice, Picker
 from waypost_tui.drawing import briefing as drawing
-from waypost_tui.drawing.sections import section
+from waypost_tui.drawing.details import section
 from waypost_tui.drawing.spans import Paragraph
 from waypost_tui.keys import bind
 from waypost_tui.panes.text_pane import TextPane
