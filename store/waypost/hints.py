@@ -37,6 +37,8 @@ Wording = Callable[[Hint], str | None]
 def as_command(hint: Hint) -> str:
     """The command line's wording, which is also the default."""
     words = [*map(_quoted, hint.subjects)]
+    if hint.operation == "verify" and words[1:]:
+        words.insert(1, "--")  # so that the command's flags are not taken for ours
     for name, value in hint.options.items():
         flag = f"--{name.replace('_', '-')}"
         words += [flag] if value is True else [flag, _quoted(value)]

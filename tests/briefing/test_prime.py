@@ -135,7 +135,7 @@ def test_a_new_session_sees_the_claim_left_in_its_worktree_and_no_other(person, 
     agent("amber", tree).run(claims.claim, task)
     assert f"waypost claim {task} --take" in brief(agent("birch", tree)).text
     clock.advance(minutes=31)
-    assert f"has lapsed. To take it: waypost claim {task}\n" in brief(agent("birch", tree)).text
+    assert f"has lapsed. To take it: `waypost claim {task}`.\n" in brief(agent("birch", tree)).text
     elsewhere = brief(agent("cedar"))
     assert (ids(elsewhere, "work"), ids(elsewhere, "others")) == ([], [task])
 

@@ -45,7 +45,7 @@ def test_a_lapsed_claim_stops_its_clock_and_can_run_again(person, agent, clock):
 
 def test_nested_epics_outside_blockers_and_the_last_close(cli):
     plan, other = cli.new("Launch \x1b[31m", "-t", "epic"), cli.new("Legal")
-    assert "adds a step" in cli.text("plan", "show", plan)
+    assert "To add a step" in cli.text("plan", "show", plan)
     first = cli.new("Design", "--parent", plan)
     inner = cli.new("Build", "-t", "epic", "--parent", plan, "--deps", first)
     part = cli.new("API", "--parent", inner, "--deps", other)

@@ -9,11 +9,11 @@ from waypost.db.call import Call
 from waypost.db.events import Event
 from waypost.db.merge import STATE
 from waypost.db.tables import TaskRow
+from waypost.hints import Hint
 from waypost.knowledge import documents
 from waypost.records import Checkpoint, Task
 from waypost.render import tasks
 from waypost.render.layout import field, indented, joined, line_text, lines
-from waypost.hints import Hint
 from waypost.render.spans import NOTHING
 from waypost.util.text import one_line
 from waypost.util.times import age, to_datetime

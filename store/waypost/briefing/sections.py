@@ -11,7 +11,7 @@ from waypost.db import rows
 from waypost.db.call import Call
 from waypost.db.tables import TaskRow
 from waypost.hints import Hint
-from waypost.records import Decision, Memo, Memory, Task
+from waypost.records import Decision, Memory, Task
 from waypost.render import knowledge, tasks
 from waypost.render.layout import hanging, joined
 from waypost.results import Delivery
@@ -34,7 +34,7 @@ _HOW_TO_RECORD = (
     Hint("for work that you find", "create", "TITLE", deps="discovered-from:ID"),
     Hint("for a lasting fact", "remember", "TEXT", path="GLOB"),
     Hint("if a stale one still holds", "confirm", "ID"),
-    Hint("records a test run", "verify", "ID", "--", "COMMAND"),
+    Hint("records a test run", "verify", "ID", "COMMAND"),
     Hint("ticks a criterion", "check", "ID", "N"),
     Hint("to have it reviewed", "submit", "ID", done="TEXT"),
     Hint("when only the person can say", "ask", "TEXT", option="CHOICE", hold=True),

@@ -72,7 +72,7 @@ def require_range(limit: int, offset: int = 0) -> None:
         raise BadInput("A limit is a count from 1 up, or 0 for everything.")
 
 
-def among(column: ColumnBase, values: Iterable[str] | Value) -> Any:
+def among(column: ColumnBase, values: Iterable[str | int] | Value) -> Any:
     """The condition that the column is one of the values, of which there may be any number."""
     listed = values if isinstance(values, Value) else Value(to_json(list(values)), converter=False)
     return column.in_(elements(listed))

@@ -31,12 +31,16 @@ def change(one: records.Change) -> str:
     return f"{faint(local(one.at))}  {one_line(one.actor)} {one.summary}"
 
 
-def sheet(shown: Detail, now: datetime, about: Sequence[Task | Link] = (), changes: int | None = None) -> Sheet:
+def sheet(
+    shown: Detail, now: datetime, about: Sequence[Task | Link] = (), changes: int | None = None
+) -> Sheet:
     """A record with its latest `changes`. Tasks that it is `about` are named by title, and others by id."""
     on_tasks: list[Line | None] = [tasks.mention(task, now, "Task") for task in about]
     ids = shown.record.tasks if isinstance(shown.record, Document) else [getattr(shown.record, "task", "")]
     found = _sheet(shown, now, on_tasks or [fact("Task", task) for task in ids])
-    found.sections.insert(0, _untitled("unheard", fact("Not yet heard by", ", ".join(shown.unheard_by), "warning")))
+    found.sections.insert(
+        0, _untitled("unheard", fact("Not yet heard by", ", ".join(shown.unheard_by), "warning"))
+    )
     history = [
         Line(
             ((one_line(one.actor), "plain"), (f" {one.summary}", "muted")),
@@ -63,7 +67,9 @@ def review_sheet(
         *_attempts(work.attempts, now),
         *_evidence(task, work.verifications, now),
         _reading(task, documents, now),
-        _untitled("links", *_decided(work.decisions, now), *(tasks.mention(one, now) for one in work.discovered)),
+        _untitled(
+            "links", *_decided(work.decisions, now), *(tasks.mention(one, now) for one in work.discovered)
+        ),
         _questions(work.questions, now),
         Section("git", "Git", _git(work, changed, most_files), (totals, "muted")),
         Section("description", "Asked for", [prose(task.description)]),
@@ -89,12 +95,17 @@ def _sheet(shown: Detail, now: datetime, on_tasks: list[Line | None]) -> Sheet:
             settle: Span = ("an edit settles it", spans.tone("conflict"))
             versions = (
                 *(Section("rival", knowledge.RIVAL, [prose(text)], settle) for text in one.rival_texts),
-                *(Section("earlier", "Earlier", [prose(v.text)], byline(v.author, v.at, now)) for v in earlier),
+                *(
+                    Section("earlier", "Earlier", [prose(v.text)], byline(v.author, v.at, now))
+                    for v in earlier
+                ),
             )
             return Sheet(one_line(one.key), facts, (*_rule(one, one.text), *versions))
         case Document():
             revision: Span = ("" if one.file else f"revision {one.revision}", "muted")
-            facts = dotted((one.type, "accent"), *_states(one), revision, byline(one.updated_by, one.updated_at, now))
+            facts = dotted(
+                (one.type, "accent"), *_states(one), revision, byline(one.updated_by, one.updated_at, now)
+            )
             where = _untitled("about", fact("File", one.file), *on_tasks, _paths(one))
             text = _untitled("document", Line(hint=Hint("read its text", "doc show", one.id)))
             return Sheet(one_line(one.title), facts, (_staleness(one), where, text))
@@ -108,7 +119,9 @@ def _sheet(shown: Detail, now: datetime, on_tasks: list[Line | None]) -> Sheet:
                 Section("options", "Options", knowledge.option_lines(one)),
                 Section("answer", "Answer", [prose(one.answer)], (one_line(one.answered_by or ""), "muted")),
             )
-            facts = dotted((f"{one.status} question", "accent"), holds, byline(one.author, one.created_at, now))
+            facts = dotted(
+                (f"{one.status} question", "accent"), holds, byline(one.author, one.created_at, now)
+            )
             return Sheet(one_line(f"{one.author} asks"), facts, (*parts, about))
         case records.Memo():
             title = one_line(f"{one.author} to {one.to}")
@@ -174,7 +187,9 @@ def _state(shown: TaskDetail, now: datetime) -> Iterator[Line | None]:
         yield Line(dotted(holder, *_lease(claim, now)), ("Claim", "muted"), mark=mark, tail=(since,))
         folder = os.path.basename(claim.worktree or "")
         where = tasks.place("Where", claim.branch or folder, task.commit, claim.worktree)
-        yield where and where._replace(flag=(f"in {folder}" * (folder not in ("", claim.branch or folder)), "muted"))
+        yield where and where._replace(
+            flag=(f"in {folder}" * (folder not in ("", claim.branch or folder)), "muted")
+        )
     else:
         yield fact("Assignee", task.assignee)
         yield tasks.place("Closed on" if task.status == "closed" else "Where", task.branch, task.commit)
@@ -208,7 +223,9 @@ def _attempts(points: Iterable[Checkpoint], now: datetime) -> Iterator[Section]:
 
 
 def _questions(questions: Iterable[records.Question], now: datetime) -> Section:
-    return Section("questions", "Questions", (x for one in questions for x in knowledge.question_lines(one, now)))
+    return Section(
+        "questions", "Questions", (x for one in questions for x in knowledge.question_lines(one, now))
+    )
 
 
 def _reading(task: Task, documents: Iterable[Document], now: datetime) -> Section:

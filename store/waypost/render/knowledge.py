@@ -102,6 +102,10 @@ def message(one: Memo | Question, now: datetime) -> str:
     return f"{faint(said)} {hanging(one.text)}"
 
 
+def staleness(one: Knowledge) -> str:
+    return f"  {line_text(line)}" if (line := _stale_line(one)) else ""
+
+
 def _state(one: Invariant | Document) -> str:
     return one.status if one.status != "standing" else "" if one.reviewed else "unreviewed"
 
@@ -110,9 +114,14 @@ def _entry(
     one: Knowledge, text: str, tail: tuple[Span, ...], *more: Line | None, in_force: bool = True
 ) -> Line:
     """A record's line, with a warning under it if it may be stale."""
-    if is_stale := one.stale and in_force:
-        commits = "; ".join(f"{c.id[:8]} {one_line(c.subject, 60)}" for c in one.stale_commits[:3])
-        rest = "; and more" * (len(one.stale_commits) > 3)
-        more = (*more, fact(MAY_BE_STALE, f"its files changed in {commits}{rest}", tone("stale")))
-    under = tuple(line for line in more if line)
-    return Line(((text, "plain"),), id=one.id, tail=tail, more=under, flag=toned("stale", is_stale))
+    warning = _stale_line(one) if in_force else None
+    under = tuple(line for line in (*more, warning) if line)
+    return Line(((text, "plain"),), id=one.id, tail=tail, more=under, flag=toned("stale", warning))
+
+
+def _stale_line(one: Knowledge) -> Line | None:
+    if not one.stale:
+        return None
+    commits = "; ".join(f"{commit.id[:8]} {one_line(commit.subject, 60)}" for commit in one.stale_commits[:3])
+    more = "; and more" * (len(one.stale_commits) > 3)
+    return fact(MAY_BE_STALE, f"its files changed in {commits}{more}", tone("stale"))

@@ -1,7 +1,7 @@
 """What a plan file made, or would make."""
 
-from waypost.render.layout import advice, field, joined, lines
 from waypost.hints import Hint, Wording, as_command
+from waypost.render.layout import advice, field, joined, lines
 from waypost.render.paint import accent, faint, strong
 from waypost.results import NewPlan, NewStep, NewTask
 from waypost.util.text import counted

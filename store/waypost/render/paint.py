@@ -17,7 +17,14 @@ _ESCAPES = str.maketrans(
     }
 )
 _MARKS = tuple(map(chr, _ESCAPES))
-_ROLES = {"strong": _STRONG, "muted": _FAINT, "accent": _ACCENT, "success": _GOOD, "warning": _WARNING, "error": _BAD}
+_ROLES = {
+    "strong": _STRONG,
+    "muted": _FAINT,
+    "accent": _ACCENT,
+    "success": _GOOD,
+    "warning": _WARNING,
+    "error": _BAD,
+}
 
 
 def finish(text: str, *, colour: bool = False) -> str:

@@ -6,7 +6,7 @@ from datetime import datetime
 from waypost.render import plan_lanes
 from waypost.render.layout import joined
 from waypost.render.spans import STATES, Role, state_word, tone
-from waypost.results import Plan, PlanDetail, Step, StepState, TimelineEntry, TimelineKind
+from waypost.results import Plan, PlanDetail, Step, TimelineEntry, TimelineKind
 from waypost.util.text import counted, one_line
 
 ENTRY_MARKS: dict[TimelineKind, str] = {
@@ -34,8 +34,10 @@ def indent(step: Step) -> str:
 
 def tally(detail: PlanDetail) -> list[tuple[str, str]]:
     """How many steps are in each state short of closed."""
-    found: dict[str, int] = {state: count for state, count in detail.states.items()}
-    counts = ((state, found.get(state)) for state in STATES if state != "closed")
+    order = [*STATES]
+    counts = sorted(
+        (one for one in detail.states.items() if one[0] != "closed"), key=lambda one: order.index(one[0])
+    )
     return [(state, f"{count:,} {state_word(state)}") for state, count in counts if count]
 
 

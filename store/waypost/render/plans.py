@@ -1,9 +1,10 @@
 """Plans as text."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
 from waypost.db.rows import require_range
+from waypost.hints import Hint, Wording, as_command
 from waypost.records import Page
 from waypost.render import plan_words as words
 from waypost.render import tasks
@@ -11,9 +12,8 @@ from waypost.render.layout import advice, joined, lines, section
 from waypost.render.layout import listed as paged
 from waypost.render.paint import accent, bad, faint, good, painted, strong, warning
 from waypost.render.plan_lanes import NODE
-from waypost.hints import Hint, Wording, as_command
 from waypost.render.spans import STATES, toned
-from waypost.results import Plan, PlanDetail, Step, StepState
+from waypost.results import Plan, PlanDetail, Step
 from waypost.util.text import counted, one_line
 from waypost.util.times import local
 from waypost.views.plans import stretch
@@ -42,7 +42,9 @@ def shown(detail: PlanDetail, now: datetime, limit: int = 50, wording: Wording =
     return lines(
         line(plan, now),
         joined(*(f"{_mark(state)} {count}" for state, count in words.tally(detail))),
-        plan.complete and plan.status != "closed" and good(advice(wording, "", Hint("finish the plan", "close", plan.id))),
+        plan.complete
+        and plan.status != "closed"
+        and good(advice(wording, "", Hint("finish the plan", "close", plan.id))),
         not detail.steps and advice(wording, "", Hint("add a step", "create", "TITLE", parent=plan.id)),
         detail.ready_steps and f"{strong('Can run now:')} {_ids(detail.ready_steps, ', ')}",
         path and f"{strong(f'Critical path ({words.CRITICAL}), {len(path):,} steps:')} {_ids(path, ' → ')}",
@@ -101,4 +103,5 @@ def _timeline(detail: PlanDetail, now: datetime, limit: int) -> Iterator[str]:
         what = joined("claimed it for" * (entry.kind == "held"), words.happened(entry, now), by=" ")
         said = joined(one_line(entry.actor), one_line(what, 120), by=" ")
         role = words.entry_tone(entry)
-        yield f"{faint(local(entry.at))}  {accent(one_line(entry.step))}  {said if role == 'muted' else painted((said, role))}"
+        said = said if role == "muted" else painted((said, role))
+        yield f"{faint(local(entry.at))}  {accent(one_line(entry.step))}  {said}"

@@ -12,8 +12,18 @@ from waypost.util.text import one_line
 from waypost.util.times import age
 
 Role = Literal[
-    "plain", "muted", "strong", "emphasis", "heading", "code", "accent", "success", "warning", "error", "current"
-]  # fmt: skip
+    "plain",
+    "muted",
+    "strong",
+    "emphasis",
+    "heading",
+    "code",
+    "accent",
+    "success",
+    "warning",
+    "error",
+    "current",
+]
 Span = tuple[str, Role]
 Spans = tuple[Span, ...]
 

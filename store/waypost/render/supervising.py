@@ -5,7 +5,7 @@ from datetime import datetime
 from waypost.hints import Wording, as_command
 from waypost.records import Proposal, Task
 from waypost.render import replies, tasks
-from waypost.render.layout import diff_text, sheet_text, hanging, indented, joined, lines, section
+from waypost.render.layout import diff_text, hanging, indented, joined, lines, sheet_text
 from waypost.render.paint import accent, faint, painted, warning
 from waypost.render.spans import tone
 from waypost.results import (
@@ -58,9 +58,7 @@ def review(work: Review, changes: Changes, now: datetime, wording: Wording = as_
 
 
 def diff(found: Diff) -> str:
-    return lines(
-        diff_text(found.text.rstrip("\n").split("\n")), *map(warning, found.remarks)
-    )
+    return lines(diff_text(found.text.rstrip("\n").split("\n")), *map(warning, found.remarks))
 
 
 def conflict(one: Conflict, now: datetime) -> str:

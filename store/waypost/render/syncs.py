@@ -25,7 +25,11 @@ def synced(done: Synced, wording: Wording = as_command) -> str:
         lines(received(done), sent) or f"Nothing new {f'at {done.remote}' if done.remote else 'to commit'}.",
         done.unsent and f"{counted(done.unsent, 'event')} not sent yet.",
         done.conflicts
-        and advice(wording, f"{counted(done.conflicts, 'conflict')} to settle in the Inbox.", Hint("list them", "conflicts")),
+        and advice(
+            wording,
+            f"{counted(done.conflicts, 'conflict')} to settle in the Inbox.",
+            Hint("list them", "conflicts"),
+        ),
     )
 
 

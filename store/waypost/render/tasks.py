@@ -24,7 +24,11 @@ _RELATIONS = {
     "discovered": "Discovered",
 }
 # A link does not say whether its task's claim has lapsed, so work in progress has no colour there.
-_LINK_MARKS: dict[str | None, Span] = {"open": ("○", "muted"), "in_progress": ("●", "plain"), None: ("?", "muted")}
+_LINK_MARKS: dict[str | None, Span] = {
+    "open": ("○", "muted"),
+    "in_progress": ("●", "plain"),
+    None: ("?", "muted"),
+}
 
 
 def line(task: Task, now: datetime, *, with_blockers: bool = True, mark: str | None = None) -> str:
@@ -154,14 +158,19 @@ def checkpoint_lines(point: Checkpoint, *, with_git: bool = True) -> list[Line]:
         fact("For", point.to),
     ]
     if with_git:
-        found += [place("Left on", point.branch, point.commit, point.worktree), uncommitted(point.dirty_files)]
+        found += [
+            place("Left on", point.branch, point.commit, point.worktree),
+            uncommitted(point.dirty_files),
+        ]
     return [one for one in found if one]
 
 
 def place(label: str, branch: str | None, commit: str | None, worktree: str | None = None) -> Line | None:
     """Where work is in git. Only text has the worktree's path."""
     where = fact(label, checkout(branch, commit))
-    return where and where._replace(tail=((" " + checkout(None, None, worktree) if worktree else "", "plain"),))
+    return where and where._replace(
+        tail=((" " + checkout(None, None, worktree) if worktree else "", "plain"),)
+    )
 
 
 def uncommitted(files: Sequence[str]) -> Line | None:

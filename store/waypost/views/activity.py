@@ -1,10 +1,18 @@
-"""The journal as it arrived here, newest first."""
+"""The journal as it arrived here, newest first, with one entry for each action."""
+
+import operator
+from bisect import bisect_right
+from functools import reduce
+from typing import Any
+
+from peewee import JOIN, fn
 
 from waypost import limits
-from waypost.db import journal, rows
+from waypost.db import activity, journal, rows
 from waypost.db.call import Call, reading
 from waypost.db.events import Event
-from waypost.db.tables import RECORD_TABLES
+from waypost.db.local import EventRow
+from waypost.db.tables import RECORD_TABLES, TaskRow
 from waypost.records import Page
 from waypost.results import ActivityEntry
 from waypost.util.frozen import Frozen
@@ -13,7 +21,14 @@ from waypost.views import history
 from waypost.work import lookup
 
 _LOOKED = "activity.looked"
-_TITLED = "task IN (SELECT id FROM tasks WHERE instr(lower(title), lower(?)))"
+# How a word for an action can start, where the checkpoint that tells of it has another name.
+_ACTIONS = {
+    "submit": "submission",
+    "send": "rejection",
+    "sent": "rejection",
+    "hand": "handoff",
+    "reassign": "handoff",
+}
 
 
 class ActivityFilter(Frozen):
@@ -57,12 +72,11 @@ def page(call: Call, wanted: ActivityFilter, limit: int = 0, offset: int = 0) ->
 @reading
 def entries(call: Call, wanted: ActivityFilter, limit: int = 0, offset: int = 0) -> tuple[ActivityEntry, ...]:
     rows.require_range(limit, offset)
-    where, values = _conditions(wanted)
-    found = call.store.sql(
-        f"""SELECT seq, line, title FROM events LEFT JOIN tasks ON tasks.id = task WHERE seq IN (
-            SELECT seq FROM events WHERE {where} ORDER BY seq DESC LIMIT ? OFFSET ?
-        ) ORDER BY seq DESC""",
-        *(*values, limit or -1, offset),
+    newest = EventRow.seq.desc()
+    on_page = _matching(call, wanted).order_by(newest).limit(limit or -1).offset(offset)
+    query = EventRow.select(EventRow.seq, EventRow.line, TaskRow.title).where(EventRow.seq.in_(on_page))
+    found = call.store.tuples(
+        query.join(TaskRow, JOIN.LEFT_OUTER, TaskRow.id == EventRow.task).order_by(newest)
     )
     return tuple(
         ActivityEntry(
@@ -74,11 +88,12 @@ def entries(call: Call, wanted: ActivityFilter, limit: int = 0, offset: int = 0)
 
 @reading
 def count(call: Call, wanted: ActivityFilter) -> int:
-    """With `after` set to an entry's `seq`, this is that entry's position."""
+    """How many entries match. With `after` set to an entry's `seq`, this is that entry's position."""
     if wanted == ActivityFilter(after=wanted.after):  # the journal has no gaps
-        return max(journal.last_seq(call.store) - wanted.after, 0)
-    where, values = _conditions(wanted)
-    return int(call.store.sql(f"SELECT count(*) FROM events WHERE {where}", *values).fetchone()[0])
+        echoes = activity.echoes(call.store)
+        hidden = len(echoes) - bisect_right(echoes, wanted.after)
+        return max(journal.last_seq(call.store) - wanted.after - hidden, 0)
+    return call.store.count(_matching(call, wanted))
 
 
 @reading
@@ -102,23 +117,37 @@ def mark_looked(call: Call, seq: int) -> None:
         call.store.set_local_value(_LOOKED, max(seq, last_looked(call)))
 
 
-def _conditions(wanted: ActivityFilter) -> tuple[str, list[object]]:
-    conditions: list[tuple[str, tuple[object, ...]]] = [("seq > ?", (wanted.after,))]
+def _matching(call: Call, wanted: ActivityFilter) -> Any:
+    """The query for the `seq` of each entry that passes the filter."""
+    seq, line = EventRow.seq, EventRow.line
+    conditions = [seq > wanted.after]
     if wanted.actors:
-        by = " OR ".join(["instr(lower(actor), lower(?))"] * len(wanted.actors))
-        conditions.append((f"({by})", tuple(map(encodable, wanted.actors))))
+        conditions.append(reduce(operator.or_, (_has(EventRow.actor, encodable(by)) for by in wanted.actors)))
     if wanted.kinds:
-        conditions.append((f"kind IN ({', '.join('?' * len(wanted.kinds))})", wanted.kinds))
+        conditions.append(EventRow.kind.in_(wanted.kinds))
     if wanted.task is not None:
-        conditions.append((f"(task IN (?, ?) OR {_TITLED})", (*rows.spellings(wanted.task), wanted.task)))
+        conditions.append(EventRow.task.in_(rows.spellings(wanted.task)) | _titled(wanted.task))
     if wanted.since is not None:
-        conditions.append(("json_extract(line, '$.at') >= ?", (wanted.since,)))
-    said = "lower(actor || ' ' || record || json_extract(line, '$.action', '$.fields'))"
-    # The screen says "closed" and names a task by its title, where the journal has "close" and an id.
-    # Each LIKE lets through too much, but spares most lines the parsing, which takes five times as long.
-    worded = f"""({_TITLED} OR line LIKE ? AND instr({said}, lower(?))
-        OR line LIKE ? AND instr(lower(?), json_extract(line, '$.action')) = 1)"""
-    conditions += [
-        (worded, (word, f"%{word[:100]}%", word, f'%"action":"{word[:2]}%', word)) for word in wanted.words
-    ]
-    return " AND ".join(sql for sql, _ in conditions), [value for _, values in conditions for value in values]
+        conditions.append(fn.json_extract(line, "$.at") >= wanted.since)
+    action, fields = fn.json_extract(line, "$.action"), fn.json_extract(line, "$.action", "$.fields")
+    for word in wanted.words:
+        # The screen says "closed" and names a task by its title, where the journal has "close" and an id.
+        # Each LIKE lets through too much, but spares most lines the parsing, which takes five times as long.
+        said = (line ** f"%{word[:100]}%") & _has(
+            EventRow.actor.concat(" ").concat(EventRow.record).concat(fields), word
+        )
+        verb = next((name for start, name in _ACTIONS.items() if word.lower().startswith(start)), word)
+        did = (line ** f'%"action":"{verb[:2]}%') & (fn.instr(fn.lower(verb), action) == 1)
+        conditions.append(_titled(word) | said | did)
+    # Where checkpoints are filtered out, an action's echo is all that tells of it.
+    if not wanted.kinds or "checkpoint" in wanted.kinds:
+        conditions.append(~rows.among(seq, activity.echoes(call.store)))
+    return EventRow.select(seq).where(*conditions)
+
+
+def _titled(words: str) -> Any:
+    return EventRow.task.in_(TaskRow.select(TaskRow.id).where(_has(TaskRow.title, words)))
+
+
+def _has(text: Any, part: str) -> Any:
+    return fn.instr(fn.lower(text), fn.lower(part)) > 0

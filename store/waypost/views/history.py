@@ -1,10 +1,11 @@
-"""The journal as history."""
+"""The history of one record, and which records others have changed."""
 
-from waypost.db import journal, rows
+from waypost.db import activity, journal, rows
 from waypost.db.call import Call, reading
 from waypost.db.events import Event
 from waypost.db.local import EventRow
 from waypost.errors import NotFound
+from waypost.hints import Hint
 from waypost.records import Change, Page
 from waypost.results import Touched
 from waypost.util.times import to_datetime
@@ -18,16 +19,9 @@ def history(call: Call, record: str, limit: int = 0) -> Page[Change]:
     """Newest first. A task's history holds its notes, links, checkpoints and decisions too."""
     rows.require_range(limit)
     for spelling in rows.spellings(record):
-        lines = call.store.sql(
-            """SELECT line FROM events WHERE seq IN (
-                SELECT seq FROM events WHERE record = ?1 UNION SELECT seq FROM events WHERE task = ?1
-            )""",
-            spelling,
-        )
-        events = sorted((Event.decode(line) for (line,) in lines), key=lambda event: event[:2], reverse=True)
-        if events:
+        if events := activity.history_of(call.store, spelling)[::-1]:
             return Page(tuple(change(event, spelling) for event in events[: limit or None]), len(events))
-    raise NotFound(f"No record has the id {record[:60]!r}. `waypost list --all` shows the tasks' ids.")
+    raise NotFound(f"No record has the id {record[:60]!r}.", Hint("see the tasks' ids", "list", all=True))
 
 
 @reading
@@ -39,12 +33,11 @@ def changed_since(call: Call, cursor: int | None) -> Touched:
     recent = EventRow.select(EventRow.record, EventRow.task).where(
         EventRow.seq > max(cursor, latest - _MOST_MARKED), EventRow.actor != call.caller.name
     )
-    return Touched(
-        latest, frozenset(name for pair in call.store.run(recent.tuples()) for name in pair if name)
-    )
+    return Touched(latest, frozenset(name for pair in call.store.tuples(recent) for name in pair if name))
 
 
 def change(event: Event, seen_from: str | None = None) -> Change:
+    """An event as a line of history. The task `seen_from` is called "it"."""
     return Change(
         id=event.id,
         at=to_datetime(event.at),

@@ -71,12 +71,12 @@ _LINK_WORDS = {"blocks": "waits on", "discovered-from": "was discovered from"}
 
 
 def is_echoed(event: Event) -> bool:
-    """These changes of state come with a checkpoint that says the same and more."""
+    """Whether news and logs skip this change of state, because a checkpoint says the same and more."""
     return event.kind == "task" and event.action in ("send-back", "submit")
 
 
 def in_full(event: Event, quoted: int, *, seen_from: str | None = None) -> str:
-    """For an agent that must act on it: a decision comes with its id, its reason and what it rejected."""
+    """The summary, to which a decision adds its id, its reason and what it rejected."""
     text = summary(event, seen_from=seen_from, quoted=quoted)
     if event.kind == "decision" and "choice" in event.fields:
         rejected = event.fields.get("rejected")
@@ -91,7 +91,7 @@ def in_full(event: Event, quoted: int, *, seen_from: str | None = None) -> str:
 
 
 def summary(event: Event, *, seen_from: str | None = None, quoted: int = _QUOTED) -> str:
-    """In the history of the task `seen_from`, that task is "it"."""
+    """What the event's actor did, as a phrase. The task `seen_from` is called "it"."""
     phrase = _PHRASES.get((event.kind, event.action)) or _ANY_KIND.get(event.action)
     if phrase is None:
         verb = "imported" if event.actor_kind == IMPORT else f"did {one_line(event.action, 40)} to"

@@ -232,7 +232,7 @@ def _fields(task: Task | None) -> tuple[Field, ...]:
         Field("type", "Type", task.type if task else TASK_TYPES[0], "choice", options=TASK_TYPES),
         priority_field(task.priority if task else DEFAULT_PRIORITY),
         Field("labels", "Labels", ", ".join(task.labels) if task else "", hint="Separated by commas"),
-        Field("acceptance", "Done when", criteria, "text", "One criterion a line"),
+        Field("acceptance", "Acceptance", criteria, "text", "One criterion a line"),
     )
 
 

@@ -38,7 +38,7 @@ class Checklist(Dialog[None]):
         self._problem = Problem()
 
     def compose(self) -> ComposeResult:
-        with self.frame("Done when"):
+        with self.frame("Acceptance"):
             yield Static(one_line(self._shown.title, 140), markup=False, classes="subject")
             yield from (self._list, self._problem)
             hints = key_hints(("space", "tick or untick"), ("1–9", "by number"), ("esc", "done"))
@@ -94,4 +94,4 @@ async def open_checklist(ctx: AppContext, task: Task, then: Callable[[], Awaitab
     if task.acceptance:
         await ctx.app.push_screen(Checklist(ctx, task), lambda _: then())
     else:
-        ctx.say("This task has no criteria. Editing it adds some, under “Done when”.", "warning")
+        ctx.say("This task has no criteria. Editing it adds some, under “Acceptance”.", "warning")

@@ -18,8 +18,8 @@ from waypost_tui.context import AppContext
 from waypost_tui.dialogs.checklist import open_checklist
 from waypost_tui.dialogs.dialog import Dialog
 from waypost_tui.dialogs.help import Help
-from waypost_tui.drawing.diffs import DiffLines, diff_lines
 from waypost_tui.drawing.details import describe_review
+from waypost_tui.drawing.diffs import DiffLines, diff_lines
 from waypost_tui.keys import HELP, MOVING, bind
 from waypost_tui.panes.bars import Footer, KeyHint, hint_for, scroll_hint
 from waypost_tui.panes.diff_pane import DIFF_KEYS, DiffPane

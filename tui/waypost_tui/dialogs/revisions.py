@@ -10,13 +10,13 @@ from textual.widgets import Static
 from waypost.errors import NotFound, Outdated, SecretFound, WaypostError
 from waypost.operations import documents
 from waypost.records import Document
+from waypost.render.spans import byline
 from waypost.session import Session
 from waypost.util.text import one_line
 from waypost_tui.context import AppContext
 from waypost_tui.dialogs.dialog import Dialog, key_hints
 from waypost_tui.dialogs.help import Help
 from waypost_tui.drawing.parts import Part
-from waypost.render.spans import byline
 from waypost_tui.drawing.side_by_side import captions, changes
 from waypost_tui.keys import HELP, MOVING, bind
 from waypost_tui.panes.bars import Footer, KeyHint, hint_for, scroll_hint

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from waypost.render.spans import CLAIM_STATES, dotted
 from waypost.results import ActivityEntry, Member
 from waypost.util.text import one_line
 from waypost.util.times import age
-from waypost.render.spans import CLAIM_STATES, dotted
-from waypost_tui.drawing.spans import BLANK, Paragraph, Role, Row, Span, Spans
+from waypost_tui.drawing.spans import BLANK, Paragraph, Row, Span, Spans
 
 _BRIEF_LINES = 6
 _INDENT: Spans = (("  ", "plain"),)
@@ -36,7 +36,9 @@ def roster(members: Sequence[Member], now: datetime, *, briefly: bool) -> Iterat
     with_claims = not briefly or sum(1 + len(member.claims) for member in members) <= _BRIEF_LINES
     for member in members:
         # An agent that has gone needs attention only if it left claims behind.
-        symbol, role = CLAIM_STATES[member.state] if member.claims or member.state != "lapsed" else ("○", "muted")
+        symbol, role = (
+            CLAIM_STATES[member.state] if member.claims or member.state != "lapsed" else ("○", "muted")
+        )
         mark: Span = (f"{symbol} ", role)
         name: Span = (member.name, "strong")
         state: Spans = ((member.state, role), (f"seen {age(member.last_seen, now)} ago", "muted"))

@@ -25,7 +25,9 @@ def describe(detail: Detail, now: datetime) -> tuple[Paragraph, ...]:
         sheet = sheets.sheet(detail, now, detail.tasks)
         # A long document goes on below its paragraphs, in place of its history.
         sheet.sections = [one for one in sheet.sections if one.name != "history" or not rest(detail)]
-        return tuple(_sheet(sheet, document=documents.opening(detail.text, detail.record.file, detail.problem)))
+        return tuple(
+            _sheet(sheet, document=documents.opening(detail.text, detail.record.file, detail.problem))
+        )
     about = [detail.task] if isinstance(detail, OnTask | DecisionOnTask) else []
     return tuple(_sheet(sheets.sheet(detail, now, about)))
 

@@ -1,12 +1,10 @@
 """Diffs, a line at a time."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from waypost.render.spans import DIFF_ROLES
 from waypost.results import Diff
-from waypost.util.text import printable
-from waypost_tui.drawing.spans import Paragraph, Role, Span
+from waypost_tui.drawing.spans import Span
 
 _FILE_STARTS = "diff --git "
 _REPEATS_THE_NAME = ("index ", "--- ", "+++ ")

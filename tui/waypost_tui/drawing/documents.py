@@ -1,22 +1,17 @@
 """A document's text: its opening as paragraphs, and the rest as parts that are drawn on demand."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from functools import lru_cache, partial
 from pathlib import PurePath
 
 from textual.strip import Strip
 
 from waypost.util.text import one_line
-from waypost_tui.drawing import staleness
 from waypost_tui.drawing.code import diagram_language
 from waypost_tui.drawing.markdown import markdown
 from waypost_tui.drawing.palette import Palette, wrapped
 from waypost_tui.drawing.parts import Part, split_markdown
-from waypost_tui.drawing.sections import byline, dotted, fact, labelled, section, title
 from waypost_tui.drawing.spans import BLANK, Paragraph
-from waypost_tui.drawing.task_detail import task_line
-from waypost_tui.live.sources import DocumentDetail
 
 _PROSE_FILES = ("", "md", "markdown", "mdx", "txt")
 _FENCE = "~" * 40

@@ -15,9 +15,9 @@ from waypost.records import (
     Stored,
     Task,
 )
-from waypost.results import InboxItem
 from waypost.render.spans import CLAIM_STATES, STATES, tone, toned
 from waypost.render.tasks import other_machine, priority_of
+from waypost.results import InboxItem
 from waypost.util.text import one_line
 from waypost.util.times import age
 from waypost_tui.drawing.markdown import inline
@@ -134,12 +134,16 @@ def _task_state(task: Task, now: datetime, asked: bool) -> tuple[Span, str]:
     if task.status == "review":
         return STATES["review"], "in review"
     if task.status == "deferred" and task.held:
-        return STATES["deferred"], f"for {age(now, task.deferred_until)}" if task.deferred_until else "deferred"
+        return STATES[
+            "deferred"
+        ], f"for {age(now, task.deferred_until)}" if task.deferred_until else "deferred"
     if task.held:
         waits = (
             f"waits on {len(task.blocked_by)}" if task.blocked_by else "asked" if asked else "parent is held"
         )
-        return STATES["blocked"], one_line(task.reason or "blocked", 28) if task.status == "blocked" else waits
+        return STATES["blocked"], one_line(
+            task.reason or "blocked", 28
+        ) if task.status == "blocked" else waits
     if task.claim:
         return CLAIM_STATES[task.claim.state], one_line(task.claim.holder, 20)
     if task.reserved_for:

@@ -1,0 +1,68 @@
+"""Reads of the journal for history, activity and the briefing.
+
+They are SQL because they are on the path of `show`, `claim` and `prime`, where building a query costs more
+than running it.
+"""
+
+from weakref import WeakKeyDictionary
+
+from waypost.db import journal
+from waypost.db.events import Event
+from waypost.db.store import Store
+from waypost.db.tables import TaskRow
+
+# A submission, a handoff, a send-back or a reassignment writes a checkpoint, which tells the whole action.
+# Its echoes are the task's change of state, and the clearing of the last handoff that may follow that.
+_IS_ECHO = """(
+    kind = 'task' AND json_extract(line, '$.action') IN ('submit', 'handoff', 'send-back', 'reassign')
+    OR kind = 'checkpoint' AND json_extract(line, '$.action') = 'seen' AND json_extract(line, '$.batch') = (
+        SELECT json_extract(b.line, '$.batch') FROM events b WHERE b.seq = events.seq - 1 AND b.kind = 'task'
+    )
+)"""
+# For each open store: the seq and id of the last event that was examined, and the echoes up to it.
+_known: "WeakKeyDictionary[Store, tuple[int, str, list[int]]]" = WeakKeyDictionary()
+
+
+def history_of(store: Store, record: str) -> list[Event]:
+    """The events of a record and of what hangs on it, oldest first and without echoes."""
+    own = "SELECT seq FROM events WHERE record = ?1 UNION SELECT seq FROM events WHERE task = ?1"
+    return _events(store, f"seq IN ({own}) AND {_IS_ECHO} IS NOT 1", record)
+
+
+def edits_of(store: Store, task: str, limit: int) -> list[Event]:
+    """The latest events of a task, its notes and its links, oldest first."""
+    return _events(
+        store, "task = ? AND kind IN ('task', 'note', 'link') ORDER BY seq DESC LIMIT ?", task, limit
+    )
+
+
+def closed_blockers(store: Store, task: str, limit: int) -> list[TaskRow]:
+    """The tasks that this one waited on, most recently closed first."""
+    blockers = "SELECT target FROM links WHERE source = ? AND type = 'blocks'"
+    return store.select(
+        TaskRow, f"id IN ({blockers}) AND status = 'closed' ORDER BY since DESC LIMIT ?", task, limit
+    )
+
+
+def echoes(store: Store) -> list[int]:
+    """The `seq` of every echo, in order. After the first call, only new events are read."""
+    seq, event, found = _known.get(store, (0, "", []))
+    if seq and _id_at(store, seq) == event:
+        among = f"seq > {seq}"
+    else:  # the first call, or a backup was restored
+        among, found = "task IN (SELECT task FROM checkpoints WHERE type != 'checkpoint')", []
+    last = journal.last_seq(store)
+    found = found + sorted(
+        one for (one,) in store.sql(f"SELECT seq FROM events WHERE {among} AND {_IS_ECHO}")
+    )
+    _known[store] = last, _id_at(store, last), found
+    return found
+
+
+def _id_at(store: Store, seq: int) -> str:
+    return next((event for (event,) in store.sql("SELECT id FROM events WHERE seq = ?", seq)), "")
+
+
+def _events(store: Store, condition: str, *parameters: object) -> list[Event]:
+    found = store.sql(f"SELECT line FROM events WHERE {condition}", *parameters)
+    return sorted((Event.decode(line) for (line,) in found), key=lambda event: event.sort_key)
