@@ -49,7 +49,7 @@ def test_review_and_briefing_show_the_last_run_and_earlier_failures(cli):
     cli("--as", "amber", "submit", task, "--done", "Done")
     for text in (briefing, cli.text("review", task)):
         assert "Passed: pwd" in text
-        assert "Earlier: Failed (exit 1): false" in text
+        assert "Failed (exit 1): false" in text.partition("Passed: pwd")[2]
         assert "Passed: true" not in text
 
 

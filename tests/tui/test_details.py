@@ -53,4 +53,4 @@ def test_imported_fields_show_but_not_the_importers_bookkeeping(person, add):
     found = replace(person.run(detail.show, add("Ship")), extra=extra)
     lines = ["".join(text for text, _ in part.body) for part in describe(found, person.now())]
     start = lines.index("Imported fields  ")
-    assert lines[start + 1 : start + 4] == ["estimate  30", "external_ref  gh-9␛", ""]
+    assert lines[start + 1 : start + 4] == ["estimate: 30", "external_ref: gh-9␛", ""]

@@ -275,9 +275,11 @@ def _decision(
     yield _untitled("about", *on_tasks, fact("Supersedes", one.supersedes), later, _paths(one))
     links = (
         Line(
-            ((one_line(link.choice), "strong" if link.id == one.id else "plain"),),
+            (
+                (one_line(link.choice), "strong" if link.id == one.id else "plain"),
+                (f"  {link.status} · {byline(link.author, link.created_at, now)[0]}", "muted"),
+            ),
             id=link.id,
-            facts=((link.status, "muted"), byline(link.author, link.created_at, now)),
             mark=("●", "success") if link.status == "standing" else ("○", "muted"),
         )
         for link in chain
