@@ -50,7 +50,8 @@ def echoes(store: Store) -> list[int]:
     if seq and _id_at(store, seq) == event:
         among = f"seq > {seq}"
     else:  # the first call, or a backup was restored
-        among, found = "task IN (SELECT task FROM checkpoints WHERE type != 'checkpoint')", []
+        handovers = "FROM checkpoints WHERE type != 'checkpoint'"
+        among, found = f"record IN (SELECT task {handovers} UNION SELECT id {handovers})", []
     last = journal.last_seq(store)
     found = found + sorted(
         one for (one,) in store.sql(f"SELECT seq FROM events WHERE {among} AND {_IS_ECHO}")
