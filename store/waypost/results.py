@@ -307,6 +307,16 @@ class NewPlan(NewTask):
 
 
 # Sync
+# Each export format, and where it goes unless told otherwise.
+EXPORT_PATHS = {
+    "waypost": "waypost.jsonl",
+    "beads": "waypost-beads.jsonl",
+    "markdown": "waypost-markdown",
+    "three-file": "waypost-agents",
+}
+ONE_FILE_FORMATS = ("waypost", "beads")
+
+
 class Destination(Frozen):
     """With `is_new`, this store has never pushed to that address, and a person should be asked first."""
 

@@ -15,8 +15,7 @@ from waypost.briefing.prime import prime
 from waypost.db.events import Event, imported
 from waypost.db.tables import DERIVED_TABLES
 from waypost.errors import BadInput, Refused, StoreError
-from waypost.exchange import ingest
-from waypost.exchange.outbound import target
+from waypost.exchange import ingest, writers
 from waypost.operations import (
     claims,
     documents,
@@ -226,7 +225,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 
     (tmp_path / "file").write_text("old")
     with pytest.raises(KeyboardInterrupt):
-        target.replace(tmp_path / "file", pieces())
+        writers.replace(tmp_path / "file", pieces())
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("file", "old")]
 
 

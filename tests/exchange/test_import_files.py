@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from tests.exchange.exports import bring, edge, export, ids, issue, journal, shown
+from waypost import limits
 from waypost.errors import BadInput
-from waypost.exchange.inbound import lines as import_lines
 from waypost.operations.imports import import_path
 
 LINES = [json.dumps(issue(f"bd-{number}", title="Café 日本語"), ensure_ascii=False) for number in (1, 2)]
@@ -67,9 +67,9 @@ def test_another_encoding_is_refused_rather_than_guessed(person, repo):
         person.run(import_path, "old.jsonl")
 
 
-@pytest.mark.parametrize("limit", ["FILE_BYTES", "LINE_CHARACTERS"])
+@pytest.mark.parametrize("limit", ["IMPORT_FILE", "IMPORT_LINE"])
 def test_input_past_a_limit_is_refused(person, monkeypatch, limit):
-    monkeypatch.setattr(import_lines, limit, 50)
+    monkeypatch.setattr(limits, limit, 50)
     with pytest.raises(BadInput, match=r"limit (is|of) 50"):
         bring(person, issue("bd-1"))
 

@@ -10,6 +10,7 @@ from tests.support import commit, waypost
 from waypost import limits
 from waypost.db import journal
 from waypost.errors import BadInput, NotFound, SecretFound, WaypostError
+from waypost.hints import Hint
 from waypost.knowledge import documents
 from waypost.operations import documents as documents_operations
 from waypost.operations import status, tasks
@@ -79,7 +80,7 @@ def test_a_plan_and_its_steps_can_wait_on_existing_tasks_and_share_documents(per
     assert ([one.title for one in first], [one.id for one in second]) == (["api.md", "Spec"], [spec.id])
     assert len(first[0].tasks) == 2  # one pointer, for both plans
     assert in_list_order(person, "offered") == ["Gate", "Other"]
-    person.run(status.close, gate.id)
+    person.run(status.close, [gate.id])
     assert in_list_order(person, "offered") == ["Other", "A", "A"]
 
 
@@ -164,3 +165,17 @@ def test_the_command_reads_a_file_or_stdin(person, repo):
     assert "2. Publish it · after 1\n  Acceptance:\n    [ ] `pip download shop==a=b` works" in preview.stdout
     made = waypost("plan", "create", "-", "--var", "version=3", "--json", cwd=repo, input=WORKFLOW)
     assert person.run(lookup.task, json.loads(made.stdout)["steps"][0]["id"]).title == "Tag main as v3"
+
+
+def test_errors_and_warnings_keep_their_hints_beside_the_line_number(person):
+    give = Hint("give tag a value", var="tag=VALUE")
+    for step, hint in (
+        ("Tag {{tag}}", give),
+        ("Tag\n   Read: gone.md", Hint("see the documents", "doc list")),
+    ):
+        with pytest.raises(WaypostError, match=r"^p.md, line \d: ") as refused:
+            person.run(create, f"# P\n1. {step}\n", source="p.md")
+        assert refused.value.hints == (hint,)
+    (warning,) = person.ask(create, "# P\n1. Run `git tag {{tag}}`\n", source="p.md").warnings
+    assert warning.cause == "p.md, line 2: {{tag}} is in code and was left as written."
+    assert warning.hints == (give,)

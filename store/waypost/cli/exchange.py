@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,11 +12,16 @@ from waypost.cli.command import command
 from waypost.cli.door import Door, write
 from waypost.cli.progress import logged_progress, shown_progress
 from waypost.errors import BadInput, Refused
-from waypost.operations import exports
-from waypost.operations.imports import Remark, Summary, Tally, import_path
 from waypost.render import paint, syncs
+from waypost.results import EXPORT_PATHS, ONE_FILE_FORMATS
 from waypost.session import Session
 from waypost.util.text import counted, one_line, printable
+
+if TYPE_CHECKING:
+    from waypost.operations.exports import Exported
+    from waypost.operations.imports import Remark, Summary, Tally
+_POLL_SECONDS = 2
+_DEBOUNCE_MS = 500
 
 
 @command(
@@ -29,6 +35,8 @@ def import_(door: Door, path: str, dry_run: bool) -> None:
     PATH is a Beads or Waypost export, a folder of decision records, or a MEMORY.md, CLAUDE.md or AGENTS.md.
     Newer work here is never overwritten.
     """
+    from waypost.operations.imports import import_path
+
     try:
         with shown_progress() as progress:
             summary = door.run(import_path, path, dry_run=dry_run, progress=progress)
@@ -39,7 +47,7 @@ def import_(door: Door, path: str, dry_run: bool) -> None:
     door.say(summary, lambda: "\n".join(_lines(summary)))
 
 
-def _lines(summary: Summary) -> Iterator[str]:
+def _lines(summary: "Summary") -> Iterator[str]:
     verb = "Would import" if summary.dry_run else "Imported"
     yield f"{paint.strong(verb)} {one_line(summary.path)} ({summary.format})"
     tallies = (
@@ -67,20 +75,16 @@ def _lines(summary: Summary) -> Iterator[str]:
         yield "Next: `waypost memories` lists them. `waypost invariant add --from KEY` makes one a rule."
 
 
-def _tally(tally: Tally, noun: str, plural: str | None = None) -> str:
+def _tally(tally: "Tally", noun: str, plural: str | None = None) -> str:
     counts = {"new": tally.new, "updated": tally.updated, "unchanged": tally.unchanged}
     parts = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items() if count)
     return f"  {counted(tally.total, noun, plural)}{parts and paint.faint(f' ({parts})')}"
 
 
-def _remark(remark: Remark) -> str:
+def _remark(remark: "Remark") -> str:
     shown = [one_line(example, 60) for example in remark.examples[:3]]
     more = f" and {remark.count - len(shown):,} more" if remark.count > len(shown) else ""
     return f"  {remark.message}: {remark.count:,}\n    {paint.faint(', '.join(shown) + more)}"
-
-
-_POLL_SECONDS = 2
-_DEBOUNCE_MS = 500
 
 
 @command(
@@ -90,7 +94,7 @@ _DEBOUNCE_MS = 500
 )
 @click.option(
     "--format",
-    type=click.Choice(tuple(exports.USUAL_PATHS)),
+    type=click.Choice(tuple(EXPORT_PATHS)),
     default="waypost",
     help="Default: waypost, which loses nothing.",
 )
@@ -102,6 +106,8 @@ def export(door: Door, format: str, output: str | None, watch: bool) -> None:
     waypost and beads are one JSONL file; markdown and three-file are a folder.
     Without -o it is written in the current folder, not printed.
     """
+    from waypost.operations import exports
+
     if output == "-" and (watch or door.json):
         raise BadInput("--watch and --json need a file to write. Name one with -o.")
     with Session.open_as_person() as session:
@@ -110,7 +116,7 @@ def export(door: Door, format: str, output: str | None, watch: bool) -> None:
             return
         version = session.data_version()
         done = session.run(exports.export, format, output)
-        if output is None and format in exports.ONE_FILE and not (door.json or sys.stdout.isatty()):
+        if output is None and format in ONE_FILE_FORMATS and not (door.json or sys.stdout.isatty()):
             # `export > FILE` must not pass for a copy of the store.
             write(f"waypost: The export is in {one_line(done.path)}. To print it, add `-o -`.", sys.stderr)
         if not watch:
@@ -152,13 +158,13 @@ def _wakings(session: Session) -> Iterator[object]:
         time.sleep(_POLL_SECONDS)
 
 
-def _line(done: exports.Exported) -> str:
+def _line(done: "Exported") -> str:
     where = f"{one_line(done.path)} ({done.format})"
     if not done.files:
         return f"No agent has worked here yet, so {where} is empty."
     if not (done.written or done.removed):
         return f"{where} is up to date."
-    if done.format in exports.ONE_FILE:
+    if done.format in ONE_FILE_FORMATS:
         return f"{paint.strong('Exported')} {where}"
     removed = f", {len(done.removed):,} removed" if done.removed else ""
     written = f"{len(done.written):,} of {counted(done.files, 'file')} written"

@@ -20,6 +20,7 @@ from waypost.util.text import counted
 
 _FROM_NOTHING = "`waypost create TITLE`, `waypost import PATH`, `waypost setup claude`"
 _AFTER_CLONING = "`waypost ready`"
+_MOST_LISTED = 10
 
 
 @command("waypost init")
@@ -70,9 +71,6 @@ def list_(door: Door) -> None:
 
 
 config = Family("config", "Read and change settings.", list_, get, set_)
-
-
-_MOST_LISTED = 10
 
 
 @command("waypost backup", "waypost backup ~/shop-memory.db")

@@ -1,1 +1,1 @@
-"""Ways in and out of the store."""
+"""The formats that the store is imported from and exported to, and the git transport of sync."""

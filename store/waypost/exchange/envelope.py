@@ -33,7 +33,7 @@ class _Envelope(BaseModel):
 
 
 def check(line: str) -> str:
-    """Returns the event's id. The parser also refuses lone surrogates."""
+    """Validate a line and return its event's id. The parser also refuses lone surrogates."""
     limits.event(line)
     try:
         envelope = _Envelope.model_validate_json(line)

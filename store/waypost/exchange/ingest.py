@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from waypost.db import journal, redaction
 from waypost.db.call import Call
 from waypost.db.events import Event
+from waypost.db.local import EventRow
 from waypost.work import cycles
 
 # Where the journal stood before an arrival that has not yet been searched for loops. It outlasts a kill.
@@ -12,7 +13,10 @@ _UNSEARCHED_AFTER = "arrival.unsearched_after"
 
 
 def take(call: Call, lines: Iterable[str], progress: journal.Progress | None = None) -> list[Event]:
-    """The lines must have passed `envelope.check`, or have been made here. Returns the new events."""
+    """Add journal lines to the store and record any loops that they close. Returns the new events.
+
+    The lines must have passed `envelope.check`, or have been made here.
+    """
     store = call.store
     with store.writing(durable=False):
         after = store.local_value(_UNSEARCHED_AFTER)
@@ -20,8 +24,10 @@ def take(call: Call, lines: Iterable[str], progress: journal.Progress | None = N
         store.set_local_value(_UNSEARCHED_AFTER, after)
     added = journal.receive(store, lines, progress)
     with store.reading():
-        arrived = "SELECT task FROM events WHERE seq > ? AND +kind IN ('task', 'link') AND +task IS NOT NULL"
-        tasks = {task for (task,) in store.sql(arrived, after)}
+        arrived = EventRow.select(EventRow.task).where(
+            EventRow.seq > after, EventRow.kind.in_(("task", "link"))
+        )
+        tasks = set(store.scalars(arrived)) - {None}
     cycles.record_cycles(call, tasks)
     with store.writing(durable=False):
         store.set_local_value(_UNSEARCHED_AFTER, None)

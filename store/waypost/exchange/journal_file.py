@@ -7,10 +7,10 @@ from pathlib import Path
 
 from waypost.db.call import Call
 from waypost.db.events import FORMAT, Event
+from waypost.db.local import EventRow
 from waypost.db.tables import RECORD_TABLES
 from waypost.errors import BadInput
-from waypost.exchange.inbound.incoming import PROGRESS_STEP, Incoming, Progress, Topic
-from waypost.exchange.inbound.lines import bad_line, numbered_lines
+from waypost.exchange.readers import PROGRESS_STEP, Incoming, Progress, Topic, bad_line, numbered_lines
 
 NAME = "waypost"
 
@@ -20,8 +20,8 @@ _LATER = Topic("later_version", "Events from a later version are kept, and apply
 
 
 def lines(call: Call) -> Iterator[str]:
-    """In the order of arrival, so that a later export only adds to the end."""
-    return (line for (line,) in call.store.sql("SELECT line FROM events ORDER BY seq"))
+    """Every event, in the order of arrival, so that a later export only adds to the end."""
+    return (line for (line,) in call.store.tuples(EventRow.select(EventRow.line).order_by(EventRow.seq)))
 
 
 def locate(path: Path) -> Path | None:
@@ -44,7 +44,9 @@ def read(path: Path, progress: Progress) -> Incoming:
         try:
             event_id = envelope.check(line)
         except BadInput as error:
-            raise bad_line(path, number, f"{error.message} Correct the line, or export again.") from None
+            raise bad_line(
+                path, number, f"{error.cause} Correct the line, or export again.", *error.hints
+            ) from None
         if event_id not in incoming.journal:
             incoming.journal[event_id] = line
             incoming.events.append(event := Event.decode(line))

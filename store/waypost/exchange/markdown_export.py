@@ -1,12 +1,14 @@
 """The store as Markdown that diffs well: a fixed order, and nothing that changes while the store does not."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from waypost.db.call import Call, reading
+from waypost.db.conditions import EPIC
 from waypost.db.record_row import RecordRow
-from waypost.db.tables import DecisionRow, DocumentRow, InvariantRow, MemoryRow, QuestionRow, TaskRow
-from waypost.exchange.outbound.escaping import inline, quoted
-from waypost.exchange.outbound.target import Folder, file_name
+from waypost.db.tables import DecisionRow, DocumentRow, InvariantRow, LinkRow, MemoryRow, QuestionRow, TaskRow
+from waypost.exchange.writers import Folder, file_name, inline, oldest_first, quoted
 from waypost.knowledge import decisions
 from waypost.util.text import printable
 from waypost.util.times import iso, to_datetime
@@ -14,7 +16,6 @@ from waypost.work import checkpoints
 
 NAME = "markdown"
 
-_STANDING = "NOT withdrawn ORDER BY born, id"
 _HEADINGS = {
     "in_progress": "In progress",
     "review": "In review",
@@ -22,26 +23,33 @@ _HEADINGS = {
     "deferred": "Deferred",
     "open": "Open",
 }
-_WAITS_ON = """(SELECT group_concat(target, ', ') FROM (
-    SELECT target FROM links JOIN tasks AS other ON other.id = target
-    WHERE source = tasks.id AND links.type = 'blocks' AND other.status != 'closed' ORDER BY target
-))"""
+
+
+class _Task(NamedTuple):
+    id: str
+    parent: str | None
+    type: str
+    status: str
+    line: str
 
 
 @reading
 def write(call: Call, folder: Folder) -> None:
     store = call.store
-    documents = store.select(DocumentRow, _STANDING)
-    plans = store.select(TaskRow, "type = 'epic' ORDER BY born, id")
+    documents = store.rows(oldest_first(DocumentRow, ~DocumentRow.withdrawn))
+    plans = store.rows(oldest_first(TaskRow, EPIC))
+    tasks, children = list(_tasks(call)), defaultdict(list)
+    for task in tasks:
+        children[task.parent].append(task)
     folder.put_markdown("index.md", _index(documents, plans))
     folder.put_markdown("invariants.md", _invariants(call))
     folder.put_markdown("decisions.md", _decisions(call))
     folder.put_markdown("memories.md", _memories(call))
-    folder.put_markdown("state.md", _state(call))
+    folder.put_markdown("state.md", _state(call, tasks))
     for document in documents:
         folder.put_markdown(_file("documents", document), _document(document))
     for plan in plans:
-        folder.put_markdown(_file("plans", plan), _plan(call, plan))
+        folder.put_markdown(_file("plans", plan), _plan(plan, children))
     folder.sweep("documents")
     folder.sweep("plans")
 
@@ -62,7 +70,7 @@ def _index(documents: Sequence[DocumentRow], plans: Sequence[TaskRow]) -> Iterat
 
 def _invariants(call: Call) -> Iterator[str]:
     yield "# Invariants"
-    for row in call.store.select(InvariantRow, _STANDING):
+    for row in call.store.rows(oldest_first(InvariantRow, ~InvariantRow.withdrawn)):
         yield f"## {inline(row.id)}"
         yield quoted(row.text)
         yield _facts(by=_byline(row), paths=", ".join(row.paths))
@@ -70,7 +78,7 @@ def _invariants(call: Call) -> Iterator[str]:
 
 def _decisions(call: Call) -> Iterator[str]:
     yield "# Decisions"
-    rows = call.store.select(DecisionRow, "1 ORDER BY born, id")
+    rows = call.store.rows(oldest_first(DecisionRow))
     for row, one in zip(rows, decisions.records(call, rows), strict=True):
         yield f"## {inline(one.choice)}"
         yield _facts(
@@ -89,7 +97,7 @@ def _decisions(call: Call) -> Iterator[str]:
 
 def _memories(call: Call) -> Iterator[str]:
     yield "# Memories"
-    for row in call.store.select(MemoryRow, "NOT withdrawn ORDER BY id"):
+    for row in call.store.rows(MemoryRow.select().where(~MemoryRow.withdrawn).order_by(MemoryRow.id)):
         yield f"## {inline(row.id)}"
         yield quoted(row.text)
         for rival in row.rival_texts:
@@ -111,7 +119,7 @@ def _document(row: DocumentRow) -> Iterator[str]:
     yield row.text and f"---\n\n{printable(row.text)}"
 
 
-def _plan(call: Call, row: TaskRow) -> Iterator[str]:
+def _plan(row: TaskRow, children: Mapping[str | None, list[_Task]]) -> Iterator[str]:
     yield f"# {inline(row.title)}"
     yield _facts(id=row.id, status=row.status, by=_byline(row), part_of=row.parent)
     yield quoted(row.description)
@@ -119,10 +127,10 @@ def _plan(call: Call, row: TaskRow) -> Iterator[str]:
         yield "## Acceptance"
         yield "\n".join(f"- {_box(text in row.met)} {inline(text)}" for text in row.acceptance)
     yield "## Steps"
-    yield "\n".join(_steps(call, row.id))
+    yield "\n".join(_steps(row.id, children))
 
 
-def _steps(call: Call, plan: str) -> Iterator[str]:
+def _steps(plan: str, children: Mapping[str | None, list[_Task]]) -> Iterator[str]:
     """Depth first. An epic among them has a file of its own."""
     pending, seen = [(plan, "", -1)], {plan}
     while pending:
@@ -130,7 +138,7 @@ def _steps(call: Call, plan: str) -> Iterator[str]:
         if line:
             yield "  " * depth + line
         if task:
-            for child, kind, status, text in reversed([*_tasks(call, "parent = ?", task)]):
+            for child, _, kind, status, text in reversed(children.get(task, [])):
                 if child not in seen:  # a merge can make a loop of parents
                     seen.add(child)
                     step = f"- {_box(status == 'closed')} {text}"
@@ -138,28 +146,39 @@ def _steps(call: Call, plan: str) -> Iterator[str]:
                     pending.append(("" if kind == "epic" else child, step, depth + 1))
 
 
-def _state(call: Call) -> Iterator[str]:
+def _state(call: Call, tasks: Sequence[_Task]) -> Iterator[str]:
     yield "# State"
     for status, heading in _HEADINGS.items():
         lines = []
-        for task, _, _, text in _tasks(call, "status = ?", status):
-            lines.append(f"- {text}")
-            if point := checkpoints.current(call, task):
+        for task in (task for task in tasks if task.status == status):
+            lines.append(f"- {task.line}")
+            if point := checkpoints.current(call, task.id):
                 lines.append(f"  - Next: {inline(point.next)}")
         if lines:
             yield f"## {heading}"
             yield "\n".join(lines)
-    if asked := call.store.select(QuestionRow, "pending ORDER BY born, id"):
+    if asked := call.store.rows(oldest_first(QuestionRow, QuestionRow.pending)):
         yield "## Open questions"
         yield "\n".join(f"- {inline(f'{row.id} {row.author} asks: {row.text}')}" for row in asked)
 
 
-def _tasks(call: Call, condition: str, value: str) -> Iterator[tuple[str, str, str, str]]:
-    """Each one's id, type, status and line."""
-    for task, kind, status, title, priority, holder, reason, until, waits in call.store.sql(
-        f"""SELECT id, type, status, title, priority, holder, reason, until, {_WAITS_ON}
-        FROM tasks WHERE {condition} ORDER BY born, id""",
-        value,
+def _tasks(call: Call) -> Iterator[_Task]:
+    """The tasks that are unfinished or have a parent, each with its line."""
+    waits = defaultdict(list)
+    blockers = (
+        LinkRow.select(LinkRow.source, LinkRow.target)
+        .join(TaskRow, on=TaskRow.id == LinkRow.target)
+        .where(LinkRow.type == "blocks", TaskRow.status != "closed")
+    )
+    for source, target in sorted(call.store.tuples(blockers)):
+        waits[source].append(target)
+    listed = oldest_first(TaskRow, (TaskRow.status != "closed") | TaskRow.parent.is_null(False))
+    # Bare columns, since this can be nearly every task.
+    for task, parent, kind, status, title, priority, holder, reason, until in call.store.tuples(
+        listed.select(
+            *(TaskRow.id, TaskRow.parent, TaskRow.type, TaskRow.status, TaskRow.title),
+            *(TaskRow.priority, TaskRow.holder, TaskRow.reason, TaskRow.until),
+        )
     ):
         parts = (
             f"{task} {title}",
@@ -167,9 +186,9 @@ def _tasks(call: Call, condition: str, value: str) -> Iterator[tuple[str, str, s
             holder and f"held by {holder}",
             status == "blocked" and reason,
             until and f"until {iso(to_datetime(until))}",
-            status != "closed" and waits and f"waits on {waits}",
+            status != "closed" and task in waits and f"waits on {', '.join(waits[task])}",
         )
-        yield task, kind, status, inline(" · ".join(filter(None, parts)))
+        yield _Task(task, parent, kind, status, inline(" · ".join(filter(None, parts))))
 
 
 def _box(is_ticked: bool) -> str:

@@ -1,22 +1,23 @@
-"""What is wrong with a store, and what to do about it. It reads one snapshot and takes no lock."""
+"""Checking a store against its journal, and repairing it. Both work on a store that will not open."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import Literal
 
 from waypost.db import audit, journal, location, redaction, replacement, schema, search_index
-from waypost.db.local import LOCAL_TABLES
+from waypost.db.local import LOCAL_TABLES, EventRow
 from waypost.db.store import Store
 from waypost.errors import NoStore, StoreDamaged, StoreError, WaypostError
+from waypost.hints import Hint, Message
 from waypost.util.frozen import Frozen
 from waypost.util.text import counted, one_line
 
-_FIX = "Run `waypost doctor --fix`."
-_RESTORE = "`waypost restore` lists the backups to put back."
+_FIX = Hint("repair it", "doctor", fix=True)
+_RESTORE = Hint("list the backups to put back", "restore")
 
 
 class Check(Frozen):
-    """Unless the state is `ok`, the message has the fix."""
+    """One finding. Unless the state is `ok`, the message has the fix."""
 
     subject: str
     state: Literal["ok", "todo", "broken"]
@@ -24,16 +25,16 @@ class Check(Frozen):
 
 
 def examine(folder: str) -> list[Check]:
-    """It stops at a fault that would make the later checks meaningless."""
+    """Check one snapshot, taking no lock. It stops at a fault that makes the later checks meaningless."""
     try:
         with closing(schema.open_store(folder)) as store, store.reading():
             return list(_checks(store))
     except NoStore:
-        return [_broken("file", f"The database in {folder} is missing. {_RESTORE}")]
+        return [_broken("file", f"The database in {folder} is missing.", _RESTORE)]
     except StoreDamaged as error:
         return [_damaged(folder, str(error.__cause__))]
     except StoreError as error:
-        return [_broken("file", error.message)]
+        return [_broken("file", error.cause, *error.hints)]
 
 
 def _checks(store: Store) -> Iterator[Check]:
@@ -43,33 +44,34 @@ def _checks(store: Store) -> Iterator[Check]:
     yield _ok("file", f"The database in {store.folder} is sound.")
     if unreadable := audit.unreadable_events(store):
         count = counted(len(unreadable), "event")
-        yield _broken("journal", f"Cannot read {count} of the journal: {_some(unreadable)}. {_RESTORE}")
+        yield _broken("journal", f"Cannot read {count} of the journal: {_some(unreadable)}.", _RESTORE)
         return
-    (events,) = store.sql("SELECT count(*) FROM events").fetchone()
+    events = store.count(EventRow.select())
     yield _ok("journal", f"The journal reads: {counted(events, 'event')}.")
     if missing := audit.missing_tables(store):
-        yield _broken("tables", f"Tables are missing: {_some(missing)}. {_FIX}")
+        yield _broken("tables", f"Tables are missing: {_some(missing)}.", _FIX)
         return
     drift = audit.drift(store)
     if drift.rows:
-        yield _broken("tables", f"The tables differ from the journal in {_records(drift.rows)}. {_FIX}")
+        yield _broken("tables", f"The tables differ from the journal in {_records(drift.rows)}.", _FIX)
     else:
         yield _ok("tables", f"The tables match the journal: {counted(drift.records, 'record')}.")
     if drift.entries:
-        yield _broken("search", f"The search index is wrong for {_records(drift.entries)}. {_FIX}")
+        yield _broken("search", f"The search index is wrong for {_records(drift.entries)}.", _FIX)
     elif audit.broken_corpora(store):
-        yield _broken("search", f"The search index is damaged. {_FIX}")
+        yield _broken("search", "The search index is damaged.", _FIX)
     else:
         yield _ok("search", "The search index matches the journal.")
     if redaction.is_purge_due(store):
-        yield _broken("redaction", f"Redacted text may still lie in the database's files. {_FIX}")
+        yield _broken("redaction", "Redacted text may still lie in the database's files.", _FIX)
 
 
 def _damaged(folder: str, cause: str) -> Check:
     return _broken(
         "file",
-        f"The database in {folder} is damaged ({one_line(cause, 100)}). "
-        f"`waypost doctor --fix` saves it if its journal still reads; otherwise {_RESTORE}",
+        f"The database in {folder} is damaged ({one_line(cause, 100)}).",
+        Hint("save it if its journal still reads", "doctor", fix=True),
+        _RESTORE,
     )
 
 
@@ -86,8 +88,8 @@ def _ok(subject: str, message: str) -> Check:
     return Check(subject=subject, state="ok", message=message)
 
 
-def _broken(subject: str, message: str) -> Check:
-    return Check(subject=subject, state="broken", message=message)
+def _broken(subject: str, cause: str, *hints: Hint) -> Check:
+    return Check(subject=subject, state="broken", message=Message(cause, hints))
 
 
 def fix(folder: str, progress: journal.Progress | None = None) -> Check:
@@ -97,14 +99,14 @@ def fix(folder: str, progress: journal.Progress | None = None) -> Check:
     except NoStore:
         return _broken("fix", "There is no journal to rebuild from.")
     except WaypostError as error:
-        return _broken("fix", error.message)
+        return _broken("fix", error.cause, *error.hints)
     return _ok(
         "fix", "Rebuilt from the journal." + (f" The damaged file is kept as {aside}" if aside else "")
     )
 
 
 def _rebuild(folder: str, progress: journal.Progress | None) -> str | None:
-    """Returns where a damaged file was put aside, if there was one."""
+    """Rebuild in place, or else in a new file. Returns where a damaged file was put aside."""
     try:
         with closing(schema.open_store(folder)) as store, store.in_bulk():
             _mend(store, progress)
@@ -133,15 +135,15 @@ def _mend(store: Store, progress: journal.Progress | None) -> None:
 
 def _salvage(folder: str, progress: journal.Progress | None) -> str | None:
     """Move the journal to a new file. Writers wait, since what they wrote to the old one would be lost."""
-    with replacement.workshop(folder) as workshop, closing(Store(folder)) as old, old.lock():
-        schema.create(workshop)
-        with closing(schema.open_store(workshop)) as draft:
+    with replacement.scratch_folder(folder) as scratch, closing(Store(folder)) as old, old.lock():
+        schema.create(scratch)
+        with closing(schema.open_store(scratch)) as draft:
             try:
                 with draft.writing(), old.reading():
                     if schema.check_version(old) != schema.current_version():
                         raise StoreDamaged
                     for table in LOCAL_TABLES:
-                        replacement.copy_table(old, draft, table._meta.table_name)
+                        replacement.copy_table(old, draft, table)
             except StoreDamaged:
                 raise _beyond_repair() from None
             _require_journal(draft)
@@ -158,7 +160,4 @@ def _require_journal(store: Store) -> None:
 
 
 def _beyond_repair() -> StoreError:
-    return StoreError(
-        "The journal itself is damaged, so nothing can be rebuilt from it. "
-        "`waypost restore` lists the backups to put back."
-    )
+    return StoreError("The journal itself is damaged, so nothing can be rebuilt from it.", _RESTORE)

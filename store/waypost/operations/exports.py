@@ -7,19 +7,12 @@ from pathlib import Path
 from waypost import limits
 from waypost.db.call import Call
 from waypost.errors import BadInput, StoreError
-from waypost.exchange import beads, journal_file, markdown_export, three_file
-from waypost.exchange.outbound import target
-from waypost.exchange.three_file import writer as agent_files
+from waypost.exchange import journal_file, markdown_export, three_file, writers
+from waypost.hints import Hint
+from waypost.results import EXPORT_PATHS, ONE_FILE_FORMATS
 from waypost.util.frozen import Frozen
 
-# Each format, and where it goes unless told otherwise.
-USUAL_PATHS = {
-    journal_file.NAME: "waypost.jsonl",
-    beads.NAME: "waypost-beads.jsonl",
-    markdown_export.NAME: "waypost-markdown",
-    three_file.NAME: "waypost-agents",
-}
-ONE_FILE = (journal_file.NAME, beads.NAME)
+_ELSEWHERE = Hint("choose another place", output="PATH")
 
 
 class Exported(Frozen):
@@ -33,11 +26,12 @@ class Exported(Frozen):
 
 
 def export(call: Call, format: str, path: str | None = None) -> Exported:
-    limits.one_of(format, tuple(USUAL_PATHS), "format")
+    """Write the store to `path`, or to the format's usual place. Only files that differ are replaced."""
+    limits.one_of(format, tuple(EXPORT_PATHS), "format")
     place = _place(call, format, path)
-    folder = target.Folder(place)
+    folder = writers.Folder(place)
     try:
-        if format in ONE_FILE:
+        if format in ONE_FILE_FORMATS:
             with call.store.reading():
                 written = _write_file(place, _lines(call, format))
             return Exported(format=format, path=str(place), files=1, written=written, removed=())
@@ -45,15 +39,13 @@ def export(call: Call, format: str, path: str | None = None) -> Exported:
         if format == markdown_export.NAME:
             markdown_export.write(call, folder)
         else:
-            agent_files.write(call, folder, _briefing)
+            three_file.write(call, folder, _briefing)
     except (OSError, StoreError) as error:
         # Inside a snapshot, a failure of the target is at first taken for one of the store.
         cause = error if isinstance(error, OSError) else error.__cause__
         if not isinstance(cause, OSError):
             raise
-        raise StoreError(
-            f"Cannot write to {place}: {cause.strerror}. Put that right, or choose another place with -o."
-        ) from None
+        raise StoreError(f"Cannot write to {place}: {cause.strerror}. Put that right.", _ELSEWHERE) from None
     return Exported(
         format=format,
         path=str(place),
@@ -65,8 +57,8 @@ def export(call: Call, format: str, path: str | None = None) -> Exported:
 
 def stream(call: Call, format: str, send: Callable[[str], object]) -> None:
     """Hand each line of a one-file format to `send`."""
-    if format not in ONE_FILE:
-        raise BadInput(f"The {format} format is a folder of files. Name a folder with -o.")
+    if format not in ONE_FILE_FORMATS:
+        raise BadInput(f"The {format} format is a folder of files.", Hint("name a folder", output="PATH"))
     with call.store.reading():
         for line in _lines(call, format):
             try:
@@ -76,7 +68,7 @@ def stream(call: Call, format: str, send: Callable[[str], object]) -> None:
 
 
 def _write_file(place: Path, lines: Iterator[str]) -> tuple[str, ...]:
-    return (place.name,) if target.replace(place, (f"{line}\n" for line in lines)) else ()
+    return (place.name,) if writers.replace(place, (f"{line}\n" for line in lines)) else ()
 
 
 def _lines(call: Call, format: str) -> Iterator[str]:
@@ -88,16 +80,16 @@ def _lines(call: Call, format: str) -> Iterator[str]:
 
 
 def _place(call: Call, format: str, path: str | None) -> Path:
-    """A link is followed only where the caller named it."""
-    usual = Path(os.path.realpath(call.cwd), USUAL_PATHS[format])
+    """Where the export goes. A link is followed only where the caller named it."""
+    usual = Path(os.path.realpath(call.cwd), EXPORT_PATHS[format])
     if not path and usual.is_symlink():
-        raise BadInput(f"{usual} is a symbolic link. Name the place that you mean with -o.")
+        raise BadInput(f"{usual} is a symbolic link.", Hint("name the place that you mean", output="PATH"))
     place = Path(os.path.realpath(Path(call.cwd, path))) if path else usual
     if place.is_relative_to(os.path.realpath(call.store.folder)):
-        raise BadInput(f"{place} is inside the store. Choose another place with -o.")
-    kind, fits = ("file", os.path.isfile) if format in ONE_FILE else ("folder", os.path.isdir)
+        raise BadInput(f"{place} is inside the store.", _ELSEWHERE)
+    kind, fits = ("file", os.path.isfile) if format in ONE_FILE_FORMATS else ("folder", os.path.isdir)
     if os.path.lexists(place) and not fits(place):
-        raise BadInput(f"{place} is not a {kind}, which the {format} format needs. Name one with -o.")
+        raise BadInput(f"{place} is not a {kind}, which the {format} format needs.", _ELSEWHERE)
     return place
 
 

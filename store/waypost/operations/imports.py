@@ -1,20 +1,17 @@
 """Importing another tool's data: recognise it, validate all of it, compare it with the store, write."""
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from waypost.db import journal
 from waypost.db.call import Call
 from waypost.db.events import Event
-from waypost.db.merge import DELETED, merge
 from waypost.db.tables import (
     DecisionRow,
     DocumentRow,
     InvariantRow,
-    KnowledgeRow,
     LinkRow,
     MemoryRow,
     NoteRow,
@@ -22,15 +19,12 @@ from waypost.db.tables import (
 )
 from waypost.errors import BadInput
 from waypost.exchange import adr, beads, ingest, journal_file, memory_file, three_file
-from waypost.exchange.inbound import snapshots, survey
-from waypost.exchange.inbound.incoming import PROGRESS_STEP, Incoming, Progress, Topic
-from waypost.exchange.three_file import reader as agent_files
+from waypost.exchange.comparison import Comparison
+from waypost.exchange.readers import Incoming, Progress, Topic
 from waypost.util import credentials
 from waypost.util.frozen import Frozen
 
 _EXAMPLES = 5
-# Links before tasks, so that an agent at work meanwhile is not offered a task whose links are still to come.
-_WRITING_ORDER = {LinkRow.kind: 0, TaskRow.kind: 1}
 
 # The summary's own tallies. Every other kind of record is counted under `other`.
 _TALLIES = {
@@ -44,14 +38,6 @@ _TALLIES = {
 }
 _OTHER = "other"
 
-_DELETED = Topic("deleted", "Tasks that were deleted at the source stay deleted", skipped=True)
-_REMOVED = Topic("removed", "Tasks deleted at the source since an earlier import go from here too")
-_SPARED = Topic("deletion_ignored", "Tasks deleted at the source but changed here since were kept")
-
-_GONE = Topic(
-    "gone_from_source", "Records that the source no longer has, or has reworded or renamed, stay here"
-)
-
 
 class Format(NamedTuple):
     name: str
@@ -62,7 +48,7 @@ class Format(NamedTuple):
 # The first to recognise a path reads it. Beads takes any file, so it stays last.
 _FORMATS = (
     Format(journal_file.NAME, journal_file.locate, journal_file.read),
-    Format(three_file.NAME, agent_files.locate, agent_files.read),
+    Format(three_file.NAME, three_file.locate, three_file.read),
     Format(memory_file.NAME, memory_file.locate, memory_file.read),
     Format(adr.NAME, adr.locate, adr.read),
     Format(beads.NAME, beads.locate, beads.read),
@@ -70,7 +56,7 @@ _FORMATS = (
 
 
 class Tally(Frozen):
-    """`unchanged` also counts records whose version here is newer than the source's."""
+    """How many records of one kind came in. Those whose version here is newer count as `unchanged`."""
 
     total: int
     new: int
@@ -89,7 +75,7 @@ class Remark(Frozen):
 
 
 class Summary(Frozen):
-    """A task's parent counts as one of the links."""
+    """What an import did, or would do. A task's parent counts as one of the links."""
 
     format: str
     path: str
@@ -108,7 +94,7 @@ class Summary(Frozen):
 def import_path(
     call: Call, path: str | os.PathLike[str], *, dry_run: bool = False, progress: Progress | None = None
 ) -> Summary:
-    """Safe to repeat: what is already here is left alone, so a second run finishes an interrupted one."""
+    """Import a file or a folder. What is already here is left alone, so a repeat finishes a killed run."""
     if os.fspath(path) == "-":
         raise BadInput(
             "An import is dated by its file, so it cannot come from stdin. Save it to a file first."
@@ -119,19 +105,19 @@ def import_path(
     if not incoming.events:
         call.warn(f"{source} holds no records. If it should, check the path or export it again.")
     with call.store.reading():
-        plan = _Plan(call, incoming, report)
-    for event in () if call.allows_secrets else plan.events:
+        compared = Comparison(call, incoming, report)
+    for event in () if call.allows_secrets else compared.events:
         name = credentials.mask(event.task or event.record)
         credentials.refuse([event.record, event.fields], f"The {event.kind} {name} in {source}")
     if not incoming.journal:  # whose lines were checked as they were read
-        _refuse_what_cannot_sync(plan.events, source)
+        _refuse_what_cannot_sync(compared.events, source)
     if not dry_run:
-        ingest.take(call, plan.lines(), lambda done: report("Writing", done, len(plan.events)))
+        ingest.take(call, compared.lines(), lambda done: report("Writing", done, len(compared.events)))
     return Summary(
         format=found_format.name,
         path=str(source),
         dry_run=dry_run,
-        **{name: plan.tally(name) for name in (*_TALLIES.values(), _OTHER)},
+        **_tallies(compared.outcomes),
         remarks=tuple(_remark(topic, subjects) for topic, subjects in incoming.remarks.items()),
     )
 
@@ -144,7 +130,9 @@ def _refuse_what_cannot_sync(events: list[Event], source: Path) -> None:
             envelope.check(event.encode())
         except BadInput as error:
             name = credentials.mask(event.task or event.record)[:100]
-            raise BadInput(f"{source}, {event.kind} {name}: {error.message} Nothing was imported.") from None
+            raise BadInput(
+                f"{source}, {event.kind} {name}: {error.cause} Nothing was imported.", *error.hints
+            ) from None
 
 
 def _recognise(path: Path) -> tuple[Format, Path]:
@@ -158,88 +146,13 @@ def _recognise(path: Path) -> tuple[Format, Path]:
     )
 
 
+def _tallies(outcomes: Counter[tuple[str, str]]) -> dict[str, Tally]:
+    counts = {name: {"new": 0, "updated": 0, "unchanged": 0} for name in (*_TALLIES.values(), _OTHER)}
+    for (kind, outcome), count in outcomes.items():
+        counts[_TALLIES.get(kind, _OTHER)][outcome] += count
+    return {name: Tally(total=sum(one.values()), **one) for name, one in counts.items()}
+
+
 def _remark(topic: Topic, subjects: list[str]) -> Remark:
     distinct = tuple(dict.fromkeys(subjects))
     return Remark(**vars(topic), count=len(distinct), examples=distinct[:_EXAMPLES])
-
-
-class _Plan:
-    """The events to write and what they will do, worked out by the merge itself so a dry run is exact."""
-
-    def __init__(self, call: Call, incoming: Incoming, progress: Progress) -> None:
-        self.events: list[Event] = []
-        self._store = call.store
-        self._incoming = incoming
-        self._outcomes: Counter[tuple[str, str]] = Counter()
-        by_record = defaultdict(list)
-        for event in incoming.events:
-            by_record[event.kind, event.record].append(event)
-        results: dict[str, dict[str, Mapping[str, Any]]] = defaultdict(dict)
-        for done, ((kind, record), offered) in enumerate(by_record.items()):
-            if done % PROGRESS_STEP == 0:
-                progress("Comparing", done, len(by_record))
-            results[kind][record] = self._compare(journal.events_of(call.store, kind, record), offered)
-        if incoming.journal:
-            return  # it is taken as sync would take it
-        links = list(results[LinkRow.kind].values())
-        for topic, subject in survey.oddities(call.store, results[TaskRow.kind], links):
-            incoming.remark(topic, subject)
-        if incoming.files:
-            table, place = incoming.files
-            for record in self._gone(table, place, results[table.kind]):
-                incoming.remark(_GONE, record)
-
-    def _gone(self, table: type[KnowledgeRow], place: str, present: Container[str]) -> Iterator[str]:
-        """The records in force that an earlier import took from this file or folder."""
-        for row in self._store.rows(table.select().where(~table.withdrawn)):
-            if row.id not in present:
-                extra = _values(journal.events_of(self._store, table.kind, row.id)).get("extra")
-                file = str(extra.get("file")) if isinstance(extra, dict) else None
-                if file and (file.startswith(place) if place.endswith("/") else file == place):
-                    yield row.id
-
-    def lines(self) -> Iterator[str]:
-        if as_written := self._incoming.journal:
-            new = {event.id for event in self.events}
-            return (line for event_id, line in as_written.items() if event_id in new)
-        return map(Event.encode, sorted(self.events, key=lambda event: _WRITING_ORDER.get(event.kind, 2)))
-
-    def tally(self, name: str) -> Tally:
-        counts = {outcome: self._outcomes[name, outcome] for outcome in ("new", "updated", "unchanged")}
-        return Tally(total=sum(counts.values()), **counts)
-
-    def _compare(self, known: list[Event], offered: list[Event]) -> Mapping[str, Any]:
-        """Plan one record, and return the values that it will have."""
-        kind, record = offered[0].kind, offered[0].record
-        before = _values(known)
-        added = self._additions(known, offered)
-        self.events += added
-        after = _values([*known, *added]) if added else before
-        if kind == TaskRow.kind and after.get(DELETED):
-            self._incoming.remark(_REMOVED if before and not before.get(DELETED) else _DELETED, record)
-            return after
-        self._count(kind, before, after)
-        if any("parent" in event.fields for event in offered):
-            self._count(LinkRow.kind, before.get("parent"), after.get("parent"))
-        return after
-
-    def _additions(self, known: list[Event], offered: list[Event]) -> list[Event]:
-        if self._incoming.journal:
-            known_ids = {event.id for event in known}
-            return [event for event in offered if event.id not in known_ids]
-        taken = [event for event in offered if not snapshots.would_bury_newer_work(self._store, event)]
-        if len(taken) < len(offered):
-            self._incoming.remark(_SPARED, offered[0].record)
-        taken = [event for event in taken if not snapshots.is_own_export(self._store, known, event)]
-        if self._incoming.files:
-            taken = [event for event in taken if not snapshots.restates(known, event)]
-        return snapshots.additions(known, taken) if taken else []
-
-    def _count(self, kind: str, before: object, after: object) -> None:
-        outcome = "unchanged" if before == after else "updated" if before else "new"
-        self._outcomes[_TALLIES.get(kind, _OTHER), outcome] += 1
-
-
-def _values(events: list[Event]) -> dict[str, Any]:
-    merged = merge(events)
-    return {name: value for name, value in merged.values.items() if value is not None} if merged else {}

@@ -1,4 +1,4 @@
-"""Making an epic and its steps from a plan file: all of it is checked, and then all of it is written."""
+"""Making a plan from a file, and reading plans. A plan is an epic with everything below it."""
 
 import os
 from collections import Counter, defaultdict
@@ -15,14 +15,15 @@ from waypost.db.events import element_changes
 from waypost.db.merge import DELETED
 from waypost.db.tables import LinkRow, TaskRow
 from waypost.errors import BadInput
-from waypost.operations import documents
-from waypost.plans import required_reading
-from waypost.plans.outline import BadPlan
+from waypost.hints import Hint, Message
+from waypost.plans.outline import BadPlan, Said
 from waypost.records import Page, Task
 from waypost.results import NewPlan, NewTask, Plan, PlanDetail
 from waypost.views import listing, plan_graph, plan_timeline, plans
 from waypost.work import lookup
 from waypost.work.filters import TaskFilter, narrow
+
+_MOST_WARNINGS = 8
 
 
 def create(
@@ -34,9 +35,11 @@ def create(
     documents: Sequence[str] = (),
     dry_run: bool = False,
 ) -> NewPlan:
-    """`source` names the text in errors. If it is a file's path, its stem also names the workflow."""
-    from waypost.plans import checking
-    from waypost.plans import reading as reader  # markdown-it is slow to import
+    """Make an epic and its steps from Markdown. All of it is checked before any is written.
+
+    `source` names the text in errors. If it is a file's path, its stem also names the workflow.
+    """
+    from waypost.plans import checking, reader  # slow to import, and only this needs them
 
     try:
         outline, values = reader.read(text, variables)
@@ -46,10 +49,21 @@ def create(
             plan = checking.checked(call, outline, values, source, documents)
             plan = plan if dry_run else _write(call, plan)
     except BadPlan as bad:
-        raise bad.kind(f"{source}, line {bad.line}: {bad}") from None
-    for warning in reader.worded(outline.warnings, source):
-        call.warn(warning)
+        raise bad.kind(f"{source}, line {bad.line}: {bad.cause}", *bad.hints) from None
+    _warn(call, outline.warnings, source)
     return plan
+
+
+def _warn(call: Call, warnings: Sequence[Said], source: str) -> None:
+    from waypost.plans.variables import as_written
+
+    distinct = sorted(set(warnings))
+    more = len(distinct) - _MOST_WARNINGS
+    for line, text in distinct[:_MOST_WARNINGS] if more > 1 else distinct:
+        said = text if isinstance(text, Message) else Message(text)
+        call.warn(f"{source}, line {line}: {as_written(said.cause)}", *said.hints)
+    if more > 1:
+        call.warn(f"{source} has {more:,} more warnings.")
 
 
 def _write(call: Call, plan: NewPlan) -> NewPlan:
@@ -77,37 +91,44 @@ def _add(call: Call, task: NewTask, more: Mapping[str, Any]) -> str:
 
 
 def _block(call: Call, task: str, blocker: str) -> None:
-    """Without a search for loops: the plan has none, and nothing outside it waits on it yet."""
+    """Link a task to its blocker, with no search for loops: nothing outside the plan waits on it yet."""
     fields = {"source": task, "type": "blocks", "target": blocker, DELETED: False}
     call.emit(LinkRow, LinkRow.identity(task, "blocks", blocker), "link", fields, task)
 
 
 def _link_documents(call: Call, wanted: Iterable[tuple[str, Sequence[str]]]) -> None:
     """Takes each task with its documents. A file gets one pointer, however many plans name it."""
+    from waypost.operations import documents
+    from waypost.plans import checking
+
     readers = defaultdict(list)
     for task, names in wanted:
         for name in names:
             readers[name].append(task)
     for name, tasks in readers.items():
-        if row := required_reading._existing(call, name):
+        if row := checking.stored_document(call, name):
             documents.edit(call, row.id, add_tasks=tasks)
         else:
             documents.add(
                 call,
                 os.path.basename(name),
-                file=os.path.join(required_reading._top(call), name),
+                file=os.path.join(checking.project_top(call), name),
                 tasks=tasks,
             )
 
 
 @reading
 def show(call: Call, plan_id: str, *, with_timeline: bool = True) -> PlanDetail:
-    """Any task with children can be read as a plan."""
+    """A plan with its steps, critical path and timeline. Any task with children can be read as one."""
     row = rows.require(call, TaskRow, plan_id, "plan list")
     steps, ready = plans.steps_of(call, row.id)
     if not steps and row.type != "epic":
-        way = f"Its parent is: `waypost plan show {row.parent}`" if row.parent else "See `waypost plan list`"
-        raise BadInput(f"{row.id} is not a plan: it is no epic and has no steps. {way}.")
+        way = (
+            Hint("see its parent", "plan show", row.parent)
+            if row.parent
+            else Hint("list the plans", "plan list")
+        )
+        raise BadInput(f"{row.id} is not a plan: it is no epic and has no steps.", way)
     states = Counter(step.state for step in steps)
     chain = plan_graph.longest_chain(
         {step.id: step.after for step in steps},
@@ -161,6 +182,7 @@ def holding(call: Call, task: str) -> str | None:
 
 @reading
 def matching(call: Call, steps: Sequence[str], filter: str) -> set[str]:
+    """The ids of those steps that pass the filter."""
     among = TaskRow.select().where(rows.among(TaskRow.id, steps))
     return plans.ids_of(call, narrow(call, among, TaskFilter.parse(filter)))
 

@@ -1,4 +1,4 @@
-"""One sync: read the branch, then commit and push whatever it lacks."""
+"""Syncing with other clones: read the branch, then commit and push whatever it lacks."""
 
 import random
 import time
@@ -11,11 +11,9 @@ from waypost.db.call import Call, reading
 from waypost.db.lock import WriteLock
 from waypost.errors import Refused, StoreBusy, SyncFailed
 from waypost.exchange.sync import ledger, segments
-from waypost.exchange.sync.branch import Branch
-from waypost.exchange.sync.intake import Intake
-from waypost.exchange.sync.ledger import Ledger
-from waypost.exchange.sync.remote import Remote
-from waypost.exchange.sync.runner import Runner
+from waypost.exchange.sync.git import Branch, Remote, Runner
+from waypost.exchange.sync.ledger import Ledger, Receiver
+from waypost.hints import Hint
 from waypost.results import Destination, Synced, SyncStatus
 from waypost.util.text import counted
 from waypost.util.times import to_datetime
@@ -26,7 +24,19 @@ _PICKING_UP = "sync.picking_up"
 _PUSHED_TO = "sync.pushed_to"
 
 
+@reading
+def status(call: Call) -> SyncStatus:
+    """When this store last synced, and how many events it has not sent. It runs no git."""
+    place, at = call.store.local_value(ledger.LAST_SYNC, (ledger.LOCAL, None))
+    return SyncStatus(
+        remote=place or None,
+        synced_at=None if at is None else to_datetime(at),
+        unsent=ledger.size(ledger.load(call.store, place).gaps(journal.last_seq(call.store))),
+    )
+
+
 def destination(call: Call, remote: str | None = None) -> Destination:
+    """Where a sync would push, so that a person can be asked before the first one."""
     branch = _branch(call, interactive=False)
     chosen = Remote.choose(branch, remote, status(call).remote)
     address = chosen.address() if chosen else None
@@ -45,25 +55,28 @@ def sync(
     interactive: bool = False,
     progress: journal.Progress | None = None,
 ) -> Synced:
-    """Git may prompt for a password only when `interactive`. `progress` hears the count of events read."""
+    """Receive what is new and, with `send`, push what the branch lacks.
+
+    Git may prompt for a password only when `interactive`. `progress` hears the count of events read.
+    """
     branch = _branch(call, interactive)
     chosen = Remote.choose(branch, remote, status(call).remote)
-    intake = Intake(call, branch, progress)
+    receiver = Receiver(call, branch, progress)
     with _alone(call):
         # The local branch first: it may hold what no remote has, and it is about to move.
-        local = intake.catch_up(branch.commit_at(branch.ref))
+        local = receiver.catch_up(branch.commit_at(branch.ref))
         if send:
             branch.require_not_checked_out()
-            now, sent = _push(call, branch, chosen, intake) if chosen else _commit(call, branch, local)
+            now, sent = _push(call, branch, chosen, receiver) if chosen else _commit(call, branch, local)
             if now.tip:
                 branch.move(local.tip, now.tip)
                 ledger.save(call.store, ledger.LOCAL, now)
         else:
             sent = 0
             if chosen:
-                intake.catch_up(chosen.fetch(), chosen)
+                receiver.catch_up(chosen.fetch(), chosen)
         ledger.note_sync(call, chosen.name if chosen else ledger.LOCAL)
-    return _report(call, branch, chosen, intake, sent)
+    return _report(call, branch, chosen, receiver, sent)
 
 
 def pick_up(call: Call, progress: journal.Progress | None = None) -> Synced | None:
@@ -77,22 +90,22 @@ def pick_up(call: Call, progress: journal.Progress | None = None) -> Synced | No
         names = branch.git.run("remote").split()
     except SyncFailed:
         return None  # no git, hence no branch
-    intake, source = Intake(call, branch, progress), None
+    receiver, source = Receiver(call, branch, progress), None
     with _alone(call):
         _picking_up(call, True)
         for remote in (None, *(Remote(branch, name) for name in sorted(names, key="origin".__ne__))):
             try:
                 tip = _latest(call, remote) if remote else branch.commit_at(branch.ref)
-                if intake.catch_up(tip, remote).tip and remote:
+                if receiver.catch_up(tip, remote).tip and remote:
                     source = remote
                     break
             except Refused:
                 continue  # someone else's branch of that name
         _picking_up(call, False)
-        if not (intake.events or intake.damaged):
+        if not (receiver.events or receiver.damaged):
             return None
         ledger.note_sync(call, source.name if source else ledger.LOCAL)
-    return _report(call, branch, source, intake, 0)
+    return _report(call, branch, source, receiver, 0)
 
 
 def _picking_up(call: Call, is_under_way: bool) -> None:
@@ -104,22 +117,24 @@ def _latest(call: Call, remote: Remote) -> str | None:
     try:
         return remote.fetch()
     except SyncFailed:
-        call.warn(f"{remote.name} did not answer. If it holds this project's memory, run `waypost sync`.")
+        call.warn(
+            f"{remote.name} did not answer, and may hold this project's memory.", Hint("try it again", "sync")
+        )
         return remote.last_fetched()
 
 
 def _branch(call: Call, interactive: bool) -> Branch:
     if call.worktree is None:
         raise Refused(
-            "Sync travels by git, and this folder is in no repository. Run `git init`, or carry the store "
-            "with `waypost export`."
+            "Sync travels by git, and this folder is in no repository. Make one with `git init`.",
+            Hint("carry the store as a file instead", "export"),
         )
     return Branch(Runner(call.cwd, interactive), settings.get(call, "sync_branch"))
 
 
 @contextmanager
 def _alone(call: Call) -> Iterator[None]:
-    """Its own lock, so that agents keep writing while git waits on the network."""
+    """Hold the sync lock. It is not the write lock, so agents keep writing while git waits."""
     with call.store.explaining_failures(), ExitStack() as held:
         try:
             held.enter_context(WriteLock(call.store.folder, call.store.patience, location.SYNC_LOCK))
@@ -138,9 +153,9 @@ def _commit(call: Call, branch: Branch, known: Ledger) -> tuple[Ledger, int]:
     return known.carrying(gaps)._replace(tip=tip), ledger.size(gaps)
 
 
-def _push(call: Call, branch: Branch, remote: Remote, intake: Intake) -> tuple[Ledger, int]:
+def _push(call: Call, branch: Branch, remote: Remote, receiver: Receiver) -> tuple[Ledger, int]:
     for attempt in range(_TRIES):
-        known = intake.catch_up(remote.fetch(), remote)
+        known = receiver.catch_up(remote.fetch(), remote)
         now, sent = _commit(call, branch, known)
         if not (sent and now.tip):
             return now, 0
@@ -158,36 +173,26 @@ def _push(call: Call, branch: Branch, remote: Remote, intake: Intake) -> tuple[L
     )
 
 
-def _report(call: Call, branch: Branch, remote: Remote | None, intake: Intake, sent: int) -> Synced:
-    if intake.was_rewritten and remote:
+def _report(call: Call, branch: Branch, remote: Remote | None, receiver: Receiver, sent: int) -> Synced:
+    if receiver.was_rewritten and remote:
         call.warn(f"The branch at {remote.name} had lost events that this store still holds.")
-    if intake.newer:
+    if receiver.newer:
         call.warn(
-            f"{counted(intake.newer, 'event')} came from a newer Waypost. They are kept and passed on, and "
+            f"{counted(receiver.newer, 'event')} came from a newer Waypost. They are kept and passed on, and "
             "take effect here once you upgrade."
         )
-    for path, fault in list(intake.damaged.items())[:5]:
+    for path, fault in list(receiver.damaged.items())[:5]:
         call.warn(
             f"The segment {path} is damaged: {fault}. Any clone that has its events will send them again."
         )
     return Synced(
         remote=remote.name if remote else None,
         branch=branch.name,
-        received=intake.events,
+        received=receiver.events,
         sent=sent,
         unsent=status(call).unsent,
-        records={kind: len(records) for kind, records in sorted(intake.records.items())},
-        machines=tuple(name for name, _ in intake.machines.most_common()),
+        records={kind: len(records) for kind, records in sorted(receiver.records.items())},
+        machines=tuple(name for name, _ in receiver.machines.most_common()),
         conflicts=conflicts.conflicts(call).total,
-        damaged=tuple(intake.damaged),
-    )
-
-
-@reading
-def status(call: Call) -> SyncStatus:
-    place, at = call.store.local_value(ledger._LAST, (ledger.LOCAL, None))
-    return SyncStatus(
-        remote=place or None,
-        synced_at=None if at is None else to_datetime(at),
-        unsent=ledger.size(ledger.load(call.store, place).gaps(journal.last_seq(call.store))),
+        damaged=tuple(receiver.damaged),
     )

@@ -9,8 +9,12 @@ from typing import Any, TypeVar
 from waypost import limits
 from waypost.db import rows
 from waypost.db.call import Call
-from waypost.db.tables import TaskRow
-from waypost.plans import ordering, required_reading, values, variables
+from waypost.db.prepared import prepared
+from waypost.db.tables import DocumentRow, TaskRow
+from waypost.errors import BadInput, NotFound, Refused
+from waypost.hints import Hint
+from waypost.knowledge import documents
+from waypost.plans import ordering, values, variables
 from waypost.plans.outline import BadPlan, Outline, Part, Said, blaming
 from waypost.records import DEFAULT_PRIORITY, WORK_TYPES
 from waypost.results import NewPlan, NewStep
@@ -23,14 +27,15 @@ Value = TypeVar("Value")
 def checked(
     call: Call, outline: Outline, given: Mapping[str, str], source: str, documents: Sequence[str]
 ) -> NewPlan:
+    """The plan as it would be made. `given` are the variables' values, and every step reads `documents`."""
     checker = _Checker(call, given, source)
     if not call.allows_secrets:
         credentials.refuse(dict(given), "A variable")
     epic = checker.fields(outline.epic, DEFAULT_PRIORITY)
-    named = (required_reading.resolve(call, name, "") for name in limits.few(documents, "document"))
+    named = (resolve_document(call, name, "") for name in limits.few(documents, "document"))
     epic["documents"] = tuple(dict.fromkeys((*epic["documents"], *named)))
     for name in epic["documents"]:
-        required_reading.require_room(call, name, checker.readers[name] or 1)
+        require_room(call, name, checker.readers[name] or 1)
         checker.readers[name] = 1
     order = ordering.Order(outline.steps, checker.find_task, ordering.is_free(outline.epic))
     if (waits := sum(map(len, (*order.after, *order.waits_on)))) > limits.WAITS:
@@ -75,7 +80,7 @@ class _Checker:
         for name in documents:
             self.readers[name] += 1
             with blaming(part["documents"][0].line):
-                required_reading.require_room(self.call, name, self.readers[name])
+                require_room(self.call, name, self.readers[name])
         return {
             "id": None,
             "title": self._read(part.title, lambda text: limits.line(text, "title")),
@@ -118,7 +123,7 @@ class _Checker:
         return limits.name(name[: limits.NAME], "workflow's name") if self.given else None
 
     def _document(self, name: str) -> str:
-        return required_reading.resolve(self.call, name, self.source)
+        return resolve_document(self.call, name, self.source)
 
     def _each(self, part: Part, name: str, convert: Callable[[str], str]) -> tuple[str, ...]:
         if len(part[name]) > limits.ITEMS:
@@ -136,3 +141,46 @@ class _Checker:
 
 def _type(text: str) -> str:
     return limits.one_of(values.word(text), WORK_TYPES, "type of step")
+
+
+def resolve_document(call: Call, given: str, source: str) -> str:
+    """A stored document's id, or a path from the top of the project."""
+    given = limits.line(given, "document's name")
+    for spelling in rows.spellings(given):
+        if row := call.store.get(DocumentRow, spelling):
+            if row.withdrawn:
+                raise Refused(f"{row.id} was withdrawn. Name another document.")
+            return row.id
+    # A Markdown link is relative to the file that holds it.
+    for folder in (project_top(call), os.path.join(call.cwd, os.path.dirname(source)), call.cwd):
+        if os.path.isfile(path := os.path.join(folder, given)):
+            
+    raise NotFound(
+        f"{given[:100]!r} is neither a document's id nor a file in the repository.",
+        Hint("see the documents", "doc list"),
+    )
+
+
+def require_room(call: Call, name: str, readers: int) -> None:
+    """Refuse to link a document to more tasks than the limit."""
+    row = stored_document(call, name)
+    if readers + (len(row.tasks) if row else 0) > limits.ITEMS:
+        raise BadInput(
+            f"{name} would be linked to more than {limits.ITEMS} tasks. Name it once, for the whole plan.",
+            Hint("unlink an old task", "doc edit", "ID", remove_task="ID"),
+        )
+
+
+def stored_document(call: Call, name: str) -> DocumentRow | None:
+    """The document with this id, or the oldest that points to this file."""
+    return call.store.first(_document_named(name))
+
+
+@prepared
+def _document_named(name: str) -> Any:
+    named = (DocumentRow.id == name) | (DocumentRow.file == name)
+    return DocumentRow.select().where(~DocumentRow.withdrawn, named).order_by(DocumentRow.born).limit(1)
+
+
+def project_top(call: Call) -> str:
+    return call.worktree or os.path.dirname(call.store.folder)

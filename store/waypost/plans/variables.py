@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 
 from waypost import limits
 from waypost.errors import BadInput
-from waypost.plans.front_matter import Entry, unquoted
-from waypost.plans.markdown import CODE_SPAN
+from waypost.hints import Hint, Message
+from waypost.plans.markdown import CODE_SPAN, Entry, unquoted
 from waypost.plans.outline import BadPlan, Said
 
 # `${{ x }}` belongs to GitHub Actions.
@@ -56,11 +56,11 @@ class Variables:
 
     def require_matched(self, text: str) -> None:
         if missing := [name for name in self._first_use if name not in self.values]:
-            flags = " ".join(f"--var {name}=VALUE" for name in missing[:10])
+            first = missing[0]
             raise BadPlan(
-                self._first_use[missing[0]],
-                f"{{{{{missing[0]}}}}} has no value. Add {flags}, "
-                f"or write \\{{{{{missing[0]}}}}} if it is only text.",
+                self._first_use[first],
+                f"{{{{{first}}}}} has no value. If it is only text, write \\{{{{{first}}}}}.",
+                *map(_giving, missing[:10]),
             )
         if unused := [name for name in self._given if name not in self._first_use]:
             uses = f" It uses: {', '.join([*self._first_use][:10])}." if self._first_use else ""
@@ -74,12 +74,17 @@ class Variables:
     def _warn(self, line: int, name: str, is_filled: bool) -> None:
         if name not in self._warned:
             self._warned.add(name)
+            shown = f"{{{{{name}}}}}"
             said = (
-                f"is in code and was filled in. If it is a template's own, write \\{{{{{name}}}}}"
+                f"{shown} is in code and was filled in. If it is a template's own, write \\{shown}."
                 if is_filled
-                else f"is in code and was left as written. If it is a variable, add --var {name}=VALUE"
+                else Message(f"{shown} is in code and was left as written.", (_giving(name),))
             )
-            self.warnings.append(Said(line, f"{{{{{name}}}}} {said}."))
+            self.warnings.append(Said(line, said))
+
+
+def _giving(name: str) -> Hint:
+    return Hint(f"give {name} a value", var=f"{name}=VALUE")
 
 
 def fill(text: str, values: Mapping[str, str]) -> str:

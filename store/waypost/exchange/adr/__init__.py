@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from waypost.exchange import beads
-from waypost.exchange.inbound.incoming import Incoming, Progress
+from waypost.exchange.readers import Incoming, Progress
 
 NAME = "adr"
 SUFFIXES = (".md", ".markdown", ".mdx")

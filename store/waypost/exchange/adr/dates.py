@@ -15,14 +15,14 @@ _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?(\.\d+)?( ?[+-]\d\d:?\d\d)?")
 
 def day_comes_first(texts: Iterable[str]) -> bool | None:
     """What dates such as 25/03/2024 show of their writers' habit. None when they do not settle it."""
-    found = (_YEAR_LAST.search(text) for text in map(_plain, texts) if not _YEAR_FIRST.search(text))
+    found = (_YEAR_LAST.search(text) for text in map(_plain_date, texts) if not _YEAR_FIRST.search(text))
     habits = {int(one[1]) > 12 for one in found if one and max(int(one[1]), int(one[3])) > 12}
     return habits.pop() if len(habits) == 1 else None
 
 
 def read(text: str, day_first: bool | None = None) -> date | None:
     """None when it names no day, or could be either of two."""
-    parts = _parts(_plain(text), day_first)
+    parts = _date_parts(_plain_date(text), day_first)
     if parts is None:
         return None
     year, month, day = parts
@@ -31,11 +31,11 @@ def read(text: str, day_first: bool | None = None) -> date | None:
     return date(year, month, day) if is_real else None
 
 
-def _plain(text: str) -> str:
+def _plain_date(text: str) -> str:
     return re.sub("[\u2010-\u2015\u2212]", "-", unicodedata.normalize("NFKC", text[:200])).lower()
 
 
-def _parts(text: str, day_first: bool | None) -> tuple[int, int, int] | None:
+def _date_parts(text: str, day_first: bool | None) -> tuple[int, int, int] | None:
     if found := _YEAR_FIRST.search(text):
         return int(found[1]), int(found[2] or found[4]), int(found[3] or found[5])
     if found := _YEAR_LAST.search(text):

@@ -10,11 +10,11 @@ from typing import Any
 from waypost.db.events import ID_PREFIX, derived_id, imported
 from waypost.db.tables import DecisionRow
 from waypost.errors import BadInput
+from waypost.exchange import markdown_file
 from waypost.exchange.adr import NAME, NUMBERED, SUFFIXES, dates, record
 from waypost.exchange.adr.record import Record
-from waypost.exchange.adr.standing import SUPERSEDED, Standing
-from waypost.exchange.inbound import markdown_file
-from waypost.exchange.inbound.incoming import Incoming, Progress, Topic
+from waypost.exchange.adr.status import SUPERSEDED, Statuses
+from waypost.exchange.readers import Incoming, Progress, Topic
 from waypost.util.text import encodable, one_line
 from waypost.util.times import HOUR, to_milliseconds
 
@@ -35,21 +35,21 @@ def read_records(path: Path, progress: Progress) -> Incoming:
         files=(DecisionRow, markdown_file.name_of(path / "_").removesuffix("_") if is_folder else "")
     )
     records = _folder(path, incoming, progress) if is_folder else _with_neighbours(path)
-    standing = Standing(records)
-    in_force = standing.in_force()
+    statuses = Statuses(records)
+    in_force = statuses.in_force()
     day_first = dates.day_comes_first(map(_date_text, records))
-    for one in records if is_folder else _chain(records[0], standing):
+    for one in records if is_folder else _chain(records[0], statuses):
         name = markdown_file.name_of(one.path)
         why = f"{one.why}\nFull record: {name}".lstrip()
         fields: dict[str, Any] = {"choice": one.title, "why": why, "rejected": one.rejected}
         stated = {key: one_line(text, 200) for key, text in one.fields.items() if key in ("status", "date")}
         fields["extra"] = {"file": name, **stated}
-        if one in standing.replaces:
-            fields["supersedes"] = _id(standing.replaces[one])
+        if one in statuses.replaces:
+            fields["supersedes"] = _id(statuses.replaces[one])
         if one not in in_force:
-            is_superseded = standing.status[one] == SUPERSEDED
+            is_superseded = statuses.status[one] == SUPERSEDED
             incoming.remark(_NO_SUCCESSOR if is_superseded else _NOT_BINDING, _shown(one.path))
-            successors = ", ".join(new.title for old, new in standing.pairs if old is one)
+            successors = ", ".join(new.title for old, new in statuses.pairs if old is one)
             status = f"superseded by {successors}" if is_superseded and successors else stated.get("status")
             fields |= {"withdrawn": True, "reason": f"Status in {name}: {status or SUPERSEDED}"}
         if decided := _decided_at(one, day_first, incoming):
@@ -110,10 +110,10 @@ def _with_neighbours(path: Path) -> list[Record]:
     return records
 
 
-def _chain(start: Record, standing: Standing) -> list[Record]:
+def _chain(start: Record, statuses: Statuses) -> list[Record]:
     chain = [start]
     for one in chain:
-        chain += {other for pair in standing.pairs if one in pair for other in pair} - set(chain)
+        chain += {other for pair in statuses.pairs if one in pair for other in pair} - set(chain)
     return chain
 
 

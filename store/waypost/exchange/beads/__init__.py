@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from waypost.exchange.inbound.incoming import Incoming, Progress
+from waypost.exchange.readers import Incoming, Progress
 
 NAME = "beads"
 

@@ -1,17 +1,27 @@
-"""Reading a Beads export line by line. The first line that is wrong refuses the whole file."""
+"""Reading a Beads export as events. The first line that is wrong refuses the whole file.
+
+A record's `extra` has the fields that Waypost has no place for, under their own names. Its `_beads` key
+has, as they were written, the fields that came in changed. With both, an export can write the record back.
+"""
 
 import json
 import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import from_json
 
+from waypost import limits
+from waypost.db.events import ID_PREFIX, Event, derived_id, element_changes, imported
+from waypost.db.merge import DELETED, STATE
+from waypost.db.record_row import RecordRow
+from waypost.db.tables import LinkRow, MemoryRow, NoteRow, TaskRow
 from waypost.errors import BadInput
-from waypost.exchange.beads import convert, models
-from waypost.exchange.inbound.incoming import PROGRESS_STEP, Incoming, Progress, Topic
-from waypost.exchange.inbound.lines import bad_line, numbered_lines
+from waypost.exchange.beads import NAME, models
+from waypost.exchange.readers import PROGRESS_STEP, Incoming, Progress, Topic, bad_line, numbered_lines
+from waypost.records import TASK_TYPES
 from waypost.util.text import one_line
 
 _UNKNOWN = Topic(
@@ -22,6 +32,27 @@ _REPEATED = Topic("repeated_id", "Issues that the file has more than once took t
 
 _CONFLICT_MARKS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
 _EXPORT_AGAIN = "Write the file again with `bd export -o FILE`."
+AS_WRITTEN = "_beads"
+# Long fields that become a note each, where whoever takes the task will read them.
+NOTE_HEADINGS = {"design": "Design\n\n", "notes": ""}
+# These change without `updated_at` changing, and an export counts them again.
+_COUNTS = ("dependency_count", "dependent_count", "comment_count")
+_FLAGS = ("pinned", "is_template", "ephemeral", "wisp")
+_KEPT_AS_WRITTEN = (
+    *("created_at", "updated_at", "started_at", "closed_at", "defer_until"),
+    *("acceptance_criteria", "parent"),
+)
+_NOT_WORK = Topic("never_ready", "Ephemeral, pinned and template issues came in, but are never ready")
+_OTHER_TYPE = Topic("other_type", "Issues of a type that is not work here kept it, and are never ready")
+_OTHER_STATUS = Topic("other_status", "Issues with a custom status are blocked, with it as the reason")
+_CLAIMED = Topic("claimed", "Issues in progress stay claimed until released or taken")
+_SECOND_PARENT = Topic("second_parent", "Second parents became related links")
+_OTHER_LINK = Topic("other_link", "Links of a type that Waypost lacks became related links")
+_OTHER_BLOCKER = Topic("other_blocker", "Links of type waits-for or conditional-blocks became plain blockers")
+_SELF_LINK = Topic("self_link", "Links from an issue to itself were left out", skipped=True)
+_EMPTY_COMMENT = Topic("empty_comment", "Comments with no text were left out", skipped=True)
+Written = Mapping[str, Any]
+Edge = tuple[models.Dependency, Written]
 
 
 def read_export(path: Path, progress: Progress) -> Incoming:
@@ -36,7 +67,7 @@ def read_export(path: Path, progress: Progress) -> Incoming:
             written = _json_object(line)
             match written.pop("_type", None) or "issue":
                 case "issue":
-                    task = _add_issue(incoming, written)
+                    task = _add_issue_line(incoming, written)
                     if task in seen:
                         incoming.remark(_REPEATED, task)
                     seen.add(task)
@@ -48,25 +79,25 @@ def read_export(path: Path, progress: Progress) -> Incoming:
         except ValidationError as error:
             raise bad_line(path, number, _explain(error)) from None
         except BadInput as error:
-            raise bad_line(path, number, error.message) from None
+            raise bad_line(path, number, error.cause, *error.hints) from None
 
     # A memory has no time. The file is at least as new as its newest change, and that is all it says.
     written_at = max((event.at for event in incoming.events), default=0)
     for memory in memories.values():
         if memory.value.strip():
-            incoming.events.append(convert.memory(memory, written_at))
+            incoming.events.append(_memory_event(memory, written_at))
         else:
             incoming.remark(_EMPTY_MEMORY, memory.key)
     return incoming
 
 
-def _add_issue(incoming: Incoming, written: dict[str, Any]) -> str:
+def _add_issue_line(incoming: Incoming, written: dict[str, Any]) -> str:
     if written.get("status") == "tombstone":
         tombstone = models.Tombstone.model_validate(written)
-        incoming.events.append(convert.tombstone(tombstone))
+        incoming.events.append(_deletion_event(tombstone))
         return tombstone.id
     issue = models.Issue.model_validate(written)
-    convert.add_issue(incoming, issue, written)
+    _add_issue(incoming, issue, written)
     return issue.id
 
 
@@ -95,3 +126,148 @@ def _explain(error: ValidationError) -> str:
     rule = "should be an object" if first["type"] == "model_type" else first["msg"]
     found = one_line(json.dumps(first["input"], ensure_ascii=False)[:200], 40)
     return f'"{field}" is {found}, but {re.sub(r"^.*?(?=should )", "it ", rule)}. Correct or remove the line.'
+
+
+def _add_issue(incoming: Incoming, issue: models.Issue, written: Written) -> None:
+    edges = list(zip(issue.dependencies, written.get("dependencies") or (), strict=True))
+    if any(edge.depends_on_id == issue.id for edge, _ in edges):
+        incoming.remark(_SELF_LINK, issue.id)
+        edges = [edge for edge in edges if edge[0].depends_on_id != issue.id]
+    parent = _parent_edge(issue, edges)
+    incoming.events.append(_task(incoming, issue, written, parent))
+    incoming.events += [_link(incoming, issue, *edge) for edge in edges if edge != parent]
+    incoming.events += _notes(incoming, issue, written)
+
+
+def _deletion_event(dead: models.Tombstone) -> Event:
+    """It is recorded even for a task that never came in, so that an older file cannot bring that task."""
+    # Just after its last edit, which may bear the same time.
+    at = max(dead.deleted_at, dead.updated_at) + 1
+    return _event(TaskRow, dead.id, {DELETED: True}, at, dead.deleted_by, dead.id)
+
+
+def _memory_event(found: models.Memory, at: int) -> Event:
+    # It says nothing of `withdrawn`, so a memory that was forgotten here stays forgotten.
+    fields = {"text": limits.text(found.value, "memory"), "extra": found.unread}
+    return _event(MemoryRow, " ".join(found.key.split()), fields, at, "", None)
+
+
+def _parent_edge(issue: models.Issue, edges: list[Edge]) -> Edge | None:
+    """The one that the issue names as its parent, or else the oldest: edges come in no fixed order."""
+    return min(
+        (edge for edge in edges if models.spelled(edge[0].type) == models.PARENT),
+        key=lambda edge: (edge[0].depends_on_id != issue.parent, edge[0].created_at),
+        default=None,
+    )
+
+
+def _task(incoming: Incoming, issue: models.Issue, written: Written, parent: Edge | None) -> Event:
+    state = models.state(issue)
+    acceptance = limits.text(issue.acceptance_criteria, "acceptance text", limit=limits.DOCUMENT)
+    criteria = models.criteria(acceptance)
+    named_parent = issue.parent if issue.parent != issue.id else ""
+    fields: dict[str, Any] = {
+        "title": limits.line(issue.title, "title"),
+        "description": limits.text(issue.description, "description"),
+        "type": models.task_type(issue),
+        "priority": issue.priority,
+        "parent": parent[0].depends_on_id if parent else named_parent,
+        "assignee": issue.assignee,
+        "author": issue.created_by,
+        "created_at": issue.created_at or None,
+        "workable": None if models.is_workable(issue) else False,
+        STATE: state,
+        **element_changes("acceptance", (), criteria),
+        **_unordered("met", [criterion for criterion, met in criteria.items() if met]),
+        **_unordered("labels", [" ".join(label.split()) for label in issue.labels if label.strip()]),
+    }
+    came_in = {
+        "title": fields["title"],
+        "description": fields["description"],
+        "issue_type": fields["type"],
+        "status": state["status"],
+        "close_reason": state.get("reason"),
+    }
+    as_written = _picked(written, *_KEPT_AS_WRITTEN)
+    as_written |= {key: text for key, text in _picked(written, *came_in).items() if text != came_in[key]}
+    if parent:
+        as_written["parent_dependency"] = parent[1]
+    unread = {key: value for key, value in issue.unread.items() if key not in _COUNTS}
+    fields["extra"] = _extra(unread | _picked(written, *_FLAGS), as_written)
+    for topic in _task_topics(issue, fields):
+        incoming.remark(topic, issue.id)
+    # Beads does not say who made the last change, and its creator may not have.
+    return _event(TaskRow, issue.id, fields, issue.changed_at, "", issue.id)
+
+
+def _task_topics(issue: models.Issue, fields: Written) -> Iterator[Topic]:
+    if fields["workable"] is False:
+        yield _NOT_WORK
+    if fields["type"] not in TASK_TYPES:
+        yield _OTHER_TYPE
+    if models.status(issue) not in models.STATUSES:
+        yield _OTHER_STATUS
+    if "claim" in fields[STATE]:
+        yield _CLAIMED
+
+
+def _link(incoming: Incoming, issue: models.Issue, edge: models.Dependency, written: Written) -> Event:
+    target, link_type = edge.depends_on_id, models.link_type(edge.type)
+    spelled = models.spelled(edge.type)
+    if spelled == models.PARENT:
+        incoming.remark(_SECOND_PARENT, f"{issue.id} -> {target}")
+    elif spelled not in (link_type, "relates-to"):
+        incoming.remark(_OTHER_BLOCKER if link_type == "blocks" else _OTHER_LINK, f"{issue.id} -> {target}")
+    as_written = _picked(written, "created_at", *(["type"] if edge.type != link_type else []))
+    extra = _extra(_without_own_id(edge.unread, issue), as_written)
+    # It says nothing of `deleted`, so a link that was removed here stays removed.
+    fields = {"source": issue.id, "type": link_type, "target": target, "extra": extra}
+    identity = LinkRow.identity(issue.id, link_type, target)
+    return _event(LinkRow, identity, fields, edge.created_at or issue.created_at, edge.created_by, issue.id)
+
+
+def _notes(incoming: Incoming, issue: models.Issue, written: Written) -> Iterator[Event]:
+    for field, heading in NOTE_HEADINGS.items():
+        if text := limits.text(getattr(issue, field), field):
+            as_written = {"field": field} | ({field: written[field]} if written[field] != text else {})
+            fields = {"task": issue.id, "text": heading + text, "extra": _extra({}, as_written)}
+            yield _event(NoteRow, _note_id(issue.id, field), fields, issue.changed_at, "", issue.id)
+    for comment, raw in zip(issue.comments, written.get("comments") or (), strict=True):
+        text = limits.text(comment.text, "comment")
+        if not text:
+            incoming.remark(_EMPTY_COMMENT, issue.id)
+            continue
+        as_written = _picked(raw, "created_at", *(["text"] if comment.text != text else []))
+        extra = _extra(_without_own_id(comment.unread, issue), as_written)
+        fields = {"task": issue.id, "text": text, "extra": extra}
+        # Not by its id, which differs between clones and became a UUID; later versions also drop fractions.
+        note = _note_id(issue.id, comment.author, comment.created_at // 1000, text)
+        yield _event(NoteRow, note, fields, comment.created_at or issue.created_at, comment.author, issue.id)
+
+
+def _note_id(*facts: object) -> str:
+    return ID_PREFIX + derived_id(NAME, *facts, length=12)
+
+
+def _unordered(name: str, elements: list[str]) -> dict[str, Any]:
+    """All in one place, so that an element does not look changed when its neighbours do."""
+    return {key: value for text in elements for key, value in element_changes(name, (), [text]).items()}
+
+
+def _picked(written: Written, *keys: str) -> dict[str, Any]:
+    return {key: written[key] for key in keys if written.get(key)}
+
+
+def _without_own_id(unread: Written, issue: models.Issue) -> dict[str, Any]:
+    return {key: value for key, value in unread.items() if (key, value) != ("issue_id", issue.id)}
+
+
+def _extra(unread: dict[str, Any], as_written: Written) -> dict[str, Any]:
+    return unread | ({AS_WRITTEN: as_written} if as_written else {})
+
+
+def _event(
+    table: type[RecordRow], record: str, fields: Written, at: int, actor: str, task: str | None
+) -> Event:
+    said = {name: value for name, value in fields.items() if value not in (None, "", {})}
+    return imported(table.kind, record, said, at=at, actor=actor or NAME, source=NAME, task=task)

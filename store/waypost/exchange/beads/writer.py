@@ -1,7 +1,7 @@
 """Tasks and memories as a Beads export. What an import kept is written back for as long as it still holds."""
 
 import uuid
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,34 +11,36 @@ from waypost import limits
 from waypost.db import journal
 from waypost.db.call import Call
 from waypost.db.events import IMPORT, to_json
+from waypost.db.rows import among
 from waypost.db.tables import LinkRow, MemoryRow, NoteRow, TaskRow
-from waypost.exchange.beads import NAME, models, vocabulary
-from waypost.exchange.beads.convert import AS_WRITTEN, NOTE_HEADINGS
+from waypost.exchange.beads import NAME, models
+from waypost.exchange.beads.reader import AS_WRITTEN, NOTE_HEADINGS
+from waypost.exchange.writers import oldest_first
 from waypost.util.times import iso, to_datetime
 
 Record = dict[str, Any]
 
 _BATCH = 500
-_AMONG = "IN (SELECT value FROM json_each(?))"
 # A sync can bring an edit without the event that made the task, and Beads requires a title.
 _UNTITLED = "(untitled)"
 _STATE_FIELDS = ("status", "started_at", "closed_at", "defer_until", "close_reason")
 
 
 def lines(call: Call) -> Iterator[str]:
+    """One line for each task, then one for each memory."""
     store, last = call.store, ""
-    while tasks := store.select(TaskRow, f"id > ? ORDER BY id LIMIT {_BATCH}", last):
-        last, ids = tasks[-1].id, to_json([task.id for task in tasks])
+    while tasks := store.rows(TaskRow.select().where(TaskRow.id > last).order_by(TaskRow.id).limit(_BATCH)):
+        last, ids = tasks[-1].id, [task.id for task in tasks]
         links, notes = defaultdict(list), defaultdict(list)
-        for link in store.select(LinkRow, f"source {_AMONG} ORDER BY born, id", ids):
+        for link in store.rows(oldest_first(LinkRow, among(LinkRow.source, ids))):
             links[link.source].append(link)
-        for note in store.select(NoteRow, f"task {_AMONG} ORDER BY born, id", ids):
+        for note in store.rows(oldest_first(NoteRow, among(NoteRow.task, ids))):
             notes[note.task].append(note)
-        waiting = f"SELECT target, count(*) FROM links WHERE target {_AMONG} AND type = 'blocks' GROUP BY 1"
-        dependents = dict(store.sql(waiting, ids))
+        blocking = LinkRow.select(LinkRow.target).where(among(LinkRow.target, ids), LinkRow.type == "blocks")
+        dependents = Counter(store.scalars(blocking))
         for task in tasks:
-            yield to_json(_issue(task, links[task.id], notes[task.id], dependents.get(task.id, 0)))
-    for row in store.select(MemoryRow, "NOT withdrawn ORDER BY id"):
+            yield to_json(_issue(task, links[task.id], notes[task.id], dependents[task.id]))
+    for row in store.rows(MemoryRow.select().where(~MemoryRow.withdrawn).order_by(MemoryRow.id)):
         merged = journal.merged_record(store, row.kind, row.id)
         unread, _ = _split(merged.values.get("extra") if merged else None)
         yield to_json(_with(unread, {"_type": "memory", "key": row.id, "value": row.text}))
@@ -65,9 +67,9 @@ def _issue(row: TaskRow, links: Sequence[LinkRow], notes: Sequence[NoteRow], dep
         "description": _as_written(kept.get("description"), row.description),
         **long_fields,
         "acceptance_criteria": source.acceptance_criteria
-        if source and vocabulary.criteria(source.acceptance_criteria) == criteria
+        if source and models.criteria(source.acceptance_criteria) == criteria
         else checklist,
-        "issue_type": source.issue_type if source and vocabulary.task_type(source) == row.type else row.type,
+        "issue_type": source.issue_type if source and models.task_type(source) == row.type else row.type,
         "priority": row.priority,
         "assignee": row.assignee,
         "created_at": _made_at(row, kept),
@@ -93,7 +95,7 @@ def _issue(row: TaskRow, links: Sequence[LinkRow], notes: Sequence[NoteRow], dep
 
 
 def _still_in_state(row: TaskRow, source: models.Issue) -> bool:
-    state = vocabulary.state(source)
+    state = models.state(source)
     return all(
         state.get(key) == (getattr(row, key) or None)
         for key in ("status", "holder", "since", "until", "reason")
@@ -119,7 +121,7 @@ def _dependencies(row: TaskRow, kept: Record, links: Sequence[LinkRow]) -> list[
     if isinstance(written, dict) and written.get("depends_on_id") == row.parent:
         edges.append(written)
     elif row.parent and row.parent != kept.get("parent"):
-        edge = {"issue_id": row.id, "depends_on_id": row.parent, "type": vocabulary.PARENT}
+        edge = {"issue_id": row.id, "depends_on_id": row.parent, "type": models.PARENT}
         edges.append(_with({}, edge | {"created_at": _time(row.created_at)}))
     # Beads takes one edge for a pair, so the one that bears on readiness goes first.
     linked = {row.parent}

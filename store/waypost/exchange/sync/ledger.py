@@ -1,17 +1,26 @@
-"""What this store knows of each place that it syncs with. It is local, and needs no git to read."""
+"""Which events the branch holds at each place that this store syncs with, and reading those it has gained."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from waypost.db import journal
 from waypost.db.call import Call
+from waypost.db.events import FORMAT, IMPORT
+from waypost.db.local import EventRow
+from waypost.db.rows import among
 from waypost.db.store import Store
+from waypost.exchange import ingest
+from waypost.exchange.sync import segments
+from waypost.exchange.sync.git import Branch, Remote
 
 LOCAL = ""  # the branch in this repository, as against a remote's
 
-_LAST = "sync.last"
+LAST_SYNC = "sync.last"
 _PAGE = 1000
 
 Span = tuple[int, int]
+_LINES_AT_ONCE = 20_000
 
 
 class Ledger(NamedTuple):
@@ -33,6 +42,7 @@ class Ledger(NamedTuple):
         return self._replace(carried=tuple(joined))
 
     def gaps(self, last_seq: int) -> list[Span]:
+        """The spans of the journal that the branch lacks."""
         firsts = [1, *(last + 1 for _, last in self.carried)]
         lasts = [*(first - 1 for first, _ in self.carried), last_seq]
         return [(first, last) for first, last in zip(firsts, lasts, strict=True) if first <= last]
@@ -54,23 +64,77 @@ def save(store: Store, place: str, ledger: Ledger) -> None:
 
 
 def note_sync(call: Call, place: str) -> None:
+    """Record when the last sync ended, and with which place."""
     with call.writing():
-        call.store.set_local_value(_LAST, (place, call.now))
+        call.store.set_local_value(LAST_SYNC, (place, call.now))
         call.store.mark_changed()
 
 
-def places_of(store: Store, event_ids: Iterable[str]) -> list[Span]:
+def _places_of(store: Store, event_ids: Iterable[str]) -> list[Span]:
     with store.reading():
-        found = (store.sql("SELECT seq FROM events WHERE id = ?", one).fetchone() for one in event_ids)
-        return [(row[0], row[0]) for row in found if row]
+        found = store.scalars(EventRow.select(EventRow.seq).where(among(EventRow.id, event_ids)))
+    return [(seq, seq) for seq in found]
 
 
 def lines_in(store: Store, spans: Iterable[Span]) -> Iterator[str]:
     for first, last in spans:
         for start in range(first, last + 1, _PAGE):
+            within = EventRow.seq.between(start, min(start + _PAGE - 1, last))
             with store.reading():
-                page = store.sql(
-                    "SELECT line FROM events WHERE seq BETWEEN ? AND ? ORDER BY seq",
-                    *(start, min(start + _PAGE - 1, last)),
-                ).fetchall()
-            yield from (line for (line,) in page)
+                page = store.scalars(EventRow.select(EventRow.line).where(within).order_by(EventRow.seq))
+            yield from page
+
+
+class Receiver:
+    """Reads commits of the branch into the store, and counts what they brought."""
+
+    def __init__(self, call: Call, branch: Branch, progress: journal.Progress | None) -> None:
+        self._call = call
+        self._branch = branch
+        self._progress = progress
+        self.events = 0
+        self.newer = 0
+        self.records: dict[str, set[str]] = defaultdict(set)
+        self.machines: Counter[str] = Counter()
+        self.damaged: dict[str, str] = {}
+        self.was_rewritten = False
+
+    def catch_up(self, tip: str | None, remote: Remote | None = None) -> Ledger:
+        """Take in what is new at `tip`. The ledger is saved last, so a killed sync reads it again."""
+        place = remote.name if remote else LOCAL
+        before = known = load(self._call.store, place)
+        if tip == known.tip:
+            return known
+        if tip is None:
+            known = Ledger()
+        else:
+            self._branch.require_ours(tip, f"at {remote.name}" if remote else "here")
+            difference = self._branch.difference(known.tip, tip)
+            if remote and difference.to_read:
+                remote.fetch_blobs(difference.to_read.values())
+            known = self._read(difference.to_read, Ledger(tip, () if difference.is_whole else known.carried))
+        self.was_rewritten |= remote is not None and known.carrying(before.carried) != known
+        save(self._call.store, place, known)
+        return known
+
+    def _read(self, blobs: dict[str, str], known: Ledger) -> Ledger:
+        waiting: dict[str, str] = {}
+        for count, (path, content) in enumerate(self._branch.contents(blobs) if blobs else (), 1):
+            reading = segments.read(path, content)
+            waiting |= reading.lines
+            if reading.fault:
+                self.damaged[path] = reading.fault
+            if len(waiting) >= _LINES_AT_ONCE or count == len(blobs):
+                self._take(list(waiting.values()))
+                known = known.carrying(_places_of(self._call.store, waiting))
+                waiting.clear()
+        return known
+
+    def _take(self, lines: list[str]) -> None:
+        report, earlier = self._progress, self.events
+        for event in ingest.take(self._call, lines, report and (lambda done: report(earlier + done))):
+            self.events += 1
+            self.newer += event.v > FORMAT
+            self.records[event.kind].add(event.record)
+            if event.actor_kind != IMPORT:
+                self.machines[event.origin] += 1

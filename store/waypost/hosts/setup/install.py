@@ -1,7 +1,9 @@
 """Putting a host's parts into their files, and taking them out."""
 
+import json
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -11,7 +13,6 @@ from waypost.hosts.hook_input import HOSTS
 from waypost.hosts.setup import files, layout
 from waypost.hosts.setup.files import Edit, File
 from waypost.hosts.setup.layout import Placed, Project
-from waypost.hosts.setup.originals import Originals
 from waypost.hosts.setup.parts import Instructions, Part
 from waypost.session import Session
 
@@ -134,3 +135,30 @@ def _change(edit: Edit, parts: Sequence[Part]) -> Change:
         action="deleted" if edit.text is None else "created" if edit.file.text is None else "updated",
         parts=tuple(part.label for part in parts),
     )
+
+
+class Originals:
+    """Kept beside the store, readable by its owner alone. Without it, removal only tidies a little more."""
+
+    def __init__(self, store: Path) -> None:
+        self._path = store / "setup.json"
+        try:
+            saved = json.loads(self._path.read_bytes())
+        except (OSError, ValueError):
+            saved = {}
+        self._texts: dict[str, object] = saved if isinstance(saved, dict) else {}
+
+    def keep(self, path: Path, text: str | None) -> None:
+        self._texts[str(path)] = text
+
+    def take(self, path: Path) -> str | None:
+        text = self._texts.pop(str(path), None)
+        return text if isinstance(text, str) else None
+
+    def save(self) -> None:
+        kept = {path: text for path, text in self._texts.items() if text is not None}
+        with suppress(OSError):
+            self._path.unlink(missing_ok=True)
+            if kept:
+                with open(os.open(self._path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
+                    json.dump(kept, file)

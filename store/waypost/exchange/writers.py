@@ -1,19 +1,36 @@
-"""Where an export lands. Files change whole, only when they differ, and only if they are ours."""
+"""What the writers of every export format share: safe file names, replacing files, and escaping Markdown.
+
+A file changes whole, only when it differs, and only if an export wrote it.
+"""
 
 import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, TypeVar
+
+from peewee import ModelSelect
 
 from waypost.db.events import derived_id
+from waypost.db.record_row import RecordRow
 from waypost.errors import Refused
+from waypost.hints import Hint
 from waypost.system import textfile
-from waypost.util.text import fold
+from waypost.util.text import fold, one_line, printable
+
+Row = TypeVar("Row", bound=RecordRow)
 
 _PLAIN = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9-]{0,59}")
 _HEAD_BYTES = 400
 _BLOCK = 1 << 20
+_INLINE = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#(?=#*(?:\s|$))")
+_OPENS_BLOCK = re.compile(r"^(\s*(?:\d+(?=[.)](?:\s|$)))?)((?<=\d)[.)]|[>+=-])")
+
+
+def oldest_first(table: type[Row], condition: Any = True) -> "ModelSelect[Row]":
+    """The rows that meet the condition, in an order that is the same in every clone."""
+    return table.select().where(condition).order_by(table.born, table.id)
 
 
 def file_name(stored: str) -> str:
@@ -45,7 +62,7 @@ def without_banner(text: str) -> str:
 
 
 def replace(path: Path, pieces: Iterable[str]) -> bool:
-    """False when the file already said this."""
+    """Write the file atomically. False when it already said this."""
     temporary = textfile.temporary_for(path)
     try:
         textfile.stage(path, (piece.encode(errors="replace") for piece in pieces), temporary)
@@ -68,7 +85,7 @@ def _same(one: Path, other: Path) -> bool:
 
 
 class Folder:
-    """Names are relative, with at most one folder. Their stored parts come from `file_name`."""
+    """The folder of an export. Names are relative, with at most one folder, and made with `file_name`."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -112,5 +129,24 @@ class Folder:
     def _in_the_way(self, path: Path) -> Refused:
         what = "is a symbolic link" if path.is_symlink() else "was not written by an export"
         return Refused(
-            f"{path} {what}, so it was left alone. Move it away, or choose another folder with -o."
+            f"{path} {what}, so it was left alone. Move it away.",
+            Hint("write to another folder", output="PATH"),
         )
+
+
+def inline(text: str) -> str:
+    """Stored text as one line that cannot pass for markup."""
+    return _escaped(one_line(text))
+
+
+def quoted(text: str) -> str:
+    return "\n".join(f"> {_escaped(line)}".rstrip() for line in printable(text).splitlines())
+
+
+def fenced(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{printable(text)}\n{fence}"
+
+
+def _escaped(line: str) -> str:
+    return _OPENS_BLOCK.sub(r"\1\\\2", _INLINE.sub(r"\\\g<0>", line))

@@ -1,4 +1,4 @@
-"""Which records still bind, and which replaced which."""
+"""Which decision records still bind, and which replaced which."""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +25,9 @@ _REFERENCE = re.compile(
 )
 
 
-class Standing:
+class Statuses:
+    """Each record's status, once those that supersede it are taken into account."""
+
     def __init__(self, records: list[Record]) -> None:
         self._records = records
         self.status = {record: _status(record) for record in records}

@@ -1,4 +1,4 @@
-"""A Markdown file that a person keeps: what it says, and a name and a time that every clone agrees on."""
+"""Reading a hand-written Markdown file for import, with a name and a time that every clone agrees on."""
 
 import os
 import time
@@ -7,33 +7,32 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from waypost import limits
-from waypost.exchange.inbound.lines import bad_line
-from waypost.plans import front_matter, markdown
+from waypost.exchange.readers import bad_line
+from waypost.plans import markdown
 from waypost.plans.outline import BadPlan
 from waypost.system import git, gitdir, textfile
 from waypost.util.text import encodable
 from waypost.util.times import SECOND
 
-FILE_BYTES = limits.MARKDOWN_FILE
 
-
-def read(path: Path) -> tuple[list[front_matter.Entry], list[markdown.Line]]:
-    """Call it under `naming`."""
+def read(path: Path) -> tuple[list[markdown.Entry], list[markdown.Line]]:
+    """The file's front matter and its other lines. Call it under `naming`."""
     # Files that were joined carry byte-order marks in the middle, and DOS ended a file with Ctrl-Z.
-    texts = textfile.read(path, FILE_BYTES).replace("\ufeff", "").rstrip("\x1a\n").split("\n")
+    texts = textfile.read(path, limits.MARKDOWN_FILE).replace("\ufeff", "").rstrip("\x1a\n").split("\n")
     for number, text in enumerate(texts, 1):
         if "\0" in text:
             raise BadPlan(number, "This has a NUL character, so it is not text. Save it as UTF-8.")
-    entries, skip = front_matter.read(texts)
+    entries, skip = markdown.front_matter(texts)
     return entries, markdown.lines(texts, skip)
 
 
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
+    """Turn a fault on one line into an error that names the file."""
     try:
         yield
     except BadPlan as problem:
-        raise bad_line(path, problem.line, str(problem)) from None
+        raise bad_line(path, problem.line, problem.cause, *problem.hints) from None
 
 
 def without_comments(lines: list[markdown.Line]) -> list[markdown.Line]:
@@ -50,7 +49,7 @@ def without_comments(lines: list[markdown.Line]) -> list[markdown.Line]:
 
 
 def name_of(path: Path) -> str:
-    """From the top of its repository; outside one, from the folder that holds it."""
+    """The file's path from the top of its repository; outside one, from the folder that holds it."""
     path = Path(os.path.realpath(path))
     top = gitdir.find_worktree(str(path.parent))
     return encodable(path.relative_to(top or path.parent.parent).as_posix())

@@ -1,24 +1,44 @@
-"""Reading the three files, ours or hand-written. They have no standard, so what is not understood is kept."""
+"""The three-file format: a folder for each agent, with its state, its daily logs and its briefing.
+
+It has no standard, so reading keeps what it does not understand. Writing renews no lease and marks no
+news as heard.
+"""
 
 import json
 import os
 import re
+from collections import defaultdict
+from collections.abc import Callable
 from datetime import UTC, datetime
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+from peewee import fn
+
 from waypost import limits
-from waypost.db.events import ID_PREFIX, derived_id, imported
+from waypost.db.call import Call
+from waypost.db.events import AGENT, ID_PREFIX, Event, derived_id, imported
+from waypost.db.local import AgentRow, EventRow
 from waypost.db.record_row import RecordRow
-from waypost.db.tables import CheckpointRow, DocumentRow
+from waypost.db.tables import CheckpointRow, DocumentRow, QuestionRow
 from waypost.errors import BadInput
-from waypost.exchange import beads
-from waypost.exchange.inbound.incoming import Incoming, Progress, Topic
-from waypost.exchange.outbound import target
-from waypost.exchange.three_file import NAME, RECOVERY_FILE, STATE_FILE
+from waypost.exchange import beads, writers
+from waypost.exchange.readers import Incoming, Progress, Topic
+from waypost.exchange.writers import Folder, fenced, file_name, inline, oldest_first, signature
+from waypost.records import Checkpoint
 from waypost.system import textfile
 from waypost.util.text import encodable
-from waypost.util.times import LAST_MOMENT, to_milliseconds
+from waypost.util.times import LAST_MOMENT, iso, to_datetime, to_milliseconds
+from waypost.views import sentences
+from waypost.work import checkpoints, lookup
+
+NAME = "three-file"
+
+STATE_FILE = "state.json"
+RECOVERY_FILE = "context-recovery.md"
+
 
 _LOG = re.compile(r"log[-_]\d{4}[-_.]?\d\d?[-_.]?\d\d?\.md", re.IGNORECASE)
 _NEXT_IN_LOG = re.compile(r"(?i)(?:^|[|,;.*-])\s*next(?: step)?\**:\**\s*((?:\\.|[^|\\])*)")
@@ -30,6 +50,9 @@ _NO_NEXT = "Not stated. Read the imported logs: waypost doc list"
 
 _BRIEFING = Topic("own_briefing", "Briefings that Waypost wrote were left out: it makes them afresh", True)
 _UNDATED = Topic("undated_state", "States with no ISO 8601 time are dated by their file")
+# Briefings are made a layer above this one, so the caller hands in the way to get an agent's.
+Brief = Callable[[Call, str], str]
+_QUOTED = 500
 
 
 def locate(path: Path) -> Path | None:
@@ -84,10 +107,10 @@ def _add_agent(incoming: Incoming, files: list[Path]) -> None:
         if path.name.lower() != RECOVERY_FILE:
             steps = (found[1].strip() for line in text.split("\n") if (found := _NEXT_IN_LOG.search(line)))
             logged_next = next((step for step in reversed([*steps]) if step.strip("-")), logged_next)
-        elif target.is_signed(text, f"{target.file_name(agent)}/{RECOVERY_FILE}"):
+        elif writers.is_signed(text, f"{writers.file_name(agent)}/{RECOVERY_FILE}"):
             incoming.remark(_BRIEFING, agent)
             continue
-        if text := target.without_banner(text):
+        if text := writers.without_banner(text):
             fields = {"title": f"{agent}: {path.stem}", "text": text, "seen": True}
             _add(incoming, DocumentRow, agent, path, fields)
     if state_file and any(path.name == state_file.name for path in files):
@@ -114,7 +137,7 @@ def _state(path: Path) -> dict[str, Any]:
         raise BadInput(f"{path} is not valid JSON ({error}). Correct it. Nothing was imported.") from None
     if not isinstance(state, dict):
         raise BadInput(f"{path} should hold one JSON object. Correct it. Nothing was imported.")
-    if str(state.get("about")).endswith(target.signature(STATE_FILE)):
+    if str(state.get("about")).endswith(writers.signature(STATE_FILE)):
         del state["about"]
     return state
 
@@ -163,3 +186,67 @@ def _add(incoming: Incoming, table: type[RecordRow], agent: str, path: Path, fie
     record = ID_PREFIX + derived_id(NAME, agent, path.name.lower(), length=12)
     event = imported(table.kind, record, fields, at=_changed_at(path), actor=agent, source=NAME, task=None)
     incoming.events.append(event)
+
+
+def write(call: Call, folder: Folder, brief: Brief) -> None:
+    with call.store.reading():
+        last_actions = _write_logs(call, folder)
+        agents = sorted({*last_actions, *call.store.scalars(AgentRow.select(AgentRow.name))})
+        for agent in agents:
+            name = f"{file_name(agent)}/{STATE_FILE}"
+            state = {"about": signature(name)} | _agent_state(call, agent, last_actions.get(agent))
+            folder.put(name, json.dumps(state, indent=2) + "\n")
+    for agent in agents:
+        blocks = (f"# Context recovery: {inline(agent)}", fenced(brief(call, agent)))
+        folder.put_markdown(f"{file_name(agent)}/{RECOVERY_FILE}", blocks)
+
+
+def _write_logs(call: Call, folder: Folder) -> dict[str, Event]:
+    """Write the daily logs in the order of arrival, so they only grow. Returns each agent's last action."""
+    by_agents = fn.json_extract(EventRow.line, "$.actor_kind") == AGENT
+    found = call.store.tuples(
+        EventRow.select(EventRow.actor, EventRow.line).where(by_agents).order_by(EventRow.actor, EventRow.seq)
+    )
+    last: dict[str, Event] = {}
+    for agent, rows in groupby(found, key=itemgetter(0)):
+        days = defaultdict(list)
+        for _, line in rows:
+            event = Event.decode(line)
+            if not sentences.is_echoed(event):
+                days[to_datetime(event.at).date()].append(_log_line(event))
+                last[agent] = max(event, last.get(agent, event), key=lambda one: one[:2])
+        for day, lines in days.items():
+            blocks = (f"# {inline(agent)}, {day}", "\n".join(lines))
+            folder.put_markdown(f"{file_name(agent)}/log-{day}.md", blocks)
+    return last
+
+
+def _log_line(event: Event) -> str:
+    action, result, next_step = f"{event.action} {event.task or event.record}", "", ""
+    if event.kind == CheckpointRow.kind and "next" in event.fields:
+        result, next_step = str(event.fields.get("done") or ""), str(event.fields["next"])
+    else:
+        result = sentences.summary(event, seen_from=event.task, quoted=_QUOTED)
+    time = f"{to_datetime(event.at):%H:%M:%S}Z"
+    return f"- {time} | {inline(action)} | result: {inline(result) or '-'} | next: {inline(next_step) or '-'}"
+
+
+def _agent_state(call: Call, agent: str, last: Event | None) -> dict[str, Any]:
+    held = [(task, checkpoints.current(call, task.id)) for task in lookup.held_by(call, agent)]
+    points = [point for point in (checkpoints.own_state(call, agent), *(point for _, point in held)) if point]
+    asked = call.store.rows(oldest_first(QuestionRow, (QuestionRow.author == agent) & QuestionRow.pending))
+    return {
+        "agent": agent,
+        "updated_at": last and iso(to_datetime(last.at)),
+        "last_action": last and sentences.summary(last),
+        **_progress(max(points, key=lambda point: point.created_at, default=None)),
+        "tasks": [
+            {"id": task.id, "title": task.title, "status": task.status, **_progress(point)}
+            for task, point in held
+        ],
+        "open_questions": [{"id": row.id, "text": row.text} for row in asked],
+    }
+
+
+def _progress(point: Checkpoint | None) -> dict[str, str | None]:
+    return {"done": point.done, "next": point.next} if point else {"done": None, "next": None}

@@ -1,0 +1,248 @@
+"""Comparing what an import offers with the store: which events to write, and what they will change."""
+
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+from waypost.db import journal
+from waypost.db.call import Call
+from waypost.db.events import IMPORT, Event, imported
+from waypost.db.local import EventRow
+from waypost.db.merge import DELETED, STATE, merge
+from waypost.db.prepared import prepared
+from waypost.db.store import Store
+from waypost.db.tables import (
+    KnowledgeRow,
+    LinkRow,
+    MemoryRow,
+    NoteRow,
+    TaskRow,
+)
+from waypost.exchange.readers import PROGRESS_STEP, Incoming, Progress, Topic
+from waypost.util.times import SECOND
+
+Values = Mapping[str, Any]
+# A task's start or finish, as in work/cycles.py.
+Moment = tuple[str, bool]
+_MISSING = Topic("missing_target", "Links to an id that is not here were kept, and hold nothing")
+_LOOP = Topic("loop", "Tasks that wait on each other in a loop stay held until a link is removed")
+# Links before tasks, so that an agent at work meanwhile is not offered a task whose links are still to come.
+_WRITING_ORDER = {LinkRow.kind: 0, TaskRow.kind: 1}
+_DELETED = Topic("deleted", "Tasks that were deleted at the source stay deleted", skipped=True)
+_REMOVED = Topic("removed", "Tasks deleted at the source since an earlier import go from here too")
+_SPARED = Topic("deletion_ignored", "Tasks deleted at the source but changed here since were kept")
+_GONE = Topic(
+    "gone_from_source", "Records that the source no longer has, or has reworded or renamed, stay here"
+)
+
+
+class Comparison:
+    """The events to write and what they will do, worked out by the merge itself so a dry run is exact."""
+
+    def __init__(self, call: Call, incoming: Incoming, progress: Progress) -> None:
+        self.events: list[Event] = []
+        self._store = call.store
+        self._incoming = incoming
+        self.outcomes: Counter[tuple[str, str]] = Counter()  # by kind, and new, updated or unchanged
+        by_record = defaultdict(list)
+        for event in incoming.events:
+            by_record[event.kind, event.record].append(event)
+        results: dict[str, dict[str, Mapping[str, Any]]] = defaultdict(dict)
+        for done, ((kind, record), offered) in enumerate(by_record.items()):
+            if done % PROGRESS_STEP == 0:
+                progress("Comparing", done, len(by_record))
+            results[kind][record] = self._compare(journal.events_of(call.store, kind, record), offered)
+        if incoming.journal:
+            return  # it is taken as sync would take it
+        links = list(results[LinkRow.kind].values())
+        for topic, subject in _link_faults(call.store, results[TaskRow.kind], links):
+            incoming.remark(topic, subject)
+        if incoming.files:
+            table, place = incoming.files
+            for record in self._gone(table, place, results[table.kind]):
+                incoming.remark(_GONE, record)
+
+    def _gone(self, table: type[KnowledgeRow], place: str, present: Container[str]) -> Iterator[str]:
+        """The records in force that an earlier import took from this file or folder."""
+        for row in self._store.rows(table.select().where(~table.withdrawn)):
+            if row.id not in present:
+                extra = _values(journal.events_of(self._store, table.kind, row.id)).get("extra")
+                file = str(extra.get("file")) if isinstance(extra, dict) else None
+                if file and (file.startswith(place) if place.endswith("/") else file == place):
+                    yield row.id
+
+    def lines(self) -> Iterator[str]:
+        """The journal lines to write, in the order to write them."""
+        if as_written := self._incoming.journal:
+            new = {event.id for event in self.events}
+            return (line for event_id, line in as_written.items() if event_id in new)
+        return map(Event.encode, sorted(self.events, key=lambda event: _WRITING_ORDER.get(event.kind, 2)))
+
+    def _compare(self, known: list[Event], offered: list[Event]) -> Mapping[str, Any]:
+        """Compare one record, and return the values that it will have."""
+        kind, record = offered[0].kind, offered[0].record
+        before = _values(known)
+        added = self._additions(known, offered)
+        self.events += added
+        after = _values([*known, *added]) if added else before
+        if kind == TaskRow.kind and after.get(DELETED):
+            self._incoming.remark(_REMOVED if before and not before.get(DELETED) else _DELETED, record)
+            return after
+        self._count(kind, before, after)
+        if any("parent" in event.fields for event in offered):
+            self._count(LinkRow.kind, before.get("parent"), after.get("parent"))
+        return after
+
+    def _additions(self, known: list[Event], offered: list[Event]) -> list[Event]:
+        if self._incoming.journal:
+            known_ids = {event.id for event in known}
+            return [event for event in offered if event.id not in known_ids]
+        taken = [event for event in offered if not _would_bury_newer_work(self._store, event)]
+        if len(taken) < len(offered):
+            self._incoming.remark(_SPARED, offered[0].record)
+        taken = [event for event in taken if not _is_own_export(self._store, known, event)]
+        if self._incoming.files:
+            taken = [event for event in taken if not _restates(known, event)]
+        return _missing_events(known, taken) if taken else []
+
+    def _count(self, kind: str, before: object, after: object) -> None:
+        outcome = "unchanged" if before == after else "updated" if before else "new"
+        self.outcomes[kind, outcome] += 1
+
+
+def _missing_events(known: Sequence[Event], snapshots: Sequence[Event]) -> list[Event]:
+    """The events that the store lacks, each once."""
+    if not known and len(snapshots) == 1:
+        return list(snapshots)
+    known_ids = {event.id for event in known}
+    same_source = [e for e in known if e.actor_kind == IMPORT and e.origin == snapshots[0].origin]
+    wanted = (*snapshots, *_clearings([*same_source, *snapshots]))
+    return list({event.id: event for event in wanted if event.id not in known_ids}.values())
+
+
+def _restates(known: Sequence[Event], snapshot: Event) -> bool:
+    """Whether the source already said just this, and only the time of its file has moved on."""
+    earlier = [e for e in known if e.origin == snapshot.origin and e.clock <= snapshot.clock]
+    return bool(earlier) and max(earlier, key=lambda event: event[:2]).fields == snapshot.fields
+
+
+def _is_own_export(store: Store, known: Sequence[Event], snapshot: Event) -> bool:
+    """Whether it only repeats work done here. An export says less, so a claim would lose its lease to it."""
+    if snapshot.kind == NoteRow.kind and not known:
+        same = store.rows(_notes_saying(snapshot.task, snapshot.fields.get("text")))
+        return any(
+            note.author_kind != IMPORT
+            and (note.author, note.created_at // SECOND) == (snapshot.actor, snapshot.at // SECOND)
+            for note in same
+        )
+    made_here = [event for event in known if event.actor_kind != IMPORT]
+    if not made_here or _is_deletion(snapshot):
+        return False
+    if snapshot.kind == MemoryRow.kind and max(known, key=lambda event: event[:2]).actor_kind != IMPORT:
+        merged = merge(list(known))
+        return merged is not None and snapshot.fields.items() <= merged.values.items()
+    is_dated = snapshot.kind in (TaskRow.kind, LinkRow.kind)
+    return is_dated and any(event.at == snapshot.at for event in made_here)
+
+
+def _is_deletion(event: Event) -> bool:
+    return event.fields.get(DELETED) is True
+
+
+def _would_bury_newer_work(store: Store, snapshot: Event) -> bool:
+    """A deletion is a field of its own, so the merge alone would let it beat any later work on the task."""
+    if not _is_deletion(snapshot):
+        return False
+    history = [Event.decode(line) for line in store.scalars(_lines_of_task(snapshot.record))]
+    if any(event.id == snapshot.id for event in history):
+        return False
+    return any(event.actor_kind != IMPORT and event.clock > snapshot.clock for event in history)
+
+
+def _clearings(events: Sequence[Event]) -> Iterator[Event]:
+    """A snapshot leaves out what is empty, so a label that one has and the next lacks needs an event.
+
+    They are derived from every snapshot so far, which makes the order of imports irrelevant.
+    """
+    moments: dict[int, list[Event]] = {}
+    for event in sorted(events, key=lambda event: event[:2]):
+        if any(value is not None for value in event.fields.values()):
+            moments.setdefault(event.at, []).append(event)
+    stated: set[str] = set()
+    for earlier, later in pairwise(moments.values()):
+        stated.update(field for event in earlier for field in event.fields)
+        if any(map(_is_deletion, later)):
+            continue
+        gone = stated.difference(*(event.fields for event in later))
+        stated -= gone
+        if gone:
+            cause = later[0]
+            fields = dict.fromkeys(sorted(gone))
+            clearing = imported(
+                cause.kind,
+                cause.record,
+                fields,
+                at=cause.at,
+                actor=cause.actor,
+                source=cause.origin,
+                task=cause.task,
+            )
+            # Just before the snapshot, so that another of the same time which has the field keeps it.
+            yield clearing._replace(clock=cause.clock - 1)
+
+
+def _link_faults(
+    store: Store, tasks: Mapping[str, Values], links: list[Values]
+) -> Iterator[tuple[Topic, str]]:
+    """Links to missing tasks and tasks that wait in a loop, which a user would otherwise find late."""
+    alive = {task: values for task, values in tasks.items() if not values.get(DELETED)}
+    links = [link for link in links if not link.get(DELETED)]
+    parents = [(task, values["parent"]) for task, values in alive.items() if values.get("parent")]
+    for source, target in (*parents, *((link["source"], link["target"]) for link in links)):
+        if target in alive:
+            continue
+        if target in tasks or not store.get(TaskRow, target):
+            yield _MISSING, f"{source} -> {target}"
+
+    unfinished = {task for task, values in alive.items() if values.get(STATE, {}).get("status") != "closed"}
+    waits: list[tuple[Moment, Moment]] = [((task, True), (task, False)) for task in unfinished]
+    waits += [((link["source"], False), (link["target"], True)) for link in links if link["type"] == "blocks"]
+    for child, parent in parents:
+        waits += [((child, False), (parent, False)), ((parent, True), (child, True))]
+    waits = [(one, other) for one, other in waits if one[0] in unfinished and other[0] in unfinished]
+    # Peeled from both ends, only the loops and the paths between them remain.
+    looped = _peeled([(other, one) for one, other in _peeled(waits)])
+    for task in sorted({moment[0] for moment, _ in looped}):
+        yield _LOOP, task
+
+
+def _peeled(edges: list[tuple[Moment, Moment]]) -> list[tuple[Moment, Moment]]:
+    """The edges that lead to a cycle."""
+    leaving: dict[Moment, int] = defaultdict(int)
+    arriving = defaultdict(list)
+    for start, end in edges:
+        leaving[start] += 1
+        arriving[end].append(start)
+    dead_ends = [moment for moment in arriving if not leaving[moment]]
+    while dead_ends:
+        for start in arriving[dead_ends.pop()]:
+            leaving[start] -= 1
+            if not leaving[start]:
+                dead_ends.append(start)
+    return [(start, end) for start, end in edges if leaving[end]]
+
+
+def _values(events: list[Event]) -> dict[str, Any]:
+    merged = merge(events)
+    return {name: value for name, value in merged.values.items() if value is not None} if merged else {}
+
+
+@prepared
+def _notes_saying(task: str, text: str) -> Any:
+    return NoteRow.select().where(NoteRow.task == task, NoteRow.text == text)
+
+
+@prepared
+def _lines_of_task(task: str) -> Any:
+    return EventRow.select(EventRow.line).where(EventRow.task == task)

@@ -1,1 +1,0 @@
-"""What the importer and the readers of every format share."""
