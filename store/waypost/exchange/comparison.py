@@ -130,7 +130,7 @@ def _restates(known: Sequence[Event], snapshot: Event) -> bool:
 def _is_own_export(store: Store, known: Sequence[Event], snapshot: Event) -> bool:
     """Whether it only repeats work done here. An export says less, so a claim would lose its lease to it."""
     if snapshot.kind == NoteRow.kind and not known:
-        same = store.rows(_notes_saying(snapshot.task, snapshot.fields.get("text")))
+        same: list[NoteRow] = store.rows(_notes_saying(snapshot.task, snapshot.fields.get("text")))
         return any(
             note.author_kind != IMPORT
             and (note.author, note.created_at // SECOND) == (snapshot.actor, snapshot.at // SECOND)

@@ -188,7 +188,7 @@ def _tasks(call: Call) -> Iterator[_Task]:
             until and f"until {iso(to_datetime(until))}",
             status != "closed" and task in waits and f"waits on {', '.join(waits[task])}",
         )
-        yield _Task(task, parent, kind, status, inline(" · ".join(filter(None, parts))))
+        yield _Task(task, parent, kind, status, inline(" · ".join(part for part in parts if part)))
 
 
 def _box(is_ticked: bool) -> str:
