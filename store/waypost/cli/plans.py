@@ -9,7 +9,6 @@ from waypost.errors import BadInput
 from waypost.operations import plans
 from waypost.render import new_plans
 from waypost.render import plans as rendered
-from waypost.views import listing
 
 
 @command("waypost plan show wp-7k2m9qd4xe")
@@ -28,8 +27,10 @@ def show(door: Door, plan_id: str, limit: int) -> None:
 @options.limit
 def list_(door: Door, words: tuple[str, ...], closed: bool, workflow: str | None, limit: int) -> None:
     """List the plans, with their progress."""
+    from waypost.operations import queries
+
     page = door.run(plans.listed, words=words, workflow=workflow, closed=closed, limit=limit)
-    door.say(page, lambda: rendered.listed(page, door.now, door.run(listing.not_work, page.items)))
+    door.say(page, lambda: rendered.listed(page, door.now, door.run(queries.not_work, page.items)))
 
 
 @command(

@@ -9,10 +9,10 @@ from waypost.hosts.hook_input import HOSTS
 from waypost.hosts.setup import blocks, files, layout
 from waypost.hosts.setup.files import Edit, File
 from waypost.hosts.setup.parts import IMPORT
+from waypost.operations import queries
 from waypost.records import Invariant
 from waypost.session import Session
 from waypost.util.text import one_line
-from waypost.views import listing
 
 _BLOCK = "rules"
 _SHARED = "AGENTS.md"
@@ -34,8 +34,8 @@ class Rules:
 
 def update(session: Session, *, write: bool = True) -> Rules:
     root = layout.find_project(session.cwd).root
-    standing: Sequence[Invariant] = session.run(listing.page, "invariants").items
-    content = "\n".join((_OPENING, *map(_line, sorted(standing, key=lambda one: (one.created_at, one.id)))))
+    in_force: Sequence[Invariant] = session.run(queries.page, "invariants").items
+    content = "\n".join((_OPENING, *map(_line, sorted(in_force, key=lambda one: (one.created_at, one.id)))))
     found = _rules_files(root)
     shared = next((file for file in found if file.path == (root / _SHARED).resolve()), None)
     edits, holders = [], []
@@ -43,7 +43,7 @@ def update(session: Session, *, write: bool = True) -> Rules:
         text = file.text or ""
         imports = shared and file is not shared and IMPORT in text.splitlines()
         with files.naming(file):
-            if standing and not imports:
+            if in_force and not imports:
                 holders.append(file.name)
                 wanted = blocks.put(text, _BLOCK, content)
             else:
@@ -52,7 +52,7 @@ def update(session: Session, *, write: bool = True) -> Rules:
             edits.append(Edit(file, wanted if wanted or (root / file.name).is_symlink() else None))
     if write:
         files.write(edits)
-    return Rules(invariants=len(standing), files=tuple(holders), outdated=tuple(e.file.name for e in edits))
+    return Rules(invariants=len(in_force), files=tuple(holders), outdated=tuple(e.file.name for e in edits))
 
 
 def _rules_files(root: Path) -> list[File]:

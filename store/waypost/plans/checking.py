@@ -154,7 +154,7 @@ def resolve_document(call: Call, given: str, source: str) -> str:
     # A Markdown link is relative to the file that holds it.
     for folder in (project_top(call), os.path.join(call.cwd, os.path.dirname(source)), call.cwd):
         if os.path.isfile(path := os.path.join(folder, given)):
-            
+            return documents.file_name(call, path)
     raise NotFound(
         f"{given[:100]!r} is neither a document's id nor a file in the repository.",
         Hint("see the documents", "doc list"),

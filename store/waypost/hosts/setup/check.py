@@ -12,10 +12,10 @@ from waypost.hosts.hook_input import HOSTS
 from waypost.hosts.setup import codex, files, json_text, layout
 from waypost.hosts.setup.layout import Placed, Project
 from waypost.hosts.setup.parts import SERVER
+from waypost.operations import supervision
 from waypost.session import Session
 from waypost.system import git
 from waypost.util.times import iso
-from waypost.work import agents
 
 State = Literal["ok", "todo", "broken"]
 _Found = tuple[str, State, str]
@@ -127,7 +127,7 @@ def _unshared(project: Project, placed: list[Placed]) -> Iterator[_Found]:
 def _fired(cwd: str, project: Project, host: str) -> _Found:
     if project.has_store:
         with Session.open(cwd) as session:
-            for agent in session.run(agents.known, _AGENTS_READ):
+            for agent in session.run(supervision.agents, _AGENTS_READ):
                 if agent.host == host and agent.hooked:
                     return "first run", "ok", f"Hooks have fired: {agent.name}, seen {iso(agent.last_seen)}."
     return "first run", "todo", f"No hook has fired yet. {_FIRST_RUN[host]}"
