@@ -34,7 +34,7 @@ class Rules:
 
 def update(session: Session, *, write: bool = True) -> Rules:
     root = layout.find_project(session.cwd).root
-    in_force: Sequence[Invariant] = session.run(queries.page, "invariants").items
+    in_force: Sequence[Invariant] = session.run(queries.page, "invariants", fresh=False).items
     content = "\n".join((_OPENING, *map(_line, sorted(in_force, key=lambda one: (one.created_at, one.id)))))
     found = _rules_files(root)
     shared = next((file for file in found if file.path == (root / _SHARED).resolve()), None)
