@@ -10,7 +10,7 @@ from typing import Any
 from waypost.db.call import Call, reading
 from waypost.records import STATUSES, Change, Page, Stored, Task
 from waypost.results import Detail, Flagged, Held, Hit
-from waypost.views import listing, review
+from waypost.views import listing
 from waypost.views.listing import Filter, ListName, count, position
 from waypost.work.filters import TaskFilter, status_named
 from waypost.work.frontier import why_not_ready
@@ -38,15 +38,11 @@ def tasks(call: Call, wanted: TaskFilter, limit: int = 0, *, closed_too: bool = 
 
 def blocked(call: Call, filter: Filter = "", limit: int = 0) -> Page[Held]:
     """The tasks that cannot go on, each with why."""
-    from waypost.views import listing
-
     return listing.held(call, _normalised(filter), limit)
 
 
 def not_work(call: Call, listed: tuple[Task, ...]) -> dict[str, str]:
     """By id, a word for each of these tasks that was imported as ephemeral, pinned or a template."""
-    from waypost.views import listing
-
     return listing.not_work(call, listed)
 
 
@@ -83,6 +79,7 @@ def search(call: Call, query: str, limit: int = 20, *, kind: str | None = None) 
 
 def stale(call: Call, limit: int = 0) -> Page[Flagged]:
     """The records whose files have changed since they were written, as seen from the caller's checkout."""
+    from waypost.views import review
 
     return review.stale(call, limit)
 

@@ -58,7 +58,7 @@ class InboxRule(NamedTuple):
 
 
 class Kind(NamedTuple):
-    """A kind of record. A list that several kinds name holds the rows of each in turn."""
+    """A kind of record. A list that several kinds of one group name holds the rows of each in turn."""
 
     table: type[RecordRow]
     build: Builder
@@ -147,13 +147,8 @@ _TASK = Kind(
 
 
 @cache
-def _other_kinds() -> tuple[Kind, ...]:
-    """Imported on first use, since listing tasks needs none of them."""
-    from waypost.knowledge import decisions, documents, invariants, memories, proposals, standing
-    from waypost.work import checkpoints, discussion, verifications
-
-    def each(record: Callable[[Any], Stored]) -> Builder:
-        return lambda _, found: [*map(record, found)]
+def _knowledge_kinds() -> tuple[Kind, ...]:
+    from waypost.knowledge import decisions, documents, invariants, memories, standing
 
     def in_force(table: Any, order: Column, newest_first: bool = True, *, long: bool = False) -> ListRule:
         quick_count = partial(standing.count, table=table) if long else None
@@ -189,6 +184,18 @@ def _other_kinds() -> tuple[Kind, ...]:
             {"documents": in_force(tables.DocumentRow, tables.DocumentRow.born)},
             [InboxRule("document", 8, "documents")],
         ),
+    )
+
+
+@cache
+def _other_kinds() -> tuple[Kind, ...]:
+    from waypost.knowledge import proposals
+    from waypost.work import checkpoints, discussion, verifications
+
+    def each(record: Callable[[Any], Stored]) -> Builder:
+        return lambda _, found: [*map(record, found)]
+
+    return (
         Kind(tables.VerificationRow, each(verifications.record)),
         Kind(tables.NoteRow, each(discussion.note_record)),
         Kind(tables.CheckpointRow, each(checkpoints.record), inbox=[InboxRule("handoff", 5, _handoffs)]),
@@ -200,10 +207,13 @@ def _other_kinds() -> tuple[Kind, ...]:
     )
 
 
+# Each group is imported on first use, so that a command loads only the kinds that it needs.
+_GROUPS: tuple[Callable[[], Sequence[Kind]], ...] = (lambda: (_TASK,), _knowledge_kinds, _other_kinds)
+
+
 def every() -> Iterator[Kind]:
     """The kinds, in the order that an id is looked for in them."""
-    yield _TASK
-    yield from _other_kinds()
+    return (kind for group in _GROUPS for kind in group())
 
 
 def of(name: str) -> Kind:
@@ -213,8 +223,8 @@ def of(name: str) -> Kind:
 
 def listings(call: Call, name: ListName) -> list[rows.Listing[Any, Any]]:
     """The parts of a list, one for each kind that is in it."""
-    kinds = (_TASK,) if name in _TASK.lists else _other_kinds()
-    return [kind.listing(call, name) for kind in kinds if name in kind.lists]
+    parts = ([kind.listing(call, name) for kind in group() if name in kind.lists] for group in _GROUPS)
+    return next(filter(None, parts))
 
 
 def find(call: Call, record: str, kind: str | None = None) -> RecordRow | None:

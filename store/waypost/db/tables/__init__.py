@@ -8,7 +8,6 @@ from peewee import TextField
 from waypost.db.record_row import RecordRow, Table
 from waypost.db.tables.knowledge import (
     KNOWLEDGE_TABLES,
-    SUPERSEDED,
     UNREVIEWED,
     DecisionRow,
     DocumentRow,
@@ -40,7 +39,6 @@ __all__ = [
     "PLAINLY_OFFERED",
     "RECORD_TABLES",
     "STATE_KEYS",
-    "SUPERSEDED",
     "UNREAD_HANDOFF",
     "UNREVIEWED",
     "CheckpointRow",

@@ -153,7 +153,6 @@ for _table in KNOWLEDGE_TABLES:
 for _table in (DecisionRow, MemoryRow):
     _table.add_index(_table.withdrawn, name=f"{_table.kind}_withdrawn", where=SQL("withdrawn"))
 
-SUPERSEDED = "SELECT supersedes FROM decisions WHERE supersedes > '' AND NOT withdrawn"
 UNREVIEWED = "NOT reviewed AND NOT seen AND NOT withdrawn"
 DecisionRow.add_index(
     *(DecisionRow.born, DecisionRow.id, DecisionRow.reviewed, DecisionRow.seen, DecisionRow.withdrawn),
