@@ -354,6 +354,7 @@ class Agent:
 # The operations that have no method of their name.
 _METHODS = {
     "list": "tasks",
+    "verify": "report",
     "dep add": "link",
     "dep remove": "unlink",
     "plan create": "create_plan",
@@ -361,6 +362,8 @@ _METHODS = {
     "doc add": "add_document",
     "doc show": "read_document",
 }
+# The flags that a method takes as a list, and its name for each.
+_LISTS = {"path": "paths", "option": "options", "deps": "deps", "rejected": "rejected"}
 # What the constructor takes, in place of an operation or an option.
 _ON_OPENING = {"init": "create", "allow_secret": "allow_secret"}
 
@@ -369,7 +372,9 @@ def _as_method(hint: Hint) -> str | None:
     """The call that does what the hint says, checked against the method's real arguments."""
     for name in _ON_OPENING.keys() & {hint.operation, *hint.options}:
         return f"open the Agent with {_ON_OPENING[name]}=True"
-    options = dict(hint.options)
+    if "as" in hint.options:
+        return None  # an Agent is opened under its name
+    options = {_LISTS.get(key, key): [value] if key in _LISTS else value for key, value in hint.options.items()}
     if "var" in options:
         options["variables"] = dict([str(options.pop("var")).split("=", 1)])
     keywords = [f"{name}={value!r}" for name, value in options.items()]

@@ -400,3 +400,20 @@ class Receipt(NamedTuple):
 class Delivery(NamedTuple):
     items: tuple[News, ...] = ()
     receipt: Receipt = Receipt()
+
+
+class OnTask(Detail):
+    """A detail with the task that its record is about."""
+
+    task: Task
+
+
+class DecisionOnTask(DecisionDetail):
+    task: Task
+
+
+class DocumentDetail(Detail):
+    record: Document
+    text: str
+    problem: str  # why its file cannot be read
+    tasks: tuple[Link, ...]

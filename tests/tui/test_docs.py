@@ -13,9 +13,9 @@ from waypost.knowledge import documents
 from waypost.operations import documents as documents_operations
 from waypost.views import listing
 from waypost_tui.drawing import documents as drawing
-from waypost_tui.drawing.alignment import aligned
 from waypost_tui.drawing.markdown import markdown
 from waypost_tui.drawing.parts import split_markdown
+from waypost_tui.drawing.side_by_side import aligned
 
 pytestmark = pytest.mark.anyio
 

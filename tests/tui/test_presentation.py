@@ -60,5 +60,5 @@ def test_a_briefing_is_worded_by_its_door_and_counts_in_the_singular(person, age
     amber.wording = lambda hint: None if hint.operation == "decisions" else f"{hint.operation}()"
     assert "1 decision." in amber.run(prime, budget=300).briefing.text.replace(";", ".")
     whole = amber.run(prime).briefing.text
-    assert "- claim() before you start" in whole
+    assert "- Before you start: claim()" in whole
     assert "waypost " not in whole

@@ -27,6 +27,7 @@ _BYTES_AN_ENTRY = 200
 
 _HOW_TO_RECORD = (
     Hint("before you start", "claim", "ID"),
+    Hint("or take the next ready task", "claim", next=True),
     Hint("after each step", "checkpoint", "ID", done="TEXT", next="TEXT"),
     Hint("when it is done", "close", "ID", reason="TEXT"),
     Hint("if you stop before it is done", "handoff", "ID", done="TEXT", next="TEXT", tried="TEXT"),
@@ -34,11 +35,11 @@ _HOW_TO_RECORD = (
     Hint("for work that you find", "create", "TITLE", deps="discovered-from:ID"),
     Hint("for a lasting fact", "remember", "TEXT", path="GLOB"),
     Hint("if a stale one still holds", "confirm", "ID"),
-    Hint("records a test run", "verify", "ID", "COMMAND"),
-    Hint("ticks a criterion", "check", "ID", "N"),
+    Hint("to record a test run", "verify", "ID", "COMMAND"),
+    Hint("to tick a criterion", "check", "ID", "N"),
     Hint("to have it reviewed", "submit", "ID", done="TEXT"),
     Hint("when only the person can say", "ask", "TEXT", option="CHOICE", hold=True),
-    Hint("gives any record in full", "show", "ID"),
+    Hint("to read any record in full", "show", "ID"),
 )
 
 
@@ -136,8 +137,9 @@ def ready(call: Call, now: datetime) -> Section:
 
 
 def how_to_record(call: Call) -> Section:
-    ways = (f"- {way.strip('`')} {hint.purpose}" for hint in _HOW_TO_RECORD if (way := call.wording(hint)))
-    return Section("how_to_record", "## Record as you work", None, "", [Entry("\n".join(ways), Need.USEFUL)])
+    ways = ((hint.purpose.capitalize(), call.wording(hint)) for hint in _HOW_TO_RECORD)
+    text = "\n".join(f"- {when}: {way.strip('`')}" for when, way in ways if way)
+    return Section("how_to_record", "## Record as you work", None, "", [Entry(text, Need.USEFUL)])
 
 
 def _ranked(

@@ -9,7 +9,6 @@ from waypost.cli.command import Family, command
 from waypost.cli.door import Door
 from waypost.operations import documents, queries
 from waypost.records import DOCUMENT_TYPES
-from waypost.render import documents as rendered
 from waypost.render import knowledge
 from waypost.render.layout import listed
 
@@ -89,7 +88,7 @@ def edit(
 def show(door: Door, document_id: str, revision: int | None, raw: bool) -> None:
     """Print a document."""
     read = door.run(documents.read, document_id, revision)
-    door.say(read, read.text.rstrip("\n") if raw else rendered.reading(read, door.now, revision), bare=raw)
+    door.say(read, read.text.rstrip("\n") if raw else knowledge.reading(read, door.now, revision), bare=raw)
 
 
 @command("waypost doc list", "waypost doc list type:contract token")
@@ -109,7 +108,7 @@ def list_(door: Door, words: tuple[str, ...], limit: int) -> None:
 def diff(door: Door, document_id: str, old: int | None, new: int | None) -> None:
     """Compare two documents. By default, the last change."""
     pair = door.run(documents.compare, document_id, old, new)
-    door.say(pair, rendered.comparison(pair))
+    door.say(pair, knowledge.comparison(pair))
 
 
 doc = Family("doc", "Keep specs, architecture notes, contracts and diagrams.", add, edit, show, list_, diff)

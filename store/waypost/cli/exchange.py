@@ -12,7 +12,7 @@ from waypost.cli.command import command
 from waypost.cli.door import Door, write
 from waypost.cli.progress import logged_progress, shown_progress
 from waypost.errors import BadInput, Refused
-from waypost.render import paint, syncs
+from waypost.render import paint, reports
 from waypost.results import EXPORT_PATHS, ONE_FILE_FORMATS
 from waypost.session import Session
 from waypost.util.text import counted, one_line, printable
@@ -184,7 +184,7 @@ def sync(door: Door, remote: str | None, no_push: bool, yes: bool) -> None:
 
     at_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
     if at_terminal and not (yes or no_push) and (place := door.run(syncing.destination, remote)).is_new:
-        write(syncs.consent(place), sys.stderr)
+        write(reports.consent(place), sys.stderr)
         if not click.confirm("Push?", err=True):
             raise Refused("Nothing was sent. --no-push only receives, and --remote NAME pushes elsewhere.")
     with logged_progress() as show:
@@ -195,4 +195,4 @@ def sync(door: Door, remote: str | None, no_push: bool, yes: bool) -> None:
             interactive=at_terminal,
             progress=lambda count: show("Received", count, 0),
         )
-    door.say(done, syncs.synced(done))
+    door.say(done, reports.synced(done))

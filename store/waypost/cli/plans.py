@@ -7,8 +7,8 @@ from waypost.cli.command import Family, command
 from waypost.cli.door import Door
 from waypost.errors import BadInput
 from waypost.operations import plans
-from waypost.render import new_plans
 from waypost.render import plans as rendered
+from waypost.render import reports
 
 
 @command("waypost plan show wp-7k2m9qd4xe")
@@ -66,7 +66,7 @@ def create(
         documents=documents,
         dry_run=dry_run,
     )
-    door.say(plan, lambda: new_plans.created(plan))
+    door.say(plan, lambda: reports.created(plan))
 
 
 def _named(pairs: tuple[str, ...]) -> dict[str, str]:

@@ -8,8 +8,7 @@ from waypost.cli.command import command
 from waypost.cli.door import Door
 from waypost.errors import BadInput, Refused
 from waypost.hosts.hook_input import HOSTS
-from waypost.render import findings as rendered
-from waypost.render import paint
+from waypost.render import paint, reports
 from waypost.render.layout import lines
 from waypost.util.text import counted
 
@@ -29,7 +28,7 @@ def setup(door: Door, host: str, check: bool, remove: bool) -> int:
     if check:
         found = findings(cwd, host)
         works = all(one.state != "broken" for one in found)
-        text = lines(*(rendered.line(one.state, one.message) for one in found))
+        text = lines(*(reports.finding(one.state, one.message) for one in found))
         door.say({"host": host, "ok": works, "findings": found}, text)
         return 0 if works else Refused.exit_code
     had_store = layout.find_project(cwd).has_store
@@ -40,7 +39,7 @@ def setup(door: Door, host: str, check: bool, remove: bool) -> int:
         door.say({"host": host, "changes": changes}, lines(heading, *listed))
         return 0
     found = findings(cwd, host)
-    remaining = [f"  {rendered.line(one.state, one.message)}" for one in found if one.state != "ok"]
+    remaining = [f"  {reports.finding(one.state, one.message)}" for one in found if one.state != "ok"]
     door.say(
         {"host": host, "changes": changes, "store_created": not had_store, "findings": found},
         lines(

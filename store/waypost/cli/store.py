@@ -11,7 +11,7 @@ from waypost.errors import Refused, WaypostError
 from waypost.operations import backups, settings
 from waypost.operations.doctor import Check, examine
 from waypost.operations.doctor import fix as repair
-from waypost.render import findings, syncs
+from waypost.render import reports
 from waypost.render.data import to_json
 from waypost.render.layout import lines
 from waypost.render.paint import faint
@@ -34,7 +34,7 @@ def init(door: Door) -> None:
         found = door.run(sync.pick_up, lambda count: show("Received", count, 0))
     text = lines(
         f"Made the store in {folder}." if created else f"The store is already in {folder}.",
-        found and syncs.received(found),
+        found and reports.received(found),
         created and f"Next: {_AFTER_CLONING if found else _FROM_NOTHING}, or `waypost` for the workstation.",
     )
     door.say({"path": folder, "created": created, "received": found.received if found else 0}, text)
@@ -114,7 +114,7 @@ def doctor(door: Door, fix: bool) -> int:
     works = all(one.state != "broken" for one in checks)
     door.say(
         {"path": folder, "ok": works, "findings": checks},
-        lines(*(findings.line(one.state, one.message) for one in checks)),
+        lines(*(reports.finding(one.state, one.message) for one in checks)),
     )
     return 0 if works else Refused.exit_code
 

@@ -54,10 +54,10 @@ def verify(door: Door, task_id: str, words: tuple[str, ...]) -> int:
 def stale(door: Door, limit: int) -> None:
     """List the records whose files have changed since they were written."""
     from waypost.operations import queries
-    from waypost.render.documents import WHAT_TO_DO, flagged
+    from waypost.render.knowledge import flagged, stale_advice
 
     page = door.run(queries.stale, limit)
-    advice = page.total and WHAT_TO_DO
+    advice = page.total and stale_advice()
     door.say(page, lines(listed(page, flagged, "Nothing is stale."), advice))
 
 

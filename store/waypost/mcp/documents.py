@@ -7,7 +7,7 @@ from waypost.mcp.door import Door
 from waypost.mcp.tool import Number, Paths, Texts, about, writes
 from waypost.operations import documents, plans
 from waypost.records import DOCUMENT_TYPES
-from waypost.render import knowledge, new_plans
+from waypost.render import knowledge, reports
 
 
 @writes
@@ -66,7 +66,7 @@ def plan(
     made = door.run(
         plans.create, text, source="text", variables=variables or {}, documents=documents, dry_run=dry_run
     )
-    return new_plans.created(made).replace("again without --dry-run.", "again without dry_run.")
+    return reports.created(made, door.wording)
 
 
 TOOLS = (doc, plan)

@@ -35,6 +35,7 @@ class Door:
 
     def __init__(self, session: Session) -> None:
         self._session = session
+        self.wording = session.wording
         self._warnings: list[str] = []
 
     @property

@@ -12,7 +12,7 @@ from waypost.operations import briefing, links, plans, queries, supervision
 from waypost.operations import documents as stored
 from waypost.operations.queries import TaskFilter
 from waypost.records import STATUSES, Document
-from waypost.render import documents, knowledge, supervising, tasks
+from waypost.render import knowledge, supervising, tasks
 from waypost.render import plans as rendered_plans
 from waypost.render.detail import change, detail
 from waypost.render.layout import lines, listed
@@ -114,13 +114,13 @@ def list_(
         return listed(items, lambda item: supervising.inbox_item(item, now), "Nothing waits for the person.")
     if kind == "plans":
         epics = door.run(plans.listed, words=terms, closed=all, limit=limit)
-        return rendered_plans.listed(epics, now, door.run(queries.not_work, epics.items))
+        return rendered_plans.listed(epics, now, door.run(queries.not_work, epics.items), door.wording)
     if terms and kind in ("agents", "stale"):
         raise BadInput(f"Only limit applies to {kind}. Leave words out.")
     if kind == "stale":
         flagged = door.run(queries.stale, limit)
-        advice = flagged.total and documents.WHAT_TO_DO
-        return lines(listed(flagged, documents.flagged, "Nothing is stale."), advice)
+        advice = flagged.total and knowledge.stale_advice(door.wording)
+        return lines(listed(flagged, knowledge.flagged, "Nothing is stale."), advice)
     if kind == "agents":
         return listed(
             door.run(supervision.roster, limit), lambda one: supervising.member(one, now), "No agents."
@@ -162,9 +162,9 @@ def show(
     row = door.run(queries.record, id)
     if isinstance(row, Document) and view in ("full", "diff"):
         text = (
-            documents.comparison(door.run(stored.compare, row.id, revision))
+            knowledge.comparison(door.run(stored.compare, row.id, revision))
             if view == "diff"
-            else documents.reading(door.run(stored.read, row.id, revision), door.now, revision)
+            else knowledge.reading(door.run(stored.read, row.id, revision), door.now, revision)
         )
         return lines(*_cut(text, limit))
     if revision is not None:
@@ -174,7 +174,7 @@ def show(
     if view == "tree":
         return tasks.tree(door.run(links.tree, id))
     if view == "plan":
-        return rendered_plans.shown(door.run(plans.show, id), door.now, limit)
+        return rendered_plans.shown(door.run(plans.show, id), door.now, limit, door.wording)
     if view == "review":
         return supervising.review(
             door.run(supervision.review, id), door.run(supervision.changes, id), door.now
@@ -183,7 +183,7 @@ def show(
         found = door.run(supervision.diff, id)
         text, *cut = _cut(found.text, limit)
         return supervising.diff(replace(found, text=text, remarks=(*found.remarks, *cut)))
-    return detail(door.run(queries.show, id), door.now)
+    return detail(door.run(queries.show, id), door.now, door.wording)
 
 
 def _cut(text: str, limit: int) -> tuple[str, ...]:

@@ -2,10 +2,12 @@
 
 from datetime import datetime
 
+from waypost.hints import Hint, Wording, as_command
 from waypost.records import Decision, Document, Invariant, Knowledge, Memo, Memory, Question
-from waypost.render.layout import hanging, joined, line_text
-from waypost.render.paint import faint
+from waypost.render.layout import advice, diff_text, hanging, joined, line_text, lines
+from waypost.render.paint import accent, faint
 from waypost.render.spans import Line, Span, bracketed, fact, prose, tone, toned
+from waypost.results import Comparison, Flagged, Reading
 from waypost.util.text import one_line
 from waypost.util.times import age
 
@@ -125,3 +127,28 @@ def _stale_line(one: Knowledge) -> Line | None:
     commits = "; ".join(f"{commit.id[:8]} {one_line(commit.subject, 60)}" for commit in one.stale_commits[:3])
     more = "; and more" * (len(one.stale_commits) > 3)
     return fact(MAY_BE_STALE, f"its files changed in {commits}{more}", tone("stale"))
+
+
+def stale_advice(wording: Wording = as_command) -> str:
+    return advice(wording, "Change each that no longer holds.", Hint("keep one as it is", "confirm", "ID"))
+
+
+def reading(read: Reading, now: datetime, revision: int | None = None) -> str:
+    earlier = faint(f"  This is its revision {revision}.") if revision else ""
+    return lines(document(read.record, now), earlier, "\n" + read.text.rstrip("\n"))
+
+
+def comparison(pair: Comparison) -> str:
+    from difflib import unified_diff
+
+    names = f"revision {pair.old}", f"revision {pair.new}" if pair.new else "now"
+    diff = unified_diff(pair.before.splitlines(), pair.after.splitlines(), *names, lineterm="")
+    return diff_text(diff) or "They are the same."
+
+
+def flagged(one: Flagged) -> str:
+    record = one.record
+    return lines(
+        f"{accent(record.id)}  {one.kind}  {one_line(one.headline, 160)}  {faint(', '.join(record.paths))}",
+        *(f"  {faint(commit.id[:8])} {one_line(commit.subject)}" for commit in record.stale_commits),
+    )

@@ -4,6 +4,7 @@ import asyncio
 
 from waypost.operations import redacting
 from waypost.records import Stored
+from waypost.results import DocumentDetail
 from waypost.session import Session
 from waypost.util.text import printable
 from waypost_tui.actions.asking import ask_first
@@ -11,7 +12,7 @@ from waypost_tui.context import AppContext
 from waypost_tui.drawing.details import describe, kind_of
 from waypost_tui.drawing.rows import headline
 from waypost_tui.forms import Outcome
-from waypost_tui.live.sources import DocumentDetail, read_detail
+from waypost_tui.live.sources import read_detail
 from waypost_tui.terminal import copy_locally
 
 

@@ -45,7 +45,7 @@ class Syncer:
         self._ctx.app.run_worker(run(), group="live")
 
     async def _ask_or_sync(self) -> None:
-        from waypost.render import syncs
+        from waypost.render import reports
         from waypost_tui.dialogs.prompts import Confirm
 
         place = await self._ctx.store.detached(lambda session: session.run(sync.destination))
@@ -57,7 +57,7 @@ class Syncer:
             if agreed:
                 self._launch(lambda: self._sync(place.remote, asked=True), asked=True)
 
-        question = Confirm("First push", f"Push to {place.remote}?", syncs.consent(place), "push")
+        question = Confirm("First push", f"Push to {place.remote}?", reports.consent(place), "push")
         await self._ctx.app.push_screen(question, answered)
 
     async def _sync_if_agreed(self) -> None:
@@ -67,13 +67,13 @@ class Syncer:
             await self._sync(place.remote, asked=False)
 
     async def _sync(self, remote: str | None, *, asked: bool) -> None:
-        from waypost.render import syncs
+        from waypost.render import reports
 
         done, warnings = await self._ctx.store.detached(lambda session: session.ask(sync.sync, remote))
         self._live.sync_failed = False
         await self._live.catch_up()
         if asked or done.received or warnings:
-            report = " ".join((*syncs.synced(done).splitlines(), *warnings))
+            report = " ".join((*reports.synced(done, lambda _: None).splitlines(), *warnings))
             self._ctx.say(report, "warning" if warnings or done.conflicts else "information")
 
 

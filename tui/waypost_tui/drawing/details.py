@@ -6,13 +6,12 @@ from datetime import datetime
 from waypost.records import Document, Stored
 from waypost.render import detail as sheets
 from waypost.render.spans import NOTHING, Line, Section, Sheet, dotted
-from waypost.results import Changes, Detail, InboxItem, Review
+from waypost.results import Changes, DecisionOnTask, Detail, DocumentDetail, InboxItem, OnTask, Review
 from waypost.util.text import one_line, printable
 from waypost_tui.drawing import documents
 from waypost_tui.drawing.markdown import inline, markdown
 from waypost_tui.drawing.parts import Part
 from waypost_tui.drawing.spans import BLANK, Paragraph, Span, Spans
-from waypost_tui.live.sources import DecisionOnTask, DocumentDetail, OnTask
 
 _LEAST_LABEL_WIDTH = 10
 _LONGEST_SPAN = 2_000

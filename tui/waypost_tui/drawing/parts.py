@@ -23,19 +23,19 @@ class Part(NamedTuple):
 
 def split_markdown(text: str) -> Iterator[str]:
     """Pieces that each read alone as they do in the whole: a fence that is cut is opened again."""
-    held: list[str] = []
+    piece: list[str] = []
     size, opening, marks = 0, "", ""
     for line in short_lines(text):
-        if size > _MOST or len(held) > _MOST_LINES or (size > _ENOUGH and not line and not marks):
-            yield "\n".join(held) + "\n" * bool(marks)
-            held, size = [opening] if marks else [], 0
-        held.append(line)
+        if size > _MOST or len(piece) > _MOST_LINES or (size > _ENOUGH and not line and not marks):
+            yield "\n".join(piece) + "\n" * bool(marks)
+            piece, size = [opening] if marks else [], 0
+        piece.append(line)
         size += len(line) + 1
         if marks:
             marks = "" if line.strip().startswith(marks) and not line.strip().strip(marks[0]) else marks
         elif fence := _FENCE.match(line):
             opening, marks = line[:100], fence[1][:100]
-    yield "\n".join(held)
+    yield "\n".join(piece)
 
 
 def short_lines(text: str) -> Iterator[str]:

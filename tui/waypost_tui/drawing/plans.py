@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from waypost.render import plan_words as words
+from waypost.render import plans
 from waypost.render.plan_lanes import NODE
 from waypost.render.spans import STATES, state_word, tone
 from waypost.results import Plan, PlanDetail, Step, TimelineEntry
@@ -17,7 +17,7 @@ _NAMED = 12
 # A timeline's bar grows only into the width that its words leave.
 _WORDS, _LEAST_CELLS, _MOST_CELLS = 60, 6, 24
 _QUIET: Role = "muted"
-_STAR: Span = (words.CRITICAL, "warning")
+_STAR: Span = (plans.CRITICAL, "warning")
 _SPACE: Span = (" ", "plain")
 
 
@@ -25,12 +25,12 @@ def plan_row(plan: Plan, now: datetime) -> Row:
     is_closed = plan.status == "closed"
     count = f"{plan.closed_count:,}/{plan.step_count:,}".rjust(7)
     title: Spans = ((_short(plan.title), "muted" if is_closed else "plain"),)
-    run: Spans = ((f"  {said}", "muted"),) if (said := words.run(plan)) else ()
+    run: Spans = ((f"  {said}", "muted"),) if (said := plans.run(plan)) else ()
     word, role = "", _QUIET
     if is_closed:
         word = "closed"
     elif plan.complete:
-        word, role = words.COMPLETE, "success"
+        word, role = plans.COMPLETE, "success"
     elif plan.held:
         word, role = "held", tone("blocked")
     lead: Spans = (*_bar(plan, 8), (f"{count}  ", "muted"))
@@ -42,10 +42,10 @@ def summary(detail: PlanDetail, steps: Mapping[str, Step]) -> list[Spans]:
     plan, path = detail.record, detail.critical_path
     counts = (
         span
-        for state, said in words.tally(detail)
+        for state, said in plans.tally(detail)
         for span in (_SPACE, _SPACE, STATES[state], (f" {said}", "plain"))
     )
-    progress: Spans = ((words.progress(plan), "success" if plan.complete else "strong"), *counts)
+    progress: Spans = ((plans.progress(plan), "success" if plan.complete else "strong"), *counts)
     if not detail.steps:
         return [progress]
     if plan.complete:
@@ -67,7 +67,7 @@ def step_row(step: Step, cells: str, undrawn: Sequence[str], is_critical: bool) 
     role: Role = "muted" if step.state == "closed" else "strong" if step.child_count else "plain"
     return Row(
         ((before, "muted"), STATES[step.state], (after, "muted"), _STAR if is_critical else _SPACE),
-        ((words.indent(step) + _short(step.title), role),),
+        ((plans.indent(step) + _short(step.title), role),),
         ((f"parent of {step.child_count:,}", "muted"),) if step.child_count else (),
         _step_state(step, undrawn),
     )
@@ -77,10 +77,10 @@ def entry_row(
     entry: TimelineEntry, title: str, span: tuple[datetime, datetime], now: datetime, width: int
 ) -> Row:
     """A bar on the run's own time scale, then who, on which step, and what."""
-    role = words.entry_tone(entry)
+    role = plans.entry_tone(entry)
     cells = min(max((width - _WORDS) // 4, _LEAST_CELLS), _MOST_CELLS)
     first = _cell(entry.at, span, cells)
-    mark = words.ENTRY_MARKS[entry.kind]
+    mark = plans.ENTRY_MARKS[entry.kind]
     if entry.kind == "held":
         mark = "━" * (_cell(entry.until or now, span, cells) - first + 1)
     lead: Spans = (
@@ -94,7 +94,7 @@ def entry_row(
             "plain",
         ),
     )
-    return Row(lead, ((one_line(words.happened(entry, now)), role),))
+    return Row(lead, ((one_line(plans.happened(entry, now)), role),))
 
 
 def _step_state(step: Step, undrawn: Sequence[str]) -> Span | None:
@@ -104,10 +104,10 @@ def _step_state(step: Step, undrawn: Sequence[str]) -> Span | None:
     if step.holder and step.state in ("in_progress", "lapsed"):
         return one_line(step.holder, 16) + " lapsed" * (step.state == "lapsed"), role
     if step.outside:
-        return f"waits outside on {one_line(words.some(step.outside, 1), 24)}", "warning"
+        return f"waits outside on {one_line(plans.some(step.outside, 1), 24)}", "warning"
     if step.state not in ("closed", "waiting", "open"):
         return state_word(step.state), role
-    return (f"after {words.some([one_line(one, 18) for one in undrawn], 1)}", "muted") if undrawn else None
+    return (f"after {plans.some([one_line(one, 18) for one in undrawn], 1)}", "muted") if undrawn else None
 
 
 def _cell(moment: datetime, span: tuple[datetime, datetime], cells: int) -> int:
@@ -121,7 +121,7 @@ def _titles(ids: Sequence[str], steps: Mapping[str, Step], between: str) -> Span
 
 
 def _bar(plan: Plan, width: int) -> Spans:
-    done = words.filled(plan, width)
+    done = plans.filled(plan, width)
     return ("━" * done, "muted" if plan.status == "closed" else "success"), ("─" * (width - done), "muted")
 
 

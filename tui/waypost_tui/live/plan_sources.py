@@ -6,8 +6,8 @@ from datetime import datetime
 from functools import cached_property
 
 from waypost.operations import plans
-from waypost.render import plan_words
 from waypost.render.plan_lanes import Line
+from waypost.render.plans import lanes as draw_lanes
 from waypost.results import PlanDetail, Step, TimelineEntry
 from waypost.session import Session
 from waypost_tui.live.sources import Listing, Window
@@ -68,7 +68,7 @@ class PlanRows:
             wanted = session.run(plans.matching, list(run.steps), filter)
             self.items = [item for item in self.items if step_of(item) in wanted]
         elif name == STEPS.name:
-            self.lines = plan_words.lanes(run.detail.steps, lanes)
+            self.lines = draw_lanes(run.detail.steps, lanes)
         # An entry is found by its own id, and a step's last entry by the step's.
         self.rows = {key: row for row, item in enumerate(self.items) for key in (item.id, step_of(item))}
 

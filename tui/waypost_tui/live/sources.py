@@ -7,7 +7,7 @@ from typing import NamedTuple
 from waypost import results
 from waypost.errors import BadInput, NotFound
 from waypost.operations import conflicts, documents, queries, supervision
-from waypost.records import Document, Link, Page, Stored, Task
+from waypost.records import Document, Link, Page, Stored
 from waypost.results import InboxItem
 from waypost.session import Session
 
@@ -139,21 +139,6 @@ def _read(
     return Window(page.items, offset, page.total, cursor, min(top, last_top), aside[0] if aside else None)
 
 
-class OnTask(results.Detail):
-    task: Task
-
-
-class DecisionOnTask(results.DecisionDetail):
-    task: Task
-
-
-class DocumentDetail(results.Detail):
-    record: Document
-    text: str
-    problem: str  # why its file cannot be read
-    tasks: tuple[Link, ...]
-
-
 def read_detail(session: Session, record_id: str, kind: str) -> results.Detail:
     """Read a record's detail, with the task that it is about or a document's text."""
     with session.snapshot() as reader:
@@ -169,13 +154,13 @@ def _detail(session: Session, record_id: str, kind: str) -> results.Detail:
     if isinstance(found.record, Document):
         return _with_text(session, found, found.record)
     if task := getattr(found.record, "task", None):
-        placed = DecisionOnTask if isinstance(found, results.DecisionDetail) else OnTask
+        placed = results.DecisionOnTask if isinstance(found, results.DecisionDetail) else results.OnTask
         with suppress(NotFound):
             return placed(**vars(found), task=session.run(queries.task, task))
     return found
 
 
-def _with_text(session: Session, found: results.Detail, document: Document) -> DocumentDetail:
+def _with_text(session: Session, found: results.Detail, document: Document) -> results.DocumentDetail:
     text = problem = ""
     try:
         text = session.run(documents.read, document.id, fresh=False).text
@@ -189,7 +174,7 @@ def _with_text(session: Session, found: results.Detail, document: Document) -> D
         for task in document.tasks
         for hit in [known.get(task)]
     )
-    return DocumentDetail(**vars(found), text=text, problem=problem, tasks=tasks)
+    return results.DocumentDetail(**vars(found), text=text, problem=problem, tasks=tasks)
 
 
 def record_behind(session: Session, item: InboxItem) -> Stored:

@@ -11,7 +11,7 @@ from textual.widgets import Static
 from waypost.errors import WaypostError
 from waypost.hints import in_a_terminal
 from waypost.operations import sync
-from waypost.render import syncs
+from waypost.render import reports
 from waypost.session import Session
 from waypost.util.text import one_line
 from waypost_tui.dialogs.dialog import Dialog, Problem, key_hints
@@ -62,4 +62,4 @@ def _make_store() -> tuple[Session, str]:
     with Session.create() as session:  # closes this passing thread's connection
         session.wording = in_a_terminal
         found, warnings = session.ask(sync.pick_up)
-    return session, " ".join((syncs.received(found) if found else "", *warnings)).strip()
+    return session, " ".join((reports.received(found) if found else "", *warnings)).strip()

@@ -1,10 +1,47 @@
-"""What a plan file made, or would make."""
+"""What a sync, a plan file, `doctor` or `setup` did or found, as text."""
 
 from waypost.hints import Hint, Wording, as_command
 from waypost.render.layout import advice, field, joined, lines
-from waypost.render.paint import accent, faint, strong
-from waypost.results import NewPlan, NewStep, NewTask
-from waypost.util.text import counted
+from waypost.render.paint import accent, bad, faint, good, strong, warning
+from waypost.results import Destination, NewPlan, NewStep, NewTask, Synced
+from waypost.util.text import counted, one_line
+
+_PLURALS = {"memory": "memories"}
+
+
+def consent(place: Destination) -> str:
+    return (
+        f"This pushes all of this project's memory to the branch {place.branch} at {place.remote} "
+        f"({place.address}). Whoever can read that repository can read it."
+    )
+
+
+def synced(done: Synced, wording: Wording = as_command) -> str:
+    events = counted(done.sent, "event")
+    if done.remote is None:
+        sent = done.sent and f"Committed {events} to the branch {done.branch}. There is no remote to push to."
+    else:
+        sent = done.sent and f"Sent {events} to {done.remote}."
+    return lines(
+        lines(received(done), sent) or f"Nothing new {f'at {done.remote}' if done.remote else 'to commit'}.",
+        done.unsent and f"{counted(done.unsent, 'event')} not sent yet.",
+        done.conflicts
+        and advice(
+            wording,
+            f"{counted(done.conflicts, 'conflict')} to settle in the Inbox.",
+            Hint("list them", "conflicts"),
+        ),
+    )
+
+
+def received(done: Synced) -> str:
+    if not done.received:
+        return ""
+    machines = one_line(", ".join(done.machines), 80)
+    kinds = sorted(done.records.items(), key=lambda item: -item[1])
+    records = (counted(count, one_line(kind, 30), _PLURALS.get(kind)) for kind, count in kinds[:12])
+    source = machines and f" from {machines}"
+    return f"Received {counted(done.received, 'event')}{source}: {joined(*records, by=', ')}."
 
 
 def created(plan: NewPlan, wording: Wording = as_command) -> str:
@@ -51,3 +88,10 @@ def _fields(task: NewTask) -> str:
         isinstance(task, NewPlan) and field("Waits on", ", ".join(task.waits_on)),
     )
     return "\n".join(line.rstrip() for line in text.split("\n"))
+
+
+_STATES = {"ok": good("ok    "), "todo": warning("to do "), "broken": bad("broken")}
+
+
+def finding(state: str, message: str) -> str:
+    return f"{_STATES[state]}  {message}"
