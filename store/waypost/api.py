@@ -374,7 +374,9 @@ def _as_method(hint: Hint) -> str | None:
         return f"open the Agent with {_ON_OPENING[name]}=True"
     if "as" in hint.options:
         return None  # an Agent is opened under its name
-    options = {_LISTS.get(key, key): [value] if key in _LISTS else value for key, value in hint.options.items()}
+    options = {
+        _LISTS.get(key, key): [value] if key in _LISTS else value for key, value in hint.options.items()
+    }
     if "var" in options:
         options["variables"] = dict([str(options.pop("var")).split("=", 1)])
     keywords = [f"{name}={value!r}" for name, value in options.items()]
