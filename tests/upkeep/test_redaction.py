@@ -9,7 +9,7 @@ from waypost.db.events import imported
 from waypost.db.store import Store
 from waypost.errors import Outdated
 from waypost.exchange import ingest
-from waypost.operations import documents, redacting, tasks
+from waypost.operations import documents, queries, redacting, tasks
 from waypost.session import Session
 
 WORD = "zanzibar"
@@ -86,7 +86,7 @@ def test_keeping_the_current_text_keeps_the_numbers_of_the_criteria(person):
     task = person.run(tasks.create, "Round invoices", acceptance=criteria[:2]).id
     person.run(tasks.update, task, acceptance=criteria)
     person.run(redacting.redact, task, keep_current=True)
-    assert [one.text for one in person.run(tasks.update, task).acceptance] == criteria
+    assert [one.text for one in person.run(queries.task, task).acceptance] == criteria
 
 
 def test_it_names_a_sync_branch_that_was_renamed(cli, person):
