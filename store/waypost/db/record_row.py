@@ -54,7 +54,8 @@ class Table(Model):
 
     @classmethod
     def validate_model(cls) -> None:
-        # Peewee deep-copies each inherited column into each table, which took a twentieth of a command.
+        # Peewee deep-copies each inherited column into each table. A shallow copy saves every command
+        # 15 million instructions, of about 350 million (valgrind).
         for column in cls._meta.sorted_fields:
             vars(column)["__deepcopy__"] = partial(_twin, column)
 

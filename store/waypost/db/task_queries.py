@@ -1,16 +1,62 @@
-"""The queries on tasks that stay SQL: recursive ones, and the frontier's, which every `ready` runs."""
+"""The queries on tasks that stay SQL: recursive ones, and those that the everyday commands run.
 
+A command is a new process, so it would build each of its Peewee queries afresh, at about 0.3 ms apiece.
+"""
+
+from collections.abc import Callable
 from typing import Any
 
 from peewee import SQL
 
 from waypost.db.conditions import CONDITIONALLY_OFFERED, PLAINLY_OFFERED
 from waypost.db.events import to_json
+from waypost.db.local import AgentRow
+from waypost.db.prepared import Statement
 from waypost.db.store import Store
+from waypost.db.tables import CheckpointRow, NoteRow, QuestionRow, TaskRow, VerificationRow
 
 _LAPSED = "claim IN (SELECT leases.claim FROM leases JOIN agents ON agent = name WHERE expires_at <= ?)"
 _READY = f"""offered AND held_until <= ? AND (claim IS NULL OR {_LAPSED})
     AND (reserved_until <= ? OR reserved_for = ?)"""
+
+
+def _statement(text: str, table: Any = None) -> Callable[..., Statement]:
+    return lambda *values: Statement(text, values, table)
+
+
+def _rows(table: Any, condition: str) -> Callable[..., Statement]:
+    return _statement(f"SELECT * FROM {table._meta.table_name} WHERE {condition}", table)
+
+
+_NEWEST = "ORDER BY born DESC, id DESC LIMIT 1"
+_LINKS = """SELECT links.type, {other}, title, status FROM links LEFT JOIN tasks ON tasks.id = {other}
+    WHERE {own} = ? ORDER BY links.type, links.born"""
+
+# Each takes a value for each `?`, and gives a statement for `Store` to run.
+claimed_by = _rows(TaskRow, "claim IS NOT NULL AND holder = ? ORDER BY since DESC")
+lessee = _rows(AgentRow, "name = (SELECT agent FROM leases WHERE task = ? AND claim = ?)")
+lease = _statement("REPLACE INTO leases (task, claim, agent) SELECT ?, ?, name FROM agents WHERE name = ?")
+end_lease = _statement("DELETE FROM leases WHERE task = ?")
+count_unfinished_children = _statement("SELECT count(*) FROM tasks WHERE parent = ? AND status != 'closed'")
+unfinished_blockers = _statement(
+    """SELECT source, target FROM links JOIN tasks ON tasks.id = target
+    WHERE source IN (SELECT value FROM json_each(?)) AND links.type = 'blocks' AND status != 'closed'
+    ORDER BY links.born, target"""
+)
+committed_blockers = _rows(
+    TaskRow,
+    """id IN (SELECT target FROM links WHERE source = ? AND type = 'blocks')
+    AND status = 'closed' AND "commit" IS NOT NULL ORDER BY since DESC LIMIT ?""",
+)
+links_from = _statement(_LINKS.format(own="source", other="target"))
+links_to = _statement(_LINKS.format(own="target", other="source"))
+notes = _rows(NoteRow, "task = ? ORDER BY born, id")
+questions = _rows(QuestionRow, "task = ? AND NOT withdrawn ORDER BY born")
+last_run = _rows(VerificationRow, f"task = ? {_NEWEST}")
+newest_checkpoint = _rows(CheckpointRow, f"task = ? {_NEWEST}")
+newest_handover = _rows(CheckpointRow, f"task = ? AND type IN ('handoff', 'submission') {_NEWEST}")
+newest_own_checkpoint = _rows(CheckpointRow, f"task IS NULL AND author = ? {_NEWEST}")
+attempts = _rows(CheckpointRow, "task = ? AND tried != '' ORDER BY born, id")
 
 
 def is_ready(now: int, caller: str) -> Any:

@@ -124,7 +124,7 @@ def _missing_events(known: Sequence[Event], snapshots: Sequence[Event]) -> list[
 def _restates(known: Sequence[Event], snapshot: Event) -> bool:
     """Whether the source already said just this, and only the time of its file has moved on."""
     earlier = [e for e in known if e.origin == snapshot.origin and e.clock <= snapshot.clock]
-    return bool(earlier) and max(earlier, key=lambda event: event[:2]).fields == snapshot.fields
+    return bool(earlier) and max(earlier, key=lambda event: event.sort_key).fields == snapshot.fields
 
 
 def _is_own_export(store: Store, known: Sequence[Event], snapshot: Event) -> bool:
@@ -139,7 +139,7 @@ def _is_own_export(store: Store, known: Sequence[Event], snapshot: Event) -> boo
     made_here = [event for event in known if event.actor_kind != IMPORT]
     if not made_here or _is_deletion(snapshot):
         return False
-    if snapshot.kind == MemoryRow.kind and max(known, key=lambda event: event[:2]).actor_kind != IMPORT:
+    if snapshot.kind == MemoryRow.kind and max(known, key=lambda event: event.sort_key).actor_kind != IMPORT:
         merged = merge(list(known))
         return merged is not None and snapshot.fields.items() <= merged.values.items()
     is_dated = snapshot.kind in (TaskRow.kind, LinkRow.kind)
@@ -166,7 +166,7 @@ def _clearings(events: Sequence[Event]) -> Iterator[Event]:
     They are derived from every snapshot so far, which makes the order of imports irrelevant.
     """
     moments: dict[int, list[Event]] = {}
-    for event in sorted(events, key=lambda event: event[:2]):
+    for event in sorted(events, key=lambda event: event.sort_key):
         if any(value is not None for value in event.fields.values()):
             moments.setdefault(event.at, []).append(event)
     stated: set[str] = set()

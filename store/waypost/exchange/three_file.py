@@ -214,7 +214,7 @@ def _write_logs(call: Call, folder: Folder) -> dict[str, Event]:
             event = Event.decode(line)
             if not sentences.is_echoed(event):
                 days[to_datetime(event.at).date()].append(_log_line(event))
-                last[agent] = max(event, last.get(agent, event), key=lambda one: one[:2])
+                last[agent] = max(event, last.get(agent, event), key=lambda one: one.sort_key)
         for day, lines in days.items():
             blocks = (f"# {inline(agent)}, {day}", "\n".join(lines))
             folder.put_markdown(f"{file_name(agent)}/log-{day}.md", blocks)

@@ -70,9 +70,9 @@ def _inverse(call: Call, own: list[Event]) -> dict[str, Any]:
         raise Refused(f"Your last action cannot be undone. {_FOR_GOOD.get(first.action, 'Upgrade Waypost.')}")
     verifications.require_removable(call, first.kind)
     events = applicable(journal.events_of(call.store, first.kind, first.record))
-    before = merge(event for event in events if event[:2] < first[:2])
+    before = merge(event for event in events if event.sort_key < first.sort_key)
     written = {field for event in own for field in event.fields}
-    since = _in_force([event for event in events if event[:2] > own[-1][:2]])
+    since = _in_force([event for event in events if event.sort_key > own[-1].sort_key])
     for later in since:
         if written & set(later.fields) or (before is None and later.action != "seen"):
             _refuse(first, later)

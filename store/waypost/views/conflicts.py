@@ -97,7 +97,7 @@ def _cycles(call: Call) -> Iterator[Conflict]:
     for loop in cycles.open_cycles(call):
         made = {edge: _maker(call, edge) for edge in loop}
         # Any cut frees it, and the link that closed it is among the newest.
-        newest = set(sorted(loop, key=lambda edge: made[edge][:2])[-_MOST_CUTS:])
+        newest = set(sorted(loop, key=lambda edge: made[edge].sort_key)[-_MOST_CUTS:])
         sides = []
         for number, one in enumerate((edge for edge in loop if edge in newest), 1):
             text = f"Cut: {one.task} ({title(one.task)}) {one.how} {one.other} ({title(one.other)})"
@@ -118,7 +118,7 @@ def _maker(call: Call, edge: cycles.Edge) -> Event:
 
 
 def _first_event(call: Call, kind: str, record: str) -> Event:
-    return min(journal.events_of(call.store, kind, record), key=lambda event: event[:2])
+    return min(journal.events_of(call.store, kind, record), key=lambda event: event.sort_key)
 
 
 def _side(number: int, text: str, event: Event, source: str, in_force: bool) -> Side:

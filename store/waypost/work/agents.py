@@ -1,11 +1,8 @@
 """The agents seen at this store, and the lease that keeps their claims alive."""
 
-from typing import Any
-
-from waypost.db import leases
+from waypost.db import leases, task_queries
 from waypost.db.call import Call, reading
-from waypost.db.local import AgentRow, LeaseRow
-from waypost.db.prepared import prepared
+from waypost.db.local import AgentRow
 from waypost.errors import StoreError
 from waypost.records import ClaimState
 from waypost.results import SeenAgent
@@ -56,13 +53,12 @@ def is_known(call: Call, name: str) -> bool:
 
 def lease(call: Call, task: str, claim: str, holder: str) -> None:
     """Tie a claim to its holder's lease. One held by a person, or on another machine, has none."""
-    if is_known(call, holder):
-        call.store.run(_lease(task, claim, holder))
+    call.store.run(task_queries.lease(task, claim, holder))
 
 
 def end_lease(call: Call, task: str) -> None:
     """Untie the task's claim from its holder's lease."""
-    call.store.run(_end_lease(task))
+    call.store.run(task_queries.end_lease(task))
 
 
 def lease_restored(call: Call, task: str, state: object) -> None:
@@ -78,13 +74,3 @@ def start_lease(call: Call) -> None:
     if caller.parent:  # a subagent at work is its parent at work
         leases.renew(sql, caller.parent, caller.host, None, call.now, hooked=caller.hooked)
     call.store.mark_changed()
-
-
-@prepared
-def _lease(task: str, claim: str, holder: str) -> Any:
-    return LeaseRow.insert(task=task, claim=claim, agent=holder).on_conflict("REPLACE")
-
-
-@prepared
-def _end_lease(task: str) -> Any:
-    return LeaseRow.delete().where(LeaseRow.task == task)

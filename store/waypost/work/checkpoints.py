@@ -1,32 +1,30 @@
 """Reading checkpoints and handoffs: where work stands, for whoever comes next."""
 
-from typing import Any
-
-from waypost.db import rows
+from waypost.db import rows, task_queries
 from waypost.db.call import Call
-from waypost.db.prepared import Statement, prepared
+from waypost.db.prepared import Statement
 from waypost.db.tables import CheckpointRow
 from waypost.records import Checkpoint
 
 
 def current(call: Call, task: str) -> Checkpoint | None:
     """The task's newest checkpoint of any type, which is the one in force."""
-    return _first(call, _newest_on(task))
+    return _first(call, task_queries.newest_checkpoint(task))
 
 
 def latest_handover(call: Call, task: str) -> Checkpoint | None:
     """The task's newest handoff or submission."""
-    return _first(call, _newest_handover(task))
+    return _first(call, task_queries.newest_handover(task))
 
 
 def own_state(call: Call, name: str) -> Checkpoint | None:
     """The author's newest checkpoint that is about no task."""
-    return _first(call, _newest_without_task(name))
+    return _first(call, task_queries.newest_own_checkpoint(name))
 
 
 def attempts(call: Call, task: str) -> tuple[Checkpoint, ...]:
     """Every handoff that says what was tried, oldest first. Later checkpoints do not hide these."""
-    return tuple(map(record, call.store.rows(_attempts(task))))
+    return tuple(map(record, call.store.rows(task_queries.attempts(task))))
 
 
 def record(row: CheckpointRow) -> Checkpoint:
@@ -50,29 +48,3 @@ def record(row: CheckpointRow) -> Checkpoint:
 def _first(call: Call, query: Statement) -> Checkpoint | None:
     row: CheckpointRow | None = call.store.first(query)
     return record(row) if row else None
-
-
-def _newest(*conditions: Any) -> Any:
-    found = CheckpointRow.select().where(*conditions)
-    return found.order_by(CheckpointRow.born.desc(), CheckpointRow.id.desc()).limit(1)
-
-
-@prepared
-def _newest_on(task: str) -> Any:
-    return _newest(CheckpointRow.task == task)
-
-
-@prepared
-def _newest_handover(task: str) -> Any:
-    return _newest(CheckpointRow.task == task, CheckpointRow.type.in_(("handoff", "submission")))
-
-
-@prepared
-def _newest_without_task(author: str) -> Any:
-    return _newest(CheckpointRow.task.is_null(), CheckpointRow.author == author)
-
-
-@prepared
-def _attempts(task: str) -> Any:
-    found = CheckpointRow.select().where(CheckpointRow.task == task, CheckpointRow.tried != "")
-    return found.order_by(CheckpointRow.born, CheckpointRow.id)

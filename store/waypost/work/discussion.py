@@ -1,17 +1,14 @@
 """Reading what is said about the work: notes, questions and memos."""
 
-from typing import Any
-
-from waypost.db import rows
+from waypost.db import rows, task_queries
 from waypost.db.call import Call, reading
-from waypost.db.prepared import prepared
 from waypost.db.tables import MemoRow, NoteRow, QuestionRow
 from waypost.records import Memo, Note, Question
 
 
 def notes_on(call: Call, task: str) -> tuple[Note, ...]:
     """The task's notes, oldest first."""
-    return tuple(map(note_record, call.store.rows(_notes(task))))
+    return tuple(map(note_record, call.store.rows(task_queries.notes(task))))
 
 
 def note_record(row: NoteRow) -> Note:
@@ -27,7 +24,7 @@ def question(call: Call, question_id: str) -> Question:
 
 def questions_on(call: Call, task: str) -> tuple[Question, ...]:
     """The task's questions that were not withdrawn, oldest first."""
-    return tuple(map(question_record, call.store.rows(_questions(task))))
+    return tuple(map(question_record, call.store.rows(task_queries.questions(task))))
 
 
 def question_record(row: QuestionRow) -> Question:
@@ -47,17 +44,3 @@ def question_record(row: QuestionRow) -> Question:
 def memo_record(row: MemoRow) -> Memo:
     """The row as a record."""
     return Memo(**rows.common(row), to=row.to, text=row.text, status="withdrawn" if row.withdrawn else "sent")
-
-
-@prepared
-def _notes(task: str) -> Any:
-    return NoteRow.select().where(NoteRow.task == task).order_by(NoteRow.born, NoteRow.id)
-
-
-@prepared
-def _questions(task: str) -> Any:
-    return (
-        QuestionRow.select()
-        .where(QuestionRow.task == task, ~QuestionRow.withdrawn)
-        .order_by(QuestionRow.born)
-    )

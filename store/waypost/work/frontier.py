@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from peewee import ModelSelect, fn
+from peewee import ModelSelect
 
 from waypost.db import task_queries
 from waypost.db.call import Call, reading
 from waypost.db.conditions import CLAIMED, HELD, unindexed
 from waypost.db.prepared import prepared
-from waypost.db.tables import LinkRow, QuestionRow, TaskRow
+from waypost.db.tables import QuestionRow, TaskRow
 from waypost.records import WORK_TYPES, Claim, Task
 from waypost.system import git
 from waypost.util.text import counted, one_line
@@ -66,7 +66,7 @@ def obstacles(call: Call, task: Task) -> list[str]:
         found.append(f"is of type {task.type}, which is not offered as work")
     elif not lookup.require(call, task.id).workable:
         found.append("was imported as ephemeral, pinned or a template, which is not offered as work")
-    if unfinished := call.store.scalar(_count_unfinished_children(task.id)):
+    if unfinished := call.store.scalar(task_queries.count_unfinished_children(task.id)):
         found.append(f"has {counted(unfinished, 'unfinished child', 'unfinished children')}")
     return found
 
@@ -135,7 +135,7 @@ def _claimed_by(claim: Claim, call: Call) -> str:
 def unmerged_blockers(call: Call, task: str) -> list[str]:
     """A warning for each blocker that was finished in a commit that this checkout lacks."""
     with call.store.reading():
-        found: list[TaskRow] = call.store.rows(_committed_blockers(task))
+        found: list[TaskRow] = call.store.rows(task_queries.committed_blockers(task, _CHECKED_BLOCKERS))
     return [
         f"Its blocker {row.id} was finished on branch {row.branch or '(detached)'} in {row.commit[:8]}, "
         "which this checkout lacks."
@@ -145,21 +145,7 @@ def unmerged_blockers(call: Call, task: str) -> list[str]:
 
 
 @prepared
-def _count_unfinished_children(task: str) -> Any:
-    return TaskRow.select(fn.count()).where(TaskRow.parent == task, TaskRow.status != "closed")
-
-
-@prepared
 def _holding_questions(task: str) -> Any:
     asked = QuestionRow.select(QuestionRow.id, QuestionRow.text)
     holding = asked.where(QuestionRow.task == task, QuestionRow.hold, unindexed(QuestionRow.pending))
     return holding.order_by(QuestionRow.born).limit(_NAMED)
-
-
-@prepared
-def _committed_blockers(task: str) -> Any:
-    blockers = LinkRow.select(LinkRow.target).where(LinkRow.source == task, LinkRow.type == "blocks")
-    finished = TaskRow.select().where(
-        TaskRow.id.in_(blockers), TaskRow.status == "closed", TaskRow.commit.is_null(False)
-    )
-    return finished.order_by(TaskRow.since.desc()).limit(_CHECKED_BLOCKERS)

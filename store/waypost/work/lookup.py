@@ -2,14 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 from waypost.db import rows, task_queries
 from waypost.db.call import Call, reading
-from waypost.db.conditions import CLAIMED
-from waypost.db.local import AgentRow, LeaseRow
-from waypost.db.prepared import prepared
-from waypost.db.tables import LinkRow, TaskRow
+from waypost.db.events import to_json
+from waypost.db.local import AgentRow
+from waypost.db.tables import TaskRow
 from waypost.records import Claim, Criterion, Task
 from waypost.util.times import optional_datetime, to_datetime
 from waypost.work.agents import state_of
@@ -57,7 +55,7 @@ def reserved_for(row: TaskRow, now: int) -> str | None:
 def unfinished_blockers(call: Call, task_ids: Sequence[str]) -> dict[str, list[str]]:
     """For each of the tasks, the ids of the unfinished tasks that it waits on, oldest link first."""
     blockers = defaultdict(list)
-    for source, target in call.store.tuples(_unfinished_blockers(task_ids)):
+    for source, target in call.store.tuples(task_queries.unfinished_blockers(to_json(task_ids))):
         blockers[source].append(target)
     return blockers
 
@@ -65,7 +63,7 @@ def unfinished_blockers(call: Call, task_ids: Sequence[str]) -> dict[str, list[s
 def claims_on(call: Call, found: Sequence[TaskRow]) -> dict[str, Claim]:
     """The claims on those of the tasks that have one, by task."""
     return {
-        row.id: _claim(row, call.store.first(_lessee(row.id, row.claim)), call.now)
+        row.id: _claim(row, call.store.first(task_queries.lessee(row.id, row.claim)), call.now)
         for row in found
         if row.claim is not None
     }
@@ -119,25 +117,4 @@ def _task(call: Call, row: TaskRow, claim: Claim | None, blockers: list[str]) ->
 @reading
 def held_by(call: Call, name: str) -> tuple[Task, ...]:
     """The tasks that this name has claimed, newest claim first."""
-    return tuple(tasks(call, call.store.rows(_claimed_by(name))))
-
-
-@prepared
-def _claimed_by(name: str) -> Any:
-    return TaskRow.select().where(CLAIMED, TaskRow.holder == name).order_by(TaskRow.since.desc())
-
-
-@prepared
-def _unfinished_blockers(task_ids: Sequence[str]) -> Any:
-    return (
-        LinkRow.select(LinkRow.source, LinkRow.target)
-        .join(TaskRow, on=TaskRow.id == LinkRow.target)
-        .where(rows.among(LinkRow.source, task_ids), LinkRow.type == "blocks", TaskRow.status != "closed")
-        .order_by(LinkRow.born, LinkRow.target)
-    )
-
-
-@prepared
-def _lessee(task: str, claim: str) -> Any:
-    leased = LeaseRow.select(LeaseRow.agent).where(LeaseRow.task == task, LeaseRow.claim == claim)
-    return AgentRow.select().where(AgentRow.name == leased)
+    return tuple(tasks(call, call.store.rows(task_queries.claimed_by(name))))

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from peewee import JOIN
-
+from waypost.db import task_queries
 from waypost.db.call import Call, reading
 from waypost.db.prepared import prepared
 from waypost.db.tables import LinkRow, TaskRow
@@ -24,7 +23,7 @@ def around(call: Call, task: Task) -> Iterator[Link]:
     """The task's parent and links in both directions. Children are a list of their own."""
     if task.parent:
         yield _link(call, "parent", task.parent)
-    for side, query in enumerate((_links_from, _links_to)):
+    for side, query in enumerate((task_queries.links_from, task_queries.links_to)):
         for link_type, other_id, title, status in call.store.tuples(query(task.id)):
             relation = _RELATIONS.get(link_type, _RELATIONS["related"])[side]
             yield Link(relation=relation, id=other_id, title=title, status=status)
@@ -51,25 +50,6 @@ def _link(call: Call, relation: Relation, task_id: str) -> Link:
     return Link(
         relation=relation, id=task_id, title=row.title if row else None, status=row.status if row else None
     )
-
-
-def _links(own: Any, other: Any, task: str) -> Any:
-    return (
-        LinkRow.select(LinkRow.type, other, TaskRow.title, TaskRow.status)
-        .join(TaskRow, JOIN.LEFT_OUTER, on=TaskRow.id == other)
-        .where(own == task)
-        .order_by(LinkRow.type, LinkRow.born)
-    )
-
-
-@prepared
-def _links_from(task: str) -> Any:
-    return _links(LinkRow.source, LinkRow.target, task)
-
-
-@prepared
-def _links_to(task: str) -> Any:
-    return _links(LinkRow.target, LinkRow.source, task)
 
 
 @prepared

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from waypost.db import rows
+from waypost.db import rows, task_queries
 from waypost.db.call import Call
 from waypost.db.prepared import prepared
 from waypost.db.tables import VerificationRow
@@ -22,7 +22,7 @@ def require_removable(call: Call, kind: str) -> None:
 
 def on(call: Call, task: str) -> tuple[Verification, ...]:
     """The task's last run, then the failed runs before it, newest first."""
-    last: VerificationRow | None = call.store.first(_last(task))
+    last: VerificationRow | None = call.store.first(task_queries.last_run(task))
     return tuple(map(record, [last, *call.store.rows(_failures(task, last.id))])) if last else ()
 
 
@@ -41,12 +41,6 @@ def record(row: VerificationRow) -> Verification:
         commit=row.commit,
         dirty=row.dirty,
     )
-
-
-@prepared
-def _last(task: str) -> Any:
-    runs = VerificationRow.select().where(VerificationRow.task == task)
-    return runs.order_by(VerificationRow.born.desc(), VerificationRow.id.desc()).limit(1)
 
 
 @prepared

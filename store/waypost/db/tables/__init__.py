@@ -1,14 +1,10 @@
-"""The tables that the journal yields, one a kind of record. They can be rebuilt from it at any time.
-
-A partial index's condition has a name here: a query must spell it alike, or SQLite would not use the index.
-"""
+"""The tables that the journal yields, one a kind of record. They can be rebuilt from it at any time."""
 
 from peewee import TextField
 
 from waypost.db.record_row import RecordRow, Table
 from waypost.db.tables.knowledge import (
     KNOWLEDGE_TABLES,
-    UNREVIEWED,
     DecisionRow,
     DocumentRow,
     InvariantRow,
@@ -17,11 +13,7 @@ from waypost.db.tables.knowledge import (
     ProposalRow,
 )
 from waypost.db.tables.work import (
-    CONDITIONALLY_OFFERED,
-    IN_REVIEW,
-    PLAINLY_OFFERED,
     STATE_KEYS,
-    UNREAD_HANDOFF,
     CheckpointRow,
     LinkRow,
     MemoRow,
@@ -32,15 +24,10 @@ from waypost.db.tables.work import (
 )
 
 __all__ = [
-    "CONDITIONALLY_OFFERED",
     "DERIVED_TABLES",
-    "IN_REVIEW",
     "KNOWLEDGE_TABLES",
-    "PLAINLY_OFFERED",
     "RECORD_TABLES",
     "STATE_KEYS",
-    "UNREAD_HANDOFF",
-    "UNREVIEWED",
     "CheckpointRow",
     "DecisionRow",
     "DocumentRow",

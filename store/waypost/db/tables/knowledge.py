@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from peewee import SQL, BooleanField, IntegerField, TextField
+from peewee import BooleanField, IntegerField, TextField
 
+from waypost.db.conditions import HAS_PATHS, UNREVIEWED, WITHDRAWN
 from waypost.db.merge import ANCHOR, Merged
 from waypost.db.record_row import Corpus, JsonField, RecordRow, TextsField
 from waypost.util.text import fold
@@ -149,13 +150,12 @@ class ProposalRow(RecordRow):
 
 KNOWLEDGE_TABLES: tuple[type[KnowledgeRow], ...] = (InvariantRow, DecisionRow, MemoryRow, DocumentRow)
 for _table in KNOWLEDGE_TABLES:
-    _table.add_index(_table.version, name=f"{_table.kind}_anchored", where=SQL("paths != '[]'"))
+    _table.add_index(_table.version, name=f"{_table.kind}_anchored", where=HAS_PATHS)
 for _table in (DecisionRow, MemoryRow):
-    _table.add_index(_table.withdrawn, name=f"{_table.kind}_withdrawn", where=SQL("withdrawn"))
+    _table.add_index(_table.withdrawn, name=f"{_table.kind}_withdrawn", where=WITHDRAWN)
 
-UNREVIEWED = "NOT reviewed AND NOT seen AND NOT withdrawn"
 DecisionRow.add_index(
     *(DecisionRow.born, DecisionRow.id, DecisionRow.reviewed, DecisionRow.seen, DecisionRow.withdrawn),
     name="decisions_unreviewed",
-    where=SQL(UNREVIEWED),
+    where=UNREVIEWED,
 )

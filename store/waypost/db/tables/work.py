@@ -5,6 +5,16 @@ from typing import Any
 
 from peewee import SQL, BooleanField, IntegerField, TextField
 
+from waypost.db.conditions import (
+    CLAIMED,
+    CONDITIONALLY_OFFERED,
+    EPIC,
+    HELD,
+    IN_REVIEW,
+    OFFERED,
+    PLAINLY_OFFERED,
+    UNREAD_HANDOFF,
+)
 from waypost.db.merge import STATE, Merged
 from waypost.db.record_row import Column, JsonField, RecordRow, TextsField
 from waypost.records import ALL, DEFAULT_PRIORITY, STATUSES, WORK_TYPES
@@ -95,8 +105,8 @@ STATE_KEYS = (
 )
 
 
-def _index_tasks(name: str, *columns: Column, where: str | None = None) -> None:
-    TaskRow.add_index(*columns, name=f"tasks_{name}", where=where and SQL(where))
+def _index_tasks(name: str, *columns: Column, where: Any = None) -> None:
+    TaskRow.add_index(*columns, name=f"tasks_{name}", where=where)
 
 
 # The frontier's index covers its whole query, so that counting it reads no task.
@@ -104,11 +114,9 @@ _index_tasks(
     "frontier",
     *(TaskRow.place, TaskRow.id, TaskRow.held_until, TaskRow.claim),
     *(TaskRow.reserved_until, TaskRow.reserved_for, TaskRow.offered),
-    where="offered",
+    where=OFFERED,
 )
 # And these two let it be counted without testing each entry.
-PLAINLY_OFFERED = "offered AND NOT held_until AND claim IS NULL AND NOT reserved_until"
-CONDITIONALLY_OFFERED = "offered AND (held_until OR claim IS NOT NULL OR reserved_until)"
 _CONDITIONS = (TaskRow.offered, TaskRow.held_until, TaskRow.claim, TaskRow.reserved_until)
 _index_tasks("plainly_offered", *_CONDITIONS, where=PLAINLY_OFFERED)
 _index_tasks("conditionally_offered", *_CONDITIONS, TaskRow.reserved_for, where=CONDITIONALLY_OFFERED)
@@ -119,14 +127,12 @@ _index_tasks(
     TaskRow.id,
     TaskRow.held_until,
     TaskRow.status,
-    where="held_until AND status != 'closed'",
+    where=HELD,
 )
-_index_tasks("claims", TaskRow.holder, where="claim IS NOT NULL")
-_index_tasks("parent", TaskRow.parent, TaskRow.status, where="parent IS NOT NULL")
-_index_tasks("reserved", TaskRow.reserved_for, where="reserved_for IS NOT NULL")
-_index_tasks("epics", TaskRow.place, TaskRow.id, TaskRow.type, where="type = 'epic'")
-
-IN_REVIEW = "status = 'review'"
+_index_tasks("claims", TaskRow.holder, where=CLAIMED)
+_index_tasks("parent", TaskRow.parent, TaskRow.status, where=SQL("parent IS NOT NULL"))
+_index_tasks("reserved", TaskRow.reserved_for, where=SQL("reserved_for IS NOT NULL"))
+_index_tasks("epics", TaskRow.place, TaskRow.id, TaskRow.type, where=EPIC)
 _index_tasks("review", TaskRow.since, where=IN_REVIEW)
 
 
@@ -191,8 +197,7 @@ class CheckpointRow(RecordRow):
         indexes = ((("task", "born"), False),)
 
 
-UNREAD_HANDOFF = "type = 'handoff' AND NOT seen"
-CheckpointRow.add_index(CheckpointRow.task, name="checkpoints_unread", where=SQL(UNREAD_HANDOFF))
+CheckpointRow.add_index(CheckpointRow.task, name="checkpoints_unread", where=UNREAD_HANDOFF)
 
 
 class VerificationRow(RecordRow):
