@@ -21,6 +21,17 @@ from waypost.util.times import to_datetime
 Row = TypeVar("Row", bound=RecordRow)
 Record = TypeVar("Record")
 
+# Where the ids of each kind of record can be looked up.
+_ACTIVITY = Hint("see the ids", "activity")
+_LISTINGS = {
+    "task": Hint("see the ids", "list", all=True),
+    "decision": Hint("see the ids", "decisions", all=True),
+    "invariant": Hint("see the ids", "invariants", all=True),
+    "document": Hint("see the ids", "doc list"),
+    "question": Hint("see the ids", "inbox"),
+    "proposal": Hint("see the ids", "inbox"),
+}
+
 
 class Common(TypedDict):
     """The fields that every record has."""
@@ -56,13 +67,13 @@ def find(call: Call, table: type[Row], given: str) -> Row | None:
     return next((row for spelling in spellings(given) if (row := call.store.get(table, spelling))), None)
 
 
-def require(call: Call, table: type[Row], given: str, listed_by: str) -> Row:
+def require(call: Call, table: type[Row], given: str, listing: Hint | None = None) -> Row:
     """The row with this id, or NotFound with a hint at the operation that lists such ids."""
     row = find(call, table, given)
     if row is None:
-        operation, is_all, _ = listed_by.partition(" --all")
-        listing = Hint("see the ids", operation, all=True) if is_all else Hint("see the ids", operation)
-        raise NotFound(f"No {table.kind} has the id {given[:60]!r}.", listing)
+        raise NotFound(
+            f"No {table.kind} has the id {given[:60]!r}.", listing or _LISTINGS.get(table.kind, _ACTIVITY)
+        )
     return row
 
 

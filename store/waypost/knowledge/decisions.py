@@ -17,7 +17,7 @@ from waypost.util.text import one_line
 @reading
 def decision(call: Call, decision_id: str) -> Decision:
     """One decision, by its id."""
-    return records(call, [rows.require(call, DecisionRow, decision_id, "decisions --all")])[0]
+    return records(call, [rows.require(call, DecisionRow, decision_id)])[0]
 
 
 def detail(call: Call, **shared: Any) -> DecisionDetail:

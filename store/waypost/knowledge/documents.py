@@ -48,7 +48,7 @@ def note_read(call: Call, document: str, revision: int) -> None:
 
 def require(call: Call, document_id: str) -> DocumentRow:
     """The row of a document, or `NotFound`."""
-    return rows.require(call, DocumentRow, document_id, "doc list")
+    return rows.require(call, DocumentRow, document_id)
 
 
 def records(call: Call, found: Sequence[DocumentRow]) -> list[Document]:

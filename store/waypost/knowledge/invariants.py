@@ -25,4 +25,4 @@ def records(call: Call, found: Sequence[InvariantRow]) -> list[Invariant]:
 
 def require(call: Call, invariant_id: str) -> InvariantRow:
     """The row of an invariant, or `NotFound`."""
-    return rows.require(call, InvariantRow, invariant_id, "invariants --all")
+    return rows.require(call, InvariantRow, invariant_id)

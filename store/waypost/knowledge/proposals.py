@@ -33,7 +33,7 @@ def propose(call: Call, target: KnowledgeRow, **wanted: Any) -> Proposal:
 @reading
 def proposal(call: Call, proposal_id: str) -> Proposal:
     """One proposal, by its id."""
-    return _record(call, rows.require(call, ProposalRow, proposal_id, "inbox"))
+    return _record(call, rows.require(call, ProposalRow, proposal_id))
 
 
 def target_of(call: Call, row: ProposalRow) -> KnowledgeRow | None:

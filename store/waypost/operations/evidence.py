@@ -85,7 +85,7 @@ def save(call: Call, task_id: str, command: str, output: str, details: dict[str,
         saved = call.add(
             VerificationRow, "verify", {"task": lookup.require(call, task_id).id, **said, **details}
         )
-        return verifications.record(rows.require(call, VerificationRow, saved, "history"))
+        return verifications.record(rows.require(call, VerificationRow, saved))
 
 
 def tail(output: str) -> str:

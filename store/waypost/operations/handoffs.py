@@ -76,7 +76,7 @@ def git_facts(call: Call, task_id: str) -> dict[str, Any]:
 def save(call: Call, action: str, row: TaskRow | None, fields: dict[str, Any]) -> Checkpoint:
     """Write a checkpoint, handoff, submission or rejection."""
     saved = call.add(CheckpointRow, action, {"type": action, "task": row.id if row else None, **fields})
-    return checkpoints.record(rows.require(call, CheckpointRow, saved, "history"))
+    return checkpoints.record(rows.require(call, CheckpointRow, saved))
 
 
 def submit(call: Call, task_id: str, *, done: str, tried: str = "", unsure: str = "") -> Checkpoint:

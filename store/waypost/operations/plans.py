@@ -120,7 +120,7 @@ def _link_documents(call: Call, wanted: Iterable[tuple[str, Sequence[str]]]) -> 
 @reading
 def show(call: Call, plan_id: str, *, with_timeline: bool = True) -> PlanDetail:
     """A plan with its steps, critical path and timeline. Any task with children can be read as one."""
-    row = rows.require(call, TaskRow, plan_id, "plan list")
+    row = rows.require(call, TaskRow, plan_id, Hint("see the ids", "plan list"))
     steps, ready = plans.steps_of(call, row.id)
     if not steps and row.type != "epic":
         way = (

@@ -19,7 +19,7 @@ def note_record(row: NoteRow) -> Note:
 @reading
 def question(call: Call, question_id: str) -> Question:
     """The question with this id, or NotFound."""
-    return question_record(rows.require(call, QuestionRow, question_id, "inbox"))
+    return question_record(rows.require(call, QuestionRow, question_id))
 
 
 def questions_on(call: Call, task: str) -> tuple[Question, ...]:

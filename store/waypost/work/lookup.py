@@ -15,7 +15,7 @@ from waypost.work.agents import state_of
 
 def require(call: Call, task_id: str) -> TaskRow:
     """The task's row, or NotFound."""
-    return rows.require(call, TaskRow, task_id, "list --all")
+    return rows.require(call, TaskRow, task_id)
 
 
 @reading
