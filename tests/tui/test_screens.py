@@ -6,7 +6,7 @@ import pytest
 
 from tests.tui.driver import running
 from waypost.briefing import prime
-from waypost.operations import claims, documents, handoffs, knowledge, settings
+from waypost.operations import briefing, claims, documents, handoffs, knowledge, settings
 from waypost.work import lookup
 from waypost_tui.screens.briefing import REST
 
@@ -69,7 +69,7 @@ async def test_previews_are_few_off_the_ui_thread_and_only_while_visible(person,
         threads.append(threading.current_thread())
         return preview(call, **wanted)
 
-    monkeypatch.setattr(prime, "preview", watched)
+    monkeypatch.setattr(briefing, "preview", watched)
     person.run(settings.change, "briefing_bytes", "2000")
     async with running(person, (80, 24)) as ui:
         live = ui.app.ctx.live

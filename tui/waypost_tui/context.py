@@ -4,6 +4,7 @@ import re
 from collections.abc import Awaitable, Callable
 from datetime import datetime
 from functools import partial
+from typing import Any, ParamSpec
 
 from textual.app import App
 from textual.binding import Binding
@@ -12,17 +13,18 @@ from textual.notifications import SeverityLevel
 
 from waypost.errors import SecretFound, WaypostError
 from waypost.records import Stored, Task
-from waypost.session import Session
+from waypost.session import Operation, Session
 from waypost.util.text import one_line
 from waypost_tui.drawing.palette import Palette
 from waypost_tui.drawing.spans import Spans
-from waypost_tui.forms import Outcome
+from waypost_tui.forms import Outcome, outcome
 from waypost_tui.keys import Keymap
 from waypost_tui.live.refresh import Live
 from waypost_tui.live.threads import StoreThreads
 from waypost_tui.terminal import hold_keys_for
 from waypost_tui.wording import as_key
 
+Arguments = ParamSpec("Arguments")
 Change = Callable[[Session], Outcome]
 
 _LETTERS_A_SECOND = 20
@@ -87,6 +89,17 @@ class AppContext:
     async def do(self, change: Change) -> None:
         """Write at once, and report the result or the refusal."""
         await hold_keys_for(self.app, self._write(change))
+
+    async def write(
+        self,
+        done: str,
+        operation: Operation[Arguments, Any],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> None:
+        """Run one operation at once, and report `done` or the refusal."""
+        await self.do(lambda session: outcome(done, session.ask(operation, *args, **kwargs)))
 
     def declines_closed(self, task: Task) -> bool:
         """Warn and return True if the task is closed, which spares a form that would be refused."""

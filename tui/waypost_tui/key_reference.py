@@ -24,7 +24,7 @@ _DIALOGS = {
     "Conflict": ("dialogs.prompts:Sides",),
     "Picker": ("dialogs.picker:Picker",),
     "Search": ("dialogs.search:SearchDialog",),
-    "Block": ("dialogs.block:BlockDialog",),
+    "Block": ("dialogs.picker:BlockDialog",),
     "Criteria": ("dialogs.checklist:Checklist",),
     "Draft": ("dialogs.revisions:DraftDialog",),
     "Help": ("dialogs.help:Help",),

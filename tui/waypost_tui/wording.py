@@ -8,10 +8,11 @@ from waypost.hints import Hint, in_a_terminal
 _ON_A_RECORD = {
     **dict.fromkeys(("approve", "answer", "resolve"), "a"),
     **dict.fromkeys(("close", "reopen", "forget", "invariant retire"), "x"),
-    **dict.fromkeys(("block", "unblock"), "b"),
     **dict.fromkeys(("update", "doc edit", "invariant edit"), "e"),
     **dict.fromkeys(("review", "doc diff"), "d"),
     **dict.fromkeys(("show", "history"), "o"),
+    "block": "B",  # b would unblock a task that is blocked already
+    "unblock": "b",
     "claim": "c",
     "release": "r",
     "check": "C",

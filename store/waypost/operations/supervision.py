@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from waypost.db.call import Call
+from waypost.exchange.sync.ledger import status as sync_status
 from waypost.knowledge import staleness
 from waypost.records import Page
 from waypost.results import ActivityEntry, Review
@@ -36,6 +37,7 @@ __all__ = [
     "named",
     "roster",
     "spans",
+    "sync_status",
     "waiting_for_answers",
 ]
 

@@ -7,16 +7,15 @@ from contextlib import ExitStack, contextmanager
 
 from waypost import settings
 from waypost.db import journal, location
-from waypost.db.call import Call, reading
+from waypost.db.call import Call
 from waypost.db.lock import WriteLock
 from waypost.errors import Refused, StoreBusy, SyncFailed
 from waypost.exchange.sync import ledger, segments
 from waypost.exchange.sync.git import Branch, Remote, Runner
 from waypost.exchange.sync.ledger import Ledger, Receiver
 from waypost.hints import Hint
-from waypost.results import Destination, Synced, SyncStatus
+from waypost.results import Destination, Synced
 from waypost.util.text import counted
-from waypost.util.times import to_datetime
 from waypost.views import conflicts
 
 _TRIES = 40
@@ -24,21 +23,10 @@ _PICKING_UP = "sync.picking_up"
 _PUSHED_TO = "sync.pushed_to"
 
 
-@reading
-def status(call: Call) -> SyncStatus:
-    """When this store last synced, and how many events it has not sent. It runs no git."""
-    place, at = call.store.local_value(ledger.LAST_SYNC, (ledger.LOCAL, None))
-    return SyncStatus(
-        remote=place or None,
-        synced_at=None if at is None else to_datetime(at),
-        unsent=ledger.size(ledger.load(call.store, place).gaps(journal.last_seq(call.store))),
-    )
-
-
 def destination(call: Call, remote: str | None = None) -> Destination:
     """Where a sync would push, so that a person can be asked before the first one."""
     branch = _branch(call, interactive=False)
-    chosen = Remote.choose(branch, remote, status(call).remote)
+    chosen = Remote.choose(branch, remote, ledger.status(call).remote)
     address = chosen.address() if chosen else None
     with call.store.reading():
         is_new = address is not None and address not in call.store.local_value(_PUSHED_TO, [])
@@ -60,7 +48,7 @@ def sync(
     Git may prompt for a password only when `interactive`. `progress` hears the count of events read.
     """
     branch = _branch(call, interactive)
-    chosen = Remote.choose(branch, remote, status(call).remote)
+    chosen = Remote.choose(branch, remote, ledger.status(call).remote)
     receiver = Receiver(call, branch, progress)
     with _alone(call):
         # The local branch first: it may hold what no remote has, and it is about to move.
@@ -190,7 +178,7 @@ def _report(call: Call, branch: Branch, remote: Remote | None, receiver: Receive
         branch=branch.name,
         received=receiver.events,
         sent=sent,
-        unsent=status(call).unsent,
+        unsent=ledger.status(call).unsent,
         records={kind: len(records) for kind, records in sorted(receiver.records.items())},
         machines=tuple(name for name, _ in receiver.machines.most_common()),
         conflicts=conflicts.conflicts(call).total,

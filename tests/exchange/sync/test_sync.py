@@ -11,7 +11,7 @@ from tests.db.clones import foreign_line
 from tests.support import WAYPOST, commit, git, waypost, waypost_json
 from waypost.errors import BadInput, NotFound, Refused
 from waypost.exchange.sync import segments
-from waypost.operations import knowledge, links, redacting, settings, sync
+from waypost.operations import knowledge, links, redacting, settings, supervision, sync
 
 
 def test_offline_work_of_two_clones_survives_once_and_the_checkout_is_untouched(team):
@@ -36,7 +36,7 @@ def test_offline_work_of_two_clones_survives_once_and_the_checkout_is_untouched(
     assert git(one.path, "rev-parse", "waypost") == git(team.remote, "rev-parse", "waypost")
     assert git(team.remote, "rev-list", "--count", "waypost") == "2"
     one.create("Later")
-    assert (one.run(sync.status).remote, one.run(sync.status).unsent) == ("origin", 1)
+    assert (one.run(supervision.sync_status).remote, one.run(supervision.sync_status).unsent) == ("origin", 1)
 
 
 @pytest.mark.parametrize("options", [(), ("--depth", "1"), ("--filter=blob:none",)], ids=str)

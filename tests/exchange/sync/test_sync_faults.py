@@ -8,7 +8,7 @@ from tests.exchange.sync.team import hook
 from tests.support import WAYPOST, commit, git, waypost
 from waypost.errors import Refused, SyncFailed
 from waypost.exchange.sync import segments
-from waypost.operations import sync
+from waypost.operations import supervision
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_a_refused_push_is_shown_and_not_retried(team, pair, name):
     with pytest.raises(SyncFailed, match=r"refused.*Branch names need a ticket"):
         one.sync()
     assert (team.root / "tries").read_text() == "try\n"
-    assert "Incoming" in one.titles() and one.run(sync.status).unsent == 1
+    assert "Incoming" in one.titles() and one.run(supervision.sync_status).unsent == 1
     refuser.unlink()
     assert one.sync().sent == 1
 

@@ -140,16 +140,15 @@ async def link(ctx: AppContext, record: Document | Task) -> None:
 
     async def chosen(choice: Choice[tuple[Document, str]] | None) -> None:
         if choice:
-            await ctx.do(lambda session: _toggle_link(session, *choice.value, choice.label))
+            document, task = choice.value
+            if task in document.tasks:
+                await ctx.write(
+                    f"Unlinked {named(choice.label)}.", documents.edit, document.id, remove_tasks=[task]
+                )
+            else:
+                await ctx.write(
+                    f"Linked {named(choice.label)}.", documents.edit, document.id, add_tasks=[task]
+                )
 
     other = "a document" if isinstance(record, Task) else "a task or plan"
     await ctx.app.push_screen(Picker(f"Link or unlink {other}", find), chosen)
-
-
-def _toggle_link(session: Session, document: Document, task: str, name: str) -> Outcome:
-    if task in document.tasks:
-        return outcome(
-            f"Unlinked {named(name)}.",
-            session.ask(documents.edit, document.id, remove_tasks=[task]),
-        )
-    return outcome(f"Linked {named(name)}.", session.ask(documents.edit, document.id, add_tasks=[task]))

@@ -71,10 +71,7 @@ async def edit_memory(ctx: AppContext, memory: Memory) -> None:
 
 
 async def forget(ctx: AppContext, memory: Memory) -> None:
-    def write(session: Session) -> Outcome:
-        return outcome(f"Forgot {memory.id}.", session.ask(knowledge.forget, memory.key))
-
-    await ctx.do(write)
+    await ctx.write(f"Forgot {memory.id}.", knowledge.forget, memory.key)
 
 
 async def promote(ctx: AppContext, memory: Memory) -> None:
@@ -110,12 +107,7 @@ async def edit_invariant(ctx: AppContext, invariant: Invariant) -> None:
 
 
 async def retire(ctx: AppContext, invariant: Invariant) -> None:
-    def write(session: Session) -> Outcome:
-        return outcome(
-            f"Retired {named(invariant.text)}.", session.ask(knowledge.retire_invariant, invariant.id)
-        )
-
-    await ctx.do(write)
+    await ctx.write(f"Retired {named(invariant.text)}.", knowledge.retire_invariant, invariant.id)
 
 
 def _changed_paths(record: Knowledge, answers: Answers) -> list[str] | None:

@@ -47,10 +47,7 @@ async def decide_by_answer(ctx: AppContext, selected: object) -> None:
         ctx.say("Answer a question first: this key records the answer as a decision.", "warning")
         return
 
-    def write(session: Session) -> Outcome:
-        return outcome("Recorded the answer as a decision.", session.ask(verdicts.decide_by_answer, question))
-
-    await ctx.do(write)
+    await ctx.write("Recorded the answer as a decision.", verdicts.decide_by_answer, question)
 
 
 async def tell(ctx: AppContext, about: object) -> None:

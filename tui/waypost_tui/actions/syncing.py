@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable
 from datetime import timedelta
 
 from waypost.errors import SyncFailed, WaypostError
-from waypost.operations import sync
 from waypost_tui.context import AppContext
 
 
@@ -45,6 +44,7 @@ class Syncer:
         self._ctx.app.run_worker(run(), group="live")
 
     async def _ask_or_sync(self) -> None:
+        from waypost.operations import sync
         from waypost.render import reports
         from waypost_tui.dialogs.prompts import Confirm
 
@@ -61,12 +61,14 @@ class Syncer:
         await self._ctx.app.push_screen(question, answered)
 
     async def _sync_if_agreed(self) -> None:
+        from waypost.operations import sync
 
         place = await self._ctx.store.detached(lambda session: session.run(sync.destination))
         if place.remote and not place.is_new:
             await self._sync(place.remote, asked=False)
 
     async def _sync(self, remote: str | None, *, asked: bool) -> None:
+        from waypost.operations import sync
         from waypost.render import reports
 
         done, warnings = await self._ctx.store.detached(lambda session: session.ask(sync.sync, remote))

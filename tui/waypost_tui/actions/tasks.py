@@ -49,7 +49,7 @@ async def block_or_unblock(ctx: AppContext, task: Task) -> None:
 
 
 async def block(ctx: AppContext, task: Task) -> None:
-    from waypost_tui.dialogs.block import BlockDialog
+    from waypost_tui.dialogs.picker import BlockDialog
 
     def save(session: Session, cause: str | Task) -> Outcome:
         if isinstance(cause, Task):
@@ -62,23 +62,17 @@ async def block(ctx: AppContext, task: Task) -> None:
 
 
 async def unblock(ctx: AppContext, task: Task) -> None:
-    def write(session: Session) -> Outcome:
-        return outcome(f"Unblocked {named(task.title)}.", session.ask(status.unblock, task.id))
-
-    await ctx.do(write)
+    await ctx.write(f"Unblocked {named(task.title)}.", status.unblock, task.id)
 
 
 async def close_or_reopen(ctx: AppContext, task: Task) -> None:
-    def reopen(session: Session) -> Outcome:
-        return outcome(f"Reopened {named(task.title)}.", session.ask(status.reopen, task.id))
-
     def close(session: Session, reason: str, force: bool) -> Outcome:
         reply = session.ask(status.close, [task.id], reason=reason, force=force)
         freed = ", ".join(named(other.title) for other in reply.value.unblocked)
         return outcome(f"Closed {named(task.title)}." + (f" That frees {freed}." if freed else ""), reply)
 
     if task.status == "closed":
-        await ctx.do(reopen)
+        await ctx.write(f"Reopened {named(task.title)}.", status.reopen, task.id)
     else:
         await ask_to_close(ctx, [task], "Close", task.title, close)
 

@@ -24,12 +24,9 @@ async def approve(ctx: AppContext, record: Stored) -> None:
 
 
 async def confirm(ctx: AppContext, record: Knowledge) -> None:
-    def write(session: Session) -> Outcome:
-        reply = session.ask(knowledge.confirm, [record.id], kind=kind_of(record))
-        return outcome(f"Confirmed that {named(headline(record))} still holds.", reply)
-
     if record.paths:
-        await ctx.do(write)
+        done = f"Confirmed that {named(headline(record))} still holds."
+        await ctx.write(done, knowledge.confirm, [record.id], kind=kind_of(record))
     else:
         ctx.say("This names no paths, so it never goes stale.", "warning")
 
@@ -39,8 +36,7 @@ async def resolve(ctx: AppContext, conflict: Conflict) -> None:
 
     async def chosen(side: int | None) -> None:
         if side:
-            said = f"Settled {named(conflict.title)}."
-            await ctx.do(lambda session: outcome(said, session.ask(conflicts.resolve, conflict.id, side)))
+            await ctx.write(f"Settled {named(conflict.title)}.", conflicts.resolve, conflict.id, side)
 
     await ctx.app.push_screen(Sides(conflict), chosen)
 

@@ -7,7 +7,7 @@ from itertools import chain, cycle, islice
 from waypost.operations import claims, hooks, queries
 from waypost.records import Task
 from waypost.session import Clock, Session
-from waypost_tui.demo import routine, steps, story, supervised
+from waypost_tui.demo import routine, steps, story
 from waypost_tui.demo.project import Project, git, nickname
 from waypost_tui.demo.steps import Job, Scene
 
@@ -41,9 +41,9 @@ class Agent:
         self.session.heard(self.session.news().receipt)
         # What waited before the demo opened gets the full time too.
         if (overdue := self.session.now() - self._patience) > self._started:
-            supervised.stop_waiting(self.session, overdue)
-        supervised.merge_approved(self.project, self.session)
-        if supervised.has_asked_since(self.session, self.session.now() - _WAIT_FOR_ANSWER):
+            steps.stop_waiting(self.session, overdue)
+        steps.merge_approved(self.project, self.session)
+        if steps.has_asked_since(self.session, self.session.now() - _WAIT_FOR_ANSWER):
             self.session.run(hooks.wait)
             return
         self._work()
@@ -83,9 +83,7 @@ class Agent:
         # The person's own tasks have no script, and those that they reopen have used theirs up.
         written = self._job(task).steps
         last = written[-1] if written else None
-        script = chain(
-            written, cycle(last.rework if isinstance(last, supervised.Submit) else routine.UNSCRIPTED)
-        )
+        script = chain(written, cycle(last.rework if isinstance(last, steps.Submit) else routine.UNSCRIPTED))
         next(islice(script, place, None))(Scene(self.project, self.session, task))
 
     def _job(self, task: str) -> Job:

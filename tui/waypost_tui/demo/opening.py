@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 from waypost.operations import claims, documents, knowledge, settings
 from waypost.session import Session
-from waypost_tui.demo import past, steps, story, waiting
+from waypost_tui.demo import past, steps, story
 from waypost_tui.demo.agent import Agent
 from waypost_tui.demo.project import Project
 
@@ -53,13 +53,13 @@ def build(project: Project) -> None:
             agent.file_routine_job()
 
         moment = present - 80 * _MINUTE
-        for name, played, job in waiting.BEGUN:
+        for name, played, job in past.BEGUN:
             task = steps.file(project, person, job)
             agents[name].begin(task)
             for _ in range(played):
                 moment += 6 * _MINUTE
                 agents[name].advance(task)
-        steps.file(project, person, waiting.NEWSLETTER)
+        steps.file(project, person, past.NEWSLETTER)
 
         moment = present - 25 * _MINUTE
         for name, key in story.AT_WORK.items():

@@ -1,7 +1,18 @@
 """Makes up the chores that agents file when little is ready, so that the demo never runs dry."""
 
-from waypost_tui.demo.steps import Job, Step, checkpoint, close, commit, crash, hand_off, note
-from waypost_tui.demo.supervised import Submit, ask, tell
+from waypost_tui.demo.steps import (
+    Job,
+    Step,
+    Submit,
+    ask,
+    checkpoint,
+    close,
+    commit,
+    crash,
+    hand_off,
+    note,
+    tell,
+)
 
 # For a task that the story does not know.
 UNSCRIPTED = (

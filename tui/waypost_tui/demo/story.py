@@ -5,10 +5,12 @@ Whoever holds a task plays its next step, so after a handoff or a crash another 
 
 from collections.abc import Iterable, Iterator
 
-from waypost_tui.demo import past, waiting
+from waypost_tui.demo import past
 from waypost_tui.demo.steps import (
     Discover,
     Job,
+    Submit,
+    ask,
     checkpoint,
     close,
     commit,
@@ -19,10 +21,11 @@ from waypost_tui.demo.steps import (
     invariant,
     note,
     remember,
+    reword,
+    tell,
     together,
     verify,
 )
-from waypost_tui.demo.supervised import Submit, ask, reword, tell
 
 # What each agent holds when the demo opens, with its first step played.
 AT_WORK = {
@@ -325,5 +328,5 @@ def _with_discoveries(jobs: Iterable[Job]) -> Iterator[Job]:
         yield from _with_discoveries(step.job for step in job.steps if isinstance(step, Discover))
 
 
-_EARLIER = (*(job for *_, job in (*past.FINISHED, *waiting.BEGUN)), waiting.NEWSLETTER)
+_EARLIER = (*(job for *_, job in (*past.FINISHED, *past.BEGUN)), past.NEWSLETTER)
 JOBS = {job.key: job for job in _with_discoveries((*EPICS, *BACKLOG, *_EARLIER))}

@@ -27,7 +27,7 @@ class Checklist(Dialog[None]):
         Binding("space", "tick", "Tick", id="checklist.tick", priority=True),
         Binding("j,down", "step(1)", "Next", id="checklist.next", priority=True),
         Binding("k,up", "step(-1)", "Previous", id="checklist.previous", priority=True),
-        Binding("escape,enter,q", "done", "Done", id="checklist.done", priority=True),
+        Binding("escape,enter,q", "cancel", "Done", id="checklist.done", priority=True),
     ]
 
     def __init__(self, ctx: AppContext, task: Task) -> None:
@@ -58,9 +58,6 @@ class Checklist(Dialog[None]):
 
     async def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         await self.action_tick(event.option_index)
-
-    def action_done(self) -> None:
-        self.finish(None)
 
     async def _write(self, index: int) -> None:
         store, task, seen = self._ctx.store, self._shown.id, self._shown.acceptance[index]

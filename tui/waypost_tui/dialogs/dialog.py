@@ -18,7 +18,10 @@ class Dialog(ModalScreen[Result]):
         frame.border_title = Content(one_line(title))
         return frame
 
-    def finish(self, result: Result) -> None:
+    def action_cancel(self) -> None:
+        self.finish(None)
+
+    def finish(self, result: Result | None) -> None:
         # A second key or click can arrive before the first has closed the dialog.
         if self.is_active:
             self.dismiss(result)

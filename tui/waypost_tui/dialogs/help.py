@@ -22,7 +22,7 @@ _SYMBOLS = (
 
 class Help(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,q,question_mark", "close", "Close", id="help.close"),
+        Binding("escape,q,question_mark", "cancel", "Close", id="help.close"),
         Binding("j", "scroll(1)", "Down", id="help.down"),
         Binding("k", "scroll(-1)", "Up", id="help.up"),
     ]
@@ -56,6 +56,3 @@ class Help(Dialog[None]):
 
     def action_scroll(self, lines: int) -> None:
         self.query_one(VerticalScroll).scroll_relative(y=lines, animate=False, immediate=True)
-
-    def action_close(self) -> None:
-        self.finish(None)

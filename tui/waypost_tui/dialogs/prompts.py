@@ -92,9 +92,6 @@ class Options(Dialog[int | None]):
         if index < len(self._options):
             self.finish(index)
 
-    def action_cancel(self) -> None:
-        self.finish(None)
-
 
 # The detail behind the dialog has all of a longer text.
 _LINES, _LETTERS = 4, 240
@@ -136,9 +133,6 @@ class Sides(Dialog[int | None]):
     def action_pick(self, number: int) -> None:
         if number <= len(self._conflict.sides):
             self.finish(number)
-
-    def action_cancel(self) -> None:
-        self.finish(None)
 
 
 def _option(side: Side) -> Content:

@@ -27,7 +27,7 @@ _KEYS = (
     bind("revisions.newer", "right_square_bracket", "step(1, 1)", "newer", "The change after"),
     bind("revisions.widen", "left_curly_bracket", "step(-1, 0)", "from", "From an older revision"),
     bind("revisions.narrow", "right_curly_bracket", "step(1, 0)", "from", "From a newer revision"),
-    bind("revisions.back", "escape,q,d", "back", "back", "Back"),
+    bind("revisions.back", "escape,q,d", "cancel", "back", "Back"),
     HELP,
 )
 
@@ -80,9 +80,6 @@ class RevisionsDialog(Dialog[None]):
 
     async def action_help(self) -> None:
         await self.app.push_screen(Help(self._ctx, {"Revisions": _KEYS, "Moving": MOVING}, symbols=False))
-
-    def action_back(self) -> None:
-        self.finish(None)
 
     async def _show(self) -> None:
         store = self._ctx.store

@@ -1,10 +1,12 @@
 """Keeps the screen in step with the store and the clock, and rings when work waits on the person."""
 
 import asyncio
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from textual.app import App
@@ -12,11 +14,10 @@ from textual.screen import Screen
 
 from waypost import results
 from waypost.errors import WaypostError
-from waypost.operations import queries, settings, supervision, sync
+from waypost.operations import queries, settings, supervision
 from waypost.session import Session
 from waypost.util.text import one_line
 from waypost_tui.live.threads import StoreThreads
-from waypost_tui.live.watcher import Watcher
 
 if TYPE_CHECKING:
     pass
@@ -264,5 +265,44 @@ class SyncStatus(NamedTuple):
 
 def read_sync_status(session: Session) -> SyncStatus:
     """Read how the sync stands without asking git, since this runs on every refresh."""
-    status = session.run(sync.status)
+    status = session.run(supervision.sync_status)
     return SyncStatus(status.synced_at, status.unsent, session.run(settings.get, "auto_sync_minutes"))
+
+
+# The watch wakes once a step, which sets both the delay to the screen and the idle CPU.
+_STEP_MS = 10
+_DEBOUNCE_MS = 30
+
+
+class Watcher:
+    """Calls `changed`, on a thread of its own, whenever the file is written."""
+
+    def __init__(self, file: Path, changed: Callable[[], object]) -> None:
+        self._file = file
+        self._changed = changed
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._watch, name="waypost-watch", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def _watch(self) -> None:
+        from watchfiles import watch
+
+        # The file may be missing, or the system out of watches. The slow poll covers the gap.
+        while not self._stopping.is_set():
+            with suppress(OSError, RuntimeError):
+                for _ in watch(
+                    self._file,
+                    watch_filter=None,
+                    debounce=_DEBOUNCE_MS,
+                    step=_STEP_MS,
+                    stop_event=self._stopping,
+                ):
+                    self._changed()
+            self._stopping.wait(1)

@@ -1,11 +1,11 @@
 """The Activity screen shows what everyone has done, as it happens, beside the agents."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import ClassVar
 
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from waypost import results
 from waypost.errors import WaypostError
@@ -17,7 +17,7 @@ from waypost_tui.drawing import activity as drawing
 from waypost_tui.keys import bind
 from waypost_tui.panes.journal import Journal
 from waypost_tui.panes.text_pane import TextPane
-from waypost_tui.screens.base import OverviewScreen
+from waypost_tui.screens.base import KeySections, OverviewScreen
 from waypost_tui.screens.filtering import FilterScreen
 
 OPEN = bind("activity.open", "enter", "open", "open", "Go to the record")
@@ -35,10 +35,7 @@ _PARTS_OF_A_TASK = ("note", "checkpoint", "link")
 class ActivityScreen(OverviewScreen, FilterScreen):
     AUTO_FOCUS = "Journal"
     BINDINGS: ClassVar[list[BindingType]] = [keys.KEEP_FILTER, *KEYS]
-    KEY_SECTIONS: ClassVar[Mapping[str, Sequence[Binding]]] = {
-        "Activity": (*KEYS, keys.BACK),
-        "Moving": keys.MOVING,
-    }
+    KEY_SECTIONS: ClassVar[KeySections] = {"Activity": (*KEYS, keys.BACK)}
     DEFAULT_CSS = """
     ActivityScreen { layout: horizontal; }
     ActivityScreen.narrow { layout: vertical; }

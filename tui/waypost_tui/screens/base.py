@@ -22,6 +22,7 @@ from waypost_tui.live.refresh import LiveScreen
 from waypost_tui.panes.bars import Footer, Header, KeyHint, hint_for
 from waypost_tui.panes.detail import DetailPane
 
+KeySections = Mapping[str, Sequence[Binding]]
 _WIDE = 100
 
 
@@ -30,7 +31,7 @@ class TabScreen(LiveScreen, inherit_bindings=False):
 
     BINDINGS: ClassVar[list[BindingType]] = [*keys.BOARD, *keys.SCREENS, keys.BACK, *keys.EVERYWHERE]
     # The screen's own keys, by the heading that help gives them.
-    KEY_SECTIONS: ClassVar[Mapping[str, Sequence[Binding]]] = {}
+    KEY_SECTIONS: ClassVar[KeySections] = {}
     # A page lies over a tab's screen, and is closed on the way to another.
     IS_PAGE: ClassVar[bool] = False
 
@@ -94,8 +95,13 @@ class TabScreen(LiveScreen, inherit_bindings=False):
 
         await self.app.push_screen(Help(self.ctx, self.key_sections()))
 
-    def key_sections(self) -> Mapping[str, Sequence[Binding]]:
-        return {**self.KEY_SECTIONS, "Screens": (*keys.BOARD, *keys.SCREENS), "Everywhere": keys.EVERYWHERE}
+    def key_sections(self) -> KeySections:
+        return {
+            **self.KEY_SECTIONS,
+            "Moving": keys.MOVING,
+            "Screens": (*keys.BOARD, *keys.SCREENS),
+            "Everywhere": keys.EVERYWHERE,
+        }
 
     def named_actions(self) -> Sequence[Binding]:
         """Return the actions that the palette offers."""
@@ -104,10 +110,9 @@ class TabScreen(LiveScreen, inherit_bindings=False):
 
     def commands(self) -> Iterator[SystemCommand]:
         for binding in self.named_actions():
-            if binding not in keys.MOVING:
-                key = f"  ({self.hint(binding).shown})" if binding.key else ""
-                run = partial(self.app.run_action, binding.action, self)
-                yield SystemCommand(binding.tooltip + key, "", run)
+            key = f"  ({self.hint(binding).shown})" if binding.key else ""
+            run = partial(self.app.run_action, binding.action, self)
+            yield SystemCommand(binding.tooltip + key, "", run)
 
     def hint(self, binding: Binding, label: str | None = None) -> KeyHint:
         return hint_for(self.ctx, binding, label)
@@ -140,11 +145,12 @@ class RecordScreen(TabScreen):
     async def on_detail_pane_followed(self, event: DetailPane.Followed) -> None:
         await self.go_to(event.record_id)
 
-    def key_sections(self) -> Mapping[str, Sequence[Binding]]:
+    def key_sections(self) -> KeySections:
         keyed = [action for action in ACTIONS.values() if action.key]
         return {
             "On the selected record": [action.binding for action in keyed if action.takes(self.subject)],
             **self.KEY_SECTIONS,
+            "Moving": keys.MOVING,
             "On other records": [action.binding for action in keyed if not action.takes(self.subject)],
             **super().key_sections(),
         }
@@ -181,8 +187,13 @@ class OverviewScreen(TabScreen):
         if meant := next((one for one in _ON_A_RECORD if event.key in self.ctx.keys_for(one)), None):
             self.ctx.say(f"“{meant.tooltip}” needs a record. {self.way_to_a_record()}", "warning")
 
-    def key_sections(self) -> Mapping[str, Sequence[Binding]]:
-        return {**self.KEY_SECTIONS, "With nothing selected": _KEYED, **super().key_sections()}
+    def key_sections(self) -> KeySections:
+        return {
+            **self.KEY_SECTIONS,
+            "Moving": keys.MOVING,
+            "With nothing selected": _KEYED,
+            **super().key_sections(),
+        }
 
     def named_actions(self) -> Sequence[Binding]:
         return (*_ANYWHERE, *super().named_actions())

@@ -1,23 +1,18 @@
 """The Board lists tasks, claims, decisions and memories, and the Docs screen lists documents."""
 
-from collections.abc import Mapping, Sequence
 from typing import ClassVar
-
-from textual.binding import Binding
 
 from waypost_tui import keys
 from waypost_tui.actions import catalogue
 from waypost_tui.context import AppContext
 from waypost_tui.live import sources
 from waypost_tui.panes.board_pane import BoardPane
+from waypost_tui.screens.base import KeySections
 from waypost_tui.screens.pane_screen import PaneScreen
 
 
 class Board(PaneScreen):
-    KEY_SECTIONS: ClassVar[Mapping[str, Sequence[Binding]]] = {
-        "Board": (catalogue.NEW, keys.OPEN, *keys.PANES),
-        "Moving": keys.MOVING,
-    }
+    KEY_SECTIONS: ClassVar[KeySections] = {"Board": (catalogue.NEW, keys.OPEN, *keys.PANES)}
 
     def __init__(self, ctx: AppContext) -> None:
         panes = (
@@ -36,10 +31,7 @@ class Board(PaneScreen):
 
 
 class DocsScreen(PaneScreen):
-    KEY_SECTIONS: ClassVar[Mapping[str, Sequence[Binding]]] = {
-        "Docs": (catalogue.NEW, keys.OPEN, keys.FILTER, keys.BACK),
-        "Moving": keys.MOVING,
-    }
+    KEY_SECTIONS: ClassVar[KeySections] = {"Docs": (catalogue.NEW, keys.OPEN, keys.FILTER, keys.BACK)}
 
     def __init__(self, ctx: AppContext) -> None:
         super().__init__(ctx, "Docs", [BoardPane(ctx, 7, (sources.DOCUMENTS,), id="documents")])

@@ -1,12 +1,12 @@
 """The Briefing screen shows exactly what an agent would be told if it started now."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import ClassVar
 
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.content import Content
 from textual.worker import WorkType
 
@@ -25,7 +25,7 @@ from waypost_tui.drawing.details import section
 from waypost_tui.drawing.spans import Paragraph
 from waypost_tui.keys import bind
 from waypost_tui.panes.text_pane import TextPane
-from waypost_tui.screens.base import OverviewScreen
+from waypost_tui.screens.base import KeySections, OverviewScreen
 
 AGENT = bind("briefing.agent", "at", "pick_agent", "agent", "Choose the agent")
 TASK = bind("briefing.task", "slash", "pick_task", "find a task", "Choose the task")
@@ -44,10 +44,7 @@ _MOST_TASKS = 50
 class BriefingScreen(OverviewScreen):
     AUTO_FOCUS = "#briefing"
     BINDINGS: ClassVar[list[BindingType]] = [*KEYS]
-    KEY_SECTIONS: ClassVar[Mapping[str, Sequence[Binding]]] = {
-        "Briefing": (*KEYS, keys.BACK),
-        "Moving": keys.MOVING,
-    }
+    KEY_SECTIONS: ClassVar[KeySections] = {"Briefing": (*KEYS, keys.BACK)}
 
     def __init__(self, ctx: AppContext) -> None:
         super().__init__(ctx, "Briefing")

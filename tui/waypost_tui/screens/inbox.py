@@ -1,9 +1,6 @@
 """The Inbox lists what needs the person, with the most work waiting on it first."""
 
-from collections.abc import Mapping, Sequence
 from typing import ClassVar
-
-from textual.binding import Binding
 
 from waypost.errors import WaypostError
 from waypost.records import Checkpoint, Task
@@ -14,6 +11,7 @@ from waypost_tui.actions.catalogue import ACTIONS
 from waypost_tui.context import AppContext
 from waypost_tui.live import sources
 from waypost_tui.panes.board_pane import BoardPane
+from waypost_tui.screens.base import KeySections
 from waypost_tui.screens.pane_screen import PaneScreen
 
 _APPROVE, _END, _EDIT, _TELL = "record.approve", "record.end", "record.edit", "agent.tell"
@@ -36,10 +34,7 @@ _REVIEWED = ("review", "handoff")
 
 
 class InboxScreen(PaneScreen):
-    KEY_SECTIONS: ClassVar[Mapping[str, Sequence[Binding]]] = {
-        "Inbox": (keys.OPEN, keys.FILTER, keys.BACK),
-        "Moving": keys.MOVING,
-    }
+    KEY_SECTIONS: ClassVar[KeySections] = {"Inbox": (keys.OPEN, keys.FILTER, keys.BACK)}
 
     def __init__(self, ctx: AppContext) -> None:
         super().__init__(ctx, "Inbox", [BoardPane(ctx, 5, (sources.INBOX,), id="inbox")])

@@ -1,6 +1,6 @@
 """Shows a column of lists beside the detail of whatever the cursor is on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import ClassVar
 
 from textual import events, on
@@ -16,7 +16,7 @@ from waypost_tui.context import AppContext, Created
 from waypost_tui.panes.board_pane import BoardPane
 from waypost_tui.panes.detail import DetailPane
 from waypost_tui.panes.record_list import RecordList
-from waypost_tui.screens.base import RecordScreen
+from waypost_tui.screens.base import KeySections, RecordScreen
 from waypost_tui.screens.filtering import FilterScreen
 
 _BARS = 2
@@ -84,7 +84,7 @@ class PaneScreen(RecordScreen, FilterScreen):
     def action_scroll_detail(self, rows: int) -> None:
         self.detail.action_move(rows)
 
-    def key_sections(self) -> Mapping[str, Sequence[Binding]]:
+    def key_sections(self) -> KeySections:
         first, *rest = super().key_sections().items()
         return dict([first, *rest[:1], ("Marking and following", _FINDING), *rest[1:]])
 

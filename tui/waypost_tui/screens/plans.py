@@ -1,7 +1,6 @@
 """The Plans screen shows how far each plan has got, its graph, and its timeline."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -23,6 +22,7 @@ from waypost_tui.panes.bars import KeyHint
 from waypost_tui.panes.board_pane import BoardPane
 from waypost_tui.panes.plans import PlansPane, StepsPane, Summary
 from waypost_tui.panes.record_list import RecordList
+from waypost_tui.screens.base import KeySections
 from waypost_tui.screens.pane_screen import PaneScreen
 
 _KEY = 6
@@ -40,9 +40,8 @@ _TALL = 32
 
 class PlansScreen(PaneScreen):
     BINDINGS: ClassVar[list[BindingType]] = [_NEXT]
-    KEY_SECTIONS: ClassVar[Mapping[str, Sequence[Binding]]] = {
-        "Plans": (_NEW, keys.OPEN, _NEXT, _TAB, *(one for one in keys.PANES if one is not keys.NEXT_TAB)),
-        "Moving": keys.MOVING,
+    KEY_SECTIONS: ClassVar[KeySections] = {
+        "Plans": (_NEW, keys.OPEN, _NEXT, _TAB, *(one for one in keys.PANES if one is not keys.NEXT_TAB))
     }
 
     def __init__(self, ctx: AppContext) -> None:

@@ -1,10 +1,9 @@
 """Shows one record of any kind over the screen that it was reached from."""
 
-from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.content import Content
 
 from waypost.records import Stored
@@ -13,17 +12,14 @@ from waypost_tui import keys
 from waypost_tui.actions import catalogue
 from waypost_tui.context import AppContext
 from waypost_tui.panes.detail import DetailPane
-from waypost_tui.screens.base import RecordScreen
+from waypost_tui.screens.base import KeySections, RecordScreen
 
 
 class RecordPage(RecordScreen):
     IS_PAGE = True
     AUTO_FOCUS = "DetailPane"
     BINDINGS: ClassVar[list[BindingType]] = [keys.FOLLOW, keys.RETURN, catalogue.NEW]
-    KEY_SECTIONS: ClassVar[Mapping[str, Sequence[Binding]]] = {
-        "Following": (keys.FOLLOW, keys.RETURN),
-        "Moving": keys.MOVING,
-    }
+    KEY_SECTIONS: ClassVar[KeySections] = {"Following": (keys.FOLLOW, keys.RETURN)}
 
     def __init__(self, ctx: AppContext, tab_title: str, record: Stored) -> None:
         super().__init__(ctx, tab_title)

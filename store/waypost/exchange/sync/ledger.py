@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from waypost.db import journal
-from waypost.db.call import Call
+from waypost.db.call import Call, reading
 from waypost.db.events import FORMAT, IMPORT
 from waypost.db.local import EventRow
 from waypost.db.rows import among
@@ -13,6 +13,8 @@ from waypost.db.store import Store
 from waypost.exchange import ingest
 from waypost.exchange.sync import segments
 from waypost.exchange.sync.git import Branch, Remote
+from waypost.results import SyncStatus
+from waypost.util.times import to_datetime
 
 LOCAL = ""  # the branch in this repository, as against a remote's
 
@@ -138,3 +140,14 @@ class Receiver:
             self.records[event.kind].add(event.record)
             if event.actor_kind != IMPORT:
                 self.machines[event.origin] += 1
+
+
+@reading
+def status(call: Call) -> SyncStatus:
+    """When this store last synced, and how many events it has not sent. It runs no git."""
+    place, at = call.store.local_value(LAST_SYNC, (LOCAL, None))
+    return SyncStatus(
+        remote=place or None,
+        synced_at=None if at is None else to_datetime(at),
+        unsent=size(load(call.store, place).gaps(journal.last_seq(call.store))),
+    )
