@@ -30,7 +30,7 @@ async def test_editing_a_decision_supersedes_it(person, agent):
         await ui.press("3", "e", "enter")
         assert person.run(listing.count, "all decisions") == 1
         await ui.press("e", "s", "enter")
-        await ui.sees("Replaces")
+        await ui.sees("Supersedes")
     (new,) = person.run(listing.page, "decisions").items
     assert (new.choice, new.why, new.rejected, new.supersedes) == ("Use JWTs", old.why, old.rejected, old.id)
 
