@@ -124,5 +124,5 @@ def test_three_agents_carry_a_migration_through(cli, repo):
     assert [one["choice"] for one in cli.json("decisions")["items"]] == ["Ask the policy engine"]
     assert cli.ids("list") == [plan]
     history = cli.text("show", amber.task)
-    assert re.search(r"(?s)Passed: .*run by birch.*Earlier: Failed.*run by amber", history)
+    assert re.search(r"(?s)Passed: .*run by birch.*Failed before.*Failed.*run by amber", history)
     assert git(repo, "status", "--porcelain") == ""

@@ -159,7 +159,7 @@ def test_work_made_here_survives_beads(person, other, task):
 
 def test_markdown_changes_only_where_the_store_did(person, task, clock):
     written = files(out(person, "markdown"))
-    assert "held by amber\n  - Next: Write the test" in written["state.md"]
+    assert "claimed by amber\n  - Next: Write the test" in written["state.md"]
     assert "## Round half up" in written["decisions.md"]
     assert any(f"- [ ] {task} Round the tax" in text for text in written.values())
     clock.advance(days=40)

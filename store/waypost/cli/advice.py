@@ -8,7 +8,7 @@ import click
 from waypost.cli import index
 
 _NOTE = "`waypost note ID TEXT` adds a note."
-_CLAIM = "Work is held by a claim: `waypost claim ID --as NAME`."
+_CLAIM = "Work is taken with a claim: `waypost claim ID --as NAME`."
 _DEFER = "Use `waypost defer ID --until WHEN`."
 _IN_DESCRIPTION = "Put it in the description (`waypost update ID -d TEXT`), or use `waypost doc add`."
 _FIXED_ORDER = "The order is fixed: priority, begun work, oldest. Sort `waypost list --json` yourself."
@@ -46,7 +46,7 @@ _WORDS = {
     "create": _TASK_FIELDS | {"--id": "Ids are random. `waypost import` keeps those of another tracker."},
     "update": _TASK_FIELDS
     | dict.fromkeys(("--if-status", "--if-assignee"), "Use `waypost update ID --if-version N`.")
-    | {"--force": "`waypost claim ID --take` takes held work; `waypost close ID --force` skips criteria."},
+    | {"--force": "`waypost claim ID --take` takes claimed work; `waypost close ID --force` skips criteria."},
     "ready": _LISTS,
     "list": {"--sort": _FIXED_ORDER},
     "show": dict.fromkeys(("--short", "--long", "--children"), _SHOW)

@@ -18,7 +18,7 @@ from waypost.render.layout import listed
 def filters(function: Callable[..., None]) -> Callable[..., None]:
     for option in (
         options.limit,
-        click.option("-a", "--assignee", metavar="NAME", help="Only those held by this name."),
+        click.option("-a", "--assignee", metavar="NAME", help="Only those claimed by this name."),
         click.option("--parent", metavar="ID", help="Only those under this task, at any depth."),
         options.priority(multiple=True),
         options.many("-t", "--type", metavar="TYPE", help="Only this type."),

@@ -183,7 +183,7 @@ def _tasks(call: Call) -> Iterator[_Task]:
         parts = (
             f"{task} {title}",
             f"P{priority} {kind}",
-            holder and f"held by {holder}",
+            holder and f"claimed by {holder}",
             status == "blocked" and reason,
             until and f"until {iso(to_datetime(until))}",
             status != "closed" and task in waits and f"waits on {', '.join(waits[task])}",
