@@ -47,7 +47,7 @@ def create(call: Call, title: str, *, deps: Sequence[str] = (), **given: Unpack[
     if "title" not in fields:
         raise BadInput("The title is empty. Give it some text.")
     task = call.add(TaskRow, "create", fields)
-    for dependency in limits.few(limits.given(deps), "dependency"):
+    for dependency in limits.few([deps] if isinstance(deps, str) else deps, "dependency"):
         _depend(call, task, dependency)
     return lookup.task(call, task)
 
