@@ -3,6 +3,10 @@
 import gc
 import os
 import sys
+from types import ModuleType
+
+# Together they take a tenth of a command's time to load.
+_RARELY_USED = ("calendar", "hashlib", "socket", "uuid")
 
 
 def main() -> None:
@@ -15,8 +19,8 @@ def main() -> None:
     try:
         # Up here, not ten imports deep, where CPython keeps mapping and freeing a block of its call stack.
         import click  # noqa: F401
-        import peewee  # noqa: F401
 
+        _import_peewee()
         from waypost_tui.launch import root
 
         gc.freeze()
@@ -25,6 +29,23 @@ def main() -> None:
     except KeyboardInterrupt:
         code = 130
     _leave(code)
+
+
+def _import_peewee() -> None:
+    """Import Peewee, putting off the modules that it needs only for kinds of column that we do not have."""
+    stand_ins = {name: _stand_in(name) for name in _RARELY_USED if name not in sys.modules}
+    sys.modules.update(stand_ins)
+    try:
+        import peewee  # noqa: F401
+    finally:
+        for name in stand_ins:
+            del sys.modules[name]
+
+
+def _stand_in(name: str) -> ModuleType:
+    module = ModuleType(name)
+    vars(module)["__getattr__"] = lambda attribute: getattr(__import__(name), attribute)
+    return module
 
 
 def _leave(code: int) -> None:
