@@ -59,10 +59,9 @@ def test_nothing_below_the_doors_spells_a_command_or_a_flag():
     spelled = [
         (name, node.value)
         for name, node in nodes(but=TERMINAL_ONLY)
-        if isinstance(node, ast.Constant) and isinstance(node.value, str)
-        and re.search(
-            r"`waypost |\bwaypost [a-z]+ [A-Z-]|\b(add|with|use|out) --[a-z]", node.value, re.I
-        )
+        if isinstance(node, ast.Constant)
+        and isinstance(node.value, str)
+        and re.search(r"`waypost |\bwaypost [a-z]+ [A-Z-]|\b(add|with|use|out) --[a-z]", node.value, re.I)
         and re.search(r"`waypost |\bwaypost [a-z]| --[a-z]", node.value)
     ]
     # This one is stored by an import, whose event ids derive from their text, so it cannot change.

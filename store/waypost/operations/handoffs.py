@@ -6,7 +6,7 @@ from waypost import limits, settings
 from waypost.db import rows
 from waypost.db.call import Call
 from waypost.db.tables import CheckpointRow, TaskRow
-from waypost.operations import messages, status
+from waypost.operations import messages
 from waypost.records import Checkpoint
 from waypost.system import git
 from waypost.util.times import MINUTE
@@ -81,6 +81,8 @@ def save(call: Call, action: str, row: TaskRow | None, fields: dict[str, Any]) -
 
 def submit(call: Call, task_id: str, *, done: str, tried: str = "", unsure: str = "") -> Checkpoint:
     """Give up the claim and ask for a review, recording the branch and commit."""
+    from waypost.operations import status  # `claim` loads this module, and needs none of that
+
     said = {
         "done": limits.text(done, "done text", required=True),
         "tried": limits.text(tried, "tried text"),
