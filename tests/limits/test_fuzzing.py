@@ -94,9 +94,9 @@ def test_a_damaged_segment_yields_only_lines_that_can_be_stored_and_exported(per
         at = random.randrange(len(content))
         damage = (b"", b"\r", b"\n", b"\0", b"\xff", b"\\ud800", b"[" * 300, b"9" * 5000, b"e999", b'"')
         content[at : at + random.randrange(2)] = random.choice(damage)
-        reading = segments.read(segments.name_of(content), bytes(content))
-        faults.add(reading.fault is None)
-        for event_id, line in reading.lines.items():
+        sound, fault = segments.read(segments.name_of(content), bytes(content))
+        faults.add(fault is None)
+        for event_id, line in sound.items():
             assert "\r" not in line
             assert envelope.check(line) == strict_json(Event.decode(line).encode())["id"] == event_id
     assert faults == {True, False}

@@ -12,13 +12,7 @@ from waypost.db.local import EventRow
 from waypost.db.merge import DELETED, STATE, merge
 from waypost.db.prepared import prepared
 from waypost.db.store import Store
-from waypost.db.tables import (
-    KnowledgeRow,
-    LinkRow,
-    MemoryRow,
-    NoteRow,
-    TaskRow,
-)
+from waypost.db.tables import KnowledgeRow, LinkRow, MemoryRow, NoteRow, TaskRow
 from waypost.exchange.readers import PROGRESS_STEP, Incoming, Progress, Topic
 from waypost.util.times import SECOND
 
@@ -200,9 +194,7 @@ def _link_faults(
     links = [link for link in links if not link.get(DELETED)]
     parents = [(task, values["parent"]) for task, values in alive.items() if values.get("parent")]
     for source, target in (*parents, *((link["source"], link["target"]) for link in links)):
-        if target in alive:
-            continue
-        if target in tasks or not store.get(TaskRow, target):
+        if target not in alive and (target in tasks or not store.get(TaskRow, target)):
             yield _MISSING, f"{source} -> {target}"
 
     unfinished = {task for task, values in alive.items() if values.get(STATE, {}).get("status") != "closed"}

@@ -11,6 +11,7 @@ from waypost.util.text import one_line
 from waypost.util.times import LAST_MOMENT
 
 _Name = Annotated[str, Field(min_length=1, max_length=2000)]
+_TOO_DEEP = f"this is nested deeper than the limit of {limits.NESTING} levels."
 
 
 class _Envelope(BaseModel):
@@ -42,13 +43,13 @@ def check(line: str) -> str:
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         if "recursion limit" in first["msg"]:
-            raise _too_deep() from None
+            raise BadInput(_TOO_DEEP) from None
         where = ".".join(map(str, first["loc"]))
         raise _no_event(f"{where and where + ': '}{first['msg']}") from None
     except ValueError:
         raise _no_event("NaN and Infinity are not JSON") from None
     if line.count("[") + line.count("{") > limits.NESTING and _depth(from_json(line)) > limits.NESTING:
-        raise _too_deep()
+        raise BadInput(_TOO_DEEP)
     return envelope.id
 
 
@@ -62,7 +63,3 @@ def _depth(value: object) -> int:
 
 def _no_event(cause: str) -> BadInput:
     return BadInput(one_line(f"this is not a Waypost event ({cause}).", 200))
-
-
-def _too_deep() -> BadInput:
-    return BadInput(f"this is nested deeper than the limit of {limits.NESTING} levels.")

@@ -132,18 +132,14 @@ def _plan(row: TaskRow, children: Mapping[str | None, list[_Task]]) -> Iterator[
 
 def _steps(plan: str, children: Mapping[str | None, list[_Task]]) -> Iterator[str]:
     """Depth first. An epic among them has a file of its own."""
-    pending, seen = [(plan, "", -1)], {plan}
+    pending = [(task, 0) for task in reversed(children.get(plan, []))]
     while pending:
-        task, line, depth = pending.pop()
-        if line:
-            yield "  " * depth + line
-        if task:
-            for child, _, kind, status, text in reversed(children.get(task, [])):
-                if child not in seen:  # a merge can make a loop of parents
-                    seen.add(child)
-                    step = f"- {_box(status == 'closed')} {text}"
-                    step += f" · {_HEADINGS[status].lower()}" if status not in ("open", "closed") else ""
-                    pending.append(("" if kind == "epic" else child, step, depth + 1))
+        task, depth = pending.pop()
+        if task.id != plan:  # a merge can make a loop of parents
+            state = "" if task.status in ("open", "closed") else f" · {_HEADINGS[task.status].lower()}"
+            yield f"{'  ' * depth}- {_box(task.status == 'closed')} {task.line}{state}"
+            if task.type != "epic":
+                pending += [(child, depth + 1) for child in reversed(children.get(task.id, []))]
 
 
 def _state(call: Call, tasks: Sequence[_Task]) -> Iterator[str]:

@@ -5,7 +5,6 @@ edits elsewhere in the file.
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from waypost import limits
@@ -29,6 +28,8 @@ _INCLUDES = re.compile(r"(?:@\S+\s+)*@\S+")
 _MARKER = re.compile(r"<!-- (?:waypost [\w -]+: (begin|end)|(BEGIN|END) BEADS INTEGRATION\b[^>]*) -->")
 _FILE_TITLE = re.compile(r"(project )?(memory|claude|agents?|gemini)(\.md| instructions)?", re.I)
 _LONGEST_LEAD = 200
+# Its context (its headings, and the sentence that introduces its list) and its lines.
+Item = tuple[tuple[str, ...], list[Line]]
 
 
 def locate(path: Path) -> Path | None:
@@ -43,16 +44,16 @@ def read(path: Path, progress: Progress) -> Incoming:
         for block in blocks:
             incoming.remark(_BLOCK, f"line {block.number}")
         texts: dict[str, str] = {}
-        for item in items(markdown_file.without_comments(lines)):
-            said = item.text
+        for context, item in items(markdown_file.without_comments(lines)):
+            said = _text(item)
             if _INCLUDES.fullmatch(said):
                 incoming.remark(_INCLUDE, said)
             elif any(map(str.isalnum, said)):
-                with blaming(item.lines[0].number):
-                    text = limits.text(_in_context(item.context, said), "item")
+                with blaming(item[0].number):
+                    text = limits.text(_in_context(context, said), "item")
                 # The suffix keeps a key off those that `remember` makes up.
-                words = _key_words(item.context, said)
-                key = f"{words}-{derived_id(name, item.context, words, length=4)}"
+                words = _key_words(context, said)
+                key = f"{words}-{derived_id(name, context, words, length=4)}"
                 if texts.setdefault(key, text) != text:
                     texts[f"{words}-{derived_id(name, text, length=6)}"] = text
     for key, text in texts.items():
@@ -77,18 +78,12 @@ def _in_context(context: tuple[str, ...], said: str) -> str:
     return " > ".join(context) + (":\n" if needs_own_line else ": ") + said
 
 
-@dataclass
-class Item:
-    context: tuple[str, ...]  # its headings, and the sentence that introduces its list
-    lines: list[Line]
-
-    @property
-    def text(self) -> str:
-        first, *rest = self.lines
-        if not first.is_item or first.ordinal or first.ticked is not None:
-            return prose(self.lines)
-        gap = "\n\n" if rest and rest[0].blank else "\n"
-        return (first.content + gap + prose(rest)).strip()
+def _text(item: list[Line]) -> str:
+    first, *rest = item
+    if not first.is_item or first.ordinal or first.ticked is not None:
+        return prose(item)
+    gap = "\n\n" if rest and rest[0].blank else "\n"
+    return (first.content + gap + prose(rest)).strip()
 
 
 def outside_blocks(lines: list[Line]) -> tuple[list[Line], list[Line]]:
@@ -130,12 +125,11 @@ def _section(headings: tuple[str, ...], body: list[Line]) -> Iterator[Item]:
     for group, following in zip(groups, [*groups[1:], None], strict=False):
         if not group[0].is_item:
             lead = ()
-            text = unbold(" ".join(prose(group).split()))
             # "Never:" turns the meaning of every bullet below it, so each of them must carry it.
             if following and following[0].is_item and _introduces(group):
-                lead = (text.rstrip(":"),)
+                lead = (unbold(" ".join(prose(group).split())).rstrip(":"),)
                 continue
-        yield Item(headings + lead, group)
+        yield headings + lead, group
 
 
 def _introduces(group: list[Line]) -> bool:

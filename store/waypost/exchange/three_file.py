@@ -222,7 +222,7 @@ def _write_logs(call: Call, folder: Folder) -> dict[str, Event]:
 
 
 def _log_line(event: Event) -> str:
-    action, result, next_step = f"{event.action} {event.task or event.record}", "", ""
+    action, next_step = f"{event.action} {event.task or event.record}", ""
     if event.kind == CheckpointRow.kind and "next" in event.fields:
         result, next_step = str(event.fields.get("done") or ""), str(event.fields["next"])
     else:

@@ -3,6 +3,7 @@
 A file changes whole, only when it differs, and only if an export wrote it.
 """
 
+import filecmp
 import os
 import re
 from collections.abc import Iterable
@@ -23,7 +24,6 @@ Row = TypeVar("Row", bound=RecordRow)
 
 _PLAIN = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9-]{0,59}")
 _HEAD_BYTES = 400
-_BLOCK = 1 << 20
 _INLINE = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#(?=#*(?:\s|$))")
 _OPENS_BLOCK = re.compile(r"^(\s*(?:\d+(?=[.)](?:\s|$)))?)((?<=\d)[.)]|[>+=-])")
 
@@ -50,10 +50,6 @@ def is_signed(head: str, name: str) -> bool:
     return re.search(f'(<!-- |"){re.escape(signature(name))}', head[:_HEAD_BYTES]) is not None
 
 
-def _banner(name: str) -> str:
-    return f"<!-- {signature(name)}, which replaces any edit. -->\n"
-
-
 def without_banner(text: str) -> str:
     first, _, rest = text.partition("\n")
     return (
@@ -66,22 +62,14 @@ def replace(path: Path, pieces: Iterable[str]) -> bool:
     temporary = textfile.temporary_for(path)
     try:
         textfile.stage(path, (piece.encode(errors="replace") for piece in pieces), temporary)
-        if path.exists() and _same(path, temporary):
+        filecmp.clear_cache()  # which trusts sizes and times
+        if path.exists() and filecmp.cmp(path, temporary, shallow=False):
             return False
         os.replace(temporary, path)
         return True
     finally:
         with suppress(OSError):
             temporary.unlink()
-
-
-def _same(one: Path, other: Path) -> bool:
-    # Not filecmp, whose cache trusts sizes and times.
-    with open(one, "rb") as first, open(other, "rb") as second:
-        while block := first.read(_BLOCK):
-            if block != second.read(_BLOCK):
-                return False
-        return not second.read(1)
 
 
 class Folder:
@@ -107,7 +95,8 @@ class Folder:
         self.written.append(name)
 
     def put_markdown(self, name: str, blocks: Iterable[str]) -> None:
-        self.put(name, _banner(name) + "".join(f"\n{block}\n" for block in blocks if block))
+        banner = f"<!-- {signature(name)}, which replaces any edit. -->\n"
+        self.put(name, banner + "".join(f"\n{block}\n" for block in blocks if block))
 
     def sweep(self, folder: str) -> None:
         """Remove our files there that this export did not put."""

@@ -48,7 +48,7 @@ def read_records(path: Path, progress: Progress) -> Incoming:
             fields["supersedes"] = _id(statuses.replaces[one])
         if one not in in_force:
             is_superseded = statuses.status[one] == SUPERSEDED
-            incoming.remark(_NO_SUCCESSOR if is_superseded else _NOT_BINDING, _shown(one.path))
+            incoming.remark(_NO_SUCCESSOR if is_superseded else _NOT_BINDING, encodable(one.path.name))
             successors = ", ".join(new.title for old, new in statuses.pairs if old is one)
             status = f"superseded by {successors}" if is_superseded and successors else stated.get("status")
             fields |= {"withdrawn": True, "reason": f"Status in {name}: {status or SUPERSEDED}"}
@@ -63,10 +63,6 @@ def read_records(path: Path, progress: Progress) -> Incoming:
 
 def _id(one: Record) -> str:
     return ID_PREFIX + derived_id(NAME, markdown_file.name_of(one.path), length=10)
-
-
-def _shown(path: Path) -> str:
-    return encodable(path.name)
 
 
 def _is_markdown(path: Path) -> bool:
@@ -90,7 +86,7 @@ def _folder(folder: Path, incoming: Incoming, progress: Progress) -> list[Record
         if found := _read(path):
             records.append(found)
         else:
-            incoming.remark(_NO_RECORD, _shown(path))
+            incoming.remark(_NO_RECORD, encodable(path.name))
     return records
 
 
@@ -127,7 +123,7 @@ def _decided_at(one: Record, day_first: bool | None, incoming: Incoming) -> int 
     day = dates.read(text, day_first) if text else dates.read(status) or dates.read(one.path.name[:10])
     if day is None:
         if text:
-            incoming.remark(_UNCLEAR_DATE, f"{_shown(one.path)}: {text}")
+            incoming.remark(_UNCLEAR_DATE, f"{encodable(one.path.name)}: {text}")
         return None
     # Noon is the same day in nearly every zone, and the number keeps one day's records in order.
     number = NUMBERED.match(one.path.name)

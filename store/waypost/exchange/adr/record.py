@@ -73,12 +73,13 @@ def read(path: Path) -> Record | None:
             return None
         outcome = "\n".join(prose(section[1:]) for section in decided)
         with blaming(first.number if first else 1):
-            chosen, rejected, unsorted = weigh(lines, outcome)
+            chosen, rejected, considered = _weigh(lines, outcome)
             context = next((s for s in kept if _CONTEXT.match(_name(s))), kept[0])
+            background = _opening(context, _CONTEXT_LENGTH)
             reasons = (
-                "\n".join(_opening(section, _DECISION_LENGTH) for section in decided[:1]),
-                _labelled("Context", _opening(context, _CONTEXT_LENGTH)),
-                _labelled("Considered", "; ".join(unsorted)),
+                _opening(decided[0], _DECISION_LENGTH) if decided else "",
+                background and f"Context: {background}",
+                considered and f"Considered: {considered}",
             )
             why = limits.text("\n".join(filter(None, reasons)), "record")
             if chosen and chosen.casefold() not in title.casefold():
@@ -98,10 +99,6 @@ def _opening(section: list[Line], most: int) -> str:
     said = (unbold(line.content if line.level else line.text.rstrip()) for line in section if not line.rule)
     text = "\n".join(filter(None, list(said)[bool(section and section[0].level) :]))
     return text if len(text) <= most else text[:most].rsplit(" ", 1)[0] + "…"
-
-
-def _labelled(label: str, text: str) -> str:
-    return text and f"{label}: {text}"
 
 
 def _label(text: str) -> str:
@@ -190,7 +187,7 @@ class _Option:
     ordinal: str = ""
 
 
-def weigh(lines: list[Line], outcome: str) -> tuple[str, list[list[str]], list[str]]:
+def _weigh(lines: list[Line], outcome: str) -> tuple[str, list[list[str]], str]:
     """The chosen option, if named, an [option, why not] pair for each other, and any left unsorted."""
     heading, section = _under(lines, _CONSIDERED)
     weighed = _options(_under(lines, _WEIGHED)[1])
@@ -201,11 +198,11 @@ def weigh(lines: list[Line], outcome: str) -> tuple[str, list[list[str]], list[s
     taken = _match(chosen, considered) or next((o for o in considered if _MARKED.search(o.name)), None)
     if taken is None and not re.search("alternatives|rejected|other", heading, re.I):
         # One of them was chosen. To call that one rejected would mislead.
-        return chosen, [], [option.name for option in considered]
+        return chosen, [], "; ".join(option.name for option in considered)
     others = [option for option in considered if option is not taken and option.name]
     pairs = [[option.name, _against(option, _match(option.name, weighed))] for option in others]
     is_bare_number = taken and _ORDINAL.fullmatch(chosen)
-    return taken.name if taken and is_bare_number else chosen, pairs, []
+    return taken.name if taken and is_bare_number else chosen, pairs, ""
 
 
 def _plain(text: str) -> str:

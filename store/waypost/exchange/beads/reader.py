@@ -67,7 +67,7 @@ def read_export(path: Path, progress: Progress) -> Incoming:
             written = _json_object(line)
             match written.pop("_type", None) or "issue":
                 case "issue":
-                    task = _add_issue_line(incoming, written)
+                    task = _add_issue(incoming, written)
                     if task in seen:
                         incoming.remark(_REPEATED, task)
                     seen.add(task)
@@ -85,19 +85,32 @@ def read_export(path: Path, progress: Progress) -> Incoming:
     written_at = max((event.at for event in incoming.events), default=0)
     for memory in memories.values():
         if memory.value.strip():
-            incoming.events.append(_memory_event(memory, written_at))
+            # It says nothing of `withdrawn`, so a memory that was forgotten here stays forgotten.
+            key = " ".join(memory.key.split())
+            fields = {"text": limits.text(memory.value, "memory"), "extra": memory.unread}
+            incoming.events.append(_event(MemoryRow, key, fields, written_at, "", None))
         else:
             incoming.remark(_EMPTY_MEMORY, memory.key)
     return incoming
 
 
-def _add_issue_line(incoming: Incoming, written: dict[str, Any]) -> str:
+def _add_issue(incoming: Incoming, written: dict[str, Any]) -> str:
+    """Add the events of an issue or of its tombstone, and return its id."""
     if written.get("status") == "tombstone":
-        tombstone = models.Tombstone.model_validate(written)
-        incoming.events.append(_deletion_event(tombstone))
-        return tombstone.id
+        # It is recorded even for a task that never came in, so that an older file cannot bring that task.
+        dead = models.Tombstone.model_validate(written)
+        at = max(dead.deleted_at, dead.updated_at) + 1  # after its last edit, which may bear the same time
+        incoming.events.append(_event(TaskRow, dead.id, {DELETED: True}, at, dead.deleted_by, dead.id))
+        return dead.id
     issue = models.Issue.model_validate(written)
-    _add_issue(incoming, issue, written)
+    edges = list(zip(issue.dependencies, written.get("dependencies") or (), strict=True))
+    if any(edge.depends_on_id == issue.id for edge, _ in edges):
+        incoming.remark(_SELF_LINK, issue.id)
+        edges = [edge for edge in edges if edge[0].depends_on_id != issue.id]
+    parent = _parent_edge(issue, edges)
+    incoming.events.append(_task(incoming, issue, written, parent))
+    incoming.events += [_link(incoming, issue, *edge) for edge in edges if edge != parent]
+    incoming.events += _notes(incoming, issue, written)
     return issue.id
 
 
@@ -126,30 +139,6 @@ def _explain(error: ValidationError) -> str:
     rule = "should be an object" if first["type"] == "model_type" else first["msg"]
     found = one_line(json.dumps(first["input"], ensure_ascii=False)[:200], 40)
     return f'"{field}" is {found}, but {re.sub(r"^.*?(?=should )", "it ", rule)}. Correct or remove the line.'
-
-
-def _add_issue(incoming: Incoming, issue: models.Issue, written: Written) -> None:
-    edges = list(zip(issue.dependencies, written.get("dependencies") or (), strict=True))
-    if any(edge.depends_on_id == issue.id for edge, _ in edges):
-        incoming.remark(_SELF_LINK, issue.id)
-        edges = [edge for edge in edges if edge[0].depends_on_id != issue.id]
-    parent = _parent_edge(issue, edges)
-    incoming.events.append(_task(incoming, issue, written, parent))
-    incoming.events += [_link(incoming, issue, *edge) for edge in edges if edge != parent]
-    incoming.events += _notes(incoming, issue, written)
-
-
-def _deletion_event(dead: models.Tombstone) -> Event:
-    """It is recorded even for a task that never came in, so that an older file cannot bring that task."""
-    # Just after its last edit, which may bear the same time.
-    at = max(dead.deleted_at, dead.updated_at) + 1
-    return _event(TaskRow, dead.id, {DELETED: True}, at, dead.deleted_by, dead.id)
-
-
-def _memory_event(found: models.Memory, at: int) -> Event:
-    # It says nothing of `withdrawn`, so a memory that was forgotten here stays forgotten.
-    fields = {"text": limits.text(found.value, "memory"), "extra": found.unread}
-    return _event(MemoryRow, " ".join(found.key.split()), fields, at, "", None)
 
 
 def _parent_edge(issue: models.Issue, edges: list[Edge]) -> Edge | None:
@@ -194,21 +183,16 @@ def _task(incoming: Incoming, issue: models.Issue, written: Written, parent: Edg
         as_written["parent_dependency"] = parent[1]
     unread = {key: value for key, value in issue.unread.items() if key not in _COUNTS}
     fields["extra"] = _extra(unread | _picked(written, *_FLAGS), as_written)
-    for topic in _task_topics(issue, fields):
-        incoming.remark(topic, issue.id)
+    for topic, applies in (
+        (_NOT_WORK, not models.is_workable(issue)),
+        (_OTHER_TYPE, fields["type"] not in TASK_TYPES),
+        (_OTHER_STATUS, models.status(issue) not in models.STATUSES),
+        (_CLAIMED, "claim" in state),
+    ):
+        if applies:
+            incoming.remark(topic, issue.id)
     # Beads does not say who made the last change, and its creator may not have.
     return _event(TaskRow, issue.id, fields, issue.changed_at, "", issue.id)
-
-
-def _task_topics(issue: models.Issue, fields: Written) -> Iterator[Topic]:
-    if fields["workable"] is False:
-        yield _NOT_WORK
-    if fields["type"] not in TASK_TYPES:
-        yield _OTHER_TYPE
-    if models.status(issue) not in models.STATUSES:
-        yield _OTHER_STATUS
-    if "claim" in fields[STATE]:
-        yield _CLAIMED
 
 
 def _link(incoming: Incoming, issue: models.Issue, edge: models.Dependency, written: Written) -> Event:

@@ -76,7 +76,7 @@ def _issue(row: TaskRow, links: Sequence[LinkRow], notes: Sequence[NoteRow], dep
         "created_by": _author(row),
         "updated_at": kept.get("updated_at") if is_untouched else _time(row.updated_at),
     }
-    if source and (is_untouched or _still_in_state(row, source)):
+    if source and (is_untouched or _still_in_state(row, models.state(source))):
         issue |= {key: (plain | kept).get(key) for key in _STATE_FIELDS}
         if not is_untouched and row.status != "closed":
             issue |= {"closed_at": None, "close_reason": None}
@@ -94,12 +94,9 @@ def _issue(row: TaskRow, links: Sequence[LinkRow], notes: Sequence[NoteRow], dep
     return _with(unread, issue)
 
 
-def _still_in_state(row: TaskRow, source: models.Issue) -> bool:
-    state = models.state(source)
-    return all(
-        state.get(key) == (getattr(row, key) or None)
-        for key in ("status", "holder", "since", "until", "reason")
-    )
+def _still_in_state(row: TaskRow, state: Record) -> bool:
+    keys = ("status", "holder", "since", "until", "reason")
+    return all(state.get(key) == (getattr(row, key) or None) for key in keys)
 
 
 def _state(row: TaskRow) -> Record:

@@ -73,11 +73,11 @@ class Runner(NamedTuple):
         with process:
             try:
                 out, err = process.communicate(timeout=None if self.interactive else seconds)
-            except subprocess.TimeoutExpired:
-                self._end(process)
-                return Outcome(True, "", f"no answer in {seconds:g} s")
-            except BaseException:
-                self._end(process)
+            except BaseException as error:
+                with suppress(ProcessLookupError):  # not SIGKILL, which would leave git's lock files behind
+                    (os.kill if self.interactive else os.killpg)(process.pid, signal.SIGTERM)
+                if isinstance(error, subprocess.TimeoutExpired):
+                    return Outcome(True, "", f"no answer in {seconds:g} s")
                 raise
         return Outcome(process.returncode != 0, (out or b"").decode(errors="replace").strip(), _worded(err))
 
@@ -91,11 +91,6 @@ class Runner(NamedTuple):
         done = self.attempt(*arguments)
         return None if done.failed else done.out
 
-    def _end(self, process: "subprocess.Popen[bytes]") -> None:
-        # Not SIGKILL, which would leave git's lock files behind.
-        with suppress(ProcessLookupError):
-            (os.kill if self.interactive else os.killpg)(process.pid, signal.SIGTERM)
-
 
 def without_password(text: str) -> str:
     return _USER_INFO.sub("", text)
@@ -105,13 +100,6 @@ def _worded(stderr: bytes) -> str:
     lines = (line.strip() for line in stderr.decode(errors="replace").splitlines())
     said = " ".join(line.removeprefix("fatal: ") for line in lines if not line.startswith("hint:"))
     return one_line(without_password(said), 600).rstrip(".") or "it gave no reason"
-
-
-class Difference(NamedTuple):
-    """`to_read` maps segments to their blobs. It is all of them when the commit may have lost some."""
-
-    to_read: dict[str, str]
-    is_whole: bool
 
 
 class Branch:
@@ -140,22 +128,18 @@ class Branch:
                 f"The branch {self.name} is checked out, and sync would move it. Switch away first."
             )
 
-    def difference(self, old: str | None, new: str) -> Difference:
+    def difference(self, old: str | None, new: str) -> tuple[dict[str, str], bool]:
+        """The blob of each segment to read, and whether that is all of them, as when some may be lost."""
         listing = old and self.git.answer("diff-tree", "-r", "-z", "--no-renames", old, new)
         if listing is not None:
-            changes = {
-                path: facts.split()
-                for facts, path in _pairs(listing.split("\0"))
-                if segments.is_segment(path)
-            }
+            parts = listing.split("\0")
+            pairs = zip(parts[::2], parts[1::2], strict=False)
+            changes = {path: facts.split() for facts, path in pairs if segments.is_segment(path)}
             if all(facts[4] == "A" for facts in changes.values()):
-                return Difference({path: facts[3] for path, facts in changes.items()}, False)
-        entries = (
-            entry.partition("\t") for entry in self.git.run("ls-tree", "-rz", "--full-tree", new).split("\0")
-        )
-        return Difference(
-            {path: facts.split()[2] for facts, _, path in entries if segments.is_segment(path)}, True
-        )
+                return {path: facts[3] for path, facts in changes.items()}, False
+        tree = self.git.run("ls-tree", "-rz", "--full-tree", new)
+        entries = (entry.partition("\t") for entry in tree.split("\0"))
+        return {path: facts.split()[2] for facts, _, path in entries if segments.is_segment(path)}, True
 
     def contents(self, blobs: Mapping[str, str]) -> Iterator[tuple[str, bytes | None]]:
         """Each segment's bytes, or None for one that is missing, too large, or no file."""
@@ -195,10 +179,6 @@ def _data(content: bytes) -> bytes:
     return b"data %d\n%b\n" % (len(content), content)
 
 
-def _pairs(items: list[str]) -> Iterator[tuple[str, str]]:
-    return zip(items[::2], items[1::2], strict=False)
-
-
 class Remote:
     """The sync branch at one of the repository's remotes."""
 
@@ -235,11 +215,7 @@ class Remote:
         if tip is None or tip == self.last_fetched():
             return tip
         # By an explicit refspec, which shallow and single-branch clones lack.
-        done = self._git.attempt(
-            "fetch", *_QUIET_FETCH, "--", self.name, f"+{self._branch.ref}:{self._tracking}"
-        )
-        if done.failed:
-            raise SyncFailed(f"Cannot fetch from {self.name}: {done.complaint}. {_NOTHING_LOST}")
+        self._fetch("fetch", *_QUIET_FETCH, "--", self.name, f"+{self._branch.ref}:{self._tracking}")
         return self.last_fetched()
 
     def fetch_blobs(self, blobs: Iterable[str]) -> None:
@@ -249,11 +225,14 @@ class Remote:
         with TemporaryFile() as wanted:
             wanted.write("".join(f"{blob}\n" for blob in blobs).encode())
             wanted.seek(0)
-            done = self._git.attempt(
+            self._fetch(
                 *("-c", "fetch.negotiationAlgorithm=noop", "fetch", *_QUIET_FETCH),
                 *("--filter=blob:none", "--stdin", "--", self.name),
                 stdin=wanted,
             )
+
+    def _fetch(self, *arguments: str, stdin: IO[bytes] | None = None) -> None:
+        done = self._git.attempt(*arguments, stdin=stdin)
         if done.failed:
             raise SyncFailed(f"Cannot fetch from {self.name}: {done.complaint}. {_NOTHING_LOST}")
 

@@ -72,12 +72,6 @@ def note_sync(call: Call, place: str) -> None:
         call.store.mark_changed()
 
 
-def _places_of(store: Store, event_ids: Iterable[str]) -> list[Span]:
-    with store.reading():
-        found = store.scalars(EventRow.select(EventRow.seq).where(among(EventRow.id, event_ids)))
-    return [(seq, seq) for seq in found]
-
-
 def lines_in(store: Store, spans: Iterable[Span]) -> Iterator[str]:
     for first, last in spans:
         for start in range(first, last + 1, _PAGE):
@@ -111,10 +105,10 @@ class Receiver:
             known = Ledger()
         else:
             self._branch.require_ours(tip, f"at {remote.name}" if remote else "here")
-            difference = self._branch.difference(known.tip, tip)
-            if remote and difference.to_read:
-                remote.fetch_blobs(difference.to_read.values())
-            known = self._read(difference.to_read, Ledger(tip, () if difference.is_whole else known.carried))
+            blobs, is_whole = self._branch.difference(known.tip, tip)
+            if remote and blobs:
+                remote.fetch_blobs(blobs.values())
+            known = self._read(blobs, Ledger(tip, () if is_whole else known.carried))
         self.was_rewritten |= remote is not None and known.carrying(before.carried) != known
         save(self._call.store, place, known)
         return known
@@ -122,24 +116,28 @@ class Receiver:
     def _read(self, blobs: dict[str, str], known: Ledger) -> Ledger:
         waiting: dict[str, str] = {}
         for count, (path, content) in enumerate(self._branch.contents(blobs) if blobs else (), 1):
-            reading = segments.read(path, content)
-            waiting |= reading.lines
-            if reading.fault:
-                self.damaged[path] = reading.fault
+            lines, fault = segments.read(path, content)
+            waiting |= lines
+            if fault:
+                self.damaged[path] = fault
             if len(waiting) >= _LINES_AT_ONCE or count == len(blobs):
-                self._take(list(waiting.values()))
-                known = known.carrying(_places_of(self._call.store, waiting))
+                known = known.carrying((seq, seq) for seq in self._take(waiting))
                 waiting.clear()
         return known
 
-    def _take(self, lines: list[str]) -> None:
-        report, earlier = self._progress, self.events
-        for event in ingest.take(self._call, lines, report and (lambda done: report(earlier + done))):
+    def _take(self, lines: dict[str, str]) -> list[int]:
+        """Take in lines, given by event id, and return their places in the journal."""
+        store, report, earlier = self._call.store, self._progress, self.events
+        for event in ingest.take(
+            self._call, lines.values(), report and (lambda done: report(earlier + done))
+        ):
             self.events += 1
             self.newer += event.v > FORMAT
             self.records[event.kind].add(event.record)
             if event.actor_kind != IMPORT:
                 self.machines[event.origin] += 1
+        with store.reading():
+            return store.scalars(EventRow.select(EventRow.seq).where(among(EventRow.id, lines)))
 
 
 @reading

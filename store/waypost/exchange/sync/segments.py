@@ -3,20 +3,12 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from waypost import limits
 from waypost.errors import BadInput
 
 _USUAL_SIZE = 2 << 20
 _NAME = re.compile(r"j/[0-9a-f]{2}/[0-9a-f]{62}\.jsonl")
-
-
-class Reading(NamedTuple):
-    """A segment's sound lines by event id, and what is wrong with it, if anything."""
-
-    lines: dict[str, str]
-    fault: str | None = None
 
 
 def is_segment(path: str) -> bool:
@@ -39,14 +31,15 @@ def pack(lines: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         yield name_of(bytes(content)), bytes(content)
 
 
-def read(path: str, content: bytes | None) -> Reading:
+def read(path: str, content: bytes | None) -> tuple[dict[str, str], str | None]:
+    """A segment's sound lines by event id, and what is wrong with it, if anything."""
     from waypost.exchange import envelope  # pydantic is slow to import, and most syncs receive nothing
 
     if content is None:
-        return Reading({}, f"it is missing, or larger than {limits.SEGMENT >> 20} MB")
+        return {}, f"it is missing, or larger than {limits.SEGMENT >> 20} MB"
     if name_of(content) != path:
         # A line that still parses may have been altered, and clones would then differ for good.
-        return Reading({}, "its content does not match its name")
+        return {}, "its content does not match its name"
     lines, fault = {}, None
     for number, raw in enumerate(content.split(b"\n"), 1):
         try:
@@ -55,4 +48,4 @@ def read(path: str, content: bytes | None) -> Reading:
                 lines[event_id] = line.replace("\r", " ")  # or an export would break the line there
         except (BadInput, UnicodeDecodeError):
             fault = fault or f"line {number} is not an event"
-    return Reading(lines, fault)
+    return lines, fault
