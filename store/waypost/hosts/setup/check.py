@@ -64,11 +64,8 @@ def findings(cwd: str, host: str) -> tuple[Finding, ...]:
 def _program() -> _Found:
     if shutil.which("waypost"):
         return "program", "ok", "`waypost` is on PATH."
-    return (
-        "program",
-        "broken",
-        "`waypost` is not on PATH, so the host cannot run it. Add its folder to PATH, or use pipx.",
-    )
+    message = "`waypost` is not on PATH, so the host cannot run it. Add its folder to PATH, or use pipx."
+    return "program", "broken", message
 
 
 def _store(project: Project, host: str) -> _Found:

@@ -1,6 +1,7 @@
 """What set-up puts in Codex's TOML files."""
 
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,7 +26,7 @@ class Server:
     def add(self, text: str) -> str:
         if SERVER in table(text, _SERVERS):
             return text
-        document = _editable(text)
+        document = _load(text, tomlkit.parse)
         if not isinstance(document.get(_SERVERS), InlineTable):
             return _checked(_append(text, self._TABLE))
         entry = tomlkit.inline_table()
@@ -38,7 +39,7 @@ class Server:
             return text
         if (rest := _cut(text, self._TABLE)) is not None:
             return _checked(rest)
-        document = _editable(text)
+        document = _load(text, tomlkit.parse)
         del document[_SERVERS][SERVER]
         return _checked(document.as_string())
 
@@ -54,7 +55,7 @@ class WritableRoot:
             return text
         if _SANDBOX not in _load(text):
             return _checked(_append(text, self._table()))
-        document = _editable(text)
+        document = _load(text, tomlkit.parse)
         if roots is None:
             document[_SANDBOX][_ROOTS] = [self.folder]
         else:
@@ -67,7 +68,7 @@ class WritableRoot:
             return text
         if len(table(text, _SANDBOX)) == 1 and (rest := _cut(text, self._table())) is not None:
             return _checked(rest)
-        document = _editable(text)
+        document = _load(text, tomlkit.parse)
         if len(roots) == 1:
             del document[_SANDBOX][_ROOTS]
         else:
@@ -92,17 +93,10 @@ def table(text: str, key: str) -> dict[str, Any]:
     return found
 
 
-def _load(text: str) -> dict[str, Any]:
+def _load(text: str, parse: Callable[[str], Any] = tomllib.loads) -> Any:
     try:
-        return tomllib.loads(text)
-    except ValueError as error:
-        raise Unreadable(f"it is not valid TOML: {error}") from None
-
-
-def _editable(text: str) -> Any:
-    try:
-        return tomlkit.parse(text)
-    except TOMLKitError as error:
+        return parse(text)
+    except (ValueError, TOMLKitError) as error:
         raise Unreadable(f"it is not valid TOML: {error}") from None
 
 

@@ -16,8 +16,6 @@ from waypost.hosts.setup.layout import Placed, Project
 from waypost.hosts.setup.parts import Instructions, Part
 from waypost.session import Session
 
-_Grouped = list[tuple[File, list[Part]]]
-
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
@@ -61,7 +59,7 @@ def remove(cwd: str, host: str) -> tuple[Change, ...]:
     """The store stays, and so do instructions that another installed host reads."""
     project = layout.find_project(cwd)
     originals, edits, changes = Originals(project.store), [], []
-    elsewhere = [Placed(name, Instructions()) for name in layout.instruction_files(project.root, host)]
+    elsewhere = [(name, Instructions()) for name in layout.instruction_files(project.root, host)]
     shared = {
         os.path.realpath(project.root / layout.instruction_file(project.root, other))
         for other in HOSTS
@@ -93,7 +91,7 @@ def _additions(project: Project, host: str) -> list[tuple[Edit, list[Part]]]:
     return additions
 
 
-def _by_file(project: Project, placed: Iterable[Placed]) -> _Grouped:
+def _by_file(project: Project, placed: Iterable[Placed]) -> list[tuple[File, list[Part]]]:
     grouped: dict[Path, tuple[File, list[Part]]] = {}
     for name, part in placed:
         file = files.read(project.root, name)

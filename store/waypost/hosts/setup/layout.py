@@ -54,6 +54,8 @@ HOOKS = {
 }
 _COMMAND = {"command": "waypost", "args": ["mcp"]}
 _STDIO = {"type": "stdio", **_COMMAND}
+# A part in its file, whose name is relative to the project unless the file is the person's own.
+Placed = tuple[str, Part]
 
 
 class Project(NamedTuple):
@@ -62,13 +64,6 @@ class Project(NamedTuple):
     root: Path
     store: Path
     has_store: bool
-
-
-class Placed(NamedTuple):
-    """A part in its file, whose name is relative to the project unless the file is the person's own."""
-
-    name: str
-    part: Part
 
 
 def find_project(cwd: str) -> Project:
@@ -87,20 +82,21 @@ def find_project(cwd: str) -> Project:
 def placed(project: Project, host: str) -> list[Placed]:
     if host not in HOSTS:
         raise BadInput(f"{host[:60]!r} is not a host. The hosts are: {', '.join(HOSTS)}.")
-    hooks = Placed(HOOK_FILES[host], Hooks(host, HOOKS[host]))
-    others = {
-        "claude": [Placed(hooks.name, ServerApproval()), Placed(".mcp.json", Server(_STDIO, comments=False))],
+    hooks = HOOK_FILES[host]
+    others: dict[str, list[Placed]] = {
+        "claude": [(hooks, ServerApproval()), (".mcp.json", Server(_STDIO, comments=False))],
         "codex": [
-            Placed(CODEX_SETTINGS, codex.Server()),
+            (CODEX_SETTINGS, codex.Server()),
             # Worktrees need the absolute path, which must not be committed.
-            Placed(personal_codex_settings(), codex.WritableRoot(str(project.store))),
+            (personal_codex_settings(), codex.WritableRoot(str(project.store))),
         ],
-        "gemini": [Placed(hooks.name, Server(_COMMAND))],
-        "cursor": [Placed(".cursor/mcp.json", Server(_STDIO))],
+        "gemini": [(hooks, Server(_COMMAND))],
+        "cursor": [(".cursor/mcp.json", Server(_STDIO))],
     }
     name = instruction_file(project.root, host)
     hides = name == "CLAUDE.md" and not (project.root / name).is_symlink()
-    return [hooks, *others[host], Placed(name, Instructions(hides, is_cursor_rule=host == "cursor"))]
+    instructions = Instructions(hides, is_cursor_rule=host == "cursor")
+    return [(hooks, Hooks(host, HOOKS[host])), *others[host], (name, instructions)]
 
 
 def instruction_files(root: Path, host: str) -> list[str]:

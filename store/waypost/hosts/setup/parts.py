@@ -81,10 +81,8 @@ class Hooks:
             return handler
         if self.host == "gemini":
             handler |= {"timeout": seconds * 1000, "name": f"waypost-{hook.stage}"}
-        return {
-            **({"matcher": hook.matcher} if hook.matcher else {}),
-            "hooks": [{"type": "command", **handler}],
-        }
+        matcher = {"matcher": hook.matcher} if hook.matcher else {}
+        return {**matcher, "hooks": [{"type": "command", **handler}]}
 
     def _commands(self, text: str, hook: Hook) -> dict[tuple[Any, ...], str]:
         """Each command that the event runs, by its place in the event's list."""
