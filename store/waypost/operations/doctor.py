@@ -14,6 +14,7 @@ from waypost.util.text import counted, one_line
 
 _FIX = Hint("repair it", "doctor", fix=True)
 _RESTORE = Hint("list the backups to put back", "restore")
+_BEYOND_REPAIR = "The journal itself is damaged, so nothing can be rebuilt from it."
 
 
 class Check(Frozen):
@@ -145,7 +146,7 @@ def _salvage(folder: str, progress: journal.Progress | None) -> str | None:
                     for table in LOCAL_TABLES:
                         replacement.copy_table(old, draft, table)
             except StoreDamaged:
-                raise _beyond_repair() from None
+                raise StoreError(_BEYOND_REPAIR, _RESTORE) from None
             _require_journal(draft)
             journal.rebuild(draft, progress)
             old.close()
@@ -156,8 +157,4 @@ def _salvage(folder: str, progress: journal.Progress | None) -> str | None:
 
 def _require_journal(store: Store) -> None:
     if audit.unreadable_events(store):
-        raise _beyond_repair()
-
-
-def _beyond_repair() -> StoreError:
-    return StoreError("The journal itself is damaged, so nothing can be rebuilt from it.", _RESTORE)
+        raise StoreError(_BEYOND_REPAIR, _RESTORE)

@@ -33,7 +33,8 @@ def export(call: Call, format: str, path: str | None = None) -> Exported:
     try:
         if format in ONE_FILE_FORMATS:
             with call.store.reading():
-                written = _write_file(place, _lines(call, format))
+                changed = writers.replace(place, (f"{line}\n" for line in _lines(call, format)))
+            written = (place.name,) if changed else ()
             return Exported(format=format, path=str(place), files=1, written=written, removed=())
         place.mkdir(parents=True, exist_ok=True)
         if format == markdown_export.NAME:
@@ -65,10 +66,6 @@ def stream(call: Call, format: str, send: Callable[[str], object]) -> None:
                 send(line)
             except BrokenPipeError:
                 return  # the reader has all that it wants
-
-
-def _write_file(place: Path, lines: Iterator[str]) -> tuple[str, ...]:
-    return (place.name,) if writers.replace(place, (f"{line}\n" for line in lines)) else ()
 
 
 def _lines(call: Call, format: str) -> Iterator[str]:

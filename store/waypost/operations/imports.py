@@ -2,21 +2,12 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Protocol
 
 from waypost.db.call import Call
 from waypost.db.events import Event
-from waypost.db.tables import (
-    DecisionRow,
-    DocumentRow,
-    InvariantRow,
-    LinkRow,
-    MemoryRow,
-    NoteRow,
-    TaskRow,
-)
+from waypost.db.tables import DecisionRow, DocumentRow, InvariantRow, LinkRow, MemoryRow, NoteRow, TaskRow
 from waypost.errors import BadInput
 from waypost.exchange import adr, beads, ingest, journal_file, memory_file, three_file
 from waypost.exchange.comparison import Comparison
@@ -39,20 +30,17 @@ _TALLIES = {
 _OTHER = "other"
 
 
-class Format(NamedTuple):
-    name: str
-    locate: Callable[[Path], Path | None]  # what to read, if the path is of this format
-    read: Callable[[Path, Progress], Incoming]
+class Format(Protocol):
+    """The module that reads one format. `locate` gives what to read, if the path is of that format."""
+
+    NAME: str
+
+    def locate(self, path: Path) -> Path | None: ...
+    def read(self, path: Path, progress: Progress) -> Incoming: ...
 
 
 # The first to recognise a path reads it. Beads takes any file, so it stays last.
-_FORMATS = (
-    Format(journal_file.NAME, journal_file.locate, journal_file.read),
-    Format(three_file.NAME, three_file.locate, three_file.read),
-    Format(memory_file.NAME, memory_file.locate, memory_file.read),
-    Format(adr.NAME, adr.locate, adr.read),
-    Format(beads.NAME, beads.locate, beads.read),
-)
+_FORMATS: tuple[Format, ...] = (journal_file, three_file, memory_file, adr, beads)
 
 
 class Tally(Frozen):
@@ -114,7 +102,7 @@ def import_path(
     if not dry_run:
         ingest.take(call, compared.lines(), lambda done: report("Writing", done, len(compared.events)))
     return Summary(
-        format=found_format.name,
+        format=found_format.NAME,
         path=str(source),
         dry_run=dry_run,
         **_tallies(compared.outcomes),
@@ -139,7 +127,7 @@ def _recognise(path: Path) -> tuple[Format, Path]:
     for candidate in _FORMATS:
         if source := candidate.locate(path):
             return candidate, source
-    known = ", ".join(sorted(candidate.name for candidate in _FORMATS))
+    known = ", ".join(sorted(candidate.NAME for candidate in _FORMATS))
     raise BadInput(
         f"{path} holds nothing to import. Name a file or folder in one of these formats: {known}. "
         "For Beads, `bd export -o FILE` writes one."

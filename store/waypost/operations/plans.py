@@ -71,11 +71,12 @@ def _write(call: Call, plan: NewPlan) -> NewPlan:
     epic = _add(call, plan, run)
     # Each event is later than the last by the journal's clock, and that is the order of every list.
     ids = {step.number: _add(call, step, {"parent": epic}) for step in plan.steps}
-    for blocker in plan.waits_on:
-        _block(call, epic, blocker)
+    waits = [(epic, blocker) for blocker in plan.waits_on]
     for step in plan.steps:
-        for blocker in (*(ids[number] for number in step.after), *step.waits_on):
-            _block(call, ids[step.number], blocker)
+        waits += [(ids[step.number], one) for one in (*(ids[other] for other in step.after), *step.waits_on)]
+    for task, blocker in waits:  # with no search for loops: nothing outside the plan waits on it yet
+        fields = {"source": task, "type": "blocks", "target": blocker, DELETED: False}
+        call.emit(LinkRow, LinkRow.identity(task, "blocks", blocker), "link", fields, task)
     _link_documents(
         call, [(epic, plan.documents), *((ids[step.number], step.documents) for step in plan.steps)]
     )
@@ -88,12 +89,6 @@ def _add(call: Call, task: NewTask, more: Mapping[str, Any]) -> str:
     for name in ("labels", "acceptance", "paths"):
         fields |= element_changes(name, (), getattr(task, name))
     return call.add(TaskRow, "create", {**fields, **more})
-
-
-def _block(call: Call, task: str, blocker: str) -> None:
-    """Link a task to its blocker, with no search for loops: nothing outside the plan waits on it yet."""
-    fields = {"source": task, "type": "blocks", "target": blocker, DELETED: False}
-    call.emit(LinkRow, LinkRow.identity(task, "blocks", blocker), "link", fields, task)
 
 
 def _link_documents(call: Call, wanted: Iterable[tuple[str, Sequence[str]]]) -> None:
@@ -109,12 +104,8 @@ def _link_documents(call: Call, wanted: Iterable[tuple[str, Sequence[str]]]) -> 
         if row := checking.stored_document(call, name):
             documents.edit(call, row.id, add_tasks=tasks)
         else:
-            documents.add(
-                call,
-                os.path.basename(name),
-                file=os.path.join(checking.project_top(call), name),
-                tasks=tasks,
-            )
+            file = os.path.join(checking.project_top(call), name)
+            documents.add(call, os.path.basename(name), file=file, tasks=tasks)
 
 
 @reading

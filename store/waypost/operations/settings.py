@@ -1,6 +1,6 @@
 """Reading and changing the settings."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from waypost import limits
 from waypost.db.call import Call, reading
@@ -18,17 +18,7 @@ def everything(call: Call) -> dict[str, Any]:
 
 def change(call: Call, key: str, value: object) -> Any:
     """Check a value and save it. Returns it as the setting's own type."""
-    checked = _validated(key, value)
-    with call.writing():
-        call.store.set_local_value(f"setting.{key}", checked)
-        call.store.mark_changed()
-    return checked
-
-
-def _validated(key: str, value: object) -> object:
-    from typing import Annotated
-
-    from pydantic import Field, TypeAdapter, ValidationError
+    from pydantic import Field, TypeAdapter, ValidationError  # slow to load
 
     setting = definition(key)
     shape: Any = Annotated[type(setting.default), Field(ge=setting.least, le=setting.most)]
@@ -36,4 +26,9 @@ def _validated(key: str, value: object) -> object:
         checked = TypeAdapter(shape).validate_python(value)
     except ValidationError as error:
         raise BadInput(f"{str(value)[:60]!r} does not suit {key}. {error.errors()[0]['msg']}.") from None
-    return limits.text(checked, key) if isinstance(checked, str) else checked
+    if isinstance(checked, str):
+        checked = limits.text(checked, key)
+    with call.writing():
+        call.store.set_local_value(f"setting.{key}", checked)
+        call.store.mark_changed()
+    return checked

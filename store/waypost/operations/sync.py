@@ -49,7 +49,7 @@ def sync(
     """
     branch = _branch(call, interactive)
     chosen = Remote.choose(branch, remote, ledger.status(call).remote)
-    receiver = Receiver(call, branch, progress)
+    receiver, sent = Receiver(call, branch, progress), 0
     with _alone(call):
         # The local branch first: it may hold what no remote has, and it is about to move.
         local = receiver.catch_up(branch.commit_at(branch.ref))
@@ -59,10 +59,8 @@ def sync(
             if now.tip:
                 branch.move(local.tip, now.tip)
                 ledger.save(call.store, ledger.LOCAL, now)
-        else:
-            sent = 0
-            if chosen:
-                receiver.catch_up(chosen.fetch(), chosen)
+        elif chosen:
+            receiver.catch_up(chosen.fetch(), chosen)
         ledger.note_sync(call, chosen.name if chosen else ledger.LOCAL)
     return _report(call, branch, chosen, receiver, sent)
 

@@ -76,7 +76,7 @@ class _Checker:
     def fields(self, part: Part, priority: int) -> dict[str, Any]:
         line = part.title.line
         own_priority = self.single(part, "priority", values.priority)
-        documents = self._each(part, "documents", self._document)
+        documents = self._each(part, "documents", lambda name: resolve_document(self.call, name, self.source))
         for name in documents:
             self.readers[name] += 1
             with blaming(part["documents"][0].line):
@@ -121,9 +121,6 @@ class _Checker:
         stem, extension = os.path.splitext(os.path.basename(self.source))
         name = stem if extension else variables.as_written(epic.title.text)
         return limits.name(name[: limits.NAME], "workflow's name") if self.given else None
-
-    def _document(self, name: str) -> str:
-        return resolve_document(self.call, name, self.source)
 
     def _each(self, part: Part, name: str, convert: Callable[[str], str]) -> tuple[str, ...]:
         if len(part[name]) > limits.ITEMS:

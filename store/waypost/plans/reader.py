@@ -29,7 +29,11 @@ def read(text: str, given: Mapping[str, str]) -> tuple[Outline, dict[str, str]]:
     """Returns the outline, which still holds its placeholders, and their values."""
     limits.text(text.removeprefix("\ufeff"), "plan", required=True, limit=limits.PLAN)
     texts = _plain_lines(text)
-    _require_size(texts)
+    for number, one in enumerate(texts, 1):
+        if number > limits.PLAN_LINES:
+            raise BadPlan(number, f"A plan takes at most {limits.PLAN_LINES:,} lines. Split it here.")
+        if len(one) > limits.TEXT:
+            raise BadPlan(number, f"This line is over {limits.TEXT:,} characters. Shorten it.")
     entries, skip = markdown.front_matter(texts)
     declaration = next((one for one in entries if key(one.key.text) in ("variables", "vars")), None)
     variables = Variables(given, declaration)
@@ -46,14 +50,6 @@ def _plain_lines(text: str) -> list[str]:
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff").replace("\0", "\u2400"))
     texts = (dedent(text) if text.lstrip("\n")[0] in " \t" else text).rstrip("\n").split("\n")
     return [_COLOUR.sub("", one) if one.startswith("\x1b") else one for one in texts]
-
-
-def _require_size(texts: Sequence[str]) -> None:
-    for number, text in enumerate(texts, 1):
-        if number > limits.PLAN_LINES:
-            raise BadPlan(number, f"A plan takes at most {limits.PLAN_LINES:,} lines. Split it here.")
-        if len(text) > limits.TEXT:
-            raise BadPlan(number, f"This line is over {limits.TEXT:,} characters. Shorten it.")
 
 
 def _prepared(line: Line, variables: Variables) -> Line:

@@ -1,7 +1,7 @@
 """Finding the steps among a plan file's headings and lists. Every other line is the plan's own."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -138,6 +138,10 @@ class Section:
     def as_group(self) -> Group:
         return Group(self.heading.number, self.name.word + self.name.number)
 
+    @property
+    def non_asides(self) -> list["Section"]:
+        return [child for child in self.children if not child.is_aside]
+
     def is_called(self, names: Sequence[str]) -> bool:
         return not self.name.word and key(self.name.title.partition(" (")[0]) in names
 
@@ -146,10 +150,9 @@ class Section:
 
     def below(self) -> Iterator["Section"]:
         """Without asides and all that they hold."""
-        for child in self.children:
-            if not child.is_aside:
-                yield child
-                yield from child.below()
+        for child in self.non_asides:
+            yield child
+            yield from child.below()
 
 
 def tree(lines: Sequence[Line]) -> Section:
@@ -172,21 +175,21 @@ def tree(lines: Sequence[Line]) -> Section:
 
 def steps(root: Section) -> list[Written]:
     """The surest sign of steps that the file has decides. Lesser signs are then only text."""
-    finders: tuple[Callable[[Section], Iterator[Written]], ...] = (
+    finders: tuple[Callable[[Section], Iterable[Written]], ...] = (
         lambda top: _headed(top, STEP_LISTS),
         lambda top: _listed(top, STEP_LISTS),
         _numbered,
         lambda top: _headed(top, LIKELY_STEP_LISTS),
         lambda top: _listed(top, LIKELY_STEP_LISTS),
-        lambda top: iter(listed_steps(top.body, bullets=False, group=top.as_group)),
-        _with_fields,
+        lambda top: listed_steps(top.body, bullets=False, group=top.as_group),
+        lambda top: (_as_step(one, top) for one in top.non_asides if has_step_fields(one.contents())),
     )
     return next((found for finder in finders if (found := list(finder(root)))), [])
 
 
 def unmarked_steps(root: Section) -> list[Written]:
     """The last resort: plain headings, or else plain bullets under the title."""
-    headed = [_as_step(child, root) for child in root.children if not child.is_aside]
+    headed = [_as_step(child, root) for child in root.non_asides]
     found = headed or listed_steps(root.body, bullets=True, group=root.as_group)
     return found if len(found) > 1 else []
 
@@ -251,10 +254,6 @@ def _headed(section: Section, list_names: Sequence[str], is_inside: bool = False
             yield from listed or [_as_step(child, section)]
 
 
-def _first_ordinal(section: Section) -> int:
-    return next((int(line.ordinal) for line in section.body if line.ordinal), 0)
-
-
 def _listed(root: Section, list_names: Sequence[str]) -> Iterator[Written]:
     for section in root.below():
         if section.is_called(list_names):
@@ -262,12 +261,9 @@ def _listed(root: Section, list_names: Sequence[str]) -> Iterator[Written]:
 
 
 def _numbered(section: Section) -> Iterator[Written]:
-    for child in section.children:
-        if not child.is_aside:
-            yield from [_as_step(child, section)] if child.name.number else _numbered(child)
+    for child in section.non_asides:
+        yield from [_as_step(child, section)] if child.name.number else _numbered(child)
 
 
-def _with_fields(section: Section) -> Iterator[Written]:
-    """Plain headings, when some of them have a step's fields."""
-    plain = [child for child in section.children if not child.is_aside]
-    yield from (_as_step(child, section) for child in plain if has_step_fields(child.contents()))
+def _first_ordinal(section: Section) -> int:
+    return next((int(line.ordinal) for line in section.body if line.ordinal), 0)
