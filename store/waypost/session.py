@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, Self
 
 from waypost.callers import identity
 from waypost.callers.identity import HOST_VARIABLES, Arrival
-from waypost.db import location, schema
+from waypost.db import location, posts, schema, unheard
 from waypost.db.call import Arguments, Call, Caller, Operation, Result, reading
-from waypost.db.news import receipts, unheard
 from waypost.db.store import Store
 from waypost.errors import NoStore, StoreError, WaypostError
 from waypost.hints import Hint, Message, Wording, as_command
@@ -140,7 +139,9 @@ class Session:
         return news.pending(self._call())
 
     def heard(self, receipt: Receipt) -> None:
-        receipts.acknowledge(self._call(), receipt)
+        call = self._call()
+        if call.caller.is_agent:
+            posts.acknowledge(call.store, call.caller.name, receipt)
 
     def _call(self) -> Call:
         call = Call(self._store, self.caller, self.cwd, self._clock)

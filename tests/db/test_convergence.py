@@ -14,7 +14,7 @@ from waypost.db.tables import RECORD_TABLES, STATE_KEYS
 from waypost.errors import NotFound, Refused
 from waypost.operations import knowledge, tasks
 from waypost.views import detail, listing
-from waypost.work import relations
+from waypost.work import task_records
 
 small = st.integers(0, 3)
 steps = st.tuples(
@@ -53,7 +53,7 @@ def read_everything(copy):
             shown = copy.run(detail.show, record.id)
             if name == "all":
                 assert record.ready != bool(shown.why_not_ready)
-                assert copy.run(relations.tree, record.id)[0].id == record.id
+                assert copy.run(task_records.tree, record.id)[0].id == record.id
 
 
 @seeded(16)

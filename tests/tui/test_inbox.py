@@ -12,7 +12,7 @@ from tests.tui.driver import running
 from waypost.knowledge import decisions, invariants
 from waypost.operations import claims, handoffs, knowledge, messages, settings
 from waypost.views import listing, review
-from waypost.work import discussion, lookup
+from waypost.work import lookup, task_records
 
 pytestmark = pytest.mark.anyio
 
@@ -191,5 +191,5 @@ async def test_the_board_answers_in_words_shows_chains_and_warns_of_likeness(per
         await ui.until(lambda: ui.app._notifications and "Remembered" in ui.text)
         (toast,) = ui.app._notifications
         assert (toast.severity, "The staging database" in toast.message) == ("warning", True)
-    assert person.run(discussion.question, asked.id).answer == "2 of them"
+    assert person.run(task_records.question, asked.id).answer == "2 of them"
     assert person.run(decisions.decision, new.id).reviewed

@@ -18,7 +18,7 @@ from waypost.render.spans import NOTHING
 from waypost.util.text import one_line
 from waypost.util.times import age, to_datetime
 from waypost.views import sentences
-from waypost.work import checkpoints, discussion, frontier, relations, verifications
+from waypost.work import frontier, task_records
 
 _SHORT = 400
 _CHANGES = 8
@@ -29,7 +29,7 @@ _RELATIONS = ("parent", "discovered", "discovered-from", "blocks")
 def entries(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
     top = Entry(f"- {tasks.line(task, now)}", Need.VITAL, task.id)
     yield top
-    point = checkpoints.current(call, task.id)
+    point = task_records.checkpoint_on(call, task.id)
     parts = (
         *_next_move(call, task, now),
         *(checkpoint(point, now) if point else ()),
@@ -40,7 +40,7 @@ def entries(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
         *_plan(call, task),
         *(
             _prose(f"Asked, and {one.answered_by} answered", f"{one.text} {one.answer}", Need.RESUMING)
-            for one in discussion.questions_on(call, task.id)
+            for one in task_records.questions_on(call, task.id)
             if one.answer
         ),
         *_changes(call, task, now),
@@ -80,7 +80,7 @@ def _next_move(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
 
 
 def _attempts(call: Call, task: Task, point: Checkpoint | None) -> Iterator[Entry]:
-    for earlier in () if task.status == "closed" else checkpoints.attempts(call, task.id):
+    for earlier in () if task.status == "closed" else task_records.attempts(call, task.id):
         if not point or earlier.id != point.id:
             yield _prose(f"Tried before by {earlier.author}", earlier.tried, Need.RESUMING)
 
@@ -105,7 +105,7 @@ def _reading(call: Call, task: Task) -> Iterator[Entry]:
 
 
 def _verified(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
-    for place, run in enumerate(tasks.recent_runs(verifications.on(call, task.id), now)):
+    for place, run in enumerate(tasks.recent_runs(task_records.verifications_on(call, task.id), now)):
         text = indented("Earlier: " * bool(place) + lines(*map(line_text, run)))
         yield Entry(text, Need.RESUMING if place < 3 else Need.SPARE, short=text.partition("\n")[0])
 
@@ -147,7 +147,7 @@ def _is_claim(event: Event) -> bool:
 
 
 def _links(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
-    shown = [link for link in relations.around(call, task) if link.relation in _RELATIONS]
+    shown = [link for link in task_records.links_around(call, task) if link.relation in _RELATIONS]
     shown.sort(key=lambda link: link.relation == "blocks")
     for place, link in enumerate(shown[: _LINKS * 3]):
         text = indented(line_text(tasks.mention(link, now)))

@@ -6,11 +6,10 @@ from typing import NamedTuple
 from waypost import limits, settings
 from waypost.briefing import sections
 from waypost.briefing.budget import Section, fit, left_out
-from waypost.db import location
+from waypost.db import location, posts
 from waypost.db.call import Call, Caller
 from waypost.db.events import AGENT
 from waypost.db.local import AgentRow
-from waypost.db.news import receipts
 from waypost.db.tables import TaskRow
 from waypost.errors import BadInput
 from waypost.hints import Hint, as_command
@@ -136,7 +135,7 @@ def _assemble(
         delivery = Delivery()
     told = [line.id for name in _HEARD for line in shown[name].items if line.id]
     receipt = delivery.receipt._replace(
-        records=(*delivery.receipt.records, *told), as_of=receipts.last_post(call), briefed=is_whole
+        records=(*delivery.receipt.records, *told), as_of=posts.last_post(call.store), briefed=is_whole
     )
     briefing = Briefing(
         agent=call.caller.name,

@@ -17,7 +17,7 @@ from waypost.render.layout import hanging, joined
 from waypost.results import Delivery
 from waypost.util.text import one_line
 from waypost.views import listing, news, relevance
-from waypost.work import checkpoints, frontier
+from waypost.work import frontier, task_records
 
 _FIRST_FEW = 3
 _TASKS = 10
@@ -64,7 +64,7 @@ def invariants(call: Call) -> Section:
 
 def work(call: Call, heading: str, focus: Sequence[Task], now: datetime, *, own_state: bool) -> Section:
     entries = [entry for task in focus for entry in own_work.entries(call, task, now)]
-    if own_state and (point := checkpoints.own_state(call, call.caller.name)):
+    if own_state and (point := task_records.own_checkpoint(call, call.caller.name)):
         top = Entry("- Your own checkpoint", Need.VITAL, point.id)
         entries += [top, *(part for part in own_work.checkpoint(point, now) if part.text)]
     command = spelled(call.wording, "show", focus[0].id if len(focus) == 1 else "ID")

@@ -10,10 +10,9 @@ from itertools import islice
 from typing import TypeVar
 
 from waypost import limits
-from waypost.db import holds, redaction, search_index
+from waypost.db import holds, posts, redaction, search_index
 from waypost.db.events import IMPORT, Event
 from waypost.db.merge import Merged, merge
-from waypost.db.news import routing
 from waypost.db.projection import project
 from waypost.db.store import Store
 from waypost.db.tables import RECORD_TABLES
@@ -134,14 +133,14 @@ def _apply(
     *,
     is_local: bool = False,
 ) -> None:
-    holders = routing.holders(store, new)
+    holders = posts.holders(store, new)
     unsettled: set[str] = set()
     for (kind, record), merged in records.items():
         unsettled |= project(store, kind, record, merged)
         store.mark_changed()
     shifted = holds.refresh(store, unsettled)
     if new:
-        routing.post(store, new, holders, shifted, is_local=is_local)
+        posts.post(store, new, holders, shifted, is_local=is_local)
 
 
 def _in_slices(

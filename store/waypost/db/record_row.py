@@ -79,6 +79,12 @@ class RecordRow(Table):
     born = IntegerField(default=0)  # clock of the first event: the order of creation
     version = IntegerField(default=0)  # clock of the last event
 
+    class Meta:
+        @staticmethod
+        def table_function(table: type[Model]) -> str:
+            """A table that gives no `table_name` is named for its kind: `task` in `tasks`."""
+            return f"{getattr(table, 'kind', 'record')}s"
+
     @classmethod
     def columns(cls, merged: Merged | None) -> dict[str, Any] | None:
         """The values of the record's row. None if it is deleted, or none of its events can be applied."""

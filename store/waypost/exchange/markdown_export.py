@@ -12,7 +12,7 @@ from waypost.exchange.writers import Folder, file_name, inline, oldest_first, qu
 from waypost.knowledge import decisions
 from waypost.util.text import printable
 from waypost.util.times import iso, to_datetime
-from waypost.work import checkpoints
+from waypost.work import task_records
 
 NAME = "markdown"
 
@@ -148,7 +148,7 @@ def _state(call: Call, tasks: Sequence[_Task]) -> Iterator[str]:
         lines = []
         for task in (task for task in tasks if task.status == status):
             lines.append(f"- {task.line}")
-            if point := checkpoints.current(call, task.id):
+            if point := task_records.checkpoint_on(call, task.id):
                 lines.append(f"  - Next: {inline(point.next)}")
         if lines:
             yield f"## {heading}"

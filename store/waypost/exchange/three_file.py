@@ -32,7 +32,7 @@ from waypost.system import textfile
 from waypost.util.text import encodable
 from waypost.util.times import LAST_MOMENT, iso, to_datetime, to_milliseconds
 from waypost.views import sentences
-from waypost.work import checkpoints, lookup
+from waypost.work import lookup, task_records
 
 NAME = "three-file"
 
@@ -232,8 +232,10 @@ def _log_line(event: Event) -> str:
 
 
 def _agent_state(call: Call, agent: str, last: Event | None) -> dict[str, Any]:
-    held = [(task, checkpoints.current(call, task.id)) for task in lookup.held_by(call, agent)]
-    points = [point for point in (checkpoints.own_state(call, agent), *(point for _, point in held)) if point]
+    held = [(task, task_records.checkpoint_on(call, task.id)) for task in lookup.held_by(call, agent)]
+    points = [
+        point for point in (task_records.own_checkpoint(call, agent), *(point for _, point in held)) if point
+    ]
     asked = call.store.rows(oldest_first(QuestionRow, (QuestionRow.author == agent) & QuestionRow.pending))
     return {
         "agent": agent,

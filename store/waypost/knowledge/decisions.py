@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from waypost.db import named_queries, rows
+from waypost.db import queries, rows
 from waypost.db.call import Call, reading
 from waypost.db.prepared import prepared
 from waypost.db.tables import DecisionRow
@@ -22,7 +22,7 @@ def decision(call: Call, decision_id: str) -> Decision:
 
 def detail(call: Call, **shared: Any) -> DecisionDetail:
     """Add to a decision's detail all that it replaced and all that replaced it, oldest first."""
-    chain = named_queries.decision_chain(call.store, shared["record"].id)
+    chain = queries.decision_chain(call.store, shared["record"].id)
     return DecisionDetail(**shared, chain=tuple(records(call, chain)))
 
 

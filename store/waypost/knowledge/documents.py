@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from waypost import limits
-from waypost.db import journal, leases, named_queries, paths, rows
+from waypost.db import journal, leases, paths, queries, rows
 from waypost.db.call import Call, reading
 from waypost.db.events import Event
 from waypost.db.merge import applicable
@@ -31,7 +31,7 @@ def document(call: Call, document_id: str) -> Document:
 def on(call: Call, task: str) -> tuple[Document, ...]:
     """The task's own documents, then its ancestors'."""
     lineage = [task, *lookup.ancestors(call, task)]
-    found = named_queries.documents_on(call.store, lineage)
+    found = queries.documents_on(call.store, lineage)
     found.sort(key=lambda row: min(lineage.index(one) for one in row.tasks if one in lineage))
     return tuple(records(call, found))
 

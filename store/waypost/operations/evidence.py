@@ -14,7 +14,7 @@ from waypost.records import Task, Verification
 from waypost.system import git
 from waypost.util import credentials
 from waypost.util.text import encodable
-from waypost.work import lookup, ownership, verifications
+from waypost.work import lookup, ownership, task_records
 
 
 @writing
@@ -85,7 +85,7 @@ def save(call: Call, task_id: str, command: str, output: str, details: dict[str,
         saved = call.add(
             VerificationRow, "verify", {"task": lookup.require(call, task_id).id, **said, **details}
         )
-        return verifications.record(rows.require(call, VerificationRow, saved))
+        return task_records.verification_record(rows.require(call, VerificationRow, saved))
 
 
 def tail(output: str) -> str:

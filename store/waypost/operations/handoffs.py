@@ -10,7 +10,7 @@ from waypost.operations import messages
 from waypost.records import Checkpoint
 from waypost.system import git
 from waypost.util.times import MINUTE
-from waypost.work import acceptance, checkpoints, lookup, ownership
+from waypost.work import lookup, ownership, task_records
 
 
 def checkpoint(call: Call, task_id: str | None = None, *, next: str, done: str = "") -> Checkpoint:
@@ -76,7 +76,7 @@ def git_facts(call: Call, task_id: str) -> dict[str, Any]:
 def save(call: Call, action: str, row: TaskRow | None, fields: dict[str, Any]) -> Checkpoint:
     """Write a checkpoint, handoff, submission or rejection."""
     saved = call.add(CheckpointRow, action, {"type": action, "task": row.id if row else None, **fields})
-    return checkpoints.record(rows.require(call, CheckpointRow, saved))
+    return task_records.checkpoint_record(rows.require(call, CheckpointRow, saved))
 
 
 def submit(call: Call, task_id: str, *, done: str, tried: str = "", unsure: str = "") -> Checkpoint:
@@ -104,6 +104,6 @@ def submit(call: Call, task_id: str, *, done: str, tried: str = "", unsure: str 
             machine=row.machine or call.machine,
             **{key: facts[key] for key in ("worktree", "branch", "commit")},
         )
-        if unmet := acceptance.unmet(row):
+        if unmet := ownership.unmet_criteria(row):
             call.warn(f"{unmet}.")
         return save(call, "submission", row, said | facts)

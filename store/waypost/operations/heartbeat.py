@@ -7,9 +7,8 @@ import os
 import sqlite3
 import time
 
-from waypost.db import leases, location
+from waypost.db import leases, location, unheard
 from waypost.db.lock import WriteLock
-from waypost.db.news import unheard
 from waypost.errors import StoreBusy
 from waypost.system import gitdir
 

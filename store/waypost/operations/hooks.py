@@ -1,10 +1,9 @@
 """What a host's hooks report of an agent: its turn ends, its session ends, its context is compacted."""
 
 from waypost.callers import host_sessions
-from waypost.db import leases, rows
+from waypost.db import leases, rows, unheard
 from waypost.db.call import Call
 from waypost.db.local import AgentRow, LeaseRow
-from waypost.db.news import unheard
 from waypost.hints import Hint
 from waypost.util.times import DAY, age, to_datetime
 

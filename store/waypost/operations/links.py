@@ -9,7 +9,7 @@ from waypost.errors import BadInput, NotFound, Refused
 from waypost.hints import Hint
 from waypost.records import LINK_TYPES, Task
 from waypost.work import cycles, lookup
-from waypost.work.relations import tree
+from waypost.work.task_records import tree
 
 __all__ = ["add", "remove", "tree"]
 

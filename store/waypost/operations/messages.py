@@ -11,8 +11,8 @@ from waypost.errors import BadInput, Refused
 from waypost.hints import Hint
 from waypost.records import ALL, PERSON_NAME, Memo, Note, Question
 from waypost.util.text import one_line
-from waypost.work import agents, discussion, lookup, ownership
-from waypost.work.discussion import question, questions_on
+from waypost.work import agents, lookup, ownership, task_records
+from waypost.work.task_records import question, questions_on
 
 __all__ = ["answer", "ask", "note", "question", "questions_on", "tell"]
 
@@ -21,7 +21,7 @@ __all__ = ["answer", "ask", "note", "question", "questions_on", "tell"]
 def note(call: Call, task_id: str, text: str) -> Note:
     """Add a note to a task."""
     fields = {"text": limits.text(text, "note", required=True), "task": lookup.require(call, task_id).id}
-    return discussion.note_record(rows.require(call, NoteRow, call.add(NoteRow, "note", fields)))
+    return task_records.note_record(rows.require(call, NoteRow, call.add(NoteRow, "note", fields)))
 
 
 @writing
@@ -75,7 +75,7 @@ def tell(call: Call, to: str, text: str) -> Memo:
     sent = call.add(MemoRow, "tell", {"to": to, "text": limits.text(text, "memo", required=True)})
     if to not in (ALL, PERSON_NAME) and not agents.is_known(call, to):
         call.warn(f"No agent named {to} has called here; the memo waits.", Hint("see the names", "agents"))
-    return discussion.memo_record(rows.require(call, MemoRow, sent))
+    return task_records.memo_record(rows.require(call, MemoRow, sent))
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from waypost.errors import Refused
 from waypost.hints import Hint
 from waypost.operations import handoffs, status
 from waypost.records import Checkpoint, Task
-from waypost.work import agents, checkpoints, lookup, ownership
+from waypost.work import agents, lookup, ownership, task_records
 
 
 @writing
@@ -32,7 +32,7 @@ def send_back(call: Call, task_id: str, *, reason: str) -> Task:
     reason = limits.text(reason, "reason", required=True)
     row = _awaiting(call, task_id)
     _require_other_eyes(call, row, "send back")
-    left = checkpoints.latest_handover(call, row.id)
+    left = task_records.latest_handover(call, row.id)
     holder, token = row.handed_off_by or "", random_id(10)
     where = _facts(left)
     ownership.set_state(
@@ -66,7 +66,7 @@ def reassign(call: Call, task_id: str, *, to: str, reason: str = "") -> Task:
             f"No agent named {to} has called here; the task is reserved for it all the same.",
             Hint("see the names", "agents"),
         )
-    left = checkpoints.current(call, row.id)
+    left = task_records.checkpoint_on(call, row.id)
     ownership.set_state(
         call,
         row,
@@ -75,7 +75,7 @@ def reassign(call: Call, task_id: str, *, to: str, reason: str = "") -> Task:
         **handoffs.reservation(call, to),
         handed_off_by=row.holder or row.handed_off_by or call.caller.name,
     )
-    _mark_seen(call, checkpoints.latest_handover(call, row.id))
+    _mark_seen(call, task_records.latest_handover(call, row.id))
     step = reason or (left and left.next) or "Carry the work on."
     handoffs.save(
         call, "handoff", row, _facts(left) | {"next": step, "to": to, "seen": not call.caller.is_agent}

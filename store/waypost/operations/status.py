@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from waypost import limits
-from waypost.db import rows, task_queries
+from waypost.db import queries, rows
 from waypost.db.call import Call, writing
 from waypost.db.prepared import prepared
 from waypost.db.tables import TaskRow
@@ -17,7 +17,7 @@ from waypost.records import Task
 from waypost.results import Closing
 from waypost.util.text import counted, one_line
 from waypost.util.times import LAST_MOMENT, local, parse_when, to_datetime
-from waypost.work import acceptance, cycles, frontier, lookup, ownership
+from waypost.work import cycles, frontier, lookup, ownership
 from waypost.work.filters import TaskFilter, narrow
 
 _NAMED = 10
@@ -94,20 +94,20 @@ def close(call: Call, task_ids: Sequence[str], *, reason: str = "", force: bool 
             ownership.require_authority(call, row)
             ownership.require_not_submitter(call, row)
             if not force:
-                acceptance.require_met(row)
+                ownership.require_met(row)
         return finish(call, list(closing.values()), "close", reason)
 
 
 def finish(call: Call, closing: Sequence[TaskRow], action: str, reason: str) -> Closing:
     """Close tasks that the caller may close."""
     ids = [row.id for row in closing]
-    affected = task_queries.freed_by_closing(call.store, ids)
+    affected = queries.freed_by_closing(call.store, ids)
     was_free = {row.id for row in _free(call, affected)}
     for row in closing:
         ownership.set_state(
             call, row, action, "closed", since=call.now, reason=reason, **_finished_at(call, row)
         )
-    for warning in [f"{said}." for row in closing if (said := acceptance.unmet(row))]:
+    for warning in [f"{said}." for row in closing if (said := ownership.unmet_criteria(row))]:
         call.warn(warning)
     for task in ids:
         children = TaskRow.select().where(TaskRow.parent == task, TaskRow.status != "closed")

@@ -14,7 +14,7 @@ from waypost.errors import NotFound, Refused
 from waypost.records import Change
 from waypost.util.frozen import Frozen
 from waypost.views import history
-from waypost.work import agents, cycles, verifications
+from waypost.work import agents, cycles, task_records
 
 # An undo's batch is named after the batch that it takes back.
 _UNDO = "undo-"
@@ -68,7 +68,7 @@ def _inverse(call: Call, own: list[Event]) -> dict[str, Any]:
     first = own[0]
     if first.action in _FOR_GOOD or first.kind not in RECORD_TABLES:
         raise Refused(f"Your last action cannot be undone. {_FOR_GOOD.get(first.action, 'Upgrade Waypost.')}")
-    verifications.require_removable(call, first.kind)
+    task_records.require_removable(call, first.kind)
     events = applicable(journal.events_of(call.store, first.kind, first.record))
     before = merge(event for event in events if event.sort_key < first.sort_key)
     written = {field for event in own for field in event.fields}

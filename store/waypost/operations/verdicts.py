@@ -30,7 +30,7 @@ from waypost.results import Verdict
 from waypost.util.text import one_line
 from waypost.util.times import to_milliseconds
 from waypost.views import kinds, listing
-from waypost.work import discussion, lookup, verifications
+from waypost.work import lookup, task_records
 
 
 @writing_with_checkout
@@ -97,7 +97,7 @@ def reject(
             type(row), row.id, "withdraw", {"withdrawn": True, "reason": reason}, getattr(row, "task", None)
         )
         return _verdict(call, row, "withdrawn")
-    verifications.require_removable(call, row.kind)
+    task_records.require_removable(call, row.kind)
     gone = kinds.record_of(call, row)
     call.emit(type(row), row.id, "withdraw", {DELETED: True, "reason": reason}, getattr(row, "task", None))
     return Verdict(record=gone, kind=row.kind, outcome="withdrawn")
@@ -113,7 +113,7 @@ def answer_and_decide(call: Call, question_id: str, text: str | None) -> tuple[Q
 @writing_with_checkout
 def decide_by_answer(call: Call, question_id: str) -> Decision | Proposal:
     """Record an answer as a decision. The options that were not chosen are its rejected alternatives."""
-    asked = discussion.question(call, question_id)
+    asked = task_records.question(call, question_id)
     if asked.answer is None:
         raise Refused(f"{asked.id} has no answer yet.", Hint("give one", "answer", asked.id, "TEXT"))
     source = f"{asked.answered_by}'s answer to {asked.author}'s question {asked.id}."

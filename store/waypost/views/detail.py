@@ -1,14 +1,13 @@
 """All there is to say about one record."""
 
-from waypost.db import rows
+from waypost.db import posts, rows
 from waypost.db.call import Call, reading
-from waypost.db.news import receipts
 from waypost.db.tables import DecisionRow, TaskRow
 from waypost.knowledge import decisions, documents
 from waypost.results import Detail, TaskDetail
 from waypost.views import kinds
 from waypost.views.history import history
-from waypost.work import checkpoints, discussion, frontier, lookup, relations, verifications
+from waypost.work import frontier, lookup, task_records
 
 _HISTORY = 30
 _CHILDREN = 100
@@ -25,7 +24,7 @@ def show(call: Call, record: str, kind: str | None = None) -> Detail:
         kind=row.kind,
         record=kinds.record_of(call, row),
         history=history(call, row.id, _HISTORY),
-        unheard_by=receipts.unheard_by(call, row.id),
+        unheard_by=posts.unheard_by(call.store, row.id, call.now),
     )
 
 
@@ -40,14 +39,14 @@ def _task(call: Call, row: TaskRow) -> Detail:
         record=task,
         history=history(call, row.id, _HISTORY),
         why_not_ready=frontier.reasons(call, task),
-        links=tuple(relations.around(call, task)),
+        links=tuple(task_records.links_around(call, task)),
         children=children.page(_CHILDREN),
-        checkpoint=checkpoints.current(call, row.id),
-        attempts=() if task.status == "closed" else checkpoints.attempts(call, row.id),
-        questions=discussion.questions_on(call, row.id),
-        verifications=verifications.on(call, row.id),
+        checkpoint=task_records.checkpoint_on(call, row.id),
+        attempts=() if task.status == "closed" else task_records.attempts(call, row.id),
+        questions=task_records.questions_on(call, row.id),
+        verifications=task_records.verifications_on(call, row.id),
         documents=documents.on(call, row.id),
-        notes=discussion.notes_on(call, row.id),
+        notes=task_records.notes_on(call, row.id),
         decisions=tuple(
             d for d in decisions.records(call, call.store.rows(decided)) if d.status == "standing"
         ),

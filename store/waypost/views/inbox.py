@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
-from waypost.db import conditions, named_queries, rows
+from waypost.db import conditions, queries, rows
 from waypost.db.call import Call, reading
 from waypost.db.tables import TaskRow
 from waypost.records import Page
@@ -30,7 +30,7 @@ class RankedItems:
 
     @cached_property
     def _ranked(self) -> list[InboxItem]:
-        count = partial(named_queries.count_waiting, self._store, most=_MOST_COUNTED)
+        count = partial(queries.count_waiting, self._store, most=_MOST_COUNTED)
         weighed = (replace(one, waiting=count(one.task)) if one.waiting else one for one in self._found)
         return sorted(weighed, key=lambda one: (-one.waiting, KINDS.index(one.kind), one.created_at, one.id))
 

@@ -109,7 +109,7 @@ def _proposals(call: Call) -> Iterator[Notice]:
 
 
 def _handoffs(call: Call) -> Iterator[Notice]:
-    from waypost.db.named_queries import unread_handoffs
+    from waypost.db.queries import unread_handoffs
 
     for row in unread_handoffs(call.store):
         if task := call.store.get(TaskRow, row.task):
@@ -190,19 +190,25 @@ def _knowledge_kinds() -> tuple[Kind, ...]:
 @cache
 def _other_kinds() -> tuple[Kind, ...]:
     from waypost.knowledge import proposals
-    from waypost.work import checkpoints, discussion, verifications
+    from waypost.work import task_records
 
     def each(record: Callable[[Any], Stored]) -> Builder:
         return lambda _, found: [*map(record, found)]
 
     return (
-        Kind(tables.VerificationRow, each(verifications.record)),
-        Kind(tables.NoteRow, each(discussion.note_record)),
-        Kind(tables.CheckpointRow, each(checkpoints.record), inbox=[InboxRule("handoff", 5, _handoffs)]),
+        Kind(tables.VerificationRow, each(task_records.verification_record)),
+        Kind(tables.NoteRow, each(task_records.note_record)),
         Kind(
-            QuestionRow, each(discussion.question_record), inbox=[InboxRule("question", 1, _questions, False)]
+            tables.CheckpointRow,
+            each(task_records.checkpoint_record),
+            inbox=[InboxRule("handoff", 5, _handoffs)],
         ),
-        Kind(MemoRow, each(discussion.memo_record), inbox=[InboxRule("memo", 6, _memos)]),
+        Kind(
+            QuestionRow,
+            each(task_records.question_record),
+            inbox=[InboxRule("question", 1, _questions, False)],
+        ),
+        Kind(MemoRow, each(task_records.memo_record), inbox=[InboxRule("memo", 6, _memos)]),
         Kind(ProposalRow, proposals.records, inbox=[InboxRule("proposal", 3, _proposals, False)]),
     )
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from waypost.db import posts, unheard
 from waypost.db.call import Call, reading
 from waypost.db.events import IMPORT, Event
 from waypost.db.merge import STATE
-from waypost.db.news import receipts, unheard
 from waypost.db.tables import RECORD_TABLES, MemoRow, QuestionRow, TaskRow
 from waypost.hints import Hint
 from waypost.knowledge import decisions
@@ -15,7 +15,7 @@ from waypost.results import Delivery, Receipt
 from waypost.util.text import counted, one_line
 from waypost.util.times import DAY
 from waypost.views import sentences
-from waypost.work import discussion, frontier, lookup
+from waypost.work import frontier, lookup, task_records
 
 # More than this is a flood, from an import or a sync, and is counted instead.
 _FLOOD = 30
@@ -37,7 +37,7 @@ def pending(call: Call, room: int = _BYTES) -> Delivery:
     """The caller's unheard news that fits in `room` bytes, with the receipt to record once it is out."""
     if not call.caller.is_agent or not unheard.has_news(call.store.sql, call.caller.name):
         return Delivery()
-    as_of = receipts.last_post(call)
+    as_of = posts.last_post(call.store)
     own, own_counted = _posts(call, is_own=True)
     general, general_counted = _posts(call, is_own=False)
     told: list[tuple[_Post, News]] = []
@@ -142,6 +142,6 @@ def recent_conversation(call: Call) -> list[Memo | Question]:
     asked = asked.where(QuestionRow.pending | (QuestionRow.version > since)).order_by(
         QuestionRow.version.desc()
     )
-    found: list[Memo | Question] = [*map(discussion.memo_record, call.store.rows(sent.limit(_RECENT)))]
-    found += map(discussion.question_record, call.store.rows(asked.limit(_RECENT)))
+    found: list[Memo | Question] = [*map(task_records.memo_record, call.store.rows(sent.limit(_RECENT)))]
+    found += map(task_records.question_record, call.store.rows(asked.limit(_RECENT)))
     return sorted(found, key=lambda one: -one.version)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from waypost.db import named_queries, rows
+from waypost.db import queries, rows
 from waypost.db.call import Call
 from waypost.db.prepared import prepared
 from waypost.db.tables import LinkRow, TaskRow
@@ -26,7 +26,7 @@ def stretch(steps: Sequence[Step], limit: int) -> slice:
 
 def records(call: Call, found: Sequence[TaskRow]) -> list[Plan]:
     """The tasks as plans, with their steps counted."""
-    progress = named_queries.plan_progress(call.store, [row.id for row in found])
+    progress = queries.plan_progress(call.store, [row.id for row in found])
     return [
         as_plan(row, task, *progress.get(row.id, (0, 0)))
         for row, task in zip(found, lookup.tasks(call, found), strict=True)
@@ -48,7 +48,7 @@ def as_plan(row: TaskRow, task: Task, total: int, closed: int) -> Plan:
 def steps_of(call: Call, plan: str) -> tuple[tuple[Step, ...], set[str]]:
     """The steps, and the ids that can be claimed."""
     # Bare columns and not whole tasks, since a plan can have thousands of steps.
-    found = named_queries.plan_steps(call.store, plan)
+    found = queries.plan_steps(call.store, plan)
     children, inside, outside = defaultdict(list), defaultdict(list), defaultdict(list)
     for step, (parent, *_) in found.items():
         children[parent].append(step)

@@ -12,14 +12,7 @@ from waypost.results import Changes, Diff, FileChange, Flagged, Review
 from waypost.system import git
 from waypost.util import globs
 from waypost.views import kinds
-from waypost.work import (
-    checkpoints,
-    discussion,
-    lookup,
-    ownership,
-    relations,
-    verifications,
-)
+from waypost.work import lookup, ownership, task_records
 
 if TYPE_CHECKING:
     pass
@@ -29,7 +22,11 @@ if TYPE_CHECKING:
 def review(call: Call, task_id: str) -> Review:
     """A task with its last handover, decisions, questions and evidence, and where its work is."""
     task = lookup.task(call, task_id)
-    point = checkpoints.current(call, task.id) if task.claim else checkpoints.latest_handover(call, task.id)
+    point = (
+        task_records.checkpoint_on(call, task.id)
+        if task.claim
+        else task_records.latest_handover(call, task.id)
+    )
     where = task.claim or point
     branch = (where.branch if where else None) or task.branch
     claims = _claims(call, task.id)
@@ -44,11 +41,15 @@ def review(call: Call, task_id: str) -> Review:
     return Review(
         record=task,
         handover=point,
-        attempts=tuple(one for one in checkpoints.attempts(call, task.id) if not point or one.id != point.id),
+        attempts=tuple(
+            one for one in task_records.attempts(call, task.id) if not point or one.id != point.id
+        ),
         decisions=tuple(decisions.records(call, found)),
-        discovered=tuple(link for link in relations.around(call, task) if link.relation == "discovered"),
-        questions=discussion.questions_on(call, task.id),
-        verifications=verifications.on(call, task.id),
+        discovered=tuple(
+            link for link in task_records.links_around(call, task) if link.relation == "discovered"
+        ),
+        questions=task_records.questions_on(call, task.id),
+        verifications=task_records.verifications_on(call, task.id),
         worktree=where.worktree if where else None,
         branch=branch,
         base=began.get("commit") if isinstance(began.get("commit"), str) else None,

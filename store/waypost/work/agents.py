@@ -1,6 +1,6 @@
 """The agents seen at this store, and the lease that keeps their claims alive."""
 
-from waypost.db import leases, task_queries
+from waypost.db import leases, queries
 from waypost.db.call import Call, reading
 from waypost.db.local import AgentRow
 from waypost.errors import StoreError
@@ -53,12 +53,12 @@ def is_known(call: Call, name: str) -> bool:
 
 def lease(call: Call, task: str, claim: str, holder: str) -> None:
     """Tie a claim to its holder's lease. One held by a person, or on another machine, has none."""
-    call.store.run(task_queries.lease(task, claim, holder))
+    call.store.run(queries.lease(task, claim, holder))
 
 
 def end_lease(call: Call, task: str) -> None:
     """Untie the task's claim from its holder's lease."""
-    call.store.run(task_queries.end_lease(task))
+    call.store.run(queries.end_lease(task))
 
 
 def lease_restored(call: Call, task: str, state: object) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from peewee import ModelSelect, fn
 
 from waypost import limits
-from waypost.db import task_queries
+from waypost.db import queries
 from waypost.db.call import Call
 from waypost.db.conditions import has_element
 from waypost.db.tables import TaskRow
@@ -98,7 +98,7 @@ def narrow(call: Call, query: "ModelSelect[TaskRow]", wanted: TaskFilter) -> "Mo
     if wanted.assignee:
         conditions.append(fn.coalesce(TaskRow.holder, TaskRow.assignee) == limits.name(wanted.assignee))
     if wanted.parent is not None:
-        conditions.append(TaskRow.id.in_(task_queries.descendants(lookup.require(call, wanted.parent).id)))
+        conditions.append(TaskRow.id.in_(queries.descendants(lookup.require(call, wanted.parent).id)))
     return query.where(*conditions) if conditions else query
 
 

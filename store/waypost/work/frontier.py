@@ -4,7 +4,7 @@ from typing import Any
 
 from peewee import ModelSelect
 
-from waypost.db import task_queries
+from waypost.db import queries
 from waypost.db.call import Call, reading
 from waypost.db.conditions import CLAIMED, HELD, unindexed
 from waypost.db.prepared import prepared
@@ -21,12 +21,12 @@ _CHECKED_BLOCKERS = 10
 
 def ready_rows(call: Call) -> "ModelSelect[TaskRow]":
     """The tasks that the caller can claim now."""
-    return TaskRow.select().where(task_queries.is_ready(call.now, call.caller.name))
+    return TaskRow.select().where(queries.is_ready(call.now, call.caller.name))
 
 
 def count_ready(call: Call) -> int:
     """How many tasks the caller can claim now."""
-    return task_queries.count_ready(call.store, call.now, call.caller.name)
+    return queries.count_ready(call.store, call.now, call.caller.name)
 
 
 def held_rows(call: Call) -> "ModelSelect[TaskRow]":
@@ -41,7 +41,7 @@ def claimed_rows() -> "ModelSelect[TaskRow]":
 
 def is_lapsed(call: Call) -> Any:
     """The condition that a task's claim has lapsed."""
-    return task_queries.is_lapsed(call.now)
+    return queries.is_lapsed(call.now)
 
 
 @reading
@@ -66,7 +66,7 @@ def obstacles(call: Call, task: Task) -> list[str]:
         found.append(f"is of type {task.type}, which is not offered as work")
     elif not lookup.require(call, task.id).workable:
         found.append("was imported as ephemeral, pinned or a template, which is not offered as work")
-    if unfinished := call.store.scalar(task_queries.count_unfinished_children(task.id)):
+    if unfinished := call.store.scalar(queries.count_unfinished_children(task.id)):
         found.append(f"has {counted(unfinished, 'unfinished child', 'unfinished children')}")
     return found
 
@@ -135,7 +135,7 @@ def _claimed_by(claim: Claim, call: Call) -> str:
 def unmerged_blockers(call: Call, task: str) -> list[str]:
     """A warning for each blocker that was finished in a commit that this checkout lacks."""
     with call.store.reading():
-        found: list[TaskRow] = call.store.rows(task_queries.committed_blockers(task, _CHECKED_BLOCKERS))
+        found: list[TaskRow] = call.store.rows(queries.committed_blockers(task, _CHECKED_BLOCKERS))
     return [
         f"Its blocker {row.id} was finished on branch {row.branch or '(detached)'} in {row.commit[:8]}, "
         "which this checkout lacks."

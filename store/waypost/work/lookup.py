@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from waypost.db import rows, task_queries
+from waypost.db import queries, rows
 from waypost.db.call import Call, reading
 from waypost.db.events import to_json
 from waypost.db.local import AgentRow
@@ -33,7 +33,7 @@ def tasks(call: Call, found: Sequence[TaskRow]) -> list[Task]:
 
 def ancestors(call: Call, task: str) -> list[str]:
     """The ids of the tasks above this one, nearest first."""
-    return task_queries.ancestors(call.store, task)
+    return queries.ancestors(call.store, task)
 
 
 def status_of(row: TaskRow, now: int) -> str:
@@ -55,7 +55,7 @@ def reserved_for(row: TaskRow, now: int) -> str | None:
 def unfinished_blockers(call: Call, task_ids: Sequence[str]) -> dict[str, list[str]]:
     """For each of the tasks, the ids of the unfinished tasks that it waits on, oldest link first."""
     blockers = defaultdict(list)
-    for source, target in call.store.tuples(task_queries.unfinished_blockers(to_json(task_ids))):
+    for source, target in call.store.tuples(queries.unfinished_blockers(to_json(task_ids))):
         blockers[source].append(target)
     return blockers
 
@@ -63,7 +63,7 @@ def unfinished_blockers(call: Call, task_ids: Sequence[str]) -> dict[str, list[s
 def claims_on(call: Call, found: Sequence[TaskRow]) -> dict[str, Claim]:
     """The claims on those of the tasks that have one, by task."""
     return {
-        row.id: _claim(row, call.store.first(task_queries.lessee(row.id, row.claim)), call.now)
+        row.id: _claim(row, call.store.first(queries.lessee(row.id, row.claim)), call.now)
         for row in found
         if row.claim is not None
     }
@@ -117,4 +117,4 @@ def _task(call: Call, row: TaskRow, claim: Claim | None, blockers: list[str]) ->
 @reading
 def held_by(call: Call, name: str) -> tuple[Task, ...]:
     """The tasks that this name has claimed, newest claim first."""
-    return tuple(tasks(call, call.store.rows(task_queries.claimed_by(name))))
+    return tuple(tasks(call, call.store.rows(queries.claimed_by(name))))

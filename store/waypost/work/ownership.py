@@ -9,11 +9,12 @@ from waypost.db.merge import STATE, applicable
 from waypost.db.tables import TaskRow
 from waypost.errors import Refused
 from waypost.hints import Hint
-from waypost.util.text import status_words
+from waypost.util.text import one_line, status_words
 from waypost.work import agents
 
 CLAIM_KEYS = ("holder", "claim", "since", "worktree", "branch", "commit", "machine")
 _HANDOFF_KEYS = ("handed_off_by", "reserved_for", "reserved_until")
+_NAMED_CRITERIA = 3
 
 
 class ClaimLost(Refused):
@@ -104,3 +105,28 @@ def _lost_claim(call: Call, row: TaskRow) -> bool:
         if event.actor == name and state.get("holder") in (name, None):
             return state.get("holder") is not None
     return False
+
+
+def unmet_criteria(row: TaskRow) -> str:
+    """A sentence that names the task's unmet criteria; empty when all are met."""
+    left = [
+        f"{number}. {one_line(text, 80)}"
+        for number, text in enumerate(row.acceptance, 1)
+        if text not in row.met
+    ]
+    more = f"; and {len(left) - _NAMED_CRITERIA} more" if len(left) > _NAMED_CRITERIA else ""
+    return f"{row.id} has unmet criteria: {'; '.join(left[:_NAMED_CRITERIA])}{more}" if left else ""
+
+
+class Unmet(Refused):
+    """Closing would skip acceptance criteria."""
+
+
+def require_met(row: TaskRow) -> None:
+    """Refuse a task with unmet criteria."""
+    if said := unmet_criteria(row):
+        raise Unmet(
+            f"{said.rstrip('.')}.",
+            Hint("tick one", "check", row.id, "N"),
+            Hint("close it anyway", force=True),
+        )

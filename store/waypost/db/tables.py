@@ -1,7 +1,7 @@
-"""The tables of tasks, and of what is said and done about them."""
+"""The tables that the journal yields, one a kind of record. They can be rebuilt from it at any time."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from peewee import SQL, BooleanField, IntegerField, TextField
 
@@ -9,14 +9,17 @@ from waypost.db.conditions import (
     CLAIMED,
     CONDITIONALLY_OFFERED,
     EPIC,
+    HAS_PATHS,
     HELD,
     IN_REVIEW,
     OFFERED,
     PLAINLY_OFFERED,
     UNREAD_HANDOFF,
+    UNREVIEWED,
+    WITHDRAWN,
 )
-from waypost.db.merge import STATE, Merged
-from waypost.db.record_row import Column, JsonField, RecordRow, TextsField
+from waypost.db.merge import ANCHOR, STATE, Merged
+from waypost.db.record_row import Column, Corpus, JsonField, RecordRow, Table, TextsField
 from waypost.records import ALL, DEFAULT_PRIORITY, STATUSES, WORK_TYPES
 from waypost.util.text import fold
 from waypost.util.times import LAST_MOMENT
@@ -71,9 +74,6 @@ class TaskRow(RecordRow):
     variables = JsonField(default=dict)  # and the values that this run was made with
     extra = JsonField(default=dict)  # what an import brought that has no field here
 
-    class Meta:
-        table_name = "tasks"
-
     @classmethod
     def _sources(cls, merged: Merged) -> Mapping[str, Any]:
         state = merged.values.get(STATE)
@@ -121,14 +121,7 @@ _CONDITIONS = (TaskRow.offered, TaskRow.held_until, TaskRow.claim, TaskRow.reser
 _index_tasks("plainly_offered", *_CONDITIONS, where=PLAINLY_OFFERED)
 _index_tasks("conditionally_offered", *_CONDITIONS, TaskRow.reserved_for, where=CONDITIONALLY_OFFERED)
 _index_tasks("place", TaskRow.place, TaskRow.id, TaskRow.status)
-_index_tasks(
-    "held",
-    TaskRow.place,
-    TaskRow.id,
-    TaskRow.held_until,
-    TaskRow.status,
-    where=HELD,
-)
+_index_tasks("held", TaskRow.place, TaskRow.id, TaskRow.held_until, TaskRow.status, where=HELD)
 _index_tasks("claims", TaskRow.holder, where=CLAIMED)
 _index_tasks("parent", TaskRow.parent, TaskRow.status, where=SQL("parent IS NOT NULL"))
 _index_tasks("reserved", TaskRow.reserved_for, where=SQL("reserved_for IS NOT NULL"))
@@ -146,9 +139,6 @@ class LinkRow(RecordRow):
     target = TextField(default="", index=True)
     extra = JsonField(default=dict)
 
-    class Meta:
-        table_name = "links"
-
     @staticmethod
     def identity(source: str, link_type: str, target: str) -> str:
         """The id of a link, which is the same in every clone that makes it."""
@@ -164,9 +154,6 @@ class NoteRow(RecordRow):
     task = TextField(default="", index=True)
     text = TextField(default="")
     extra = JsonField(default=dict)
-
-    class Meta:
-        table_name = "notes"
 
 
 class CheckpointRow(RecordRow):
@@ -193,7 +180,6 @@ class CheckpointRow(RecordRow):
     dirty_files = TextsField(default=list)
 
     class Meta:
-        table_name = "checkpoints"
         indexes = ((("task", "born"), False),)
 
 
@@ -217,9 +203,6 @@ class VerificationRow(RecordRow):
     command = TextField(default="")
     output = TextField(default="")
 
-    class Meta:
-        table_name = "verifications"
-
 
 class QuestionRow(RecordRow):
     """A question for the person, which can hold its task until it is answered."""
@@ -239,7 +222,6 @@ class QuestionRow(RecordRow):
     reason = TextField(null=True)
 
     class Meta:
-        table_name = "questions"
         indexes = ((("author", "version"), False),)
 
     @classmethod
@@ -264,5 +246,176 @@ class MemoRow(RecordRow):
     reason = TextField(null=True)
 
     class Meta:
-        table_name = "memos"
         indexes = ((("to", "born"), False),)
+
+
+class KnowledgeRow(RecordRow):
+    """What decisions, invariants, memories and documents share."""
+
+    corpus: ClassVar[Corpus] = "knowledge"
+
+    reviewed = BooleanField(default=False)  # a person wrote or approved it
+    seen = BooleanField(default=False)  # a person cleared it from the Inbox without approving it
+    withdrawn = BooleanField(default=False)
+    reason = TextField(null=True)  # why it was withdrawn
+    anchor_commit = TextField(null=True)
+    anchored_at = IntegerField(default=0)
+    paths = TextsField(default=list)
+    haystack = TextField(default="")
+
+    @classmethod
+    def _sources(cls, merged: Merged) -> Mapping[str, Any]:
+        anchor = merged.values.get(ANCHOR)
+        anchor = anchor if isinstance(anchor, dict) else {"at": merged.first.at}
+        return merged.values | {"anchor_commit": anchor.get("commit"), "anchored_at": anchor.get("at")}
+
+    @classmethod
+    def _derived(cls, row: Mapping[str, Any], merged: Merged) -> dict[str, Any]:
+        return {"haystack": fold(" ".join((row["id"], *cls.searchable(row))))}
+
+
+class DecisionRow(KnowledgeRow):
+    """A choice, with its reason and the options that were rejected."""
+
+    kind = "decision"
+    prose = ("choice", "why", "rejected")
+
+    task = TextField(null=True, index=True)
+    supersedes = TextField(null=True, index=True)
+    choice = TextField(default="")
+    why = TextField(default="")
+    rejected = JsonField(default=list)  # [option, why not] pairs
+
+    class Meta:
+        indexes = ((("born", "id", "withdrawn"), False),)
+
+    @classmethod
+    def _derived(cls, row: Mapping[str, Any], merged: Merged) -> dict[str, Any]:
+        pairs = [
+            p for p in row["rejected"] if isinstance(p, list) and [type(part) for part in p] == [str, str]
+        ]
+        return super()._derived(row, merged) | {"rejected": pairs}
+
+
+class InvariantRow(KnowledgeRow):
+    """A rule that all work must keep."""
+
+    kind = "invariant"
+
+    text = TextField(default="")
+
+
+class MemoryRow(KnowledgeRow):
+    """A fact kept under a key, which is its id."""
+
+    kind = "memory"
+    prose = ("id", "text", "rival_texts")
+
+    updated_by = TextField(default="")
+    text = TextField(default="")
+    rival_texts = TextsField(default=list)
+
+    class Meta:
+        table_name = "memories"
+        indexes = ((("version", "id", "withdrawn"), False),)
+
+    @classmethod
+    def is_findable(cls, row: Mapping[str, Any]) -> bool:
+        return not row["withdrawn"]
+
+    @classmethod
+    def _derived(cls, row: Mapping[str, Any], merged: Merged) -> dict[str, Any]:
+        texts = (event.fields["text"] for event in merged.rivals("text"))
+        rivals = [*dict.fromkeys(text for text in texts if isinstance(text, str))]
+        return {
+            "updated_by": merged.winners.get("text", merged.last).actor,
+            "rival_texts": rivals,
+            "haystack": fold(" ".join((row["id"], row["text"], *rivals))),
+        }
+
+
+class DocumentRow(KnowledgeRow):
+    """Stored Markdown, or a pointer to a `file` of the repository."""
+
+    kind = "document"
+    corpus = "work"  # long texts would crowd decisions out of a briefing's ranking
+    prose = ("title", "file", "text")
+
+    type = TextField(default="spec")
+    revision = IntegerField(default=1)
+    updated_by = TextField(default="")
+    title = TextField(default="")
+    file = TextField(null=True)
+    tasks = TextsField(default=list)
+    text = TextField(default="")
+
+    @classmethod
+    def _derived(cls, row: Mapping[str, Any], merged: Merged) -> dict[str, Any]:
+        return {
+            "revision": max(sum("text" in event.fields for event in merged.events), 1),
+            "updated_by": merged.winners.get("text", merged.first).actor,
+            "haystack": fold(" ".join((row["id"], row["type"], row["title"], row["file"] or ""))),
+        }
+
+
+class ProposalRow(RecordRow):
+    """An agent's change to what a person wrote or approved. Without a `text` it proposes to withdraw it."""
+
+    kind = "proposal"
+    corpus = "work"
+    prose = ("text", "why", "rejected")
+
+    status = TextField(default="proposed", index=True)
+    target_kind = TextField(default="")
+    target = TextField(default="")
+    task = TextField(null=True)
+    paths = TextsField(default=list)
+    text = TextField(default="")  # a decision's choice
+    why = TextField(default="")
+    rejected = TextsField(default=list)  # each `OPTION: why not`
+    reason = TextField(null=True)
+
+
+KNOWLEDGE_TABLES: tuple[type[KnowledgeRow], ...] = (InvariantRow, DecisionRow, MemoryRow, DocumentRow)
+for _table in KNOWLEDGE_TABLES:
+    _table.add_index(_table.version, name=f"{_table.kind}_anchored", where=HAS_PATHS)
+for _table in (DecisionRow, MemoryRow):
+    _table.add_index(_table.withdrawn, name=f"{_table.kind}_withdrawn", where=WITHDRAWN)
+
+DecisionRow.add_index(
+    *(DecisionRow.born, DecisionRow.id, DecisionRow.reviewed, DecisionRow.seen, DecisionRow.withdrawn),
+    name="decisions_unreviewed",
+    where=UNREVIEWED,
+)
+
+
+class ConflictRow(Table):
+    """A field that two people set differently without seeing each other's change."""
+
+    kind = TextField()
+    record = TextField()
+    field = TextField()
+
+    class Meta:
+        table_name = "conflicts"
+        indexes = ((("record", "kind", "field"), True),)
+
+
+RECORD_TABLES: dict[str, type[RecordRow]] = {
+    table.kind: table
+    for table in (
+        TaskRow,
+        LinkRow,
+        NoteRow,
+        CheckpointRow,
+        DecisionRow,
+        InvariantRow,
+        MemoryRow,
+        QuestionRow,
+        MemoRow,
+        ProposalRow,
+        DocumentRow,
+        VerificationRow,
+    )
+}
+DERIVED_TABLES: tuple[type[Table], ...] = (*RECORD_TABLES.values(), ConflictRow)

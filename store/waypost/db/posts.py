@@ -1,11 +1,17 @@
-"""Who should hear of an event. Settled as it arrives, so that asking for news is one index probe."""
+"""Posts of news: who should hear of an event, and who has heard.
+
+The audience is settled as the event arrives, so that asking for news is one index probe.
+"""
 
 from collections.abc import Iterable, Sequence
 
+from waypost.db import leases
 from waypost.db.events import PERSON, Event, to_json
-from waypost.db.news.unheard import EVERYONE
 from waypost.db.store import Store
+from waypost.db.unheard import EVERYONE
+from waypost.errors import StoreError
 from waypost.records import ALL
+from waypost.results import Receipt
 
 _BINDING = ("decision", "invariant")
 _CORRECTABLE = ("memory", "document")
@@ -80,3 +86,42 @@ def _addressee(store: Store, event: Event) -> str | None:
         f"SELECT {_ADDRESSED[event.kind]} FROM {event.kind}s WHERE id = ?", event.record
     ).fetchone()
     return found and (EVERYONE if event.kind == "memo" and found[0] == ALL else found[0])
+
+
+def acknowledge(store: Store, name: str, receipt: Receipt) -> None:
+    """Record that the agent has heard what the receipt covers."""
+    if receipt == Receipt():
+        return
+    try:
+        with store.writing(durable=False, patience=leases.RENEWAL_PATIENCE_SECONDS):
+            store.sql(
+                """UPDATE agents SET heard_own = max(heard_own, ?), heard_all = max(heard_all, ?),
+                owes_briefing = owes_briefing AND NOT ? WHERE name = ?""",
+                *(receipt.own, receipt.general, receipt.briefed, name),
+            )
+            for record in receipt.records:
+                store.sql(
+                    "REPLACE INTO deliveries (record, agent, as_of) VALUES (?, ?, ?)",
+                    *(record, name, receipt.as_of),
+                )
+            store.mark_changed()
+    except StoreError:
+        return  # the reply stands, and its news comes again
+
+
+def last_post(store: Store) -> int:
+    """The id of the newest post, or 0."""
+    return int(store.sql("SELECT coalesce(max(id), 0) FROM news").fetchone()[0])
+
+
+def unheard_by(store: Store, record: str, now: int) -> tuple[str, ...]:
+    """The agents at work here that no news or briefing has told the record's latest change."""
+    found = store.sql(
+        """SELECT name FROM agents,
+            (SELECT max(id) AS post, actor FROM news WHERE record = ?1 AND audience = ?2)
+        WHERE expires_at > ?3 AND name != actor AND NOT EXISTS (
+            SELECT 1 FROM deliveries WHERE record = ?1 AND agent = name AND as_of >= post
+        ) ORDER BY name""",
+        *(record, EVERYONE, now),
+    )
+    return tuple(name for (name,) in found)

@@ -1,0 +1,187 @@
+"""Reading what is recorded around a task: checkpoints, runs, notes, questions, memos and links."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from waypost.db import queries, rows
+from waypost.db.call import Call, reading
+from waypost.db.prepared import Statement, prepared
+from waypost.db.tables import CheckpointRow, LinkRow, MemoRow, NoteRow, QuestionRow, TaskRow, VerificationRow
+from waypost.errors import Refused
+from waypost.records import Checkpoint, Link, Memo, Note, Question, Relation, Task, Verification
+from waypost.results import Branch
+from waypost.work import lookup
+
+_MOST_FAILURES = 20
+# How each type reads from its source, and from its target.
+_RELATIONS: dict[str, tuple[Relation, Relation]] = {
+    "blocks": ("blocked-by", "blocks"),
+    "discovered-from": ("discovered-from", "discovered"),
+    "related": ("related", "related"),
+}
+
+
+def checkpoint_on(call: Call, task: str) -> Checkpoint | None:
+    """The task's newest checkpoint of any type, which is the one in force."""
+    return _first(call, queries.newest_checkpoint(task))
+
+
+def latest_handover(call: Call, task: str) -> Checkpoint | None:
+    """The task's newest handoff or submission."""
+    return _first(call, queries.newest_handover(task))
+
+
+def own_checkpoint(call: Call, name: str) -> Checkpoint | None:
+    """The author's newest checkpoint that is about no task."""
+    return _first(call, queries.newest_own_checkpoint(name))
+
+
+def attempts(call: Call, task: str) -> tuple[Checkpoint, ...]:
+    """Every handoff that says what was tried, oldest first. Later checkpoints do not hide these."""
+    return tuple(map(checkpoint_record, call.store.rows(queries.attempts(task))))
+
+
+def checkpoint_record(row: CheckpointRow) -> Checkpoint:
+    """The row as a record."""
+    return Checkpoint(
+        **rows.common(row),
+        type=row.type,
+        task=row.task,
+        done=row.done,
+        next=row.next,
+        tried=row.tried,
+        unsure=row.unsure,
+        to=row.to,
+        worktree=row.worktree,
+        branch=row.branch,
+        commit=row.commit,
+        dirty_files=tuple(row.dirty_files),
+    )
+
+
+def _first(call: Call, query: Statement) -> Checkpoint | None:
+    row: CheckpointRow | None = call.store.first(query)
+    return checkpoint_record(row) if row else None
+
+
+def require_removable(call: Call, kind: str) -> None:
+    """Refuse to let an agent remove a recorded run: a reviewer relies on seeing the failures too."""
+    if kind == VerificationRow.kind and call.caller.is_agent:
+        raise Refused(
+            "A recorded run stays, whether it passed or not. Run it again, or explain it in a note."
+        )
+
+
+def verifications_on(call: Call, task: str) -> tuple[Verification, ...]:
+    """The task's last run, then the failed runs before it, newest first."""
+    last: VerificationRow | None = call.store.first(queries.last_run(task))
+    return tuple(map(verification_record, [last, *call.store.rows(_failures(task, last.id))])) if last else ()
+
+
+def verification_record(row: VerificationRow) -> Verification:
+    """The row as a record."""
+    return Verification(
+        **rows.common(row),
+        task=row.task,
+        command=row.command,
+        passed=row.exit_code == 0,
+        exit_code=row.exit_code,
+        duration_ms=row.duration_ms,
+        output=row.output,
+        reported=row.reported,
+        branch=row.branch,
+        commit=row.commit,
+        dirty=row.dirty,
+    )
+
+
+@prepared
+def _failures(task: str, but: str) -> Any:
+    failed = VerificationRow.select().where(
+        VerificationRow.task == task, VerificationRow.exit_code != 0, VerificationRow.id != but
+    )
+    return failed.order_by(VerificationRow.born.desc()).limit(_MOST_FAILURES)
+
+
+def notes_on(call: Call, task: str) -> tuple[Note, ...]:
+    """The task's notes, oldest first."""
+    return tuple(map(note_record, call.store.rows(queries.notes(task))))
+
+
+def note_record(row: NoteRow) -> Note:
+    """The row as a record."""
+    return Note(**rows.common(row), task=row.task, text=row.text)
+
+
+@reading
+def question(call: Call, question_id: str) -> Question:
+    """The question with this id, or NotFound."""
+    return question_record(rows.require(call, QuestionRow, question_id))
+
+
+def questions_on(call: Call, task: str) -> tuple[Question, ...]:
+    """The task's questions that were not withdrawn, oldest first."""
+    return tuple(map(question_record, call.store.rows(queries.questions(task))))
+
+
+def question_record(row: QuestionRow) -> Question:
+    """The row as a record."""
+    return Question(
+        **rows.common(row),
+        text=row.text,
+        options=tuple(row.options),
+        task=row.task,
+        hold=row.hold,
+        status="withdrawn" if row.withdrawn else "open" if row.pending else "answered",
+        answer=row.answer,
+        answered_by=row.answered_by,
+    )
+
+
+def memo_record(row: MemoRow) -> Memo:
+    """The row as a record."""
+    return Memo(**rows.common(row), to=row.to, text=row.text, status="withdrawn" if row.withdrawn else "sent")
+
+
+def links_around(call: Call, task: Task) -> Iterator[Link]:
+    """The task's parent and links in both directions. Children are a list of their own."""
+    if task.parent:
+        yield _link(call, "parent", task.parent)
+    for side, query in enumerate((queries.links_from, queries.links_to)):
+        for link_type, other_id, title, status in call.store.tuples(query(task.id)):
+            relation = _RELATIONS.get(link_type, _RELATIONS["related"])[side]
+            yield Link(relation=relation, id=other_id, title=title, status=status)
+
+
+@reading
+def tree(call: Call, task_id: str) -> tuple[Branch, ...]:
+    """The task, then depth first all that it waits on: blockers and children."""
+    branches = []
+    seen: set[str] = set()
+    pending: list[tuple[int, Relation, str]] = [(0, "parent", lookup.require(call, task_id).id)]
+    while pending:
+        depth, relation, task = pending.pop()
+        branches.append(Branch(**vars(_link(call, relation, task)), depth=depth, repeated=task in seen))
+        if task not in seen:
+            seen.add(task)
+            pending += [(depth + 1, "child", one) for one in call.store.scalars(_children(task))]
+            pending += [(depth + 1, "blocked-by", one) for one in call.store.scalars(_blockers(task))]
+    return tuple(branches)
+
+
+def _link(call: Call, relation: Relation, task_id: str) -> Link:
+    row = call.store.get(TaskRow, task_id)
+    return Link(
+        relation=relation, id=task_id, title=row.title if row else None, status=row.status if row else None
+    )
+
+
+@prepared
+def _children(task: str) -> Any:
+    return TaskRow.select(TaskRow.id).where(TaskRow.parent == task).order_by(TaskRow.born.desc())
+
+
+@prepared
+def _blockers(task: str) -> Any:
+    blockers = LinkRow.select(LinkRow.target).where(LinkRow.source == task, LinkRow.type == "blocks")
+    return blockers.order_by(LinkRow.born.desc())
