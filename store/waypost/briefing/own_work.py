@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from waypost.briefing.budget import Entry, Need, spelled
-from waypost.db import activity
+from waypost.db import activity, queries
 from waypost.db.call import Call
 from waypost.db.events import Event
 from waypost.db.merge import STATE
@@ -118,7 +118,8 @@ def _plan(call: Call, task: Task) -> Iterator[Entry]:
             field("The plan's objective", one_line(parent.description[: _SHORT * 4], _SHORT * 2)),
             Need.BINDING,
         )
-    for before in activity.closed_blockers(call.store, task.id, 3):
+    earlier: list[TaskRow] = call.store.rows(queries.closed_blockers(task.id, 3))
+    for before in earlier:
         ended = joined(
             one_line(before.title, 120), one_line((before.reason or "")[: _SHORT * 2], _SHORT), by=": "
         )

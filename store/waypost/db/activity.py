@@ -9,7 +9,6 @@ from weakref import WeakKeyDictionary
 from waypost.db import journal
 from waypost.db.events import Event
 from waypost.db.store import Store
-from waypost.db.tables import TaskRow
 
 # A submission, a handoff, a send-back or a reassignment writes a checkpoint, which tells the whole action.
 # Its echoes are the task's change of state, and the clearing of the last handoff that may follow that.
@@ -33,14 +32,6 @@ def edits_of(store: Store, task: str, limit: int) -> list[Event]:
     """The latest events of a task, its notes and its links, oldest first."""
     return _events(
         store, "task = ? AND kind IN ('task', 'note', 'link') ORDER BY seq DESC LIMIT ?", task, limit
-    )
-
-
-def closed_blockers(store: Store, task: str, limit: int) -> list[TaskRow]:
-    """The tasks that this one waited on, most recently closed first."""
-    blockers = "SELECT target FROM links WHERE source = ? AND type = 'blocks'"
-    return store.select(
-        TaskRow, f"id IN ({blockers}) AND status = 'closed' ORDER BY since DESC LIMIT ?", task, limit
     )
 
 

@@ -42,6 +42,9 @@ def _rows(table: Any, condition: str) -> Callable[..., Statement]:
 
 
 _NEWEST = "ORDER BY born DESC, id DESC LIMIT 1"
+_CLOSED_BLOCKER = (
+    "id IN (SELECT target FROM links WHERE source = ? AND type = 'blocks') AND status = 'closed'"
+)
 _LINKS = """SELECT links.type, {other}, title, status FROM links LEFT JOIN tasks ON tasks.id = {other}
     WHERE {own} = ? ORDER BY links.type, links.born"""
 
@@ -56,11 +59,8 @@ unfinished_blockers = _statement(
     WHERE source IN (SELECT value FROM json_each(?)) AND links.type = 'blocks' AND status != 'closed'
     ORDER BY links.born, target"""
 )
-committed_blockers = _rows(
-    TaskRow,
-    """id IN (SELECT target FROM links WHERE source = ? AND type = 'blocks')
-    AND status = 'closed' AND "commit" IS NOT NULL ORDER BY since DESC LIMIT ?""",
-)
+closed_blockers = _rows(TaskRow, f"{_CLOSED_BLOCKER} ORDER BY since DESC LIMIT ?")
+committed_blockers = _rows(TaskRow, f'{_CLOSED_BLOCKER} AND "commit" IS NOT NULL ORDER BY since DESC LIMIT ?')
 links_from = _statement(_LINKS.format(own="source", other="target"))
 links_to = _statement(_LINKS.format(own="target", other="source"))
 notes = _rows(NoteRow, "task = ? ORDER BY born, id")

@@ -5,19 +5,7 @@ from typing import Any, ClassVar
 
 from peewee import SQL, BooleanField, IntegerField, TextField
 
-from waypost.db.conditions import (
-    CLAIMED,
-    CONDITIONALLY_OFFERED,
-    EPIC,
-    HAS_PATHS,
-    HELD,
-    IN_REVIEW,
-    OFFERED,
-    PLAINLY_OFFERED,
-    UNREAD_HANDOFF,
-    UNREVIEWED,
-    WITHDRAWN,
-)
+from waypost.db import conditions
 from waypost.db.merge import ANCHOR, STATE, Merged
 from waypost.db.record_row import Column, Corpus, JsonField, RecordRow, Table, TextsField
 from waypost.records import ALL, DEFAULT_PRIORITY, STATUSES, WORK_TYPES
@@ -114,19 +102,21 @@ _index_tasks(
     "frontier",
     *(TaskRow.place, TaskRow.id, TaskRow.held_until, TaskRow.claim),
     *(TaskRow.reserved_until, TaskRow.reserved_for, TaskRow.offered),
-    where=OFFERED,
+    where=conditions.OFFERED,
 )
 # And these two let it be counted without testing each entry.
 _CONDITIONS = (TaskRow.offered, TaskRow.held_until, TaskRow.claim, TaskRow.reserved_until)
-_index_tasks("plainly_offered", *_CONDITIONS, where=PLAINLY_OFFERED)
-_index_tasks("conditionally_offered", *_CONDITIONS, TaskRow.reserved_for, where=CONDITIONALLY_OFFERED)
+_index_tasks("plainly_offered", *_CONDITIONS, where=conditions.PLAINLY_OFFERED)
+_index_tasks(
+    "conditionally_offered", *_CONDITIONS, TaskRow.reserved_for, where=conditions.CONDITIONALLY_OFFERED
+)
 _index_tasks("place", TaskRow.place, TaskRow.id, TaskRow.status)
-_index_tasks("held", TaskRow.place, TaskRow.id, TaskRow.held_until, TaskRow.status, where=HELD)
-_index_tasks("claims", TaskRow.holder, where=CLAIMED)
+_index_tasks("held", TaskRow.place, TaskRow.id, TaskRow.held_until, TaskRow.status, where=conditions.HELD)
+_index_tasks("claims", TaskRow.holder, where=conditions.CLAIMED)
 _index_tasks("parent", TaskRow.parent, TaskRow.status, where=SQL("parent IS NOT NULL"))
 _index_tasks("reserved", TaskRow.reserved_for, where=SQL("reserved_for IS NOT NULL"))
-_index_tasks("epics", TaskRow.place, TaskRow.id, TaskRow.type, where=EPIC)
-_index_tasks("review", TaskRow.since, where=IN_REVIEW)
+_index_tasks("epics", TaskRow.place, TaskRow.id, TaskRow.type, where=conditions.EPIC)
+_index_tasks("review", TaskRow.since, where=conditions.IN_REVIEW)
 
 
 class LinkRow(RecordRow):
@@ -183,7 +173,7 @@ class CheckpointRow(RecordRow):
         indexes = ((("task", "born"), False),)
 
 
-CheckpointRow.add_index(CheckpointRow.task, name="checkpoints_unread", where=UNREAD_HANDOFF)
+CheckpointRow.add_index(CheckpointRow.task, name="checkpoints_unread", where=conditions.UNREAD_HANDOFF)
 
 
 class VerificationRow(RecordRow):
@@ -378,14 +368,14 @@ class ProposalRow(RecordRow):
 
 KNOWLEDGE_TABLES: tuple[type[KnowledgeRow], ...] = (InvariantRow, DecisionRow, MemoryRow, DocumentRow)
 for _table in KNOWLEDGE_TABLES:
-    _table.add_index(_table.version, name=f"{_table.kind}_anchored", where=HAS_PATHS)
+    _table.add_index(_table.version, name=f"{_table.kind}_anchored", where=conditions.HAS_PATHS)
 for _table in (DecisionRow, MemoryRow):
-    _table.add_index(_table.withdrawn, name=f"{_table.kind}_withdrawn", where=WITHDRAWN)
+    _table.add_index(_table.withdrawn, name=f"{_table.kind}_withdrawn", where=conditions.WITHDRAWN)
 
 DecisionRow.add_index(
     *(DecisionRow.born, DecisionRow.id, DecisionRow.reviewed, DecisionRow.seen, DecisionRow.withdrawn),
     name="decisions_unreviewed",
-    where=UNREVIEWED,
+    where=conditions.UNREVIEWED,
 )
 
 

@@ -1,16 +1,23 @@
 """Taking work and giving it back."""
 
+from typing import Any
+
 from waypost.db.call import Call, writing, writing_with_checkout
+from waypost.db.conditions import CLAIMED, HAS_PATHS
 from waypost.db.events import random_id
+from waypost.db.prepared import prepared
 from waypost.db.tables import TaskRow
 from waypost.errors import BadInput, NothingReady, Refused
 from waypost.hints import Hint
 from waypost.records import Task
 from waypost.system import git
-from waypost.work import agents, collisions, frontier, lookup, ownership
+from waypost.util import globs
+from waypost.util.text import one_line
+from waypost.work import agents, frontier, lookup, ownership
 from waypost.work.filters import TaskFilter, narrow
 
 _ALTERNATIVES = 200
+_NAMED_OVERLAPS = 3
 
 
 def claim_chosen(call: Call, task_id: str | None, *, next: bool, take: bool, among: TaskFilter) -> Task:
@@ -46,15 +53,13 @@ def claim_next(call: Call, among: TaskFilter | None = None) -> Task:
                 for task in stranded
             )
             raise NothingReady(f"Nothing is ready to claim.{left}", Hint("see what is blocked", "blocked"))
-        if row.paths and collisions.overlapping(row, at_work := collisions.others_at_work(call)):
+        if row.paths and _overlapping(row, at_work := _others_at_work(call)):
             alike = (
                 ready.where(TaskRow.priority == row.priority)
                 .order_by(TaskRow.place, TaskRow.id)
                 .limit(_ALTERNATIVES)
             )
-            row = next(
-                (one for one in call.store.rows(alike) if not collisions.overlapping(one, at_work)), row
-            )
+            row = next((one for one in call.store.rows(alike) if not _overlapping(one, at_work)), row)
         return claim(call, row.id)
 
 
@@ -79,7 +84,7 @@ def claim(call: Call, task_id: str, *, take: bool = False) -> Task:
         raise Refused(
             f"{row.id} {owners[0]}. Pick other work.", Hint("take it anyway", "claim", row.id, take=True)
         )
-    for warning in collisions.warnings(call, row):
+    for warning in _overlap_warnings(call, row):
         call.warn(warning)
     token = random_id(10)
     ownership.set_state(
@@ -125,7 +130,7 @@ def _sort_lapsed(call: Call) -> tuple[list[str], list[TaskRow]]:
     It asks git, so it runs before the lock is taken.
     """
     with call.store.reading():
-        lapsed = call.store.rows(frontier.claimed_rows().where(frontier.is_lapsed(call)))
+        lapsed = call.store.rows(frontier.lapsed_rows(call))
     elsewhere = {row.worktree for row in lapsed} - {call.checkout().worktree}
     dirty = {worktree for worktree in elsewhere if git.dirty_files(worktree)}
     resumable = [row.id for row in lapsed if row.worktree not in dirty]
@@ -135,3 +140,27 @@ def _sort_lapsed(call: Call) -> tuple[list[str], list[TaskRow]]:
 def _warn_of_unmerged_blockers(call: Call, task: str) -> None:
     for warning in frontier.unmerged_blockers(call, task):
         call.warn(warning)
+
+
+def _others_at_work(call: Call) -> list[TaskRow]:
+    """The live claims of others that name paths."""
+    found: list[TaskRow] = call.store.rows(_claimed_with_paths(call.caller.name))
+    claims = lookup.claims_on(call, found)
+    return [row for row in found if claims[row.id].state != "lapsed"]
+
+
+def _overlapping(row: TaskRow, at_work: list[TaskRow]) -> list[TaskRow]:
+    return [other for other in at_work if other.id != row.id and globs.overlap(row.paths, other.paths)]
+
+
+def _overlap_warnings(call: Call, row: TaskRow) -> list[str]:
+    return [
+        f"Its paths overlap those of {other.id} ({one_line(other.title, 60)}), "
+        f"which {other.holder} is working on: {one_line(', '.join(other.paths), 120)}."
+        for other in (_overlapping(row, _others_at_work(call)) if row.paths else ())[:_NAMED_OVERLAPS]
+    ]
+
+
+@prepared
+def _claimed_with_paths(but_by: str) -> Any:
+    return TaskRow.select().where(CLAIMED, TaskRow.holder != but_by, HAS_PATHS)

@@ -8,15 +8,8 @@ from waypost.render.spans import Span
 from waypost.util.text import printable
 
 _END, _STRONG, _FAINT, _ACCENT, _GOOD, _WARNING, _BAD = (chr(0xD800 + place) for place in range(7))
-_ESCAPES = str.maketrans(
-    {
-        mark: f"\x1b[{code}m"
-        for mark, code in zip(
-            (_END, _STRONG, _FAINT, _ACCENT, _GOOD, _WARNING, _BAD), (0, 1, 2, 36, 32, 33, 31), strict=True
-        )
-    }
-)
-_MARKS = tuple(map(chr, _ESCAPES))
+_CODES = {_END: 0, _STRONG: 1, _FAINT: 2, _ACCENT: 36, _GOOD: 32, _WARNING: 33, _BAD: 31}
+_ESCAPES = str.maketrans({mark: f"\x1b[{code}m" for mark, code in _CODES.items()})
 _ROLES = {
     "strong": _STRONG,
     "muted": _FAINT,
@@ -31,7 +24,7 @@ def finish(text: str, *, colour: bool = False) -> str:
     """Makes the text safe to print, with its styles as escape codes or without them."""
     if colour:
         return printable(text).translate(_ESCAPES)
-    for mark in _MARKS:
+    for mark in _CODES:
         text = text.replace(mark, "")
     return printable(text)
 

@@ -87,7 +87,7 @@ def _submissions(call: Call) -> Iterator[Notice]:
 
 
 def _lapses(call: Call) -> Iterator[Notice]:
-    lapsed = call.store.rows(frontier.claimed_rows().where(frontier.is_lapsed(call)))
+    lapsed = call.store.rows(frontier.lapsed_rows(call))
     claims = lookup.claims_on(call, lapsed)
     for row in lapsed:
         if (end := claims[row.id].expires_at) and to_milliseconds(end) != row.seen_lapse:

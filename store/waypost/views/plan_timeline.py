@@ -41,7 +41,7 @@ def entries(call: Call, steps: Sequence[str]) -> tuple[TimelineEntry, ...]:
     """Who held each step and what befell it, oldest first."""
     events = [Event.decode(line) for line in call.store.scalars(_events_of(steps))]
     events.sort(key=lambda event: (event.task, event.clock, event.id))
-    lapsed: list[TaskRow] = call.store.rows(frontier.claimed_rows().where(frontier.is_lapsed(call)))
+    lapsed: list[TaskRow] = call.store.rows(frontier.lapsed_rows(call))
     lapses = {step: claim.expires_at for step, claim in lookup.claims_on(call, lapsed).items()}
     found = [
         entry

@@ -59,7 +59,7 @@ def steps_of(call: Call, plan: str) -> tuple[tuple[Step, ...], set[str]]:
             outside[step].append(blocker)
     graph = plan_graph.build(plan, children, inside)
     ready = ids_of(call, frontier.ready_rows(call).where(rows.among(TaskRow.id, found)))
-    lapsed = ids_of(call, frontier.claimed_rows().where(frontier.is_lapsed(call)))
+    lapsed = ids_of(call, frontier.lapsed_rows(call))
     steps = []
     for step, after in graph.after.items():
         parent, title, type, status, holder, held_until = found[step]

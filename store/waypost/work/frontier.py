@@ -39,9 +39,9 @@ def claimed_rows() -> "ModelSelect[TaskRow]":
     return TaskRow.select().where(CLAIMED)
 
 
-def is_lapsed(call: Call) -> Any:
-    """The condition that a task's claim has lapsed."""
-    return queries.is_lapsed(call.now)
+def lapsed_rows(call: Call) -> "ModelSelect[TaskRow]":
+    """The tasks whose claim has lapsed."""
+    return claimed_rows().where(queries.is_lapsed(call.now))
 
 
 @reading

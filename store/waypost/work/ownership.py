@@ -118,14 +118,10 @@ def unmet_criteria(row: TaskRow) -> str:
     return f"{row.id} has unmet criteria: {'; '.join(left[:_NAMED_CRITERIA])}{more}" if left else ""
 
 
-class Unmet(Refused):
-    """Closing would skip acceptance criteria."""
-
-
 def require_met(row: TaskRow) -> None:
     """Refuse a task with unmet criteria."""
     if said := unmet_criteria(row):
-        raise Unmet(
+        raise Refused(
             f"{said.rstrip('.')}.",
             Hint("tick one", "check", row.id, "N"),
             Hint("close it anyway", force=True),
