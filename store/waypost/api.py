@@ -4,7 +4,7 @@ import inspect
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, ParamSpec, Self, TypeVar
+from typing import Any, Self
 
 from waypost import limits
 from waypost.errors import NothingReady, WaypostError
@@ -41,10 +41,7 @@ from waypost.records import (
     Verification,
 )
 from waypost.results import Hit
-from waypost.session import Operation, Session
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+from waypost.session import Arguments, Operation, Result, Session
 
 
 class Agent:
@@ -346,8 +343,7 @@ class Agent:
         self, operation: Operation[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
         self._warnings = ()
-        result, warnings = self._session.ask(operation, *args, **kwargs)
-        self._warnings = warnings
+        result, self._warnings = self._session.ask(operation, *args, **kwargs)
         return result
 
 

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import copy
 from datetime import datetime
 from typing import TYPE_CHECKING, Generic, NamedTuple, Self
@@ -24,12 +24,15 @@ if TYPE_CHECKING:
 
 __all__ = [
     "HOST_VARIABLES",
+    "Arguments",
     "Arrival",
+    "BaseDoor",
     "Call",
     "Caller",
     "Operation",
     "Receipt",
     "Reply",
+    "Result",
     "Session",
     "reading",
 ]
@@ -193,6 +196,31 @@ class Session:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+class BaseDoor:
+    """What the command line and the MCP server share: calls whose warnings and news ride on one answer."""
+
+    session: Session
+
+    def __init__(self) -> None:
+        self._warnings: list[str] = []
+
+    @property
+    def now(self) -> datetime:
+        return self.session.now()
+
+    def run(
+        self, operation: Operation[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        reply = self.session.ask(operation, *args, **kwargs)
+        self._warnings += reply.warnings
+        return reply.value
+
+    def _news(self) -> Delivery:
+        with suppress(StoreError):  # the call is done and must say so; the news keeps
+            return self.session.news()
+        return Delivery()
 
 
 def _directory(cwd: str | os.PathLike[str] | None) -> str:

@@ -10,7 +10,6 @@ from waypost.cli.door import Door
 from waypost.operations import documents, queries
 from waypost.records import DOCUMENT_TYPES
 from waypost.render import knowledge
-from waypost.render.layout import listed
 
 _document_id = click.argument("document_id", metavar="ID")
 _TYPES = f"One of: {', '.join(DOCUMENT_TYPES)}."
@@ -26,19 +25,10 @@ _TYPES = f"One of: {', '.join(DOCUMENT_TYPES)}."
 @click.option("-t", "--type", default="spec", metavar="TYPE", help=f"{_TYPES} Default: spec.")
 @options.many("--task", "tasks", metavar="ID", help="A task or plan that must read it.")
 @options.paths
-def add(
-    door: Door,
-    title: str,
-    text: str | None,
-    file: str | None,
-    points_to: str | None,
-    type: str,
-    tasks: tuple[str, ...],
-    paths: tuple[str, ...],
-) -> None:
+def add(door: Door, text: str | None, file: str | None, points_to: str | None, **details: Any) -> None:
     """Store a document, or point to a file in the repository."""
     text = options.given_or_read(text, file, "text")
-    added = door.run(documents.add, title, text=text, file=points_to, type=type, tasks=tasks, paths=paths)
+    added = door.run(documents.add, text=text, file=points_to, **details)
     door.say(added, f"Added {knowledge.document(added, door.now)}")
 
 
@@ -59,25 +49,15 @@ def add(
 @options.paths
 def edit(
     door: Door,
-    document_id: str,
     text: str | None,
     file: str | None,
     points_to: str | None,
-    revision: int | None,
     paths: tuple[str, ...],
     **details: Any,
 ) -> None:
     """Write a new revision, or change its title, links or paths."""
     text = options.given_or_read(text, file, "text")
-    edited = door.run(
-        documents.edit,
-        document_id,
-        text=text,
-        revision=revision,
-        file=points_to,
-        paths=paths or None,
-        **details,
-    )
+    edited = door.run(documents.edit, text=text, file=points_to, paths=paths or None, **details)
     door.say(edited, f"Saved {knowledge.document(edited, door.now)}")
 
 
@@ -92,13 +72,13 @@ def show(door: Door, document_id: str, revision: int | None, raw: bool) -> None:
 
 
 @command("waypost doc list", "waypost doc list type:contract token")
-@click.argument("words", metavar="[WORD]...", nargs=-1)
+@options.words
 @options.limit
 def list_(door: Door, words: tuple[str, ...], limit: int) -> None:
     """List the documents, newest first."""
     page, now = door.run(queries.page, "documents", " ".join(words), limit), door.now
     empty = "No documents match." if words else "No documents. `waypost doc add` adds one."
-    door.say(page, listed(page, lambda one: knowledge.document(one, now), empty))
+    door.say_list(page, lambda one: knowledge.document(one, now), empty)
 
 
 @command("waypost doc diff wp-2fq8c6vh1m 1 3")
@@ -106,7 +86,7 @@ def list_(door: Door, words: tuple[str, ...], limit: int) -> None:
 @click.argument("old", type=int, required=False)
 @click.argument("new", type=int, required=False)
 def diff(door: Door, document_id: str, old: int | None, new: int | None) -> None:
-    """Compare two documents. By default, the last change."""
+    """Compare two revisions. By default, the last change."""
     pair = door.run(documents.compare, document_id, old, new)
     door.say(pair, knowledge.comparison(pair))
 

@@ -3,55 +3,38 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ParamSpec, TextIO, TypeVar
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from waypost.errors import StoreError
-from waypost.records import News
+from waypost.records import Item, News, Page, Stored, Task
 from waypost.render import data, paint, replies
-from waypost.render.layout import lines
+from waypost.render.layout import lines, listed
 from waypost.results import Delivery
-from waypost.session import Operation, Session
+from waypost.session import BaseDoor, Session
 
 if TYPE_CHECKING:
     from waypost.operations.briefing import Briefed
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 
 class OutputFailed(Exception):
     """No WaypostError, since reporting one may need the very stream that failed."""
 
 
-class Door:
+class Door(BaseDoor):
     """One run of the command line. Each command gets it as its first argument."""
 
     def __init__(self) -> None:
+        super().__init__()
         self.json = False
         self.allow_secret = False
         self.name: str | None = None
-        self._warnings: list[str] = []
 
     @cached_property
-    def session(self) -> Session:
+    def session(self) -> Session:  # type: ignore[override]  # a cached property can be set
         session = Session.open(name=self.name)
         return session.allowing_secrets() if self.allow_secret else session
-
-    @property
-    def now(self) -> datetime:
-        return self.session.now()
-
-    def run(
-        self, operation: Operation[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> Result:
-        reply = self.session.ask(operation, *args, **kwargs)
-        self._warnings += reply.warnings
-        return reply.value
 
     def say(
         self, value: object, text: str | Callable[[], str], *, bare: bool = False, **more: object
@@ -60,10 +43,7 @@ class Door:
 
         A `bare` text is for scripts to capture, so whatever rides on it goes to stderr.
         """
-        delivery = Delivery()
-        if "session" in vars(self):
-            with suppress(StoreError):  # the command is done and must say so; the news keeps
-                delivery = self.session.news()
+        delivery = self._news() if "session" in vars(self) else Delivery()
         if self.json:
             self._write_json(data.fields(value) | more, delivery.items)
         else:
@@ -75,14 +55,20 @@ class Door:
 
     def say_each(self, records: Sequence[object], text: str, **more: object) -> None:
         """For a command on several ids: a list, which for one id is also that record."""
-        self.say(
-            records[0] if len(records) == 1 else {},
-            text,
-            bare=False,
-            items=records,
-            total=len(records),
-            **more,
-        )
+        only = records[0] if len(records) == 1 else {}
+        self.say(only, text, bare=False, items=records, total=len(records), **more)
+
+    def say_list(self, page: Page[Item], line: Callable[[Item], str], when_empty: str) -> None:
+        """For a command that lists: a line for each item."""
+        self.say(page, lambda: listed(page, line, when_empty))
+
+    def say_changed(self, verb: str, task: Task) -> None:
+        """For a command that changed a task: where it stands now."""
+        self.say(task, replies.changed(verb, task, self.now))
+
+    def say_recorded(self, verb: str, record: Stored) -> None:
+        """For a command that changed knowledge, or could only propose to."""
+        self.say(record, replies.recorded(verb, record))
 
     def warn(self, text: str) -> None:
         self._warnings += [paint.finish(text)] if text else []

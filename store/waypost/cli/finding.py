@@ -1,6 +1,6 @@
 """Commands that list and show."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import click
@@ -12,20 +12,15 @@ from waypost.operations import queries
 from waypost.operations.queries import TaskFilter
 from waypost.records import STATUSES, Page
 from waypost.render import tasks
-from waypost.render.layout import listed
 
-
-def filters(function: Callable[..., None]) -> Callable[..., None]:
-    for option in (
-        options.limit,
-        click.option("-a", "--assignee", metavar="NAME", help="Only those claimed by this name."),
-        click.option("--parent", metavar="ID", help="Only those under this task, at any depth."),
-        options.priority(multiple=True),
-        options.many("-t", "--type", metavar="TYPE", help="Only this type."),
-        options.many("-l", "--label", "--labels", metavar="LABEL", help="Only those with this label."),
-    ):
-        function = option(function)
-    return function
+filters = options.together(
+    options.many("-l", "--label", "--labels", metavar="LABEL", help="Only those with this label."),
+    options.many("-t", "--type", metavar="TYPE", help="Only this type."),
+    options.priority(multiple=True),
+    click.option("--parent", metavar="ID", help="Only those under this task, at any depth."),
+    click.option("-a", "--assignee", metavar="NAME", help="Only those claimed by this name."),
+    options.limit,
+)
 
 
 def wanted(given: dict[str, Any], **more: Any) -> TaskFilter:
@@ -77,9 +72,8 @@ def list_(
     else:
         page = door.run(queries.tasks, among, limit, closed_too=everything)
     marks = {} if door.json else door.run(queries.not_work, page.items)
-    _say_tasks(
-        door, page, "No tasks match." + " --all includes closed work." * (not (everything or status)), marks
-    )
+    empty = "No tasks match." + " --all includes closed work." * (not (everything or status))
+    _say_tasks(door, page, empty, marks)
 
 
 @command("waypost show wp-7k2m9qd4xe")
@@ -100,8 +94,7 @@ def history(door: Door, record: str, limit: int) -> None:
     """List every change to a record, newest first."""
     from waypost.render.detail import change
 
-    page = door.run(queries.history, record, limit)
-    door.say(page, lambda: listed(page, change, ""))
+    door.say_list(door.run(queries.history, record, limit), change, "")
 
 
 @command("waypost search cookie secure", "waypost search token label:auth p1")
@@ -114,8 +107,7 @@ def search(door: Door, words: tuple[str, ...], kind: str | None, limit: int) -> 
     """Search every kind of record, best match first."""
     from waypost.render.supervising import hit
 
-    page = door.run(queries.search, " ".join(words), limit, kind=kind)
-    door.say(page, lambda: listed(page, hit, "Nothing matches."))
+    door.say_list(door.run(queries.search, " ".join(words), limit, kind=kind), hit, "Nothing matches.")
 
 
 @command("waypost activity --since 2h --by amber")
@@ -132,12 +124,9 @@ def activity(
     from waypost.render.supervising import entry
 
     among = supervision.ActivityFilter(actors=by, kinds=kind, task=task)
-    page = door.run(supervision.activity, among, limit, since=since)
-    door.say(page, lambda: listed(page, entry, "No activity matches."))
+    door.say_list(door.run(supervision.activity, among, limit, since=since), entry, "No activity matches.")
 
 
 def _say_tasks(door: Door, page: Page[Any], when_empty: str, marks: Mapping[str, str]) -> None:
     now = door.now
-    door.say(
-        page, lambda: listed(page, lambda task: tasks.line(task, now, mark=marks.get(task.id)), when_empty)
-    )
+    door.say_list(page, lambda task: tasks.line(task, now, mark=marks.get(task.id)), when_empty)

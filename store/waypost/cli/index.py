@@ -38,10 +38,14 @@ SECTIONS: dict[str, dict[str, str]] = {
         **dict.fromkeys(("inbox", "review", "approve", "reject", "agents", "undo"), "supervising"),
         **dict.fromkeys(("ask", "answer", "tell"), "talking"),
     },
-    "Share": {"sync": "exchange", "export": "exchange", **dict.fromkeys(("conflicts", "resolve"), "merging")},
+    "Share": {
+        "sync": "exchange",
+        "export": "exchange",
+        **dict.fromkeys(("conflicts", "resolve"), "supervising"),
+    },
     "Look after the store": {
         **dict.fromkeys(("config", "doctor", "backup", "restore"), "store"),
-        "redact": "merging",
+        "redact": "supervising",
         "completion": "completion",
     },
 }

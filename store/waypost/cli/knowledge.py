@@ -13,11 +13,9 @@ from waypost.errors import BadInput
 from waypost.operations import knowledge as operations
 from waypost.operations import queries
 from waypost.operations.queries import TaskFilter
-from waypost.render import knowledge, replies
-from waypost.render.layout import lines, listed
+from waypost.render import knowledge
+from waypost.render.layout import lines
 from waypost.render.paint import accent
-
-_words = click.argument("words", metavar="[WORD]...", nargs=-1)
 
 
 @command(
@@ -38,12 +36,13 @@ def decide(
     It keeps the paths of a decision that it supersedes, unless you give others; --path "" clears them.
     """
     why = options.required_text(why, file, "reason (--why)")
-    made = door.run(operations.decide, choice, why=why, paths=paths or None, **details)
-    door.say(made, replies.recorded("Recorded the decision", made))
+    door.say_recorded(
+        "Recorded the decision", door.run(operations.decide, choice, why=why, paths=paths or None, **details)
+    )
 
 
 @command("waypost decisions cookie")
-@_words
+@options.words
 @click.option("--all", "everything", is_flag=True, help="Include superseded and withdrawn ones.")
 @options.limit
 def decisions(door: Door, words: tuple[str, ...], everything: bool, limit: int) -> None:
@@ -59,9 +58,8 @@ def decisions(door: Door, words: tuple[str, ...], everything: bool, limit: int) 
 def add(door: Door, text: str | None, file: str | None, key: str | None, paths: tuple[str, ...]) -> None:
     """Add a rule that every change must keep."""
     if key is None:
-        added = door.run(
-            operations.add_invariant, options.required_text(text, file, "invariant"), paths=paths
-        )
+        text = options.required_text(text, file, "invariant")
+        added = door.run(operations.add_invariant, text, paths=paths)
     elif text is None and file is None:
         added = door.run(operations.promote, key, paths=paths)
     else:
@@ -75,21 +73,16 @@ def add(door: Door, text: str | None, file: str | None, key: str | None, paths: 
 @options.paths
 def edit(door: Door, invariant_id: str, text: str | None, file: str | None, paths: tuple[str, ...]) -> None:
     """Reword an invariant. It keeps its paths, unless you give others; --path "" clears them."""
-    edited = door.run(
-        operations.edit_invariant,
-        invariant_id,
-        options.required_text(text, file, "invariant"),
-        paths=paths or None,
-    )
-    door.say(edited, replies.recorded("Reworded the invariant", edited))
+    text = options.required_text(text, file, "invariant")
+    edited = door.run(operations.edit_invariant, invariant_id, text, paths=paths or None)
+    door.say_recorded("Reworded the invariant", edited)
 
 
 @command("waypost invariant retire wp-9c4tq2m7ab")
 @click.argument("invariant_id", metavar="ID")
 def retire(door: Door, invariant_id: str) -> None:
     """Stop an invariant from binding. It stays in history."""
-    retired = door.run(operations.retire_invariant, invariant_id)
-    door.say(retired, replies.recorded("Retired the invariant", retired))
+    door.say_recorded("Retired the invariant", door.run(operations.retire_invariant, invariant_id))
 
 
 invariant = Family(
@@ -98,7 +91,7 @@ invariant = Family(
 
 
 @command("waypost invariants")
-@_words
+@options.words
 @click.option("--all", "everything", is_flag=True, help="Include retired ones.")
 @options.limit
 def invariants(door: Door, words: tuple[str, ...], everything: bool, limit: int) -> None:
@@ -115,10 +108,8 @@ def invariants(door: Door, words: tuple[str, ...], everything: bool, limit: int)
 @options.paths
 def remember(door: Door, text: str | None, file: str | None, key: str | None, paths: tuple[str, ...]) -> None:
     """Keep a fact for later sessions."""
-    memory = door.run(
-        operations.remember, options.required_text(text, file, "memory"), key=key, paths=paths or None
-    )
-    door.say(memory, replies.recorded("Remembered", memory))
+    text = options.required_text(text, file, "memory")
+    door.say_recorded("Remembered", door.run(operations.remember, text, key=key, paths=paths or None))
 
 
 @command("waypost recall test-db")
@@ -132,7 +123,7 @@ def recall(door: Door, key: str) -> None:
 
 
 @command("waypost memories database")
-@_words
+@options.words
 @options.limit
 def memories(door: Door, words: tuple[str, ...], limit: int) -> None:
     """List memories, newest first, or those that hold the words."""
@@ -143,8 +134,7 @@ def memories(door: Door, words: tuple[str, ...], limit: int) -> None:
 @click.argument("key")
 def forget(door: Door, key: str) -> None:
     """Drop a memory. It stays in history."""
-    memory = door.run(operations.forget, key)
-    door.say(memory, replies.recorded("Forgot", memory))
+    door.say_recorded("Forgot", door.run(operations.forget, key))
 
 
 def _say_list(
@@ -157,4 +147,4 @@ def _say_list(
 ) -> None:
     page = door.run(queries.page, name, TaskFilter(words=words), limit)
     now = door.now
-    door.say(page, lambda: listed(page, lambda one: line(one, now), "None match." if words else when_empty))
+    door.say_list(page, lambda one: line(one, now), "None match." if words else when_empty)

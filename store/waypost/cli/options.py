@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable
+from functools import reduce
 from typing import Any, TypeVar
 
 import click
@@ -51,16 +52,15 @@ def file(what: str, *aliases: str) -> Callable[[Function], Function]:
     return click.option("--file", *aliases, "file", metavar="PATH", help=help)
 
 
-def task_id(function: Function) -> Function:
-    return click.argument("task_id", metavar="ID")(function)
+def together(*declared: Callable[[Any], Any]) -> Callable[[Function], Function]:
+    """Several options as one decorator, in the order of the help."""
+    return lambda function: reduce(lambda inner, option: option(inner), reversed(declared), function)
 
 
-def text_argument(function: Function) -> Function:
-    return click.argument("text", required=False, callback=_from_stdin)(file("text")(function))
-
-
-def paths(function: Function) -> Function:
-    return many("--path", "paths", metavar="GLOB", help="Files that it concerns.")(function)
+task_id = click.argument("task_id", metavar="ID")
+words = click.argument("words", metavar="[WORD]...", nargs=-1)
+text_argument = together(click.argument("text", required=False, callback=_from_stdin), file("text"))
+paths = many("--path", "paths", metavar="GLOB", help="Files that it concerns.")
 
 
 def limit(function: Function) -> Function:

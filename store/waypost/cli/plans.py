@@ -21,7 +21,7 @@ def show(door: Door, plan_id: str, limit: int) -> None:
 
 
 @command("waypost plan list", "waypost plan list --workflow release")
-@click.argument("words", metavar="[WORD]...", nargs=-1)
+@options.words
 @click.option("--all", "closed", is_flag=True, help="Include closed plans.")
 @click.option("--workflow", metavar="NAME", help="Every run of this workflow, open or closed.")
 @options.limit

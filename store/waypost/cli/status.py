@@ -18,8 +18,7 @@ from waypost.render import replies
 @click.option("--on", metavar="ID", help="The task that it waits for.")
 def block(door: Door, task_id: str, reason: str, on: str | None) -> None:
     """Hold a task for a reason, or until another task closes."""
-    task = door.run(status.block, task_id, reason=reason, on=on)
-    door.say(task, replies.changed("Blocked", task, door.now))
+    door.say_changed("Blocked", door.run(status.block, task_id, reason=reason, on=on))
 
 
 @command("waypost unblock wp-7k2m9qd4xe")
@@ -27,8 +26,7 @@ def block(door: Door, task_id: str, reason: str, on: str | None) -> None:
 @click.option("--on", metavar="ID", help="Only stop waiting for this task.")
 def unblock(door: Door, task_id: str, on: str | None) -> None:
     """Lift a block or a deferral; failing those, drop its blockers."""
-    task = door.run(status.unblock, task_id, on=on)
-    door.say(task, replies.changed("Unblocked", task, door.now))
+    door.say_changed("Unblocked", door.run(status.unblock, task_id, on=on))
 
 
 @command("waypost defer wp-7k2m9qd4xe --until +2h")
@@ -39,8 +37,7 @@ def unblock(door: Door, task_id: str, on: str | None) -> None:
 @options.text("-r", "--reason", help="Why.", default="")
 def defer(door: Door, task_id: str, until: str | None, reason: str) -> None:
     """Put a task aside until a time, or until it is unblocked."""
-    task = door.run(status.defer, task_id, until=until, reason=reason)
-    door.say(task, replies.changed("Deferred", task, door.now))
+    door.say_changed("Deferred", door.run(status.defer, task_id, until=until, reason=reason))
 
 
 @command('waypost close wp-7k2m9qd4xe --reason "Shipped behind the passkey flag"')
@@ -59,5 +56,4 @@ def close(door: Door, ids: tuple[str, ...], reason: str, force: bool) -> None:
 @options.text("-r", "--reason", help="Why.", default="")
 def reopen(door: Door, task_id: str, reason: str) -> None:
     """Open a closed task again."""
-    task = door.run(status.reopen, task_id, reason=reason)
-    door.say(task, replies.changed("Reopened", task, door.now))
+    door.say_changed("Reopened", door.run(status.reopen, task_id, reason=reason))

@@ -1,4 +1,4 @@
-"""Commands for the person who supervises: the Inbox, reviews, verdicts and undo."""
+"""Commands for the person who supervises: the Inbox, reviews, verdicts, undo, conflicts and redaction."""
 
 import click
 
@@ -6,12 +6,14 @@ from waypost.cli import options
 from waypost.cli.command import command
 from waypost.cli.door import Door
 from waypost.errors import BadInput
-from waypost.operations import queries, supervision, verdicts
+from waypost.operations import conflicts as resolving
+from waypost.operations import queries, redacting, supervision, verdicts
 from waypost.operations import undo as undoing
 from waypost.records import Page
 from waypost.render import supervising
 from waypost.render.layout import lines, listed
-from waypost.util.text import counted
+from waypost.render.paint import accent
+from waypost.util.text import counted, one_line
 
 
 @command("waypost inbox", "waypost inbox --clear")
@@ -28,7 +30,7 @@ def inbox(door: Door, ids: tuple[str, ...], clear: bool, limit: int) -> None:
     if ids:
         raise BadInput("Ids go with --clear. To read one item, use `waypost show ID`.")
     page, now = door.run(queries.page, "inbox", limit=limit), door.now
-    return door.say(page, listed(page, lambda item: supervising.inbox_item(item, now), "Nothing needs you."))
+    return door.say_list(page, lambda item: supervising.inbox_item(item, now), "Nothing needs you.")
 
 
 @command("waypost review wp-7k2m9qd4xe", "waypost review wp-7k2m9qd4xe --diff")
@@ -69,18 +71,41 @@ def agents(door: Door, limit: int) -> None:
     """List the agents seen here, with their claims."""
     page, now = door.run(supervision.roster, limit), door.now
     empty = "No agent has called yet. `waypost setup HOST` connects one."
-    door.say(page, listed(page, lambda one: supervising.member(one, now), empty))
+    door.say_list(page, lambda one: supervising.member(one, now), empty)
 
 
 @command("waypost undo")
 def undo(door: Door) -> None:
     """Take back your last action. Again, the one before."""
     undone = door.run(undoing.undo).undone
-    page = Page(undone[:10], len(undone))
-    door.say(
-        Page(undone, len(undone)),
-        lines(
-            *(f"Undone: {one.summary}" for one in page.items),
-            page.total > 10 and f"and {page.total - 10:,} more",
-        ),
-    )
+    more = len(undone) > 10 and f"and {len(undone) - 10:,} more"
+    door.say(Page(undone, len(undone)), lines(*(f"Undone: {one.summary}" for one in undone[:10]), more))
+
+
+@command("waypost conflicts")
+@options.limit
+def conflicts(door: Door, limit: int) -> None:
+    """List where clones disagree, with each side."""
+    page, now = door.run(resolving.conflicts, limit), door.now
+    text = listed(page, lambda one: supervising.conflict(one, now), "No conflicts.")
+    door.say(page, lines(text, page.total and "Choose a side with `waypost resolve ID N`."))
+
+
+@command("waypost resolve conflict-8h2kq0zt 2")
+@click.argument("conflict_id", metavar="ID")
+@click.argument("side", metavar="N", type=int)
+def resolve(door: Door, conflict_id: str, side: int) -> None:
+    """Settle a conflict by choosing a side."""
+    settled = door.run(resolving.resolve, conflict_id, side)
+    outcome = "Cut" if settled.type == "loop" else "Kept"
+    door.say(settled, f"Settled. {outcome}: {one_line(settled.sides[side - 1].text, 200)}", chosen=side)
+
+
+@command("waypost redact wp-5n8rw3k0yd")
+@click.argument("record", metavar="ID")
+@click.option("--keep-current", is_flag=True, help="Blank only the earlier versions of a corrected record.")
+def redact(door: Door, record: str, keep_current: bool) -> None:
+    """Blank a record's text in all its history, for good and in every clone."""
+    done = door.run(redacting.redact, record, keep_current=keep_current)
+    left = (f"- {place}" for place in done.not_cleaned)
+    door.say(done, lines(f"Redacted the {done.kind} {accent(done.id)}. This cannot clean:", *left))

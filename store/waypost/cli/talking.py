@@ -42,14 +42,9 @@ def answer(door: Door, question_id: str, text: str | None, file: str | None, dec
         asked, decision = door.run(verdicts.answer_and_decide, question_id, said)
     else:
         asked, decision = door.run(messages.answer, question_id, said or ""), None
-    door.say(
-        asked,
-        lines(
-            f"Answered {accent(asked.id)}; {asked.author} will hear: {asked.answer}",
-            decision and replies.recorded("Recorded the decision", decision),
-        ),
-        decision=decision,
-    )
+    answered = f"Answered {accent(asked.id)}; {asked.author} will hear: {asked.answer}"
+    decided = decision and replies.recorded("Recorded the decision", decision)
+    door.say(asked, lines(answered, decided), decision=decision)
 
 
 @command('waypost tell all "Main is frozen until 15:00"')

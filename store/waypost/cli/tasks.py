@@ -1,6 +1,5 @@
 """Commands that make, edit and link tasks."""
 
-from collections.abc import Callable
 from typing import Any
 
 import click
@@ -14,22 +13,18 @@ from waypost.records import LINK_TYPES, STATUSES, TASK_TYPES, Page
 from waypost.render import replies
 from waypost.render import tasks as rendered
 
-
-def _fields(function: Callable[..., None]) -> Callable[..., None]:
-    for option in (
-        options.paths,
-        options.text("--prompt", help="Instructions for the agent that claims it."),
-        options.many("--acceptance", metavar="TEXT", help="What must hold when it is done."),
-        click.option("--parent", metavar="ID", help="The task or epic that it is part of."),
-        options.many("-l", "--label", "--labels", "labels", metavar="LABEL", help="A label."),
-        options.priority(),
-        click.option("-t", "--type", metavar="TYPE", help=f"One of: {', '.join(TASK_TYPES)}."),
-        options.file("description", "--body-file"),
-        options.text("-d", "--description", "--body", "-m", help="Markdown; - reads stdin."),
-        click.option("--title", help="One line."),
-    ):
-        function = option(function)
-    return function
+_fields = options.together(
+    click.option("--title", help="One line."),
+    options.text("-d", "--description", "--body", "-m", help="Markdown; - reads stdin."),
+    options.file("description", "--body-file"),
+    click.option("-t", "--type", metavar="TYPE", help=f"One of: {', '.join(TASK_TYPES)}."),
+    options.priority(),
+    options.many("-l", "--label", "--labels", "labels", metavar="LABEL", help="A label."),
+    click.option("--parent", metavar="ID", help="The task or epic that it is part of."),
+    options.many("--acceptance", metavar="TEXT", help="What must hold when it is done."),
+    options.text("--prompt", help="Instructions for the agent that claims it."),
+    options.paths,
+)
 
 
 def _given(fields: dict[str, Any]) -> dict[str, Any]:
@@ -80,7 +75,7 @@ def update(door: Door, task_id: str, new_status: str | None, reason: str, claim:
         from waypost.cli.working import say_claimed
 
         return say_claimed(door, task)
-    return door.say(task, replies.changed("Updated", task, door.now))
+    return door.say_changed("Updated", task)
 
 
 _TYPES = f"One of: {', '.join(LINK_TYPES)}."
@@ -95,8 +90,7 @@ def add(door: Door, task_id: str, other: str | None, blocker: str | None, type: 
     """A depends on B."""
     if (other is None) == (blocker is None):
         raise BadInput("Name two tasks: `waypost dep add A B` makes A depend on B.")
-    task = door.run(links.add, task_id, other or blocker or "", type)
-    door.say(task, replies.changed("Linked", task, door.now))
+    door.say_changed("Linked", door.run(links.add, task_id, other or blocker or "", type))
 
 
 @command("waypost dep remove wp-7k2m9qd4xe wp-3hv8ze1c0n")
@@ -105,8 +99,7 @@ def add(door: Door, task_id: str, other: str | None, blocker: str | None, type: 
 @click.option("-t", "--type", metavar="TYPE", help=f"{_TYPES} Default: all.")
 def remove(door: Door, task_id: str, other: str, type: str | None) -> None:
     """A no longer depends on B."""
-    task = door.run(links.remove, task_id, other, type)
-    door.say(task, replies.changed("Unlinked", task, door.now))
+    door.say_changed("Unlinked", door.run(links.remove, task_id, other, type))
 
 
 @command("waypost dep tree wp-7k2m9qd4xe")

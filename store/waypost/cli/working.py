@@ -9,7 +9,6 @@ from waypost.operations import claims, handoffs, messages
 from waypost.operations.queries import TaskFilter
 from waypost.records import Page, Task
 from waypost.render import replies, tasks
-from waypost.render.layout import listed
 from waypost.render.paint import accent
 
 
@@ -39,8 +38,7 @@ def say_claimed(door: Door, task: Task) -> None:
 @options.task_id
 def release(door: Door, task_id: str) -> None:
     """Give a claim back. `handoff` also says where the work stands."""
-    task = door.run(claims.release, task_id)
-    door.say(task, replies.changed("Released", task, door.now))
+    door.say_changed("Released", door.run(claims.release, task_id))
 
 
 @command("waypost heartbeat")
@@ -51,7 +49,7 @@ def heartbeat(door: Door) -> None:
     """Renew your lease and list your claims. Any other call renews it too."""
     held = door.run(claims.heartbeat)
     page = Page(held, len(held))
-    door.say(page, listed(page, lambda task: tasks.line(task, door.now), "You hold no claim."))
+    door.say_list(page, lambda task: tasks.line(task, door.now), "You hold no claim.")
 
 
 @command('waypost note wp-7k2m9qd4xe "Safari sends no attestation"')

@@ -12,7 +12,7 @@ from waypost.records import Invariant
 @reading
 def invariant(call: Call, invariant_id: str) -> Invariant:
     """One invariant, by its id."""
-    return records(call, [require(call, invariant_id)])[0]
+    return records(call, [rows.require(call, InvariantRow, invariant_id)])[0]
 
 
 def records(call: Call, found: Sequence[InvariantRow]) -> list[Invariant]:
@@ -21,8 +21,3 @@ def records(call: Call, found: Sequence[InvariantRow]) -> list[Invariant]:
         Invariant(**common, text=row.text, status="retired" if row.withdrawn else "standing")
         for row, common in staleness.with_common(call, found)
     ]
-
-
-def require(call: Call, invariant_id: str) -> InvariantRow:
-    """The row of an invariant, or `NotFound`."""
-    return rows.require(call, InvariantRow, invariant_id)

@@ -3,21 +3,14 @@
 import os
 import time
 from collections.abc import Mapping
-from contextlib import suppress
-from datetime import datetime
-from typing import NamedTuple, ParamSpec, TypeVar
+from typing import NamedTuple
 
-from waypost.errors import StoreError
 from waypost.hints import Wording
 from waypost.operations import supervision
 from waypost.operations.briefing import Briefed
 from waypost.render import paint, replies
 from waypost.render.layout import lines
-from waypost.results import Delivery
-from waypost.session import Arrival, Clock, Operation, Receipt, Session
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+from waypost.session import Arrival, BaseDoor, Clock, Receipt, Session
 
 _DATABASE = "waypost.db"
 _RECENT_AGENTS = 200
@@ -30,27 +23,16 @@ class Answer(NamedTuple):
     receipt: Receipt | None
 
 
-class Door:
+class Door(BaseDoor):
     """One call of a tool. Each tool gets it as its first argument."""
 
     def __init__(self, session: Session) -> None:
-        self._session = session
+        super().__init__()
+        self.session = session
         self.wording = session.wording
-        self._warnings: list[str] = []
-
-    @property
-    def now(self) -> datetime:
-        return self._session.now()
-
-    def run(
-        self, operation: Operation[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> Result:
-        reply = self._session.ask(operation, *args, **kwargs)
-        self._warnings += reply.warnings
-        return reply.value
 
     def allow_secrets(self) -> None:
-        self._session = self._session.allowing_secrets()
+        self.session = self.session.allowing_secrets()
 
     def answer(self, said: str | Briefed) -> Answer:
         """What a tool said, with the caller's warnings and news. A briefing already holds the news."""
@@ -58,14 +40,12 @@ class Door:
             text = said.briefing.text
             unsaid = (warning for warning in self._warnings if warning not in text)
             return Answer(paint.finish(lines(text, *unsaid)), said.receipt)
-        delivery = Delivery()
-        with suppress(StoreError):  # the call is done and must say so; the news keeps
-            delivery = self._session.news()
+        delivery = self._news()
         text = paint.finish(lines(said, *self._warnings, replies.news(delivery.items)))
         return Answer(text, delivery.receipt if delivery.items else None)
 
     def heard(self, receipt: Receipt) -> None:
-        self._session.heard(receipt)
+        self.session.heard(receipt)
 
 
 class Project:

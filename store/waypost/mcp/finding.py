@@ -127,11 +127,8 @@ def list_(
         )
     if kind == "activity":
         among = supervision.ActivityFilter.parse(words)
-        return listed(
-            door.run(supervision.activity, among, limit, since=since),
-            supervising.entry,
-            "No activity matches.",
-        )
+        entries = door.run(supervision.activity, among, limit, since=since)
+        return listed(entries, supervising.entry, "No activity matches.")
     standing, everything, line = _KNOWLEDGE[kind]
     page = door.run(queries.page, everything if all else standing, wanted, limit)
     return listed(page, lambda one: line(one, now), "None match." if terms else f"No {kind}.")

@@ -14,7 +14,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from waypost.errors import BadInput, WaypostError
-from waypost.mcp import documents, editing, finding, knowledge, working
+from waypost.mcp import editing, finding, knowledge, working
 from waypost.mcp.door import Answer, Door, Project
 from waypost.mcp.tool import Tool
 from waypost.mcp.wording import as_tool
@@ -27,8 +27,7 @@ TOOLS = (
     *finding.TOOLS,
     *editing.TOOLS,
     *working.TOOLS,
-    *knowledge.TOOLS,
-    *documents.TOOLS,
+    *knowledge.TOOLS
 )
 BRIEFING = types.Resource(
     uri="waypost://prime",

@@ -30,11 +30,8 @@ def resolve(call: Call, conflict_id: str, side: int) -> Conflict:
     if found.type == "loop":
         _cut(call, Edge(*json.loads(chosen.source)))
     elif found.type == "fork":
-        _withdraw(
-            call,
-            [one.source for one in found.sides if one is not chosen],
-            f"{chosen.source} was chosen instead",
-        )
+        others = [one.source for one in found.sides if one is not chosen]
+        _withdraw(call, others, f"{chosen.source} was chosen instead")
     else:
         _keep(call, found, chosen)
         cycles.record_cycles(call, [found.task] if found.task else [])
@@ -61,11 +58,8 @@ def _withdraw(call: Call, decisions: list[str], reason: str) -> None:
 
 def _keep(call: Call, found: Conflict, chosen: Side) -> None:
     field = found.field or ""
-    event = next(
-        one
-        for one in journal.events_of(call.store, found.record_kind, found.record)
-        if one.id == chosen.source
-    )
+    events = journal.events_of(call.store, found.record_kind, found.record)
+    event = next(one for one in events if one.id == chosen.source)
     call.emit(
         RECORD_TABLES[found.record_kind], found.record, "resolve", {field: event.fields[field]}, found.task
     )

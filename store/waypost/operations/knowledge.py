@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from waypost import limits
+from waypost.db import rows
 from waypost.db.call import Call, require_version, writing, writing_with_checkout
 from waypost.db.events import derived_id, element_changes
 from waypost.db.paths import from_top
@@ -51,12 +52,8 @@ def decide(
         return proposals.propose(
             call, row, **wanted, rejected=[": ".join(filter(None, one)) for one in fields["rejected"]]
         )
-    return decision(
-        call,
-        call.add(
-            DecisionRow, "decide", fields | element_changes("paths", (), paths) | staleness.anchor_here(call)
-        ),
-    )
+    fields |= element_changes("paths", (), paths) | staleness.anchor_here(call)
+    return decision(call, call.add(DecisionRow, "decide", fields))
 
 
 def _supersedable(call: Call, decision_id: str) -> Decision:
@@ -83,10 +80,8 @@ def add_invariant(call: Call, text: str, *, paths: Sequence[str] = ()) -> Invari
     if same := call.store.first(standing.rows(InvariantRow).where(InvariantRow.text == text)):
         return invariants.invariant(call, same.id)
     fields = {"text": text, "reviewed": not call.caller.is_agent}
-    changed_paths = element_changes("paths", (), from_top(call, paths))
-    return invariants.invariant(
-        call, call.add(InvariantRow, "add", fields | changed_paths | staleness.anchor_here(call))
-    )
+    fields |= element_changes("paths", (), from_top(call, paths)) | staleness.anchor_here(call)
+    return invariants.invariant(call, call.add(InvariantRow, "add", fields))
 
 
 @writing_with_checkout
@@ -123,7 +118,7 @@ def retire_invariant(call: Call, invariant_id: str, *, reason: str = "") -> Inva
 
 
 def _standing_invariant(call: Call, invariant_id: str) -> InvariantRow:
-    row = invariants.require(call, invariant_id)
+    row = rows.require(call, InvariantRow, invariant_id)
     if row.withdrawn:
         raise Refused(f"{row.id} is retired.", Hint("add it anew", "invariant add", "TEXT"))
     return row
@@ -156,12 +151,8 @@ def remember(
         if is_new:
             likeness.warn(call, "memory", text)
         fields = {"text": text, "withdrawn": False, "reviewed": not call.caller.is_agent}
-        call.emit(
-            MemoryRow,
-            key,
-            "remember" if is_new else "edit",
-            fields | changed_paths | staleness.anchor_here(call),
-        )
+        fields |= changed_paths | staleness.anchor_here(call)
+        call.emit(MemoryRow, key, "remember" if is_new else "edit", fields)
     return memories.recall(call, key)
 
 
@@ -214,4 +205,4 @@ def confirm(call: Call, records: Sequence[str], *, kind: str | None = None) -> t
         if row.withdrawn:
             raise Refused(f"{row.id} was withdrawn, so there is nothing to confirm.")
         call.emit(type(row), row.id, "confirm", staleness.anchor_here(call))
-    return tuple(kinds.record_of(call, kinds.require(call, row.id, row.kind)) for row in found)
+    return tuple(kinds.reread(call, row) for row in found)

@@ -64,8 +64,8 @@ def unblock(call: Call, task_id: str, *, on: str | None = None) -> Task:
         held = "".join(f" It {reason}." for reason in frontier.holds(call, task))
         raise Refused(f"{row.id} has no block of its own to lift.{held}")
     task = lookup.task(call, row.id)
-    for warning in [f"It still {reason}." for reason in frontier.holds(call, task)]:
-        call.warn(warning)
+    for reason in frontier.holds(call, task):
+        call.warn(f"It still {reason}.")
     return task
 
 

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from waypost.db.call import Call
+from waypost import limits
+from waypost.db.call import Call, reading
+from waypost.db.tables import RECORD_TABLES
 from waypost.exchange.sync.ledger import status as sync_status
 from waypost.knowledge import staleness
 from waypost.records import Page
@@ -19,6 +21,7 @@ from waypost.views.listing import held_by_questions as waiting_for_answers
 from waypost.views.listing import roster
 from waypost.views.review import changes, diff
 from waypost.views.search import ids_among, ids_starting, named, spans
+from waypost.work import lookup
 from waypost.work.agents import known as agents
 
 __all__ = [
@@ -49,9 +52,17 @@ def review(call: Call, task_id: str, *, fresh: bool = True) -> Review:
     return reviews.review(call, task_id)
 
 
+@reading
 def activity(
     call: Call, wanted: ActivityFilter, limit: int = 0, *, since: str | None = None
 ) -> Page[ActivityEntry]:
-    """What everyone has done, newest first. `since` is a time as people type it, such as 2h."""
+    """What everyone has done, newest first. `since` is a time as people type it, such as 2h.
+
+    It refuses an unknown kind or task, where a filter that is being typed would just match nothing.
+    """
     start = None if since is None else parse_when(since, call.now, past=True)
-    return journal.page(call, journal.checked(call, replace(wanted, since=start)), limit)
+    for kind in wanted.kinds:
+        limits.one_of(kind, tuple(RECORD_TABLES), "kind of record")
+    if wanted.task is not None:
+        lookup.require(call, wanted.task)
+    return journal.page(call, replace(wanted, since=start), limit)

@@ -79,12 +79,9 @@ def reject(
         )
     if isinstance(row, KnowledgeRow):
         result = _withdraw(call, row, reason)
-        is_proposal = isinstance(result, Proposal)
-        return Verdict(
-            record=result,
-            kind="proposal" if is_proposal else row.kind,
-            outcome="proposed" if is_proposal else "withdrawn",
-        )
+        if isinstance(result, Proposal):
+            return Verdict(record=result, kind="proposal", outcome="proposed")
+        return Verdict(record=result, kind=row.kind, outcome="withdrawn")
     if call.caller.is_agent and row.author != call.caller.name:
         raise Refused(f"{row.id} is {row.author}'s. Only its author or a person can withdraw it.")
     if isinstance(row, ProposalRow):
@@ -93,13 +90,11 @@ def reject(
         return _verdict(call, row, "rejected")
     if isinstance(row, QuestionRow | MemoRow):
         _require_standing(row)
-        call.emit(
-            type(row), row.id, "withdraw", {"withdrawn": True, "reason": reason}, getattr(row, "task", None)
-        )
+        _emit_withdrawal(call, row, reason)
         return _verdict(call, row, "withdrawn")
     task_records.require_removable(call, row.kind)
     gone = kinds.record_of(call, row)
-    call.emit(type(row), row.id, "withdraw", {DELETED: True, "reason": reason}, getattr(row, "task", None))
+    _emit_withdrawal(call, row, reason, DELETED)
     return Verdict(record=gone, kind=row.kind, outcome="withdrawn")
 
 
@@ -161,11 +156,13 @@ def _withdraw(call: Call, row: KnowledgeRow, reason: str) -> Stored:
         return knowledge.forget(call, row.id, reason=reason)
     if proposals.is_needed(call, row):
         return proposals.propose(call, row, why=reason)
-    call.emit(
-        type(row), row.id, "withdraw", {"withdrawn": True, "reason": reason}, getattr(row, "task", None)
-    )
+    _emit_withdrawal(call, row, reason)
     decisions.warn_if_revived(call, row.id)
-    return kinds.record_of(call, kinds.require(call, row.id, row.kind))
+    return kinds.reread(call, row)
+
+
+def _emit_withdrawal(call: Call, row: RecordRow, reason: str, flag: str = "withdrawn") -> None:
+    call.emit(type(row), row.id, "withdraw", {flag: True, "reason": reason}, getattr(row, "task", None))
 
 
 def _apply(call: Call, row: ProposalRow) -> None:
@@ -205,9 +202,7 @@ def _require_standing(row: KnowledgeRow | QuestionRow | MemoRow) -> None:
 
 
 def _verdict(call: Call, row: RecordRow, outcome: str) -> Verdict:
-    return Verdict(
-        record=kinds.record_of(call, kinds.require(call, row.id, row.kind)), kind=row.kind, outcome=outcome
-    )
+    return Verdict(record=kinds.reread(call, row), kind=row.kind, outcome=outcome)
 
 
 @writing

@@ -7,7 +7,6 @@ from typing import Any
 
 from peewee import JOIN, fn
 
-from waypost import limits
 from waypost.db import activity, journal, rows
 from waypost.db.call import Call, reading
 from waypost.db.events import Event
@@ -18,7 +17,6 @@ from waypost.results import ActivityEntry
 from waypost.util.frozen import Frozen
 from waypost.util.text import encodable, one_line
 from waypost.views import history
-from waypost.work import lookup
 
 _LOOKED = "activity.looked"
 # How a word for an action can start, where the checkpoint that tells of it has another name.
@@ -94,16 +92,6 @@ def count(call: Call, wanted: ActivityFilter) -> int:
         hidden = len(echoes) - bisect_right(echoes, wanted.after)
         return max(journal.last_seq(call.store) - wanted.after - hidden, 0)
     return call.store.count(_matching(call, wanted))
-
-
-@reading
-def checked(call: Call, wanted: ActivityFilter) -> ActivityFilter:
-    """Refuses an unknown kind or task, where a filter that is being typed would just match nothing."""
-    for kind in wanted.kinds:
-        limits.one_of(kind, tuple(RECORD_TABLES), "kind of record")
-    if wanted.task is not None:
-        lookup.require(call, wanted.task)
-    return wanted
 
 
 @reading

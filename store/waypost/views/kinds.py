@@ -251,6 +251,11 @@ def record_of(call: Call, row: RecordRow) -> Stored:
     return of(row.kind).build(call, [row])[0]
 
 
+def reread(call: Call, row: RecordRow) -> Stored:
+    """The public record of a row that has just been written to."""
+    return record_of(call, require(call, row.id, row.kind))
+
+
 def records_of(call: Call, found: Sequence[RecordRow]) -> list[Any]:
     """The public records of rows of any kinds, in the same order. Each kind is built in one batch."""
     by_kind = defaultdict(list)
