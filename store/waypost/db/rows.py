@@ -14,12 +14,13 @@ from waypost.db.events import ID_PREFIX, to_json
 from waypost.db.record_row import Column, RecordRow
 from waypost.errors import BadInput, NotFound
 from waypost.hints import Hint
-from waypost.records import Page
+from waypost.records import Page, Stored
 from waypost.util.text import encodable
 from waypost.util.times import to_datetime
 
 Row = TypeVar("Row", bound=RecordRow)
 Record = TypeVar("Record")
+Public = TypeVar("Public", bound=Stored)
 
 # Where the ids of each kind of record can be looked up.
 _ACTIVITY = Hint("see the ids", "activity")
@@ -54,6 +55,15 @@ def common(row: RecordRow) -> Common:
         updated_at=to_datetime(row.updated_at),
         version=row.version,
     )
+
+
+def as_record(kind: type[Public], row: RecordRow, **given: Any) -> Public:
+    """A record with the `given` fields, and the rest from the row's columns of the same names."""
+    values = {**common(row), **given}
+    for name in kind.field_names() - values.keys():
+        value = getattr(row, name)
+        values[name] = tuple(value) if isinstance(value, list) else value
+    return kind(**values)
 
 
 def spellings(given: str) -> tuple[str, str]:

@@ -55,17 +55,15 @@ def records(call: Call, found: Sequence[DecisionRow]) -> list[Decision]:
     for successor in successors(call, related) if found else ():
         replaced_by[successor.supersedes].append(successor.id)
     return [
-        Decision(
-            **common,
-            choice=row.choice,
-            why=row.why,
+        rows.as_record(
+            Decision,
+            row,
+            **flags,
             rejected=tuple(Alternative(option=option, why=why) for option, why in row.rejected),
-            task=row.task,
             status="withdrawn" if row.withdrawn else "superseded" if replaced_by[row.id] else "standing",
-            supersedes=row.supersedes,
             superseded_by=tuple(replaced_by[row.id]),
             reason=row.reason if row.withdrawn else None,
             forked=not row.withdrawn and len(replaced_by[row.supersedes]) > 1,
         )
-        for row, common in staleness.with_common(call, found)
+        for row, flags in staleness.with_flags(call, found)
     ]

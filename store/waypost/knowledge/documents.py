@@ -54,17 +54,8 @@ def require(call: Call, document_id: str) -> DocumentRow:
 def records(call: Call, found: Sequence[DocumentRow]) -> list[Document]:
     """The public records of these rows."""
     return [
-        Document(
-            **common,
-            title=row.title,
-            type=row.type,
-            file=row.file,
-            tasks=tuple(row.tasks),
-            revision=row.revision,
-            updated_by=row.updated_by,
-            status="withdrawn" if row.withdrawn else "standing",
-        )
-        for row, common in staleness.with_common(call, found)
+        rows.as_record(Document, row, **flags, status="withdrawn" if row.withdrawn else "standing")
+        for row, flags in staleness.with_flags(call, found)
     ]
 
 

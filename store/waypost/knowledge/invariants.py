@@ -18,6 +18,6 @@ def invariant(call: Call, invariant_id: str) -> Invariant:
 def records(call: Call, found: Sequence[InvariantRow]) -> list[Invariant]:
     """The public records of these rows."""
     return [
-        Invariant(**common, text=row.text, status="retired" if row.withdrawn else "standing")
-        for row, common in staleness.with_common(call, found)
+        rows.as_record(Invariant, row, **flags, status="retired" if row.withdrawn else "standing")
+        for row, flags in staleness.with_flags(call, found)
     ]

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-from waypost.db import journal
+from waypost.db import journal, rows
 from waypost.db.call import Call, reading
 from waypost.db.merge import applicable
 from waypost.db.tables import MemoryRow
@@ -47,14 +47,7 @@ def detail(call: Call, **shared: Any) -> MemoryDetail:
 def records(call: Call, found: Sequence[MemoryRow]) -> list[Memory]:
     """The public records of these rows."""
     return [
-        Memory(
-            **common,
-            key=row.id,
-            text=row.text,
-            updated_by=row.updated_by,
-            rival_texts=tuple(row.rival_texts),
-        )
-        for row, common in staleness.with_common(call, found)
+        rows.as_record(Memory, row, **flags, key=row.id) for row, flags in staleness.with_flags(call, found)
     ]
 
 

@@ -56,15 +56,13 @@ def _record(call: Call, row: ProposalRow) -> Proposal:
     else:
         before = _worded(target.headline(), "", [], target.paths) if target else ""
         after, why = _worded(row.text, "", [], row.paths), row.why
-    return Proposal(
-        **rows.common(row),
+    return rows.as_record(
+        Proposal,
+        row,
         status=_STATUSES.get(row.status, "rejected"),
-        target=row.target,
-        target_kind=row.target_kind,
         before=before,
         after=after if row.text else "",
         why=why,
-        reason=row.reason,
     )
 
 

@@ -155,8 +155,8 @@ def anchor_here(call: Call) -> dict[str, Any]:
     return {ANCHOR: {"commit": call.checkout().commit, "at": call.now}}
 
 
-def with_common(call: Call, found: Sequence[Row]) -> Iterator[tuple[Row, dict[str, Any]]]:
-    """Each row with the fields that all knowledge has, its cached staleness among them."""
+def with_flags(call: Call, found: Sequence[Row]) -> Iterator[tuple[Row, dict[str, Any]]]:
+    """Each row with its record's fields that tell of staleness, from the cache."""
     anchored = [row.id for row in found if row.paths and not row.withdrawn]
     flags: list[StaleRow] = (
         call.store.rows(_cached_flags(call.worktree, found[0].kind, anchored)) if anchored else []
@@ -165,8 +165,7 @@ def with_common(call: Call, found: Sequence[Row]) -> Iterator[tuple[Row, dict[st
     for row in found:
         flagged = changed.get((row.id, row.anchored_at), ())
         commits = tuple(Commit(id=commit, subject=subject) for commit, subject in flagged)
-        own = {"paths": tuple(row.paths), "reviewed": row.reviewed}
-        yield row, {**rows.common(row), **own, "stale": bool(commits), "stale_commits": commits}
+        yield row, {"stale": bool(commits), "stale_commits": commits}
 
 
 @prepared

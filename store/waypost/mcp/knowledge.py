@@ -2,19 +2,13 @@
 
 from typing import Annotated
 
-from typing import Annotated
 from waypost.errors import BadInput
 from waypost.mcp.door import Door
 from waypost.mcp.tool import Number, Paths, Texts, about, writes
-from waypost.operations import documents, plans
+from waypost.operations import documents, knowledge, plans
 from waypost.records import DOCUMENT_TYPES
-from waypost.render import reports
+from waypost.render import replies, reports
 from waypost.render.knowledge import document
-from waypost.errors import BadInput
-from waypost.mcp.door import Door
-from waypost.mcp.tool import Paths, Texts, about, writes
-from waypost.operations import knowledge
-from waypost.render import replies
 
 
 @writes
@@ -68,8 +62,6 @@ def invariant(
     return replies.recorded(
         "Reworded the invariant", door.run(knowledge.edit_invariant, id, text, paths=paths)
     )
-
-
 
 
 @writes

@@ -23,12 +23,7 @@ from waypost.session import Arrival
 
 Context = ServerRequestContext[Any]
 
-TOOLS = (
-    *finding.TOOLS,
-    *editing.TOOLS,
-    *working.TOOLS,
-    *knowledge.TOOLS
-)
+TOOLS = (*finding.TOOLS, *editing.TOOLS, *working.TOOLS, *knowledge.TOOLS)
 BRIEFING = types.Resource(
     uri="waypost://prime",
     name="prime",

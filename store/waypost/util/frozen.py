@@ -1,5 +1,6 @@
 """The base of the records that leave the store."""
 
+from collections.abc import KeysView
 from dataclasses import MISSING, FrozenInstanceError, dataclass
 from typing import Any, ClassVar, dataclass_transform
 
@@ -39,6 +40,11 @@ class Frozen:
             raise TypeError(
                 f"{type(self).__name__} has missing or unknown fields: {', '.join(sorted(wrong))}"
             )
+
+    @classmethod
+    def field_names(cls) -> KeysView[str]:
+        """The names of the fields, without the cost of becoming a dataclass."""
+        return cls._blank.keys()
 
     def __setattr__(self, name: str, value: object) -> None:
         raise FrozenInstanceError(f"cannot assign to field {name!r}")
