@@ -1,7 +1,7 @@
 """Reviewing a piece of work: its handover, its commits and diff, and the knowledge that it makes stale."""
 
 import os
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from waypost.db import rows
 from waypost.db.call import Call, reading
@@ -13,9 +13,6 @@ from waypost.system import git
 from waypost.util import globs
 from waypost.views import kinds
 from waypost.work import lookup, ownership, task_records
-
-if TYPE_CHECKING:
-    pass
 
 
 @reading

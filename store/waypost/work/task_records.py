@@ -43,20 +43,7 @@ def attempts(call: Call, task: str) -> tuple[Checkpoint, ...]:
 
 def checkpoint_record(row: CheckpointRow) -> Checkpoint:
     """The row as a record."""
-    return Checkpoint(
-        **rows.common(row),
-        type=row.type,
-        task=row.task,
-        done=row.done,
-        next=row.next,
-        tried=row.tried,
-        unsure=row.unsure,
-        to=row.to,
-        worktree=row.worktree,
-        branch=row.branch,
-        commit=row.commit,
-        dirty_files=tuple(row.dirty_files),
-    )
+    return rows.as_record(Checkpoint, row)
 
 
 def _first(call: Call, query: Statement) -> Checkpoint | None:
@@ -80,19 +67,7 @@ def verifications_on(call: Call, task: str) -> tuple[Verification, ...]:
 
 def verification_record(row: VerificationRow) -> Verification:
     """The row as a record."""
-    return Verification(
-        **rows.common(row),
-        task=row.task,
-        command=row.command,
-        passed=row.exit_code == 0,
-        exit_code=row.exit_code,
-        duration_ms=row.duration_ms,
-        output=row.output,
-        reported=row.reported,
-        branch=row.branch,
-        commit=row.commit,
-        dirty=row.dirty,
-    )
+    return rows.as_record(Verification, row, passed=row.exit_code == 0)
 
 
 @prepared
@@ -126,15 +101,8 @@ def questions_on(call: Call, task: str) -> tuple[Question, ...]:
 
 def question_record(row: QuestionRow) -> Question:
     """The row as a record."""
-    return Question(
-        **rows.common(row),
-        text=row.text,
-        options=tuple(row.options),
-        task=row.task,
-        hold=row.hold,
-        status="withdrawn" if row.withdrawn else "open" if row.pending else "answered",
-        answer=row.answer,
-        answered_by=row.answered_by,
+    return rows.as_record(
+        Question, row, status="withdrawn" if row.withdrawn else "open" if row.pending else "answered"
     )
 
 
