@@ -104,7 +104,8 @@ class Workstation(App[int]):
         if not isinstance(self.screen, TabScreen):
             return
         subject = self.screen.subject
-        await self._close_pages()
+        while isinstance(self.screen, TabScreen) and self.screen.IS_PAGE:
+            await self.pop_screen()
         leaving, tab = self.screen, next(tab for tab in TABS if tab.key == key)
         if not self.is_screen_installed(tab.title):
             module, _, name = tab.screen.partition(":")
@@ -141,10 +142,6 @@ class Workstation(App[int]):
         if isinstance(self.screen, TabScreen) and self.screen.IS_PAGE:
             await self.pop_screen()
             await self._bring_up_to_date(self.screen)
-
-    async def _close_pages(self) -> None:
-        while isinstance(self.screen, TabScreen) and self.screen.IS_PAGE:
-            await self.pop_screen()
 
     async def _bring_up_to_date(self, screen: TabScreen) -> None:
         # While hidden, it heard nothing of the store, the theme or the terminal's size.

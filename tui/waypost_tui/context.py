@@ -1,7 +1,8 @@
 """The app context gives panes and actions the store, the palette, the keys' names and toasts."""
 
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
 from typing import Any, ParamSpec
@@ -85,6 +86,14 @@ class AppContext:
         self.app.clear_notifications()
         seconds = max(3 if severity == "information" else 8, len(message) / _LETTERS_A_SECOND)
         self.app.notify(one_line(message, 600), severity=severity, timeout=seconds, markup=False)
+
+    @contextmanager
+    def reporting_errors(self) -> Iterator[None]:
+        """Leave the block at an error from the store, and show it in a toast."""
+        try:
+            yield
+        except WaypostError as error:
+            self.say(error.message, "error")
 
     async def do(self, change: Change) -> None:
         """Write at once, and report the result or the refusal."""

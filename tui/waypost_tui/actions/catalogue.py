@@ -6,7 +6,6 @@ from typing import Any
 
 from textual.binding import Binding
 
-from waypost.errors import WaypostError
 from waypost.records import (
     Checkpoint,
     Decision,
@@ -30,22 +29,8 @@ from waypost_tui.live.sources import record_behind
 
 Handler = Callable[[AppContext, Any], Awaitable[None]]
 
-_CLASSES = {
-    kind.__name__.lower(): kind
-    for kind in (
-        Task,
-        Decision,
-        Invariant,
-        Memory,
-        Document,
-        Note,
-        Checkpoint,
-        Question,
-        Memo,
-        Proposal,
-        Conflict,
-    )
-}
+_KINDS = Task, Decision, Invariant, Memory, Document, Note, Checkpoint, Question, Memo, Proposal, Conflict
+_CLASSES = {kind.__name__.lower(): kind for kind in _KINDS}
 
 
 @dataclass(frozen=True)
@@ -75,22 +60,17 @@ class Action:
         return self.label(record) if self.takes(record) and not isinstance(record, InboxItem) else None
 
     async def perform(self, ctx: AppContext, record: Stored | None) -> None:
-        try:
-            await self._dispatch(ctx, record)
-        except WaypostError as error:
-            ctx.say(error.message, "error")
-
-    async def _dispatch(self, ctx: AppContext, record: Stored | None) -> None:
-        if isinstance(item := record, InboxItem):
-            record = await ctx.store.read(lambda session: record_behind(session, item))
-        for kind, handler in self.handlers.items():
-            if isinstance(record, kind):
-                await handler(ctx, record)
-                return
-        wanted = "task" if set(self.handlers) <= {Task, Checkpoint} else "record"
-        if record and wanted == "record":
-            wanted = "different kind of record"
-        ctx.say(f"Select a {wanted} first: this key is “{self.meaning}”.", "warning")
+        with ctx.reporting_errors():
+            if isinstance(item := record, InboxItem):
+                record = await ctx.store.read(lambda session: record_behind(session, item))
+            for kind, handler in self.handlers.items():
+                if isinstance(record, kind):
+                    await handler(ctx, record)
+                    return
+            wanted = "task" if set(self.handlers) <= {Task, Checkpoint} else "record"
+            if record and wanted == "record":
+                wanted = "different kind of record"
+            ctx.say(f"Select a {wanted} first: this key is “{self.meaning}”.", "warning")
 
 
 def _claim_label(task: Task) -> str | None:
@@ -180,24 +160,12 @@ _ALL = (
         lambda record: "still true" if record.stale else None,
     ),
     Action(*keys.APPROVE, _APPROVALS, _approve_label),
-    Action(
-        *keys.DIFF,
-        {**dict.fromkeys(_WORK, verdicts.review), Document: documents.compare},
-        _diff_label,
-    ),
-    Action(
-        *keys.SEND_BACK,
-        dict.fromkeys(_WORK, verdicts.send_back),
-        _in_review("send back"),
-    ),
+    Action(*keys.DIFF, {**dict.fromkeys(_WORK, verdicts.review), Document: documents.compare}, _diff_label),
+    Action(*keys.SEND_BACK, dict.fromkeys(_WORK, verdicts.send_back), _in_review("send back")),
     Action("task.claim", "c", "Claim, or take over", {Task: tasks.claim}, _claim_label),
     Action("task.release", "r", "Release the claim", {Task: tasks.release}, lambda t: t.claim and "release"),
     Action("task.block", "b", "Block or unblock", {Task: tasks.block_or_unblock}, _block_label),
-    Action(
-        *keys.HAND_OFF,
-        {Task: _pass_on, Checkpoint: verdicts.reassign},
-        _hand_off_label,
-    ),
+    Action(*keys.HAND_OFF, {Task: _pass_on, Checkpoint: verdicts.reassign}, _hand_off_label),
     Action("record.edit", "e", "Edit; a decision is superseded", _EDITORS, lambda _: "edit"),
     Action("record.end", "x", "Close or reopen a task; withdraw anything else", _CLOSERS, _end_label),
     Action(*keys.CHECK, {Task: tasks.check}, _check_label),
@@ -219,7 +187,7 @@ _ALL = (
     Action("task.priority", "p", "Set the priority", {Task: tasks.prioritise}, lambda _: "priority"),
     Action("task.defer", "z", "Defer", {Task: tasks.defer}),
     Action("task.block-more", "B", "Block, even if already blocked", {Task: tasks.block}),
-    Action("task.child", "N", "New subtask", {Task: tasks.new_child}),
+    Action("task.child", "N", "New subtask", {Task: tasks.create}),
     Action("task.decide", "D", "Record a decision on this task", {Task: knowledge.decide_on_task}),
     Action(
         "memory.promote",

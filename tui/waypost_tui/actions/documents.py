@@ -42,7 +42,7 @@ async def new(ctx: AppContext, _: object) -> None:
 
 async def edit(ctx: AppContext, document: Document) -> None:
     # Read afresh, so that the text and its revision belong together.
-    read = await ctx.store.read(lambda session: session.run(documents.read, document.id, fresh=False))
+    read = await ctx.store.run(documents.read, document.id, fresh=False)
     if read.record.status == "withdrawn":
         ctx.say(f"That document was withdrawn. {ctx.own('n')} on the Docs screen makes a new one.", "warning")
     elif path := read.path:
@@ -66,7 +66,7 @@ async def _save(ctx: AppContext, base: Document, text: str, *, insist: bool = Fa
         latest = base
         if isinstance(refusal, Outdated):
             with suppress(WaypostError):
-                latest = await ctx.store.read(lambda session: session.run(documents.document, base.id))
+                latest = await ctx.store.run(documents.document, base.id)
         await _offer_draft(ctx, latest, text, refusal)
 
 
@@ -141,14 +141,11 @@ async def link(ctx: AppContext, record: Document | Task) -> None:
     async def chosen(choice: Choice[tuple[Document, str]] | None) -> None:
         if choice:
             document, task = choice.value
+            edit, label = documents.edit, named(choice.label)
             if task in document.tasks:
-                await ctx.write(
-                    f"Unlinked {named(choice.label)}.", documents.edit, document.id, remove_tasks=[task]
-                )
+                await ctx.write(f"Unlinked {label}.", edit, document.id, remove_tasks=[task])
             else:
-                await ctx.write(
-                    f"Linked {named(choice.label)}.", documents.edit, document.id, add_tasks=[task]
-                )
+                await ctx.write(f"Linked {label}.", edit, document.id, add_tasks=[task])
 
     other = "a document" if isinstance(record, Task) else "a task or plan"
     await ctx.app.push_screen(Picker(f"Link or unlink {other}", find), chosen)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
-from waypost.errors import Refused, WaypostError
+from waypost.errors import Refused
 from waypost.operations import claims, queries, status, tasks
 from waypost.records import Task
 from waypost.session import Session
@@ -123,9 +123,6 @@ ACTIONS = {
 
 
 async def perform(ctx: AppContext, action_id: str, ids: Sequence[str], unmark: Callable[[], None]) -> None:
-    try:
+    with ctx.reporting_errors():
         chosen = await ctx.store.read(lambda session: [session.run(queries.task, task) for task in ids])
-    except WaypostError as error:
-        ctx.say(error.message, "error")
-        return
-    await ACTIONS[action_id].handler(Marked(ctx, chosen, unmark))
+        await ACTIONS[action_id].handler(Marked(ctx, chosen, unmark))

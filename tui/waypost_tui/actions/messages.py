@@ -34,7 +34,7 @@ async def answer(ctx: AppContext, question: Question) -> None:
 
 async def answer_on_task(ctx: AppContext, task: Task) -> bool:
     """Offer the task's first open question for an answer. Return False if it has none."""
-    asked = await ctx.store.read(lambda session: session.run(messages.questions_on, task.id))
+    asked = await ctx.store.run(messages.questions_on, task.id)
     if waiting := next((question for question in asked if question.status == "open"), None):
         await answer(ctx, waiting)
     return waiting is not None
@@ -55,7 +55,7 @@ async def tell(ctx: AppContext, about: object) -> None:
         reply = session.ask(messages.tell, answers["to"].strip(), answers["text"])
         return outcome(f"Told {reply.value.to}.", reply)
 
-    names = [agent.name for agent in await ctx.store.read(lambda session: session.run(supervision.agents))]
+    names = [agent.name for agent in await ctx.store.run(supervision.agents)]
     fields = (
         Field("text", "Memo", hint="It arrives as news", needed=True),
         Field("to", "To", one_line(_concerned(about) or ALL), options=[ALL, *names], needed=True),

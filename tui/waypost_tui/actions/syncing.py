@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
+from functools import partial
 
 from waypost.errors import SyncFailed, WaypostError
 from waypost_tui.context import AppContext
@@ -15,21 +16,20 @@ class Syncer:
         if self._live.is_syncing:
             self._ctx.say("A sync is already running.")
         else:
-            self._launch(self._ask_or_sync, asked=True)
+            self._launch(self._begin, asked=True)
 
     def start_if_due(self) -> None:
         synced_at, _, minutes = self._live.sync
         if self._live.is_syncing or not minutes or synced_at is None:
             return
-        if self._ctx.now() - max(synced_at, self._live.sync_tried_at or synced_at) >= timedelta(
-            minutes=minutes
-        ):
-            self._launch(self._sync_if_agreed, asked=False)
+        last = max(synced_at, self._live.sync_tried_at or synced_at)
+        if self._ctx.now() - last >= timedelta(minutes=minutes):
+            self._launch(self._begin, asked=False)
 
-    def _launch(self, work: Callable[[], Awaitable[None]], *, asked: bool) -> None:
+    def _launch(self, work: Callable[[bool], Awaitable[None]], *, asked: bool) -> None:
         async def run() -> None:
             try:
-                await work()
+                await work(asked)
             except WaypostError as error:
                 # Offline, an automatic sync fails again and again. The header keeps saying so.
                 if asked or not self._live.sync_failed:
@@ -43,31 +43,26 @@ class Syncer:
         self._live.repaint()
         self._ctx.app.run_worker(run(), group="live")
 
-    async def _ask_or_sync(self) -> None:
+    async def _begin(self, asked: bool) -> None:
         from waypost.operations import sync
         from waypost.render import reports
         from waypost_tui.dialogs.prompts import Confirm
 
         place = await self._ctx.store.detached(lambda session: session.run(sync.destination))
+        if not asked and (place.is_new or not place.remote):
+            return  # only the person agrees to a first push
         if not place.is_new:
-            await self._sync(place.remote, asked=True)
+            await self._sync(place.remote, asked)
             return
 
         def answered(agreed: bool | None) -> None:
             if agreed:
-                self._launch(lambda: self._sync(place.remote, asked=True), asked=True)
+                self._launch(partial(self._sync, place.remote), asked=True)
 
         question = Confirm("First push", f"Push to {place.remote}?", reports.consent(place), "push")
         await self._ctx.app.push_screen(question, answered)
 
-    async def _sync_if_agreed(self) -> None:
-        from waypost.operations import sync
-
-        place = await self._ctx.store.detached(lambda session: session.run(sync.destination))
-        if place.remote and not place.is_new:
-            await self._sync(place.remote, asked=False)
-
-    async def _sync(self, remote: str | None, *, asked: bool) -> None:
+    async def _sync(self, remote: str | None, asked: bool) -> None:
         from waypost.operations import sync
         from waypost.render import reports
 

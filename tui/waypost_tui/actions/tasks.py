@@ -45,7 +45,10 @@ def can_unblock(task: Task) -> bool:
 
 
 async def block_or_unblock(ctx: AppContext, task: Task) -> None:
-    await (unblock if can_unblock(task) else block)(ctx, task)
+    if can_unblock(task):
+        await ctx.write(f"Unblocked {named(task.title)}.", status.unblock, task.id)
+    else:
+        await block(ctx, task)
 
 
 async def block(ctx: AppContext, task: Task) -> None:
@@ -59,10 +62,6 @@ async def block(ctx: AppContext, task: Task) -> None:
 
     if not ctx.declines_closed(task):
         await ctx.app.push_screen(BlockDialog(task, ctx.store, save), ctx.report)
-
-
-async def unblock(ctx: AppContext, task: Task) -> None:
-    await ctx.write(f"Unblocked {named(task.title)}.", status.unblock, task.id)
 
 
 async def close_or_reopen(ctx: AppContext, task: Task) -> None:
@@ -136,11 +135,7 @@ _READERS: dict[str, Any] = {
 
 
 async def new(ctx: AppContext, _: object) -> None:
-    await _create(ctx, None)
-
-
-async def new_child(ctx: AppContext, parent: Task) -> None:
-    await _create(ctx, parent)
+    await create(ctx, None)
 
 
 async def edit(ctx: AppContext, task: Task) -> None:
@@ -171,8 +166,8 @@ async def hand_off(ctx: AppContext, task: Task) -> None:
 
     if ctx.declines_closed(task):
         return
-    known = await ctx.store.read(lambda session: session.run(supervision.agents))
-    found = await ctx.store.read(lambda session: session.run(queries.show, task.id, "task", fresh=False))
+    known = await ctx.store.run(supervision.agents)
+    found = await ctx.store.run(queries.show, task.id, "task", fresh=False)
     point = found.checkpoint if isinstance(found, results.TaskDetail) else None
     names = [agent.name for agent in known if not (task.claim and task.claim.holder == agent.name)]
     fields = (
@@ -209,7 +204,9 @@ async def defer(ctx: AppContext, task: Task) -> None:
         await ask(ctx, Form("Defer", DEFER_FIELDS, save, task.title))
 
 
-async def _create(ctx: AppContext, parent: Task | None) -> None:
+async def create(ctx: AppContext, parent: Task | None) -> None:
+    """Ask for a new task, which is a subtask if there is a `parent`."""
+
     def save(session: Session, answers: Answers) -> Outcome:
         reply = session.ask(tasks.create, parent=parent.id if parent else None, **arguments(answers))
         return outcome(f"Created {reply.value.id}.", reply, select=reply.value.id)

@@ -62,7 +62,7 @@ async def reassign(ctx: AppContext, work: Task | Checkpoint) -> None:
         reply = session.ask(verdicts.reject, work.id, to=to, reason=answers["reason"], kind=kind_of(work))
         return outcome(f"Reassigned {named(headline(reply.value.record))} to {to}.", reply)
 
-    names = [agent.name for agent in await ctx.store.read(lambda session: session.run(supervision.agents))]
+    names = [agent.name for agent in await ctx.store.run(supervision.agents)]
     fields = (
         Field("to", "To", hint="↓ picks an agent" if names else "A name", options=names, needed=True),
         Field("reason", "Next", hint="Optional: the first thing to do"),
@@ -81,11 +81,7 @@ async def withdraw(ctx: AppContext, record: Decision | Document | Proposal | Que
     await ask(ctx, Form(title, [reason], save, headline(record)))
 
 
-async def review(ctx: AppContext, work: Task | Checkpoint) -> None:
-    await open_review(ctx, work, at_diff=True)
-
-
-async def open_review(ctx: AppContext, work: Task | Checkpoint, *, at_diff: bool) -> None:
+async def review(ctx: AppContext, work: Task | Checkpoint, *, at_diff: bool = True) -> None:
     from waypost_tui.dialogs.review import ReviewDialog
 
     async def rule(verdict: str | None) -> None:

@@ -14,7 +14,7 @@ from waypost.operations import evidence, queries
 from waypost.records import Task
 from waypost.util.text import one_line
 from waypost_tui.context import AppContext
-from waypost_tui.dialogs.dialog import Dialog, Problem, key_hints
+from waypost_tui.dialogs.dialog import Dialog, Problem, key_line
 from waypost_tui.terminal import hold_keys_for
 
 # A wrapped criterion hangs clear of the numbers and ticks.
@@ -41,8 +41,7 @@ class Checklist(Dialog[None]):
         with self.frame("Acceptance"):
             yield Static(one_line(self._shown.title, 140), markup=False, classes="subject")
             yield from (self._list, self._problem)
-            hints = key_hints(("space", "tick or untick"), ("1–9", "by number"), ("esc", "done"))
-            yield Static(hints, classes="keys")
+            yield key_line(("space", "tick or untick"), ("1–9", "by number"), ("esc", "done"))
 
     def on_mount(self) -> None:
         self._show(0)
@@ -68,7 +67,7 @@ class Checklist(Dialog[None]):
                     lambda session: session.run(evidence.check_by_text, task, seen.text, met=not seen.met)
                 )
             finally:
-                self._shown = await store.read(lambda session: session.run(queries.task, task))
+                self._shown = await store.run(queries.task, task)
                 self._show(index)
         except WaypostError as error:
             self._problem.say(error.message)

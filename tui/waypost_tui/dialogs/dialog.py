@@ -48,4 +48,8 @@ def key_hints(*hints: tuple[str, str]) -> Content:
     )
 
 
+def key_line(*hints: tuple[str, str]) -> Static:
+    return Static(key_hints(*hints), classes="keys")
+
+
 _KEY_NAMES = {"esc": "escape"}

@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from waypost_tui.context import AppContext
-from waypost_tui.dialogs.dialog import Dialog, key_hints
+from waypost_tui.dialogs.dialog import Dialog, key_line
 
 _SYMBOLS = (
     ("● ◐ ! ◆", "A claim that is working, waiting, lapsed, or has no lease"),
@@ -52,7 +52,7 @@ class Help(Dialog[None]):
         with self.frame("Keys"):
             with VerticalScroll():
                 yield Static(Content("\n\n").join(blocks))
-            yield Static(key_hints(("↑↓", "scroll"), ("esc", "close")), classes="keys")
+            yield key_line(("↑↓", "scroll"), ("esc", "close"))
 
     def action_scroll(self, lines: int) -> None:
         self.query_one(VerticalScroll).scroll_relative(y=lines, animate=False, immediate=True)

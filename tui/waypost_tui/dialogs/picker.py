@@ -13,7 +13,7 @@ from waypost.operations import queries
 from waypost.records import Task
 from waypost.session import Session
 from waypost.util.text import one_line
-from waypost_tui.dialogs.dialog import Dialog, Problem, Result, key_hints
+from waypost_tui.dialogs.dialog import Dialog, Problem, Result, key_line
 from waypost_tui.dialogs.form import INSIST, LineInput
 from waypost_tui.forms import Field, Outcome
 from waypost_tui.live.threads import StoreThreads
@@ -115,7 +115,7 @@ class Picker(Finder[Choice[Value], Choice[Value]]):
             yield self.words
             yield self.options
             yield self.problem
-            yield Static(key_hints(("↑↓", "move"), ("enter", "choose"), ("esc", "cancel")), classes="keys")
+            yield key_line(("↑↓", "move"), ("enter", "choose"), ("esc", "cancel"))
 
     async def find(self, text: str) -> Found[Choice[Value]]:
         offers = [
@@ -156,14 +156,12 @@ class BlockDialog(Finder[Outcome, str | Task]):
             yield self.words
             yield self.options
             yield self.problem
-            yield Static(
-                key_hints(("enter", "block"), ("↑↓", "pick a task"), ("esc", "cancel")), classes="keys"
-            )
+            yield key_line(("enter", "block"), ("↑↓", "pick a task"), ("esc", "cancel"))
 
     async def find(self, text: str) -> Found[str | Task]:
         reason = text, Content.assemble(("Because   ", "dim"), one_line(text) or "…")
         try:
-            page = await self._store.read(lambda session: session.run(queries.page, "all", text, _OFFERED, 0))
+            page = await self._store.run(queries.page, "all", text, _OFFERED, 0)
         except WaypostError as error:  # words that are no search can still be a reason
             return Found([reason], error.message)
         others = (task for task in page.items if task.status != "closed" and task.id != self._blocked.id)

@@ -11,7 +11,7 @@ from textual.widgets import OptionList, Static
 
 from waypost.results import Conflict, Side
 from waypost.util.text import one_line, printable
-from waypost_tui.dialogs.dialog import Dialog, key_hints
+from waypost_tui.dialogs.dialog import Dialog, key_line
 
 _MOST_ITEMS = 10
 
@@ -37,7 +37,7 @@ class Confirm(Dialog[bool]):
                 yield Static(one_line(item, 70), markup=False)
             if len(self._items) > _MOST_ITEMS:
                 yield Static(f"and {len(self._items) - _MOST_ITEMS:,} more")
-            yield Static(key_hints(("y", self._verb), ("esc", "cancel")), classes="keys")
+            yield key_line(("y", self._verb), ("esc", "cancel"))
 
     def action_answer(self, agreed: bool) -> None:
         self.finish(agreed)
@@ -85,8 +85,7 @@ class Options(Dialog[int | None]):
                 yield Static(printable(self._text) + "\n", markup=False)
                 for index, option in enumerate(self._options):
                     yield _Option(index, option)
-            hints = key_hints((digits, "answer"), ("tab", "type an answer"), ("esc", "cancel"))
-            yield Static(hints, classes="keys")
+            yield key_line((digits, "answer"), ("tab", "type an answer"), ("esc", "cancel"))
 
     def action_pick(self, index: int) -> None:
         if index < len(self._options):
@@ -124,8 +123,7 @@ class Sides(Dialog[int | None]):
             yield OptionList(*ruled, compact=True)
             yield Static(_EFFECTS[conflict.type], classes="effect")
             digits = f"1–{min(len(conflict.sides), _DIGITS[-1])}"
-            hints = key_hints((digits, verb), ("↑↓", "move"), ("enter", verb), ("esc", "cancel"))
-            yield Static(hints, classes="keys")
+            yield key_line((digits, verb), ("↑↓", "move"), ("enter", verb), ("esc", "cancel"))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.finish(event.option_index + 1)

@@ -1,10 +1,11 @@
 """Shows one piece of work for review: what its agent says, what git says, and the diff."""
 
+from functools import partial
 from typing import ClassVar
 
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.content import Content
 
 from waypost import results
@@ -51,13 +52,12 @@ class ReviewDialog(Dialog[str | None]):
         self._summary = TextPane(ctx, "Loading…", id="summary")
         self._diff = DiffPane(ctx)
         self._footer = Footer(ctx)
+        self._hint = partial(hint_for, ctx)
         self._diff_asked_for = self._has_criteria = False
         self._changed: results.Changes | None = None
 
     def compose(self) -> ComposeResult:
-        yield self._summary
-        yield self._diff
-        yield self._footer
+        yield from (self._summary, self._diff, self._footer)
 
     def on_mount(self) -> None:
         self._summary.border_title = Content(f"Review {one_line(self._task_id, 60)}")
@@ -79,12 +79,9 @@ class ReviewDialog(Dialog[str | None]):
         self._show()
 
     async def action_check(self) -> None:
-        try:
-            task = await self._ctx.store.read(lambda session: session.run(queries.task, self._task_id))
-        except WaypostError as error:
-            self._ctx.say(error.message, "error")
-            return
-        await open_checklist(self._ctx, task, self._read_summary)
+        with self._ctx.reporting_errors():
+            task = await self._ctx.store.run(queries.task, self._task_id)
+            await open_checklist(self._ctx, task, self._read_summary)
 
     async def action_help(self) -> None:
         sections = {"Review": _KEYS, "In the diff": DIFF_KEYS, "Moving": MOVING}
@@ -114,14 +111,11 @@ class ReviewDialog(Dialog[str | None]):
         hints.insert(len(self._verdicts), turn)
         self._footer.show([*hints, scroll_hint(self._ctx), self._hint(_BACK), self._hint(HELP)])
 
-    def _hint(self, binding: Binding, label: str | None = None) -> KeyHint:
-        return hint_for(self._ctx, binding, label)
-
     async def _read_summary(self) -> None:
         store, task = self._ctx.store, self._task_id
-        try:
-            work = await store.read(lambda session: session.run(supervision.review, task, fresh=False))
-            to_read = await store.read(lambda session: session.run(documents.on, task))
+        with self._ctx.reporting_errors():
+            work = await store.run(supervision.review, task, fresh=False)
+            to_read = await store.run(documents.on, task)
             self._has_criteria = bool(work.record.acceptance)
             self._show()
             self._summary.write(describe_review(work, to_read, self._changed, self._ctx.now()))
@@ -130,8 +124,6 @@ class ReviewDialog(Dialog[str | None]):
                     lambda session: session.run(supervision.changes, task)
                 )
                 await self._read_summary()
-        except WaypostError as error:
-            self._ctx.say(error.message, "error")
 
     async def _read_diff(self) -> None:
         def read(session: Session) -> DiffLines:

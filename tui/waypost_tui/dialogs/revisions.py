@@ -14,7 +14,7 @@ from waypost.render.spans import byline
 from waypost.session import Session
 from waypost.util.text import one_line
 from waypost_tui.context import AppContext
-from waypost_tui.dialogs.dialog import Dialog, key_hints
+from waypost_tui.dialogs.dialog import Dialog, key_line
 from waypost_tui.dialogs.help import Help
 from waypost_tui.drawing.parts import Part
 from waypost_tui.drawing.side_by_side import captions, changes
@@ -83,20 +83,17 @@ class RevisionsDialog(Dialog[None]):
 
     async def _show(self) -> None:
         store = self._ctx.store
-        try:
+        with self._ctx.reporting_errors():
             if not self._versions:
                 self._versions = await store.read_slowly(self._list_versions)
                 self._pair = max(len(self._versions) - 2, 0), len(self._versions) - 1
             old, new = (self._versions[index] for index in self._pair)
             parts = await store.read_slowly(lambda session: self._compare(session, old, new))
-        except WaypostError as error:
-            self._ctx.say(error.message, "error")
-            return
-        self._pane.scroll_to(y=0, animate=False, immediate=True)
-        self._pane.write(())
-        self._pane.continue_with((captions(old.caption, new.caption), *parts))
-        place = f"{self._pair[1]} of {len(self._versions) - 1}"
-        self._pane.border_subtitle = place if parts else f"They are the same · {place}"
+            self._pane.scroll_to(y=0, animate=False, immediate=True)
+            self._pane.write(())
+            self._pane.continue_with((captions(old.caption, new.caption), *parts))
+            place = f"{self._pair[1]} of {len(self._versions) - 1}"
+            self._pane.border_subtitle = place if parts else f"They are the same · {place}"
 
     def _list_versions(self, session: Session) -> list[_Version]:
         versions = [_Version("Nothing yet")]
@@ -154,7 +151,7 @@ class DraftDialog(Dialog[str | None]):
             yield Static(one_line(self._document.title, 140), markup=False, classes="subject")
             yield Static(one_line(self._refusal.message, 800), markup=False)
             yield self._warning
-            yield Static(key_hints(("d", "compare"), ("e", "edit the draft"), save, leave), classes="keys")
+            yield key_line(("d", "compare"), ("e", "edit the draft"), save, leave)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return parameters != ("insist",) or isinstance(self._refusal, SecretFound)

@@ -14,7 +14,7 @@ from waypost.operations.queries import TaskFilter
 from waypost.records import Page
 from waypost.util.text import counted, one_line
 from waypost_tui.context import AppContext
-from waypost_tui.dialogs.dialog import key_hints
+from waypost_tui.dialogs.dialog import key_line
 from waypost_tui.dialogs.picker import Finder, Found
 from waypost_tui.forms import Field
 from waypost_tui.live.sources import TASK_TERMS
@@ -58,12 +58,12 @@ class SearchDialog(Finder[None, results.Hit]):
         with self.frame("Search") as frame:
             frame.styles.width, frame.styles.height = 110, "100%" if self.app.size.height < _TALL else "90%"
             yield from (self.words, self._status, self.options)
-            yield Static(key_hints(("↑↓", "move"), ("enter", "open"), ("esc", "cancel")), classes="keys")
+            yield key_line(("↑↓", "move"), ("enter", "open"), ("esc", "cancel"))
 
     async def find(self, text: str) -> Found[results.Hit]:
         if not text:
             return Found((), _TIP)
-        page = await self._ctx.store.read(lambda session: session.run(queries.search, text, _MOST))
+        page = await self._ctx.store.run(queries.search, text, _MOST)
         words = TaskFilter.parse(text).words if page.items else ()
         return Found([(hit, _option(hit, words)) for hit in page.items], _tally(page))
 

@@ -134,16 +134,13 @@ def _task_state(task: Task, now: datetime, asked: bool) -> tuple[Span, str]:
     if task.status == "review":
         return STATES["review"], "in review"
     if task.status == "deferred" and task.held:
-        return STATES[
-            "deferred"
-        ], f"for {age(now, task.deferred_until)}" if task.deferred_until else "deferred"
+        until = task.deferred_until
+        return STATES["deferred"], f"for {age(now, until)}" if until else "deferred"
+    if task.held and task.status == "blocked":
+        return STATES["blocked"], one_line(task.reason or "blocked", 28)
     if task.held:
-        waits = (
-            f"waits on {len(task.blocked_by)}" if task.blocked_by else "asked" if asked else "parent is held"
-        )
-        return STATES["blocked"], one_line(
-            task.reason or "blocked", 28
-        ) if task.status == "blocked" else waits
+        other = "asked" if asked else "parent is held"
+        return STATES["blocked"], f"waits on {len(task.blocked_by)}" if task.blocked_by else other
     if task.claim:
         return CLAIM_STATES[task.claim.state], one_line(task.claim.holder, 20)
     if task.reserved_for:

@@ -3,11 +3,12 @@
 import asyncio
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from textual.app import App
 from textual.screen import Screen
@@ -18,9 +19,6 @@ from waypost.operations import queries, settings, supervision
 from waypost.session import Session
 from waypost.util.text import one_line
 from waypost_tui.live.threads import StoreThreads
-
-if TYPE_CHECKING:
-    pass
 
 TICK_SECONDS = 1.0
 # How often git is asked whether new commits have made any record stale.
@@ -70,7 +68,8 @@ class Live:
         self._read_at = store.session.now()
         self._written = asyncio.Event()
         self._turn = asyncio.Lock()
-        self._watcher: Watcher | None = None
+        self._watcher: threading.Thread | None = None
+        self._stopping = threading.Event()
 
     @property
     def agents_at_work(self) -> int:
@@ -78,17 +77,17 @@ class Live:
 
     def start(self, on_tick: Callable[[], None]) -> None:
         self._on_tick = on_tick
-        loop = asyncio.get_running_loop()
-        self._watcher = Watcher(
-            self._store.session.changed_file, lambda: loop.call_soon_threadsafe(self._written.set)
-        )
+        changed = partial(asyncio.get_running_loop().call_soon_threadsafe, self._written.set)
+        watch = partial(_watch, self._store.session.changed_file, changed, self._stopping)
+        self._watcher = threading.Thread(target=watch, name="waypost-watch", daemon=True)
         self._watcher.start()
         self._app.run_worker(self._follow(), group="live")
         self._app.run_worker(self._follow_commits(), group="live")
 
     def stop(self) -> None:
+        self._stopping.set()
         if self._watcher:
-            self._watcher.stop()
+            self._watcher.join()
 
     async def catch_up(self, screen: LiveScreen | None = None) -> None:
         async with self._turn:
@@ -104,14 +103,8 @@ class Live:
                 self.repaint()
 
     async def mark_fresh(self) -> None:
-        try:
-            touched = await self._store.read(
-                lambda session: session.run(supervision.changed_since, self._cursor)
-            )
-        except WaypostError as error:
-            self.fail(error)
-            return
-        self._mark(touched)
+        with self.reading():
+            self._mark(await self._store.run(supervision.changed_since, self._cursor))
 
     async def tick(self) -> None:
         now = self._store.session.now()
@@ -125,12 +118,16 @@ class Live:
         self._show_sync()
         self._on_tick()
 
-    def fail(self, error: WaypostError) -> None:
-        """Report a failed read. What is on screen stays, under a message that lasts until one succeeds."""
-        if self.problem is None:  # the header has room for only the start, and the fix comes last
-            self._app.notify(one_line(error.message, 600), severity="error", timeout=15, markup=False)
-        self.problem = self._failure = error.message
-        self.repaint()
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Leave the block at a failed read. The screen stays, under a message, until a read succeeds."""
+        try:
+            yield
+        except WaypostError as error:
+            if self.problem is None:  # the header has room for only the start, and the fix comes last
+                self._app.notify(one_line(error.message, 600), severity="error", timeout=15, markup=False)
+            self.problem = self._failure = error.message
+            self.repaint()
 
     def repaint(self) -> None:
         if screen := self._showing():
@@ -173,32 +170,27 @@ class Live:
             )
 
         before = self.agents_at_work
-        try:
-            self._version, touched, self.asked, self.agents = await self._store.read(read)
-        except WaypostError as error:
-            self._version = None
-            self.fail(error)
-            return
-        self._mark(touched)
-        if self.agents_at_work != before:
-            self._redraw_header()
+        version = None  # after a failed read, the next tick tries again
+        with self.reading():
+            version, touched, self.asked, self.agents = await self._store.read(read)
+            self._mark(touched)
+            if self.agents_at_work != before:
+                self._redraw_header()
+        self._version = version
 
     def _mark(self, touched: results.Touched) -> None:
         self._cursor = touched.cursor
         self.fresh |= dict.fromkeys(touched.records, self._store.session.now())
 
     async def _read_header(self) -> None:
-        try:
+        with self.reading():
             waiting, self.sync = await self._store.read(
                 lambda session: (read_waiting(session), read_sync_status(session))
             )
-        except WaypostError as error:
-            self.fail(error)
-            return
-        if waiting != self.alerts.waiting:
-            self._redraw_header()
-        self.alerts.update(waiting)
-        self._show_sync()
+            if waiting != self.alerts.waiting:
+                self._redraw_header()
+            self.alerts.update(waiting)
+            self._show_sync()
 
     def _redraw_header(self) -> None:
         if screen := self._showing():
@@ -209,11 +201,9 @@ class Live:
             self._redraw_header()
 
     async def _data_version(self) -> int | None:
-        try:
+        with self.reading():
             return await self._store.read(Session.data_version)
-        except WaypostError as error:
-            self.fail(error)
-            return None
+        return None
 
     def _showing(self) -> LiveScreen | None:
         stack = reversed(self._app.screen_stack) if self._app.is_running else ()
@@ -274,35 +264,15 @@ _STEP_MS = 10
 _DEBOUNCE_MS = 30
 
 
-class Watcher:
-    """Calls `changed`, on a thread of its own, whenever the file is written."""
+def _watch(file: Path, changed: Callable[[], object], stopping: threading.Event) -> None:
+    """Call `changed` whenever the file is written, until `stopping` is set."""
+    from watchfiles import watch
 
-    def __init__(self, file: Path, changed: Callable[[], object]) -> None:
-        self._file = file
-        self._changed = changed
-        self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._watch, name="waypost-watch", daemon=True)
-
-    def start(self) -> None:
-        self._thread.start()
-
-    def stop(self) -> None:
-        self._stopping.set()
-        if self._thread.is_alive():
-            self._thread.join()
-
-    def _watch(self) -> None:
-        from watchfiles import watch
-
-        # The file may be missing, or the system out of watches. The slow poll covers the gap.
-        while not self._stopping.is_set():
-            with suppress(OSError, RuntimeError):
-                for _ in watch(
-                    self._file,
-                    watch_filter=None,
-                    debounce=_DEBOUNCE_MS,
-                    step=_STEP_MS,
-                    stop_event=self._stopping,
-                ):
-                    self._changed()
-            self._stopping.wait(1)
+    # The file may be missing, or the system out of watches. The slow poll covers the gap.
+    while not stopping.is_set():
+        with suppress(OSError, RuntimeError):
+            for _ in watch(
+                file, watch_filter=None, debounce=_DEBOUNCE_MS, step=_STEP_MS, stop_event=stopping
+            ):
+                changed()
+        stopping.wait(1)

@@ -142,22 +142,18 @@ def _read(
 def read_detail(session: Session, record_id: str, kind: str) -> results.Detail:
     """Read a record's detail, with the task that it is about or a document's text."""
     with session.snapshot() as reader:
-        return _detail(reader, record_id, kind)
-
-
-def _detail(session: Session, record_id: str, kind: str) -> results.Detail:
-    if kind == "conflict":
-        return results.Detail(
-            kind=kind, record=session.run(conflicts.conflict, record_id), history=Page((), 0)
-        )
-    found = session.run(queries.show, record_id, kind, fresh=False)
-    if isinstance(found.record, Document):
-        return _with_text(session, found, found.record)
-    if task := getattr(found.record, "task", None):
-        placed = results.DecisionOnTask if isinstance(found, results.DecisionDetail) else results.OnTask
-        with suppress(NotFound):
-            return placed(**vars(found), task=session.run(queries.task, task))
-    return found
+        if kind == "conflict":
+            return results.Detail(
+                kind=kind, record=reader.run(conflicts.conflict, record_id), history=Page((), 0)
+            )
+        found = reader.run(queries.show, record_id, kind, fresh=False)
+        if isinstance(found.record, Document):
+            return _with_text(reader, found, found.record)
+        if task := getattr(found.record, "task", None):
+            placed = results.DecisionOnTask if isinstance(found, results.DecisionDetail) else results.OnTask
+            with suppress(NotFound):
+                return placed(**vars(found), task=reader.run(queries.task, task))
+        return found
 
 
 def _with_text(session: Session, found: results.Detail, document: Document) -> results.DocumentDetail:

@@ -4,10 +4,11 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
-from waypost.session import Session
+from waypost.session import Operation, Session
 
+Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
@@ -23,6 +24,12 @@ class StoreThreads:
 
     async def read(self, query: Callable[[Session], Result]) -> Result:
         return await self._run(self._reader, query)
+
+    async def run(
+        self, operation: Operation[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        """Run one operation that only reads."""
+        return await self.read(lambda session: session.run(operation, *args, **kwargs))
 
     async def read_slowly(self, query: Callable[[Session], Result]) -> Result:
         """Run a read that may call git, on a thread of its own."""

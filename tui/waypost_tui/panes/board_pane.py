@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from textual import events
 from textual.content import Content
 
-from waypost.errors import WaypostError
 from waypost.operations import queries
 from waypost.util.text import counted, one_line
 from waypost_tui.context import AppContext
@@ -97,10 +96,8 @@ class BoardPane(RecordList):
     async def _count_other_tabs(self) -> None:
         others = [tab.name for tab in self.tabs if tab is not self.listing]
         if others and not self.ctx.live.problem:
-            try:
+            with self.ctx.live.reading():
                 self._counts |= await self.ctx.store.read(
                     lambda session: {name: session.run(queries.count, name, self.filter) for name in others}
                 )
-            except WaypostError as error:
-                self.ctx.live.fail(error)
         self.label_border()

@@ -5,7 +5,7 @@ from textual.content import Content
 from textual.message import Message
 from textual.strip import Strip
 
-from waypost.errors import NotFound, WaypostError
+from waypost.errors import NotFound
 from waypost.operations import supervision
 from waypost.records import Stored
 from waypost.results import Detail, TaskDetail
@@ -46,20 +46,17 @@ class DetailPane(LongPane):
 
     async def show(self, record: Stored | None) -> None:
         wanted = self._wanted = _identity(record)
-        try:
+        with self.ctx.live.reading():
             found = await self.ctx.store.read(lambda session: self._read(session, wanted))
-        except WaypostError as error:
-            self.ctx.live.fail(error)
-            return
-        if wanted != self._wanted:
-            return
-        if self.record is None or _identity(self.record) != wanted:
-            self.scroll_to(y=0, animate=False, immediate=True)
-            self.border_title = Content(one_line(record.id if record else "Detail", 60))
-        self._detail = found
-        self.continue_with(rest(found) if found else ())
-        self.tick()
-        await self._find_links()
+            if wanted != self._wanted:
+                return
+            if self.record is None or _identity(self.record) != wanted:
+                self.scroll_to(y=0, animate=False, immediate=True)
+                self.border_title = Content(one_line(record.id if record else "Detail", 60))
+            self._detail = found
+            self.continue_with(rest(found) if found else ())
+            self.tick()
+            await self._find_links()
 
     def tick(self) -> None:
         self.write(describe(self._detail, self.ctx.now()) if self._detail else self.placeholder)
@@ -76,15 +73,12 @@ class DetailPane(LongPane):
         words = self._possible_ids()
         if words == self._looked_up:
             return
-        try:
-            known = await self.ctx.store.read(lambda session: session.run(supervision.ids_among, words))
-        except WaypostError as error:
-            self.ctx.live.fail(error)
-            return
-        if words == self._possible_ids():
-            self._looked_up, self.links = words, known
-            self.refresh()
-            self.post_message(self.Linked())
+        with self.ctx.live.reading():
+            known = await self.ctx.store.run(supervision.ids_among, words)
+            if words == self._possible_ids():
+                self._looked_up, self.links = words, known
+                self.refresh()
+                self.post_message(self.Linked())
 
     def _possible_ids(self) -> tuple[str, ...]:
         if (shown := self._detail) is None:

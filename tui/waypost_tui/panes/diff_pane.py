@@ -5,7 +5,6 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 from textual.content import Content
-from textual.geometry import Size
 from textual.strip import Strip
 
 from waypost.util.text import one_line, printable
@@ -43,9 +42,8 @@ class DiffPane(TextPane):
         self.write([*remarks, BLANK] if remarks else [])
         self._name_file()
 
-    def lay_out(self) -> None:
-        super().lay_out()
-        self.virtual_size = Size(0, len(self._lines) + len(self._diff.lines))
+    def line_count(self) -> int:
+        return len(self._lines) + len(self._diff.lines)
 
     def render_line(self, y: int) -> Strip:
         index, width = self._top + y, self.size.width

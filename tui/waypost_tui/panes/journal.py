@@ -1,14 +1,11 @@
 """Shows the journal, newest first, fetching only the lines near the screen."""
 
-import asyncio
 from dataclasses import replace
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from textual import events
-from textual.binding import BindingType
 from textual.content import Content
 from textual.geometry import Size
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from waypost.errors import WaypostError
@@ -22,8 +19,7 @@ from waypost_tui.context import AppContext
 from waypost_tui.drawing.activity import entry_row
 from waypost_tui.drawing.spans import Row
 from waypost_tui.live.sources import NO_MATCH
-
-_MARGIN = 12
+from waypost_tui.panes.record_list import MARGIN, LongList
 
 
 class JournalWindow(NamedTuple):
@@ -35,35 +31,18 @@ class JournalWindow(NamedTuple):
     top: int = 0
 
 
-class Journal(ScrollView, can_focus=True, inherit_bindings=False):
-    ALLOW_SELECT = False
+class Journal(LongList):
     filter_terms = "by:amber kind:decision task:ID"
-    BINDINGS: ClassVar[list[BindingType]] = [*keys.MOVING, keys.OPEN]
-    DEFAULT_CSS = """
-    Journal {
-        width: 1fr;
-        height: 1fr;
-        overflow-x: hidden;
-        border: round $foreground 25%;
-        border-title-color: $foreground 60%;
-        border-subtitle-color: $foreground 60%;
-        &:focus { border: round $primary; border-title-color: $primary; border-title-style: bold; }
-        &:focus:nocolor { border: heavy $primary; }
-    }
-    """
+    DEFAULT_CSS = "Journal { width: 1fr; }"
 
     def __init__(self, ctx: AppContext) -> None:
-        super().__init__()
-        self.ctx = ctx
-        self.filter = ""
-        self.cursor = 0
+        super().__init__(ctx)
         self.window = JournalWindow()
         # Where the person had read to when this visit began; None until that is read.
         self._looked: int | None = None
         self._newest_shown = 0
         self._selected_seq = 0
         self._drawn: list[Row] = []
-        self._turn = asyncio.Lock()
 
     @property
     def selected(self) -> ActivityEntry | None:
@@ -88,12 +67,6 @@ class Journal(ScrollView, can_focus=True, inherit_bindings=False):
             top = max(min(self._top, self.cursor), self.cursor - self._height + 1)
             self._selected_seq = 0
             await (self._settle(top) if self._covers(top) else self._fetch(top))
-
-    async def action_page(self, pages: int) -> None:
-        await self.action_move(pages * self._height)
-
-    async def action_edge(self, last: bool) -> None:
-        await self.action_move(self.window.total * (1 if last else -1))
 
     async def on_click(self, event: events.Click) -> None:
         inside = event.get_content_offset(self)
@@ -129,14 +102,6 @@ class Journal(ScrollView, can_focus=True, inherit_bindings=False):
             strip = Strip([])
         return strip.adjust_cell_length(width).apply_style(base)
 
-    @property
-    def _top(self) -> int:
-        return round(self.scroll_y)
-
-    @property
-    def _height(self) -> int:
-        return self.size.height or self.app.size.height
-
     def _entry(self, index: int) -> ActivityEntry | None:
         entries, place = self.window.entries, index - self.window.offset
         return entries[place] if 0 <= place < len(entries) else None
@@ -161,18 +126,15 @@ class Journal(ScrollView, can_focus=True, inherit_bindings=False):
         wanted, opening, store = ActivityFilter.parse(self.filter), self._looked is None, self.ctx.store
         # On the top line the cursor follows the newest; anywhere else it keeps to its entry.
         held = self._selected_seq if self.cursor else 0
-        try:
+        with self.ctx.live.reading():
             if self._looked is None:
-                self._looked = await store.read(lambda session: session.run(supervision.last_looked))
+                self._looked = await store.run(supervision.last_looked)
             place = (self._looked, held, self.cursor, top, self._height)
             # A filter goes through the whole journal.
             read = store.read_slowly if self.filter else store.read
             self.window = await read(lambda session: _read(session, wanted, *place, opening))
-        except WaypostError as error:
-            self.ctx.live.fail(error)
-            return
-        self.cursor = self.window.cursor
-        await self._settle(self.window.top)
+            self.cursor = self.window.cursor
+            await self._settle(self.window.top)
 
     async def _settle(self, top: int) -> None:
         total, unseen = self.window.total, self.window.unseen
@@ -220,8 +182,8 @@ def _read(
             top, cursor = top + found - cursor if top else 0, found
         cursor = max(min(cursor, total - 1), 0)
         top = max(min(top, cursor, total - height), cursor - height + 1, 0)
-        offset = max(top - _MARGIN, 0)
+        offset = max(top - MARGIN, 0)
         entries = (
-            reader.run(supervision.activity_entries, wanted, height + 2 * _MARGIN, offset) if total else ()
+            reader.run(supervision.activity_entries, wanted, height + 2 * MARGIN, offset) if total else ()
         )
         return JournalWindow(entries, offset, total, unseen, cursor, top)

@@ -82,7 +82,7 @@ class StepsPane(BoardPane):
             )
             await self.reload()
             if follows:
-                await self.move_to(self.total)
+                await self.action_edge(True)
             return
         async with self._turn:
             self.marked.clear()

@@ -1,6 +1,7 @@
 """A list of any length. It fetches and draws only the rows near the screen, and follows its record by id."""
 
 import asyncio
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import ClassVar, NamedTuple
@@ -13,7 +14,6 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from waypost.errors import WaypostError
 from waypost.records import Stored
 from waypost_tui import keys
 from waypost_tui.context import AppContext
@@ -23,7 +23,7 @@ from waypost_tui.drawing.spans import Paragraph, Row, Span
 from waypost_tui.live.sources import NO_MATCH, Listing, Window, fetch_window
 
 # Rows fetched beyond each edge, so that ordinary moves never wait for the store.
-_MARGIN = 12
+MARGIN = 12
 # How long a key still means the record that someone else's write took from under the cursor.
 REACTION_SECONDS = 0.6
 
@@ -36,19 +36,46 @@ class _Line(NamedTuple):
     has_cursor: bool = False
 
 
-class RecordList(ScrollView, can_focus=True, inherit_bindings=False):
+class LongList(ScrollView, can_focus=True, inherit_bindings=False):
+    """A cursor over rows that are fetched a window at a time."""
+
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [*keys.MOVING, keys.OPEN]
 
+    def __init__(self, ctx: AppContext, *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.ctx = ctx
+        self.filter = ""
+        self.cursor = 0
+        # Held while the window or the cursor changes, so that a fetch never lands on a moved cursor.
+        self._turn = asyncio.Lock()
+
+    async def action_move(self, rows: int) -> None:
+        raise NotImplementedError
+
+    async def action_page(self, pages: int) -> None:
+        await self.action_move(pages * self._height)
+
+    async def action_edge(self, last: bool) -> None:
+        await self.action_move(sys.maxsize if last else -sys.maxsize)
+
+    @property
+    def _top(self) -> int:
+        return round(self.scroll_y)
+
+    @property
+    def _height(self) -> int:
+        # Before the first layout, the terminal's height is the bound.
+        return self.size.height or self.app.size.height
+
+
+class RecordList(LongList):
     class Changed(Message):
         """The selection or the count may be different."""
 
     def __init__(self, ctx: AppContext, listing: Listing, *, id: str) -> None:
-        super().__init__(id=id)
-        self.ctx = ctx
+        super().__init__(ctx, id=id)
         self.listing = listing
-        self.filter = ""
-        self.cursor = 0
         # Ids, in the order that they were marked. They outlast a change of filter or tab.
         self.marked: dict[str, None] = {}
         self.window: Window | None = None
@@ -56,8 +83,6 @@ class RecordList(ScrollView, can_focus=True, inherit_bindings=False):
         self._last_height = 0
         self._drawn: dict[int, _Line] = {}
         self._base = Style()
-        # Held while the window or the cursor changes, so that a fetch never lands on a moved cursor.
-        self._turn = asyncio.Lock()
 
     @property
     def total(self) -> int:
@@ -110,9 +135,9 @@ class RecordList(ScrollView, can_focus=True, inherit_bindings=False):
         self.marked.clear()
         self._settle(self._top)
 
-    async def move_to(self, index: int) -> None:
+    async def action_move(self, rows: int) -> None:
         self._departed = None
-        await self._reveal(index - self.cursor)
+        await self._reveal(rows)
 
     async def _reveal(self, step: int) -> None:
         # A step and not an index: a fetch that has the turn may move the rows first.
@@ -124,15 +149,6 @@ class RecordList(ScrollView, can_focus=True, inherit_bindings=False):
             else:
                 await self._fetch(top, None)
 
-    async def action_move(self, rows: int) -> None:
-        await self.move_to(self.cursor + rows)
-
-    async def action_page(self, pages: int) -> None:
-        await self.move_to(self.cursor + pages * self._height)
-
-    async def action_edge(self, last: bool) -> None:
-        await self.move_to(self.total if last else 0)
-
     def tick(self) -> None:
         """Repaint only the lines that read differently, which keeps an idle screen idle."""
         for y in range(self.size.height):
@@ -142,7 +158,7 @@ class RecordList(ScrollView, can_focus=True, inherit_bindings=False):
     async def on_click(self, event: events.Click) -> None:
         inside = event.get_content_offset(self)
         if inside is not None and self._top + inside.y < self.total:
-            await self.move_to(self._top + inside.y)
+            await self.action_move(self._top + inside.y - self.cursor)
             if event.chain == 2:
                 await self.run_action(keys.OPEN.action)
 
@@ -181,15 +197,6 @@ class RecordList(ScrollView, can_focus=True, inherit_bindings=False):
             elif fresh:
                 base += palette.fresh
         return strip.adjust_cell_length(width).apply_style(base)
-
-    @property
-    def _top(self) -> int:
-        return round(self.scroll_y)
-
-    @property
-    def _height(self) -> int:
-        # Before the first layout, the terminal's height is the bound.
-        return self.size.height or self.app.size.height
 
     def _line(self, y: int) -> _Line:
         index = self._top + y
@@ -236,21 +243,18 @@ class RecordList(ScrollView, can_focus=True, inherit_bindings=False):
             filter=self.filter,
             top=top,
             height=self._height,
-            margin=_MARGIN,
+            margin=MARGIN,
             cursor=self.cursor,
             follow=follow,
             reveal=reveal,
         )
-        try:
+        with self.ctx.live.reading():
             self.window = await self.ctx.store.read(query)
-        except WaypostError as error:
-            self.ctx.live.fail(error)
-            return
-        self.cursor = self.window.cursor
-        # The wheel may have turned while the store was read.
-        self._settle(self.window.top + self._top - scrolled_from)
-        if not self._covers(self._top):
-            self.call_later(self._fetch_scrolled)
+            self.cursor = self.window.cursor
+            # The wheel may have turned while the store was read.
+            self._settle(self.window.top + self._top - scrolled_from)
+            if not self._covers(self._top):
+                self.call_later(self._fetch_scrolled)
 
     def _settle(self, top: int) -> None:
         self.virtual_size = Size(0, self.total)

@@ -8,7 +8,6 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from waypost import results
-from waypost.errors import WaypostError
 from waypost.operations import supervision
 from waypost.records import Stored
 from waypost_tui import keys
@@ -79,27 +78,19 @@ class ActivityScreen(OverviewScreen, FilterScreen):
 
     async def reload(self) -> None:
         await self.journal.reload()
-        try:
-            page = await self.ctx.store.read(lambda session: session.run(supervision.roster, _MOST_AGENTS))
-        except WaypostError as error:
-            self.ctx.live.fail(error)
-            return
-        # By name, so that the order holds still while they work.
-        self._members = sorted(page.items, key=lambda member: (member.state == "lapsed", member.name))
-        self._roster.border_title = f"Agents {page.total:,}"
-        self._roster.border_subtitle = "waypost agents lists all" if page.total > _MOST_AGENTS else ""
-        self.tick()
+        with self.ctx.live.reading():
+            page = await self.ctx.store.run(supervision.roster, _MOST_AGENTS)
+            # By name, so that the order holds still while they work.
+            self._members = sorted(page.items, key=lambda member: (member.state == "lapsed", member.name))
+            self._roster.border_title = f"Agents {page.total:,}"
+            self._roster.border_subtitle = "waypost agents lists all" if page.total > _MOST_AGENTS else ""
+            self.tick()
 
     def tick(self) -> None:
         self.journal.tick()
         briefly = self.has_class("narrow") and self.focused is not self._roster
         lines = tuple(drawing.roster(self._members, self.ctx.now(), briefly=briefly))
         self._roster.write(lines or self._roster.placeholder)
-
-    def repaint(self) -> None:
-        super().repaint()
-        self.journal.refresh()
-        self._roster.lay_out()
 
     async def action_open(self) -> None:
         if entry := self.journal.selected:

@@ -7,9 +7,9 @@ from typing import ClassVar
 from textual import events, on
 from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
+from textual.widget import Widget
 
 from waypost import results
-from waypost.errors import WaypostError
 from waypost.operations import queries, supervision
 from waypost.records import Stored
 from waypost.util.text import fold
@@ -21,6 +21,7 @@ from waypost_tui.context import AppContext
 from waypost_tui.live.refresh import LiveScreen
 from waypost_tui.panes.bars import Footer, Header, KeyHint, hint_for
 from waypost_tui.panes.detail import DetailPane
+from waypost_tui.panes.text_pane import TextPane
 
 KeySections = Mapping[str, Sequence[Binding]]
 _WIDE = 100
@@ -52,14 +53,9 @@ class TabScreen(LiveScreen, inherit_bindings=False):
 
     async def go_to(self, record_id: str, kind: str | None = None) -> None:
         """Show any record on a page, from which Back returns here."""
-        try:
-            found = await self.ctx.store.read(
-                lambda session: session.run(queries.show, record_id, kind, fresh=False)
-            )
-        except WaypostError as error:
-            self.ctx.say(error.message, "error")
-            return
-        await self.show_page(found.record)
+        with self.ctx.reporting_errors():
+            found = await self.ctx.store.run(queries.show, record_id, kind, fresh=False)
+            await self.show_page(found.record)
 
     async def show_page(self, record: Stored) -> None:
         if self.is_active:
@@ -69,8 +65,10 @@ class TabScreen(LiveScreen, inherit_bindings=False):
         self.header.refresh()
 
     def repaint(self) -> None:
-        self.header.refresh()
-        self.footer.refresh()
+        for widget in self.walk_children(Widget):
+            if isinstance(widget, TextPane):
+                widget.lay_out()
+            widget.refresh()
 
     def fit(self, width: int) -> None:
         self.set_class(width < _WIDE, "narrow")
@@ -123,16 +121,18 @@ class RecordScreen(TabScreen):
 
     BINDINGS: ClassVar[list[BindingType]] = [action.binding for action in ACTIONS.values() if action.key]
 
-    async def choose_link(self, detail: DetailPane) -> None:
+    detail: DetailPane
+
+    async def action_follow(self) -> None:
         from waypost_tui.dialogs.picker import Choice, Picker
 
-        ids = detail.links
+        ids = self.detail.links
         if not ids:
             self.ctx.say(f"This names no other record. {self.ctx.own('s')} searches them all.", "warning")
             return
 
         async def find(text: str) -> list[Choice[results.Hit]]:
-            hits = await self.ctx.store.read(lambda session: session.run(supervision.named, ids))
+            hits = await self.ctx.store.run(supervision.named, ids)
             wanted = (hit for hit in hits if fold(text) in fold(f"{hit.id} {hit.kind} {hit.title}"))
             return [Choice(hit, hit.title, hit.id if hit.kind == "task" else hit.kind) for hit in wanted]
 
@@ -164,11 +164,10 @@ class RecordScreen(TabScreen):
         return [self.hint(action.binding, label) for action, label in labelled if label]
 
 
-_ACTIONS = catalogue.ACTIONS.values()
-_ANYWHERE = [action.binding for action in _ACTIONS if action.takes(None)]
+_ANYWHERE = [action.binding for action in ACTIONS.values() if action.takes(None)]
 _KEYED = (catalogue.NEW, *(binding for binding in _ANYWHERE if binding.key))
 _ON_A_RECORD = (
-    *(action.binding for action in _ACTIONS if action.key and not action.takes(None)),
+    *(action.binding for action in ACTIONS.values() if action.key and not action.takes(None)),
     *(keys.MARK, keys.FOLLOW, keys.PAGE),
 )
 

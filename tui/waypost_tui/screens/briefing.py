@@ -89,11 +89,6 @@ class BriefingScreen(OverviewScreen):
             preview: WorkType[None] = self._preview
             self.run_worker(preview, group="preview", exclusive=True)
 
-    def repaint(self) -> None:
-        super().repaint()
-        self._measure.lay_out()
-        self._text.lay_out()
-
     def on_click(self, event: events.Click) -> None:
         inside = event.get_content_offset(self._measure) if event.widget is self._measure else None
         if inside is None or self.briefing is None or self.has_class("narrow"):

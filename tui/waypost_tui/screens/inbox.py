@@ -2,7 +2,6 @@
 
 from typing import ClassVar
 
-from waypost.errors import WaypostError
 from waypost.records import Checkpoint, Task
 from waypost.results import InboxItem
 from waypost_tui import keys
@@ -67,13 +66,10 @@ class InboxScreen(PaneScreen):
         if not (isinstance(item, InboxItem) and item.kind in _REVIEWED):
             await super().action_open()
             return
-        try:
+        with self.ctx.reporting_errors():
             work = await self.ctx.store.read(lambda session: sources.record_behind(session, item))
-        except WaypostError as error:
-            self.ctx.say(error.message, "error")
-            return
-        assert isinstance(work, Task | Checkpoint)
-        await verdicts.open_review(self.ctx, work, at_diff=False)
+            assert isinstance(work, Task | Checkpoint)
+            await verdicts.review(self.ctx, work, at_diff=False)
 
     def _show_hints(self) -> None:
         item, subject = self.pane.selected, self.subject

@@ -35,10 +35,7 @@ class PaneScreen(RecordScreen, FilterScreen):
         self.detail = DetailPane(ctx)
 
     def compose(self) -> ComposeResult:
-        yield self.header
-        yield self.footer
-        yield Vertical(*self.panes, id="panes")
-        yield self.detail
+        yield from (self.header, self.footer, Vertical(*self.panes, id="panes"), self.detail)
 
     async def on_mount(self) -> None:
         self.fit(self.app.size.width)
@@ -67,12 +64,6 @@ class PaneScreen(RecordScreen, FilterScreen):
         for pane in self.panes:
             pane.tick()
         self.detail.tick()
-
-    def repaint(self) -> None:
-        super().repaint()
-        self.detail.lay_out()
-        for pane in self.panes:
-            pane.refresh()
 
     async def action_turn_pane(self, step: int) -> None:
         self.enter(self.panes[(self.panes.index(self.pane) + step) % len(self.panes)])
@@ -108,7 +99,7 @@ class PaneScreen(RecordScreen, FilterScreen):
 
     async def action_follow(self) -> None:
         await self._show_detail()
-        await self.choose_link(self.detail)
+        await super().action_follow()
 
     async def action_open_page(self) -> None:
         await self._show_detail()

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 
-from waypost.errors import BadInput, NotFound, WaypostError
+from waypost.errors import BadInput, NotFound
 from waypost.operations import plans
 from waypost.records import Stored, Task
 from waypost.session import Session
@@ -78,10 +78,6 @@ class PlansScreen(PaneScreen):
         await self._show_detail()
         self._show_hints()
 
-    def repaint(self) -> None:
-        super().repaint()
-        self.summary.refresh()
-
     @on(RecordList.Changed)
     def follow_plan(self) -> None:
         if self._wanted_plan != self._shown_plan and not self._loading.locked():
@@ -105,13 +101,8 @@ class PlansScreen(PaneScreen):
         await self.steps.turn_tab(step)
 
     async def action_back(self) -> None:
-        if (
-            self.pane is self.plans
-            or self._reading
-            or self._filter_bar
-            or self.pane.filter
-            or self.pane.marked
-        ):
+        is_busy = self._reading or self._filter_bar or self.pane.filter or self.pane.marked
+        if self.pane is self.plans or is_busy:
             await super().action_back()
         else:
             self.enter(self.plans)
@@ -145,30 +136,25 @@ class PlansScreen(PaneScreen):
         return self._run.detail.record.id if self._run else None
 
     async def _select_plan_of(self, task: str) -> bool:
-        try:
-            plan = await self.ctx.store.read(lambda session: session.run(plans.holding, task))
-        except WaypostError as error:
-            self.ctx.live.fail(error)
-            return False
+        plan = None
+        with self.ctx.live.reading():
+            plan = await self.ctx.store.run(plans.holding, task)
         return plan is not None and await self.plans.select(plan)
 
     async def _load(self, *, again: bool = False) -> None:
         async with self._loading:
-            # The cursor may move on while a plan is read.
-            while again or self._wanted_plan != self._shown_plan:
-                wanted, again = self._wanted_plan, False
-                try:
+            with self.ctx.live.reading():
+                # The cursor may move on while a plan is read.
+                while again or self._wanted_plan != self._shown_plan:
+                    wanted, again = self._wanted_plan, False
                     # Off the quick reader, so that rows keep coming while a large plan is read.
                     self._run = await self.ctx.store.read_slowly(partial(_read, wanted, self._run))
-                except WaypostError as error:
-                    self.ctx.live.fail(error)
-                    return
-                self.summary.show(self._run)
-                self._share_height()
-                await self.steps.take(self._run)
-                await self.timeline.take(self._run)
-                if self._shown_plan != wanted:
-                    return
+                    self.summary.show(self._run)
+                    self._share_height()
+                    await self.steps.take(self._run)
+                    await self.timeline.take(self._run)
+                    if self._shown_plan != wanted:
+                        return
 
     def _share_height(self) -> None:
         """Give the steps whatever height the lists above and below them can spare."""
@@ -185,10 +171,10 @@ class PlansScreen(PaneScreen):
 
 
 def _read(plan: str | None, before: LoadedPlan | None, session: Session) -> LoadedPlan | None:
+    if plan is None:
+        return None
     try:
-        detail = session.run(plans.show, plan) if plan else None
+        detail = session.run(plans.show, plan)
     except (NotFound, BadInput):
         return None  # it has just gone, and the list is about to say so
-    if detail is None:
-        return None
     return before if before and before.detail == detail else LoadedPlan(detail)

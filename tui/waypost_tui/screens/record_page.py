@@ -53,17 +53,10 @@ class RecordPage(RecordScreen):
     def tick(self) -> None:
         self.detail.tick()
 
-    def repaint(self) -> None:
-        super().repaint()
-        self.detail.lay_out()
-
     async def show_page(self, record: Stored) -> None:
         self._trail.append((self._record, self.detail.scroll_y))
         self._record = record
         await self.reload()
-
-    async def action_follow(self) -> None:
-        await self.choose_link(self.detail)
 
     async def action_back(self) -> None:
         if not self._trail:

@@ -14,7 +14,7 @@ from waypost.operations import sync
 from waypost.render import reports
 from waypost.session import Session
 from waypost.util.text import one_line
-from waypost_tui.dialogs.dialog import Dialog, Problem, key_hints
+from waypost_tui.dialogs.dialog import Dialog, Problem, key_line
 from waypost_tui.live.threads import detached
 
 
@@ -42,7 +42,7 @@ class Welcome(Dialog[None]):
                 "sent until you sync.\n\nTo look around first, quit and run: waypost demo"
             )
             yield Problem()
-            yield Static(key_hints(("enter", "make a store"), ("q", "quit")), classes="keys")
+            yield key_line(("enter", "make a store"), ("q", "quit"))
 
     def action_create(self) -> None:
         if not self._is_making:
