@@ -14,6 +14,8 @@ TASK_TYPES = (*WORK_TYPES, "epic")
 LINK_TYPES = ("blocks", "discovered-from", "related")
 DOCUMENT_TYPES = ("spec", "architecture", "contract", "diagram")
 DEFAULT_PRIORITY = 2
+# Changes of a task's state that come with a checkpoint, which says the same and more.
+ECHOED_ACTIONS = ("submit", "handoff", "send-back", "reassign")
 ALL = "all"  # a memo to every agent
 PERSON_NAME = "person"  # a memo to whoever supervises
 

@@ -9,11 +9,12 @@ from weakref import WeakKeyDictionary
 from waypost.db import journal
 from waypost.db.events import Event
 from waypost.db.store import Store
+from waypost.records import ECHOED_ACTIONS
 
 # A submission, a handoff, a send-back or a reassignment writes a checkpoint, which tells the whole action.
 # Its echoes are the task's change of state, and the clearing of the last handoff that may follow that.
-_IS_ECHO = """(
-    kind = 'task' AND json_extract(line, '$.action') IN ('submit', 'handoff', 'send-back', 'reassign')
+_IS_ECHO = f"""(
+    kind = 'task' AND json_extract(line, '$.action') IN {ECHOED_ACTIONS}
     OR kind = 'checkpoint' AND json_extract(line, '$.action') = 'seen' AND json_extract(line, '$.batch') = (
         SELECT json_extract(b.line, '$.batch') FROM events b WHERE b.seq = events.seq - 1 AND b.kind = 'task'
     )
@@ -23,9 +24,9 @@ _known: "WeakKeyDictionary[Store, tuple[int, str, list[int]]]" = WeakKeyDictiona
 
 
 def history_of(store: Store, record: str) -> list[Event]:
-    """The events of a record and of what hangs on it, oldest first and without echoes."""
+    """The events of a record and of what hangs on it, oldest first."""
     own = "SELECT seq FROM events WHERE record = ?1 UNION SELECT seq FROM events WHERE task = ?1"
-    return _events(store, f"seq IN ({own}) AND {_IS_ECHO} IS NOT 1", record)
+    return _events(store, f"seq IN ({own})", record)
 
 
 def edits_of(store: Store, task: str, limit: int) -> list[Event]:

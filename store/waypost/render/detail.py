@@ -41,15 +41,17 @@ def sheet(
     found.sections.insert(
         0, _untitled("unheard", fact("Not yet heard by", ", ".join(shown.unheard_by), "warning"))
     )
+    latest = shown.history.items[:changes]
     history = [
         Line(
             ((one_line(one.actor), "plain"), (f" {one.summary}", "muted")),
             mark=(age(one.at, now).rjust(4) + " ", "muted"),
             lead=f"{local(one.at)}  ",
         )
-        for one in shown.history.items[:changes]
+        for one in latest
+        if not (one.kind == "task" and one.action in records.ECHOED_ACTIONS)
     ]
-    older = _more(shown.history.total - len(history), Hint("see them", "history", shown.record.id))
+    older = _more(shown.history.total - len(latest), Hint("see them", "history", shown.record.id))
     found.sections.append(Section("history", "History", (*history, older)))
     return found
 
