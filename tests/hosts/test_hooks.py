@@ -75,7 +75,7 @@ def test_a_killed_agents_replacement_resumes_from_the_start_hook_alone(person):
     assert f"{release}  Release 2.4: waits on {passkey}" in sections["Blocked"]
     assert free in sections["Ready to claim"]
 
-    takeover = work.split("waypost ")[1].partition("\n")[0].split()
+    takeover = work.split("`waypost ")[1].partition("`")[0].split()
     assert waypost_json(*takeover, env=shell("s2"))["assignee"] == name_in(briefing) != first
     late = waypost("close", passkey, "--reason", "All done", env=shell("s1"))
     assert (late.returncode, "kept there as a note" in late.stderr) == (3, True)

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from waypost.briefing.prime import prime
-from waypost.operations import claims, handoffs, knowledge, reviews
+from waypost.operations import claims, handoffs, knowledge, queries, reviews
 from waypost.render.detail import detail as as_text
 from waypost.render.detail import sheet
 from waypost.render.paint import finish
-from waypost.views import activity, detail, history
+from waypost.views import activity, detail
 from waypost.views.activity import ActivityFilter
 from waypost_tui.drawing.details import describe
 
@@ -34,7 +34,7 @@ def test_a_lapsed_task_has_one_colour_in_its_detail_and_in_its_parents(person, a
     assert marks.count(("!", "error")) == 2
 
 
-def test_activity_and_history_tell_each_action_once_and_count_alike(person, agent, add):
+def test_activity_and_a_detail_tell_each_action_once(person, agent, add):
     task, amber, everything = add("Ship"), agent("amber"), ActivityFilter()
     amber.run(claims.claim, task)
     amber.run(handoffs.hand_off, task, done="Half", next="The rest")
@@ -42,8 +42,10 @@ def test_activity_and_history_tell_each_action_once_and_count_alike(person, agen
     person.run(reviews.send_back, task, reason="Finish it")
     amber.run(handoffs.submit, task, done="All")
     told = ["submission", "rejection", "handoff", "claim", "create"]
-    for page in (person.run(history.history, task), agent("birch").run(activity.page, everything)):
-        assert ([one.action for one in page.items], page.total) == (told, 5)
+    page = agent("birch").run(activity.page, everything)
+    assert ([one.action for one in page.items], page.total) == (told, 5)
+    shown = as_text(person.run(queries.show, task), person.now())
+    assert len(shown.partition("History\n")[2].splitlines()) == 5
     for place, action in enumerate(told):
         (entry,) = person.run(activity.entries, everything, 1, place)
         assert entry.action == action

@@ -73,6 +73,7 @@ def test_history_tells_a_tasks_story_in_harmless_lines(person, agent):
         "amber claimed it on main",
         "amber noted: ␛[2J{it} second line",
         "amber decided: Cookies",
+        "amber passed it on",
         "amber handed it off to birch, next: Tests",
         "dev closed it: Shipped",
     ]
