@@ -1,6 +1,7 @@
 """Versions, migrations, the write lock and failures of the disk."""
 
 import os
+import shutil
 import sqlite3
 import threading
 from contextlib import closing
@@ -8,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from tests.db.clones import foreign_line
+from tests.promises.release import RELEASES
 from tests.support import git
 from waypost.db import journal, schema
 from waypost.db.lock import WriteLock
@@ -16,6 +18,8 @@ from waypost.operations import claims, tasks
 from waypost.session import Session
 from waypost.views import listing
 from waypost.work import lookup
+
+STEPS = tuple(schema.MIGRATIONS)
 
 
 def query(path, statement):
@@ -55,12 +59,15 @@ def test_a_migration_backs_up_first_and_keeps_events_and_leases(agent, database,
     amber = agent("amber")
     task = amber.run(claims.claim_next).id
     events = query(database, "SELECT * FROM events")
-    monkeypatch.setattr(schema, "MIGRATIONS", [add_column])
+    monkeypatch.setattr(schema, "MIGRATIONS", [*STEPS, add_column])
     for _ in range(2):
         with Session.open() as upgraded:
             assert upgraded.run(lookup.task, task).claim.state == "working"
     (backup,) = (database.parent / "backups").glob("*.db")
-    assert [query(path, "PRAGMA user_version") for path in (backup, database)] == [[(1,)], [(2,)]]
+    assert [query(path, "PRAGMA user_version") for path in (backup, database)] == [
+        [(len(STEPS) + 1,)],
+        [(len(STEPS) + 2,)],
+    ]
     assert query(backup, "SELECT * FROM events") == query(database, "SELECT * FROM events") == events
 
 
@@ -68,17 +75,17 @@ def test_an_upgrade_applies_the_events_that_were_kept_unread(person, database, m
     line = foreign_line("task", "wp-later", {"title": "From format 2"}, v=2)
     person.run(lambda call: journal.receive(call.store, [line]))
     assert person.run(listing.count, "ready") == 1
-    monkeypatch.setattr(schema, "MIGRATIONS", [add_column])
+    monkeypatch.setattr(schema, "MIGRATIONS", [*STEPS, add_column])
     monkeypatch.setattr("waypost.db.merge.FORMAT", 2)
     with Session.open() as upgraded:
         assert upgraded.run(lookup.task, "wp-later").ready
 
 
 def test_a_failed_migration_changes_nothing(database, monkeypatch):
-    monkeypatch.setattr(schema, "MIGRATIONS", [add_column, add_column])
+    monkeypatch.setattr(schema, "MIGRATIONS", [*STEPS, add_column, add_column])
     with pytest.raises(StoreError, match="duplicate column"):
         Session.open()
-    monkeypatch.setattr(schema, "MIGRATIONS", [add_column])
+    monkeypatch.setattr(schema, "MIGRATIONS", [*STEPS, add_column])
     with Session.open() as upgraded:
         assert upgraded.run(listing.count, "ready") == 1
 
@@ -138,3 +145,15 @@ def test_threads_writing_two_stores_never_mix_them(person, tmp_path):
     with other:
         for session in (person, other):
             assert [task.title for task in session.run(listing.page, "all").items] == [session.project] * 20
+
+
+def test_the_first_schema_migrates_to_the_tables_of_a_new_store(database):
+    def layout():
+        columns = "SELECT t.name, c.name, c.type FROM sqlite_master t, pragma_table_info(t.name) c"
+        return {*query(database, columns), *query(database, "SELECT type, name FROM sqlite_master")}
+
+    new = layout()
+    shutil.copy(RELEASES / "0.1.0/waypost.db", database)
+    query(database, "ALTER TABLE agents DROP COLUMN hooked")
+    Session.open().close()
+    assert layout() == new

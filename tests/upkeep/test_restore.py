@@ -48,9 +48,9 @@ def test_an_older_backup_is_migrated_and_left_as_it_was(cli, person, monkeypatch
     task = cli.new("First")
     saved = Path(cli.json("backup")["path"])
     before = saved.read_bytes()
-    monkeypatch.setattr(schema, "MIGRATIONS", [lambda store: None])
+    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, lambda store: None])
     cli.text("restore", saved)
-    assert ask(person, "PRAGMA user_version") == [(2,)]
+    assert ask(person, "PRAGMA user_version") == [(schema.current_version(),)]
     assert cli.ids("ready") == [task]
     assert saved.read_bytes() == before
 

@@ -6,7 +6,7 @@ import sqlite3
 from waypost.errors import StoreError
 from waypost.system.gitdir import common_git_dir, present, upwards
 
-SCHEMA_VERSION = 1  # one more than the steps in schema.MIGRATIONS, which is too slow to import here
+SCHEMA_VERSION = 2  # one more than the steps in schema.MIGRATIONS, which is too slow to import here
 
 DATABASE = "waypost.db"
 LOCK = "lock"

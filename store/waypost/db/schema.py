@@ -15,10 +15,24 @@ from waypost.db.store import START_AGAIN, Store
 from waypost.db.tables import DERIVED_TABLES
 from waypost.errors import NoStore, StoreError
 
+
+def _extend_local_tables(store: Store) -> None:
+    """Add the local tables, columns and indexes that an older store lacks. A new column needs a default."""
+    database = store.database
+    for table in LOCAL_TABLES:
+        name = table._meta.table_name
+        present = {column.name for column in database.get_columns(name)}
+        for column in table._meta.sorted_fields:
+            if present and column.name not in present:
+                context = database.get_sql_context()
+                store.sql(f"ALTER TABLE {name} ADD COLUMN {context.sql(column.ddl(context)).query()[0]}")
+    _create_tables(store, LOCAL_TABLES)
+
+
 # Step N takes schema N to N + 1. It need only alter the local tables, and never touches an event:
 # the other tables are then dropped and rebuilt, which also applies events that were kept unread.
 # Raise location.SCHEMA_VERSION with each step.
-MIGRATIONS: list[Callable[[Store], None]] = []
+MIGRATIONS: list[Callable[[Store], None]] = [_extend_local_tables]
 
 _DRAFT = "new.db"
 
