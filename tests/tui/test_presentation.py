@@ -44,7 +44,7 @@ def test_activity_and_a_detail_tell_each_action_once(person, agent, add):
     told = ["submission", "rejection", "handoff", "claim", "create"]
     page = agent("birch").run(activity.page, everything)
     assert ([one.action for one in page.items], page.total) == (told, 5)
-    shown = as_text(person.run(queries.show, task), person.now())
+    shown = finish(as_text(person.run(queries.show, task), person.now()))
     assert len(shown.partition("History\n")[2].splitlines()) == 5
     for place, action in enumerate(told):
         (entry,) = person.run(activity.entries, everything, 1, place)

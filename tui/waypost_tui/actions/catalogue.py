@@ -187,7 +187,7 @@ _ALL = (
     Action("task.priority", "p", "Set the priority", {Task: tasks.prioritise}, lambda _: "priority"),
     Action("task.defer", "z", "Defer", {Task: tasks.defer}),
     Action("task.block-more", "B", "Block, even if already blocked", {Task: tasks.block}),
-    Action("task.child", "N", "New subtask", {Task: tasks.create}),
+    Action("task.child", "N", "New child task", {Task: tasks.create}),
     Action("task.decide", "D", "Record a decision on this task", {Task: knowledge.decide_on_task}),
     Action(
         "memory.promote",

@@ -211,7 +211,7 @@ async def create(ctx: AppContext, parent: Task | None) -> None:
         reply = session.ask(tasks.create, parent=parent.id if parent else None, **arguments(answers))
         return outcome(f"Created {reply.value.id}.", reply, select=reply.value.id)
 
-    title, subject = ("New subtask", parent.title) if parent else ("New task", "")
+    title, subject = ("New child task", parent.title) if parent else ("New task", "")
     await ask(ctx, Form(title, (*_fields(None), paths_field((), _PATHS_HINT)), save, subject))
 
 
