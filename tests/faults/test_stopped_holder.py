@@ -18,7 +18,7 @@ from waypost.session import Session
 _HOLDER = """
 import os, signal
 from waypost.session import Session
-from waypost.work import tasks
+from waypost.operations import tasks
 
 def stop_midway(call):
     with call.writing():
