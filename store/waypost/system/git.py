@@ -1,12 +1,21 @@
-"""Facts read from the caller's checkout. Without git, or outside it, there simply are none."""
+"""Facts read from the caller's checkout. Where git cannot tell, `GitFailed` says why.
+
+A `deadline` is a reading of `time.monotonic()`.
+"""
 
 import os
-from typing import NamedTuple
+import time
+from typing import TYPE_CHECKING, NamedTuple
 
+from waypost.errors import WaypostError
 from waypost.system.gitdir import common_git_dir, find_worktree, read_head
 from waypost.util.text import encodable
 
+if TYPE_CHECKING:
+    import subprocess
+
 _TIMEOUT_SECONDS = 20
+_DAMAGE = ("corrupt", "bad object", "bad tree", "object file", "unable to read", "could not read", "inflate")
 # Git sets these for its hooks. They would make every directory answer for the hook's checkout.
 _REDIRECTIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 
@@ -17,6 +26,127 @@ class Checkout(NamedTuple):
     worktree: str | None = None
     branch: str | None = None
     commit: str | None = None
+
+
+class GitFailed(WaypostError):
+    """Git gave no answer. The cause has git's own reason, and the fix."""
+
+
+class GitTimedOut(GitFailed):
+    """Git gave no answer in the time that it had."""
+
+
+def ask(cwd: str, *arguments: str, deadline: float | None = None, stdin: str = "") -> str | None:
+    """What a read-only git command prints, or None when it answers no, which is its exit status 1.
+
+    Most commands fail on a commit that the repository lacks, so `resolve` a stored one first.
+    """
+    printed = _run(cwd, arguments, None, deadline, stdin)
+    return None if printed is None else _text(printed).rstrip("\n")
+
+
+def read(
+    cwd: str, most_bytes: int, *arguments: str, deadline: float | None = None, stdin: str = ""
+) -> tuple[str, bool]:
+    """The start of what a read-only git command prints, and whether there was more."""
+    printed = _run(cwd, arguments, max(most_bytes, 0), deadline, stdin) or b""
+    return _text(printed), len(printed) > most_bytes
+
+
+def _text(printed: bytes) -> str:
+    return encodable(os.fsdecode(printed))
+
+
+def _run(
+    cwd: str, arguments: tuple[str, ...], most_bytes: int | None, deadline: float | None, stdin: str
+) -> bytes | None:
+    import subprocess
+
+    deadline = min(time.monotonic() + _TIMEOUT_SECONDS, float("inf") if deadline is None else deadline)
+    late = GitTimedOut(
+        f"Git failed: `git {arguments[0]}` took too long. See whether `git status` is slow too."
+    )
+    if deadline <= time.monotonic():
+        raise late
+    try:
+        process = subprocess.Popen(
+            ["git", "--no-optional-locks", *arguments],
+            cwd=cwd,
+            env=environment() | {"LC_ALL": "C"},  # its reasons are told apart by their words
+            stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+    except OSError as error:
+        if error.filename == "git":
+            raise GitFailed(
+                f"Git failed to start: {error.strerror}. Install git, or add it to PATH."
+            ) from error
+        raise GitFailed(f"Git failed to start in {encodable(cwd)}: {error.strerror}.") from error
+    with process:
+        try:
+            printed, complaint = _exchange(process, os.fsencode(stdin), most_bytes, deadline)
+            if most_bytes is not None and len(printed) > most_bytes:
+                return printed[: most_bytes + 1]
+            status = process.wait(max(deadline - time.monotonic(), 0.05))
+        except (TimeoutError, subprocess.TimeoutExpired):
+            raise late from None
+        finally:
+            process.kill()
+    lines = _text(complaint).splitlines()
+    reasons = [line.partition(": ")[2] for line in lines if line.startswith(("fatal: ", "error: "))]
+    if status == 0 or (status == 1 and not reasons):
+        return printed if status == 0 or most_bytes is not None else None
+    raise GitFailed(_explained(cwd, reasons or lines or [f"it ended with status {status}"]))
+
+
+def _exchange(
+    process: "subprocess.Popen[bytes]", unsent: bytes, most_bytes: int | None, deadline: float
+) -> tuple[bytes, bytes]:
+    """Feed the process, and gather its output and its errors until they end or there is too much."""
+    import selectors
+
+    printed, complaint, rest = bytearray(), bytearray(), memoryview(unsent)
+    with selectors.DefaultSelector() as pipes:
+        assert process.stdout and process.stderr
+        pipes.register(process.stdout, selectors.EVENT_READ, printed)
+        pipes.register(process.stderr, selectors.EVENT_READ, complaint)
+        if process.stdin:
+            os.set_blocking(process.stdin.fileno(), False)
+            pipes.register(process.stdin, selectors.EVENT_WRITE)
+        while pipes.get_map() and (most_bytes is None or len(printed) <= most_bytes):
+            if (left := deadline - time.monotonic()) <= 0:
+                raise TimeoutError
+            for pipe, _ in pipes.select(left):
+                if pipe.data is not None:
+                    pipe.data.extend(chunk := os.read(pipe.fd, 65536))
+                    if not chunk:
+                        pipes.unregister(pipe.fileobj)
+                    continue
+                try:
+                    rest = rest[os.write(pipe.fd, rest[:65536]) :]
+                except BrokenPipeError:
+                    rest = rest[:0]
+                if not rest and process.stdin:
+                    pipes.unregister(process.stdin)
+                    process.stdin.close()
+    return bytes(printed), bytes(complaint)
+
+
+def _explained(cwd: str, reasons: list[str]) -> str:
+    import shlex
+
+    said = " ".join(reasons).lower()
+    if "dubious ownership" in said or "unsafe repository" in said:
+        top = shlex.quote(worktree_of(cwd) or encodable(cwd))
+        fix = f"If you trust it, run `git config --global --add safe.directory {top}`."
+    elif "index" in said:
+        fix = "If git's index is damaged, remove that file and run `git reset`."
+    elif any(sign in said for sign in _DAMAGE):
+        fix = "The repository may be damaged: run `git fsck`."
+    else:
+        fix = "Run `git status` there to see more."
+    return f"Git failed: {reasons[0][:300].rstrip('.')}. {fix}"
 
 
 def output(cwd: str, *arguments: str) -> str | None:
