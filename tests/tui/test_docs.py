@@ -11,11 +11,11 @@ from tests.support import commit
 from tests.tui.driver import running
 from waypost.knowledge import documents
 from waypost.operations import documents as documents_operations
+from waypost.util.diffs import aligned
 from waypost.views import listing
 from waypost_tui.drawing import documents as drawing
 from waypost_tui.drawing.markdown import markdown
 from waypost_tui.drawing.parts import split_markdown
-from waypost_tui.drawing.side_by_side import aligned
 
 pytestmark = pytest.mark.anyio
 

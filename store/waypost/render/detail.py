@@ -20,6 +20,7 @@ from waypost.util.text import counted, one_line
 from waypost.util.times import age, local
 
 _HISTORY_IN_TEXT = 8
+_WHOLE_PROPOSAL = 50  # lines; of a longer text, only the changes are shown
 _CHECKPOINTS = {"handoff": "Handoff", "submission": "Submitted", "rejection": "Sent back"}
 
 
@@ -300,10 +301,10 @@ def _staleness(one: Knowledge) -> Section:
 
 
 def _proposal(one: records.Proposal) -> Iterator[Section]:
-    from difflib import unified_diff
+    from waypost.util import diffs
 
     old, new = one.before.splitlines(), one.after.splitlines()
-    compared = list(unified_diff(old, new, n=len(old), lineterm=""))[3:] or [f" {line}" for line in old]
+    compared = diffs.marked(old, new) if len(old) <= _WHOLE_PROPOSAL else diffs.hunks(one.before, one.after)
     roles = ((line, spans.DIFF_ROLES.get(line[0], "plain")) for line in compared)
     yield _untitled("diff", *(Line(((x[1:], role),), mark=(x[0], role), lead=x[0]) for x, role in roles))
     yield Section("why", "Why", [prose(one.why)])

@@ -139,11 +139,11 @@ def reading(read: Reading, now: datetime, revision: int | None = None) -> str:
 
 
 def comparison(pair: Comparison) -> str:
-    from difflib import unified_diff
+    from waypost.util.diffs import hunks
 
-    names = f"revision {pair.old}", f"revision {pair.new}" if pair.new else "now"
-    diff = unified_diff(pair.before.splitlines(), pair.after.splitlines(), *names, lineterm="")
-    return diff_text(diff) or "They are the same."
+    names = f"--- revision {pair.old}", f"+++ revision {pair.new}" if pair.new else "+++ now"
+    diff = [*hunks(pair.before, pair.after)]
+    return diff_text((*names, *diff)) if diff else "They are the same."
 
 
 def flagged(one: Flagged) -> str:
