@@ -192,5 +192,6 @@ def _look_after(run):
     for line in ("setup cursor", "rules", "rules --check", "setup cursor --remove", "doctor", "doctor --fix"):
         run(line)
     run("backup ../backup.db")
+    run("backup --prune")
     run("restore ../backup.db")
     run("restore")

@@ -7,8 +7,8 @@ import click
 from waypost.cli.command import Family, command
 from waypost.cli.door import Door
 from waypost.cli.progress import logged_progress
-from waypost.errors import Refused, WaypostError
-from waypost.operations import backups, settings
+from waypost.errors import BadInput, Refused, WaypostError
+from waypost.operations import backups, pruning, settings
 from waypost.operations.doctor import Check, examine
 from waypost.operations.doctor import fix as repair
 from waypost.render import reports
@@ -73,10 +73,30 @@ def list_(door: Door) -> None:
 config = Family("config", "Read and change settings.", list_, get, set_)
 
 
-@command("waypost backup", "waypost backup ~/shop-memory.db")
+@command("waypost backup", "waypost backup ~/shop-memory.db", "waypost backup --prune")
 @click.argument("path", required=False)
-def backup(door: Door, path: str | None) -> None:
+@click.option("--prune", is_flag=True, help="Instead, remove old automatic backups. Yours are never removed.")
+@click.option(
+    "--keep-days",
+    type=int,
+    metavar="N",
+    help=f"With --prune: keep the last N days. Default: {pruning.KEEP_DAYS}.",
+)
+def backup(door: Door, path: str | None, prune: bool, keep_days: int | None) -> None:
     """Copy the store to PATH or its backups folder, while agents keep working."""
+    if prune:
+        if path is not None:
+            raise BadInput("--prune takes no PATH: it looks only in the store's backups folder.")
+        days = pruning.KEEP_DAYS if keep_days is None else keep_days
+        gone = pruning.prune(backups.store_folder(os.getcwd()), days)
+        text = lines(*(f"Removed {_row(one)}" for one in gone))
+        door.say(
+            {"items": gone, "total": len(gone)},
+            text or f"No automatic backup is over {counted(days, 'day')} old.",
+        )
+        return
+    if keep_days is not None:
+        raise BadInput("--keep-days goes with --prune.")
     made = door.run(backups.back_up, path)
     door.say(made, f"Backed up to {made.path}")
 

@@ -9,11 +9,14 @@ from waypost.db.local import LOCAL_TABLES, EventRow
 from waypost.db.store import Store
 from waypost.errors import NoStore, StoreDamaged, StoreError, WaypostError
 from waypost.hints import Hint, Message
+from waypost.operations import pruning
 from waypost.util.frozen import Frozen
 from waypost.util.text import counted, one_line
 
 _FIX = Hint("repair it", "doctor", fix=True)
 _RESTORE = Hint("list the backups to put back", "restore")
+_PRUNE = Hint("remove them", "backup", prune=True)
+_MUCH_ROOM = 100_000_000  # bytes
 _BEYOND_REPAIR = "The journal itself is damaged, so nothing can be rebuilt from it."
 
 
@@ -65,6 +68,9 @@ def _checks(store: Store) -> Iterator[Check]:
         yield _ok("search", "The search index matches the journal.")
     if redaction.is_purge_due(store):
         yield _broken("redaction", "Redacted text may still lie in the database's files.", _FIX)
+    if (size := sum(one.bytes for one in pruning.old_backups(store.folder))) > _MUCH_ROOM:
+        cause = f"Automatic backups over {pruning.KEEP_DAYS} days old take {size // 1_000_000:,} MB."
+        yield Check(subject="backups", state="todo", message=Message(cause, (_PRUNE,)))
 
 
 def _damaged(folder: str, cause: str) -> Check:
