@@ -89,7 +89,11 @@ class Detail(Frozen):
     unheard_by: tuple[str, ...] = ()  # agents at work that have not been told of it as it now stands
 
 
-class TaskDetail(Detail):
+class DetailWithLists(Detail):
+    left_out: Mapping[str, int]  # by list, how many items a limit left out
+
+
+class TaskDetail(DetailWithLists):
     record: Task
     why_not_ready: tuple[str, ...]
     links: tuple[Link, ...]
@@ -104,11 +108,11 @@ class TaskDetail(Detail):
     extra: Mapping[str, Any]  # imported fields that Waypost has no place for
 
 
-class MemoryDetail(Detail):
+class MemoryDetail(DetailWithLists):
     earlier_versions: tuple[Version, ...]
 
 
-class DecisionDetail(Detail):
+class DecisionDetail(DetailWithLists):
     record: Decision
     chain: tuple[Decision, ...]  # with what it replaced and what replaced it, oldest first
 
@@ -193,6 +197,7 @@ class Review(Frozen):
     branch: str | None
     base: str | None  # the commit that the work began at
     commit: str | None  # the commit that it was left at; None while it goes on
+    left_out: Mapping[str, int]  # by list, how many items a limit left out
 
 
 class FileChange(Frozen):

@@ -78,13 +78,16 @@ def list_(
 
 @command("waypost show wp-7k2m9qd4xe")
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
-def show(door: Door, ids: tuple[str, ...]) -> None:
-    """Show any record in full. Several ids give a list."""
+@options.record_limit
+def show(door: Door, ids: tuple[str, ...], limit: int | None) -> None:
+    """Show any record. Several ids give a list."""
     from waypost.render.detail import detail
 
-    found = tuple(door.run(queries.show, record) for record in ids)
+    if limit is None and not door.json:
+        limit = queries.SHOWN
+    found = tuple(door.run(queries.show, record, limit=limit) for record in ids)
     value = found[0] if len(found) == 1 else Page(found, len(found))
-    door.say(value, lambda: "\n\n".join(detail(one, door.now) for one in found))
+    door.say(value, lambda: "\n\n".join(detail(one, door.now, limit=limit or 0) for one in found))
 
 
 @command("waypost history wp-7k2m9qd4xe")

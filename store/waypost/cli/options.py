@@ -68,6 +68,13 @@ def limit(function: Function) -> Function:
     return click.option("-n", "--limit", type=int, default=DEFAULT_LIMIT, metavar="N", help=help)(function)
 
 
+def record_limit(function: Function) -> Function:
+    help = (
+        "Show the newest N of each list; 0 shows all, and long texts whole. Default: 20, or all with --json."
+    )
+    return click.option("-n", "--limit", type=int, metavar="N", help=help)(function)
+
+
 def split(values: Iterable[str]) -> tuple[str, ...]:
     """`-l a,b` is `-l a -l b`."""
     return tuple(part.strip() for value in values for part in value.split(",") if part.strip())

@@ -36,13 +36,18 @@ def inbox(door: Door, ids: tuple[str, ...], clear: bool, limit: int) -> None:
 @command("waypost review wp-7k2m9qd4xe", "waypost review wp-7k2m9qd4xe --diff")
 @options.task_id
 @click.option("--diff", is_flag=True, help="Print the diff of the work since the claim.")
-def review(door: Door, task_id: str, diff: bool) -> None:
+@options.record_limit
+def review(door: Door, task_id: str, diff: bool, limit: int | None) -> None:
     """Show submitted or handed-off work with its commits, for a verdict."""
     if diff:
+        if limit:
+            raise BadInput("--limit does not apply to a diff. Leave one of them out.")
         found = door.run(supervision.diff, task_id)
         return door.say(found, supervising.diff(found), bare=True)
-    work, changed = door.run(supervision.review, task_id), door.run(supervision.changes, task_id)
-    return door.say(work, supervising.review(work, changed, door.now), changes=changed)
+    if limit is None:
+        limit = 0 if door.json else queries.SHOWN
+    work, changed = door.run(supervision.review, task_id, limit=limit), door.run(supervision.changes, task_id)
+    return door.say(work, supervising.review(work, changed, door.now, limit=limit), changes=changed)
 
 
 @command("waypost approve wp-7k2m9qd4xe")

@@ -7,7 +7,7 @@ than running it.
 from weakref import WeakKeyDictionary
 
 from waypost.db import journal
-from waypost.db.events import Event
+from waypost.db.events import FORMAT, Event, to_json
 from waypost.db.store import Store
 from waypost.records import ECHOED_ACTIONS
 
@@ -19,14 +19,31 @@ _IS_ECHO = f"""(
         SELECT json_extract(b.line, '$.batch') FROM events b WHERE b.seq = events.seq - 1 AND b.kind = 'task'
     )
 )"""
+_CLOCK = "json_extract(line, '$.clock')"  # with the id, an event's `sort_key`
 # For each open store: the seq and id of the last event that was examined, and the echoes up to it.
 _known: "WeakKeyDictionary[Store, tuple[int, str, list[int]]]" = WeakKeyDictionary()
 
 
-def history_of(store: Store, record: str) -> list[Event]:
-    """The events of a record and of what hangs on it, oldest first."""
+def history_of(store: Store, record: str, limit: int = 0) -> tuple[list[Event], int]:
+    """The latest events of a record and of what hangs on it, oldest first, and the count of all."""
     own = "SELECT seq FROM events WHERE record = ?1 UNION SELECT seq FROM events WHERE task = ?1"
-    return _events(store, f"seq IN ({own})", record)
+    total = int(store.sql(f"SELECT count(*) FROM ({own})", record).fetchone()[0])
+    if 0 < limit < total:
+        own = f"SELECT seq FROM events WHERE seq IN ({own}) ORDER BY {_CLOCK} DESC, id DESC LIMIT {limit:d}"
+    return _events(store, f"seq IN ({own})", record), total
+
+
+def versions_of(store: Store, kind: str, record: str, limit: int = 0) -> tuple[list[Event], int]:
+    """The latest events that changed a record's text, oldest first, and the count of all."""
+    changes = f"""SELECT seq FROM (
+        SELECT seq, clock, id, text, lag(text) OVER (ORDER BY clock, id) AS before FROM (
+            SELECT seq, id, {_CLOCK} AS clock, json_extract(line, '$.fields.text') AS text FROM events
+            WHERE record = ? AND kind = ? AND json_type(line, '$.fields.text') = 'text'
+                AND json_extract(line, '$.v') <= {FORMAT}
+        )
+    ) WHERE text IS NOT before ORDER BY clock, id"""
+    found = [seq for (seq,) in store.sql(changes, record, kind)]
+    return _events(store, "seq IN (SELECT value FROM json_each(?))", to_json(found[-limit:])), len(found)
 
 
 def edits_of(store: Store, task: str, limit: int) -> list[Event]:

@@ -65,11 +65,19 @@ links_from = _statement(_LINKS.format(own="source", other="target"))
 links_to = _statement(_LINKS.format(own="target", other="source"))
 notes = _rows(NoteRow, "task = ? ORDER BY born, id")
 questions = _rows(QuestionRow, "task = ? AND NOT withdrawn ORDER BY born")
+questions_open_last = _rows(QuestionRow, "task = ? AND NOT withdrawn ORDER BY pending, born")
 last_run = _rows(VerificationRow, f"task = ? {_NEWEST}")
 newest_checkpoint = _rows(CheckpointRow, f"task = ? {_NEWEST}")
 newest_handover = _rows(CheckpointRow, f"task = ? AND type IN ('handoff', 'submission') {_NEWEST}")
 newest_own_checkpoint = _rows(CheckpointRow, f"task IS NULL AND author = ? {_NEWEST}")
 attempts = _rows(CheckpointRow, "task = ? AND tried != '' ORDER BY born, id")
+
+
+def last_of(store: Store, query: Statement, limit: int) -> tuple[list[Any], int]:
+    """The last rows of one of the statements above, and how many come before them. A limit of 0 means all."""
+    counted = f"SELECT max(count(*) - ?, 0) FROM ({query.text})"
+    skipped = int(store.sql(counted, limit, *query.parameters).fetchone()[0]) if limit else 0
+    return store.rows(query._replace(text=f"{query.text} LIMIT -1 OFFSET {skipped}")), skipped
 
 
 def is_ready(now: int, caller: str) -> Any:
@@ -149,13 +157,13 @@ def count_waiting(store: Store, task: str | None, most: int) -> int:
     return int(store.sql(waiting, task, most).fetchone()[0])
 
 
-def decision_chain(store: Store, decision: str) -> list[DecisionRow]:
+def decision_chain(decision: str) -> Statement:
     """A decision with all that it replaced and all that replaced it, oldest first."""
     linked = """id IN (WITH RECURSIVE linked(id) AS (
         SELECT ? UNION SELECT decisions.id FROM decisions JOIN linked ON supersedes = linked.id
         UNION SELECT supersedes FROM decisions JOIN linked USING (id)
     ) SELECT id FROM linked) ORDER BY born"""
-    return store.select(DecisionRow, linked, decision)
+    return _rows(DecisionRow, linked)(decision)
 
 
 def documents_on(store: Store, tasks: Sequence[str]) -> list[DocumentRow]:

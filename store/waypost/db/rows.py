@@ -93,6 +93,11 @@ def require_range(limit: int, offset: int = 0) -> None:
         raise BadInput("A limit is a count from 1 up, or 0 for everything.")
 
 
+def left_out(**counts: int) -> dict[str, int]:
+    """By list, how many items a limit left out. A list that is whole is not named."""
+    return {name: count for name, count in counts.items() if count > 0}
+
+
 def among(column: ColumnBase, values: Iterable[str | int] | Value) -> Any:
     """The condition that the column is one of the values, of which there may be any number."""
     listed = values if isinstance(values, Value) else Value(to_json(list(values)), converter=False)

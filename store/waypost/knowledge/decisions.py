@@ -20,10 +20,10 @@ def decision(call: Call, decision_id: str) -> Decision:
     return records(call, [rows.require(call, DecisionRow, decision_id)])[0]
 
 
-def detail(call: Call, **shared: Any) -> DecisionDetail:
+def detail(call: Call, limit: int, **shared: Any) -> DecisionDetail:
     """Add to a decision's detail all that it replaced and all that replaced it, oldest first."""
-    chain = queries.decision_chain(call.store, shared["record"].id)
-    return DecisionDetail(**shared, chain=tuple(records(call, chain)))
+    chain, older = queries.last_of(call.store, queries.decision_chain(shared["record"].id), limit)
+    return DecisionDetail(**shared, chain=tuple(records(call, chain)), left_out=rows.left_out(chain=older))
 
 
 def standing_again(call: Call, withdrawn: str) -> DecisionRow | None:

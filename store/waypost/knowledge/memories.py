@@ -5,9 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-from waypost.db import journal, rows
+from waypost.db import activity, rows
 from waypost.db.call import Call, reading
-from waypost.db.merge import applicable
 from waypost.db.tables import MemoryRow
 from waypost.errors import NotFound
 from waypost.hints import Hint
@@ -30,18 +29,21 @@ def recall(call: Call, key: str) -> Memory:
 @reading
 def earlier_versions(call: Call, key: str) -> tuple[Version, ...]:
     """The texts that a memory had before, newest first. A forgotten memory is not found."""
-    events = applicable(journal.events_of(call.store, MemoryRow.kind, require(call, key).id))
-    versions: list[Version] = []
-    for event in events:
-        text = event.fields.get("text")
-        if isinstance(text, str) and not (versions and versions[-1].text == text):
-            versions.append(Version(text=text, author=event.actor, at=to_datetime(event.at)))
-    return tuple(reversed(versions[:-1]))
+    return _earlier(call, require(call, key).id, 0)[0]
 
 
-def detail(call: Call, **shared: Any) -> MemoryDetail:
-    """Add a memory's earlier versions to its detail."""
-    return MemoryDetail(**shared, earlier_versions=earlier_versions(call, shared["record"].id))
+def detail(call: Call, limit: int, **shared: Any) -> MemoryDetail:
+    """Add a memory's latest earlier versions to its detail."""
+    versions, older = _earlier(call, require(call, shared["record"].id).id, limit)
+    return MemoryDetail(**shared, earlier_versions=versions, left_out=rows.left_out(earlier_versions=older))
+
+
+def _earlier(call: Call, key: str, limit: int) -> tuple[tuple[Version, ...], int]:
+    events, total = activity.versions_of(call.store, MemoryRow.kind, key, limit and limit + 1)
+    versions = (
+        Version(text=one.fields["text"], author=one.actor, at=to_datetime(one.at)) for one in events[-2::-1]
+    )
+    return tuple(versions), total - len(events)
 
 
 def records(call: Call, found: Sequence[MemoryRow]) -> list[Memory]:

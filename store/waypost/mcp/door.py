@@ -14,6 +14,10 @@ from waypost.session import Arrival, BaseDoor, Clock, Receipt, Session
 
 _DATABASE = "waypost.db"
 _RECENT_AGENTS = 200
+_MOST_CHARACTERS = 30_000  # hosts cut or refuse a much longer reply
+_END_OF_AN_ERROR = 2_000
+_READ_ALL = "limit=0 shows all."
+_READ_BACK = "Only this reply is cut, not what the call did. To read a record whole, call show with limit=0."
 
 
 class Answer(NamedTuple):
@@ -34,18 +38,38 @@ class Door(BaseDoor):
     def allow_secrets(self) -> None:
         self.session = self.session.allowing_secrets()
 
-    def answer(self, said: str | Briefed) -> Answer:
-        """What a tool said, with the caller's warnings and news. A briefing already holds the news."""
+    def remark(self, *remarks: str) -> None:
+        """Add lines that follow the reply, however much of it is cut."""
+        self._warnings += remarks
+
+    def answer(self, said: str | Briefed, limit: int | None = None, *, wrote: bool = False) -> Answer:
+        """What a tool said, cut unless its `limit` was 0, then the caller's warnings and news in full.
+
+        A briefing has a budget of its own, and already holds the news.
+        """
         if isinstance(said, Briefed):
             text = said.briefing.text
             unsaid = (warning for warning in self._warnings if warning not in text)
             return Answer(paint.finish(lines(text, *unsaid)), said.receipt)
+        said = paint.finish(said)
+        if limit != 0 and len(said) > _MOST_CHARACTERS:
+            count = f"Showing {_MOST_CHARACTERS:,} of {len(said):,} characters."
+            said = f"{said[:_MOST_CHARACTERS]}\n{count} {_READ_BACK if wrote else _READ_ALL}"
         delivery = self._news()
         text = paint.finish(lines(said, *self._warnings, replies.news(delivery.items)))
         return Answer(text, delivery.receipt if delivery.items else None)
 
     def heard(self, receipt: Receipt) -> None:
         self.session.heard(receipt)
+
+
+def failure(message: str) -> str:
+    """An error as a reply. A long one loses its middle, since the fix comes last."""
+    text = paint.finish(message)
+    if (over := len(text) - _MOST_CHARACTERS) <= 0:
+        return text
+    start, end = text[: _MOST_CHARACTERS - _END_OF_AN_ERROR], text[-_END_OF_AN_ERROR:]
+    return f"{start}\n… [{over:,} characters left out]\n{end}"
 
 
 class Project:

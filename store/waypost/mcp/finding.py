@@ -12,14 +12,15 @@ from waypost.operations import briefing, links, plans, queries, supervision
 from waypost.operations import documents as stored
 from waypost.operations.queries import TaskFilter
 from waypost.records import STATUSES, Document
-from waypost.render import knowledge, supervising, tasks
+from waypost.render import knowledge, paint, supervising, tasks
 from waypost.render import plans as rendered_plans
 from waypost.render.detail import change, detail
+from waypost.render.fitting import shortened
 from waypost.render.layout import lines, listed
 
 Under = Annotated[str | None, about("Only under this task")]
 
-_MOST_CHARACTERS = 30_000  # hosts cut or refuse a much longer reply
+_LONGEST_ENTRY = 2_000  # so that one long text does not crowd the others out of a list
 
 # For each kind: its list, its list with `all`, and how to print one.
 _KNOWLEDGE: dict[str, tuple[queries.ListName, queries.ListName, Callable[[Any, datetime], str]]] = {
@@ -131,7 +132,11 @@ def list_(
         return listed(entries, supervising.entry, "No activity matches.")
     standing, everything, line = _KNOWLEDGE[kind]
     page = door.run(queries.page, everything if all else standing, wanted, limit)
-    return listed(page, lambda one: line(one, now), "None match." if terms else f"No {kind}.")
+    texts = {one.id: paint.finish(line(one, now)) for one in page.items}
+    if limit and any(len(text) > _LONGEST_ENTRY for text in texts.values()):
+        texts = {key: shortened(text, _LONGEST_ENTRY) for key, text in texts.items()}
+        door.remark("Long entries are shortened. limit=0 shows all.")
+    return listed(page, lambda one: texts[one.id], "None match." if terms else f"No {kind}.")
 
 
 @reads
@@ -150,20 +155,21 @@ def show(
     door: Door,
     id: Annotated[str, about("Any record's id, or a memory's key")],
     view: Literal["full", "history", "tree", "plan", "review", "diff"] = "full",
-    limit: Annotated[int, about("0 for all of a history, plan, diff or document")] = DEFAULT_LIMIT,
+    limit: Annotated[int | None, about("Of each list; 0 for all, and whole texts")] = None,
     revision: Annotated[Number | None, about("Of a document; with diff, the one to compare from")] = None,
 ) -> str:
-    """Show one record in full, every change to it (history), all that a task waits on (tree), an epic's
+    """Show one record, every change to it (history), all that a task waits on (tree), an epic's
     progress and graph (plan), submitted work with commits (review), or changes since the claim (diff).
     A document's diff is its last edit."""
+    if limit is None:
+        limit = queries.SHOWN if view in ("full", "review") else DEFAULT_LIMIT
     row = door.run(queries.record, id)
     if isinstance(row, Document) and view in ("full", "diff"):
-        text = (
+        return (
             knowledge.comparison(door.run(stored.compare, row.id, revision))
             if view == "diff"
             else knowledge.reading(door.run(stored.read, row.id, revision), door.now, revision)
         )
-        return lines(*_cut(text, limit))
     if revision is not None:
         raise BadInput("revision goes with a document's text or diff.")
     if view == "history":
@@ -173,22 +179,13 @@ def show(
     if view == "plan":
         return rendered_plans.shown(door.run(plans.show, id), door.now, limit, door.wording)
     if view == "review":
-        return supervising.review(
-            door.run(supervision.review, id), door.run(supervision.changes, id), door.now
-        )
+        work, changed = door.run(supervision.review, id, limit=limit), door.run(supervision.changes, id)
+        return supervising.review(work, changed, door.now, door.wording, limit)
     if view == "diff":
         found = door.run(supervision.diff, id)
-        text, *cut = _cut(found.text, limit)
-        return supervising.diff(replace(found, text=text, remarks=(*found.remarks, *cut)))
-    return detail(door.run(queries.show, id), door.now, door.wording)
-
-
-def _cut(text: str, limit: int) -> tuple[str, ...]:
-    """The text, and a remark if it had to be cut."""
-    if limit == 0 or len(text) <= _MOST_CHARACTERS:
-        return (text,)
-    remark = f"Showing {_MOST_CHARACTERS:,} of {len(text):,} characters. limit=0 shows all."
-    return text[:_MOST_CHARACTERS], remark
+        door.remark(*found.remarks)
+        return supervising.diff(replace(found, remarks=()))
+    return detail(door.run(queries.show, id, limit=limit), door.now, door.wording, limit)
 
 
 TOOLS = (prime, ready, list_, search, show)

@@ -15,7 +15,7 @@ from mcp.server.stdio import stdio_server
 
 from waypost.errors import BadInput, WaypostError
 from waypost.mcp import editing, finding, knowledge, working
-from waypost.mcp.door import Answer, Door, Project
+from waypost.mcp.door import Answer, Door, Project, failure
 from waypost.mcp.tool import Tool
 from waypost.mcp.wording import as_tool
 from waypost.render import paint
@@ -91,10 +91,10 @@ class _Handlers:
         try:
             text, failed = await self._call(context, self._tool(params.name), params.arguments or {}), False
         except WaypostError as error:
-            text, failed = paint.finish(error.message), True
+            text, failed = failure(error.message), True
         except Exception as error:
             logging.getLogger(__name__).exception("%s failed", params.name)
-            text = paint.finish(f"Waypost failed with {error!r}. Check what was saved before you try again.")
+            text = failure(f"Waypost failed with {error!r}. Check what was saved before you try again.")
             failed = True
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
@@ -136,7 +136,8 @@ class _Handlers:
         def call() -> tuple[Door, Answer]:
             try:
                 door = self._project.door(name, arrival, wording)
-                return door, door.answer(tool.function(door, **arguments))
+                said = tool.function(door, **arguments)
+                return door, door.answer(said, arguments.get("limit"), wrote=tool.writes)
             except WaypostError as error:
                 error.wording = wording  # also when there was no store to open
                 raise

@@ -18,6 +18,8 @@ from waypost.work.lookup import held_by, task
 
 __all__ = ["Filter", "ListName", "TaskFilter", "count", "held_by", "position", "task", "why_not_ready"]
 
+SHOWN = 20  # the limit of a record that is shown as text, unless another is asked for
+SHOWN_ON_SCREEN = 100
 _NEVER_STALE = ("ready", "blocked", "unfinished", "all", "claims", "inbox", "plans")
 
 
@@ -46,13 +48,15 @@ def not_work(call: Call, listed: tuple[Task, ...]) -> dict[str, str]:
     return listing.not_work(call, listed)
 
 
-def show(call: Call, record: str, kind: str | None = None, *, fresh: bool = True) -> Detail:
-    """Any record in full. Give `kind` where a memory's key might also be an id."""
+def show(
+    call: Call, record: str, kind: str | None = None, *, limit: int | None = None, fresh: bool = True
+) -> Detail:
+    """Any record, with the newest `limit` of each list. Give `kind` where a key might also be an id."""
     from waypost.views import detail
 
     if fresh:
         refresh_staleness(call)
-    return detail.show(call, record, kind)
+    return detail.show(call, record, kind, limit)
 
 
 @reading

@@ -45,11 +45,11 @@ __all__ = [
 ]
 
 
-def review(call: Call, task_id: str, *, fresh: bool = True) -> Review:
+def review(call: Call, task_id: str, *, limit: int = 0, fresh: bool = True) -> Review:
     """What a reviewer needs of one piece of work. `changes` and `diff` give git's side of it."""
     if fresh:
         staleness.refresh(call)
-    return reviews.review(call, task_id)
+    return reviews.review(call, task_id, limit)
 
 
 @reading

@@ -5,27 +5,37 @@ To add a section, yield it from the function for its record. To add a kind, add 
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
 from waypost import records
 from waypost.hints import Hint, Wording, as_command
 from waypost.records import Checkpoint, Claim, Decision, Document, Knowledge, Link, Task
-from waypost.render import knowledge, spans, tasks
+from waypost.render import fitting, knowledge, spans, tasks
 from waypost.render.layout import joined, sheet_text
 from waypost.render.paint import faint
 from waypost.render.spans import Line, Section, Sheet, Span, Spans, byline, dotted, fact, prose, said, toned
-from waypost.results import Changes, Conflict, DecisionDetail, Detail, MemoryDetail, Review, TaskDetail
+from waypost.results import (
+    Changes,
+    Conflict,
+    DecisionDetail,
+    Detail,
+    DetailWithLists,
+    MemoryDetail,
+    Review,
+    TaskDetail,
+)
 from waypost.util.text import counted, one_line
 from waypost.util.times import age, local
 
 _HISTORY_IN_TEXT = 8
 _WHOLE_PROPOSAL = 50  # lines; of a longer text, only the changes are shown
+_LISTS = {"earlier_versions": "of its versions", "chain": "in its chain", "discovered": "that it discovered"}
 _CHECKPOINTS = {"handoff": "Handoff", "submission": "Submitted", "rejection": "Sent back"}
 
 
-def detail(shown: Detail, now: datetime, wording: Wording = as_command) -> str:
-    return sheet_text(shown.record.id, sheet(shown, now, changes=_HISTORY_IN_TEXT), wording)
+def detail(shown: Detail, now: datetime, wording: Wording = as_command, limit: int = 0) -> str:
+    return sheet_text(shown.record.id, sheet(shown, now, changes=_HISTORY_IN_TEXT, limit=limit), wording)
 
 
 def change(one: records.Change) -> str:
@@ -33,7 +43,11 @@ def change(one: records.Change) -> str:
 
 
 def sheet(
-    shown: Detail, now: datetime, about: Sequence[Task | Link] = (), changes: int | None = None
+    shown: Detail,
+    now: datetime,
+    about: Sequence[Task | Link] = (),
+    changes: int | None = None,
+    limit: int = 0,
 ) -> Sheet:
     """A record with its latest `changes`. Tasks that it is `about` are named by title, and others by id."""
     on_tasks: list[Line | None] = [tasks.mention(task, now, "Task") for task in about]
@@ -53,18 +67,26 @@ def sheet(
         if not (one.kind == "task" and one.action in records.ECHOED_ACTIONS)
     ]
     older = _more(shown.history.total - len(latest), Hint("see them", "history", shown.record.id))
-    found.sections.append(Section("history", "History", (*history, older)))
-    return found
+    rest = fitting.everything(shown.record.id)
+    counts = shown.left_out if isinstance(shown, DetailWithLists) else {}
+    found.sections += [_left_out(counts, rest), Section("history", "History", (*history, older))]
+    return fitting.fitted(found, limit, rest)
 
 
 def review_sheet(
-    work: Review, documents: Sequence[Document], changed: Changes | None, now: datetime, most_files: int = 200
+    work: Review,
+    documents: Sequence[Document],
+    changed: Changes | None,
+    now: datetime,
+    most_files: int = 200,
+    limit: int = 0,
 ) -> Sheet:
     """Work as its reviewer needs it. `changed` is None until git has answered."""
     task, point = work.record, work.handover
     files = changed.files if changed else ()
     added, removed = sum(one.added or 0 for one in files), sum(one.removed or 0 for one in files)
     totals = f"{counted(len(files), 'file')} · +{added:,} -{removed:,}" if files else ""
+    rest = fitting.everything(task.id, "review")
     sections = (
         Section("checkpoint", "", tasks.checkpoint_lines(point, with_git=False) if point else ()),
         *_attempts(work.attempts, now),
@@ -76,9 +98,10 @@ def review_sheet(
         _questions(work.questions, now),
         Section("git", "Git", _git(work, changed, most_files), (totals, "muted")),
         Section("description", "Asked for", [prose(task.description)]),
+        _left_out(work.left_out, rest),
     )
     facts = _signed(_heading(point), point, now) if point else dotted(toned(tasks.state_of(task)))
-    return Sheet(one_line(task.title), facts, sections)
+    return fitting.fitted(Sheet(one_line(task.title), facts, sections), limit, rest)
 
 
 def _sheet(shown: Detail, now: datetime, on_tasks: list[Line | None]) -> Sheet:
@@ -259,7 +282,7 @@ def _git(work: Review, changed: Changes | None, most_files: int) -> Iterator[Lin
         counts: Spans = ((f"  +{one.added}", "success"), (f" -{one.removed}", "error"))
         size: Spans = (("  binary", "muted"),) if one.added is None else counts
         yield Line(((one.path, "plain"), *size), ("Changed", "muted"))
-    yield _more(len(changed.files) - most_files)
+    yield _more(len(changed.files) - most_files, fitting.everything(work.record.id, "review"))
     yield tasks.uncommitted(changed.uncommitted or (work.handover.dirty_files if work.handover else ()))
 
 
@@ -345,6 +368,13 @@ def _paths(one: Task | Knowledge) -> Line | None:
 
 def _more(count: int, hint: Hint | None = None) -> Line | None:
     return Line(((f"And {count:,} more.", "muted"),), hint=hint) if count > 0 else None
+
+
+def _left_out(counts: Mapping[str, int], rest: Hint) -> Section:
+    named = ", ".join(
+        f"{count:,} more {_LISTS.get(name, f'of its {name}')}" for name, count in counts.items()
+    )
+    return _untitled("left out", Line(((f"And {named}.", "muted"),), hint=rest) if counts else None)
 
 
 def _untitled(name: str, *lines: Line | None) -> Section:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from waypost.hints import as_command
+from waypost.hints import Wording, as_command
 from waypost.records import Proposal, Task
 from waypost.render import replies, tasks
 from waypost.render.layout import diff_text, hanging, indented, joined, lines, sheet_text
@@ -51,10 +51,13 @@ def verdict(one: Verdict, now: datetime) -> str:
     return f"{verb} the {one.kind} {accent(one.record.id)}."
 
 
-def review(work: Review, changes: Changes, now: datetime) -> str:
+def review(
+    work: Review, changes: Changes, now: datetime, wording: Wording = as_command, limit: int = 0
+) -> str:
     from waypost.render.detail import review_sheet
 
-    return sheet_text(work.record.id, review_sheet(work, (), changes, now, _MOST_FILES), as_command)
+    most_files = max(limit, _MOST_FILES) if limit else len(changes.files)
+    return sheet_text(work.record.id, review_sheet(work, (), changes, now, most_files, limit), wording)
 
 
 def diff(found: Diff) -> str:

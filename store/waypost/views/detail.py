@@ -3,7 +3,7 @@
 from waypost.db import posts, rows
 from waypost.db.call import Call, reading
 from waypost.db.tables import DecisionRow, TaskRow
-from waypost.knowledge import decisions, documents
+from waypost.knowledge import decisions, documents, standing
 from waypost.results import Detail, TaskDetail
 from waypost.views import kinds
 from waypost.views.history import history
@@ -14,13 +14,18 @@ _CHILDREN = 100
 
 
 @reading
-def show(call: Call, record: str, kind: str | None = None) -> Detail:
-    """A record with its history and what relates to it. Give `kind` where a key might also be an id."""
+def show(call: Call, record: str, kind: str | None = None, limit: int | None = None) -> Detail:
+    """A record with its history and what relates to it. Give `kind` where a key might also be an id.
+
+    Each list holds its newest `limit` items. With none, only the history and the children are cut.
+    """
+    rows.require_range(limit or 0)
     row = kinds.require(call, record, kind)
     if isinstance(row, TaskRow):
-        return _task(call, row)
+        return _task(call, row, limit or 0, _CHILDREN if limit is None else limit)
     return kinds.of(row.kind).detail(
         call,
+        limit or 0,
         kind=row.kind,
         record=kinds.record_of(call, row),
         history=history(call, row.id, _HISTORY),
@@ -28,27 +33,41 @@ def show(call: Call, record: str, kind: str | None = None) -> Detail:
     )
 
 
-def _task(call: Call, row: TaskRow) -> Detail:
+def _task(call: Call, row: TaskRow, limit: int, most_children: int) -> Detail:
     task = lookup.tasks(call, [row])[0]
     children = rows.Listing(
         call, TaskRow.select().where(TaskRow.parent == row.id), TaskRow.place, lookup.tasks
     )
-    decided = DecisionRow.select().where(DecisionRow.task == row.id).order_by(DecisionRow.born)
+    decided = standing.rows(DecisionRow).where(DecisionRow.task == row.id)
+    chosen = call.store.rows(decided.order_by(DecisionRow.born.desc()).limit(limit or None))[::-1]
+    links, more_links = task_records.latest_links(call, task, limit)
+    attempts, more_attempts = (
+        ((), 0) if task.status == "closed" else task_records.latest_attempts(call, row.id, limit)
+    )
+    questions, more_questions = task_records.latest_questions(call, row.id, limit)
+    notes, more_notes = task_records.latest_notes(call, row.id, limit)
+    to_read = documents.on(call, row.id)
     return TaskDetail(
         kind=row.kind,
         record=task,
         history=history(call, row.id, _HISTORY),
         why_not_ready=frontier.reasons(call, task),
-        links=tuple(task_records.links_around(call, task)),
-        children=children.page(_CHILDREN),
+        links=links,
+        children=children.page(most_children),
         checkpoint=task_records.checkpoint_on(call, row.id),
-        attempts=() if task.status == "closed" else task_records.attempts(call, row.id),
-        questions=task_records.questions_on(call, row.id),
+        attempts=attempts,
+        questions=questions,
         verifications=task_records.verifications_on(call, row.id),
-        documents=documents.on(call, row.id),
-        notes=task_records.notes_on(call, row.id),
-        decisions=tuple(
-            d for d in decisions.records(call, call.store.rows(decided)) if d.status == "standing"
-        ),
+        documents=to_read[: limit or None],
+        notes=notes,
+        decisions=tuple(decisions.records(call, chosen)),
         extra=row.extra,
+        left_out=rows.left_out(
+            links=more_links,
+            attempts=more_attempts,
+            questions=more_questions,
+            notes=more_notes,
+            documents=limit and len(to_read) - limit,
+            decisions=call.store.count(decided) - limit if 0 < limit == len(chosen) else 0,
+        ),
     )

@@ -19,8 +19,9 @@ def history(call: Call, record: str, limit: int = 0) -> Page[Change]:
     """Newest first. A task's history holds its notes, links, checkpoints and decisions too."""
     rows.require_range(limit)
     for spelling in rows.spellings(record):
-        if events := activity.history_of(call.store, spelling)[::-1]:
-            return Page(tuple(change(event, spelling) for event in events[: limit or None]), len(events))
+        events, total = activity.history_of(call.store, spelling, limit)
+        if total:
+            return Page(tuple(change(event, spelling) for event in reversed(events)), total)
     raise NotFound(f"No record has the id {record[:60]!r}.", Hint("see the tasks' ids", "list", all=True))
 
 

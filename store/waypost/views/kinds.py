@@ -64,7 +64,7 @@ class Kind(NamedTuple):
     build: Builder
     lists: Mapping[ListName, ListRule] = {}
     inbox: Sequence[InboxRule] = ()
-    detail: Callable[..., Detail] = lambda call, **shared: Detail(**shared)
+    detail: Callable[..., Detail] = lambda call, limit, **shared: Detail(**shared)
 
     def listing(self, call: Call, name: ListName) -> rows.Listing[Any, Any]:
         """One of this kind's lists, ready to be narrowed, counted and paged."""

@@ -16,8 +16,9 @@ from waypost.work import lookup, ownership, task_records
 
 
 @reading
-def review(call: Call, task_id: str) -> Review:
+def review(call: Call, task_id: str, limit: int = 0) -> Review:
     """A task with its last handover, decisions, questions and evidence, and where its work is."""
+    rows.require_range(limit)
     task = lookup.task(call, task_id)
     point = (
         task_records.checkpoint_on(call, task.id)
@@ -35,17 +36,22 @@ def review(call: Call, task_id: str) -> Review:
         loose = (DecisionRow.task.is_null(), DecisionRow.author == point.author)
         found += call.store.rows(standing.rows(DecisionRow).where(during, *loose))
     found.sort(key=lambda row: row.born)
+    attempts, more_attempts = task_records.latest_attempts(call, task.id, limit)
+    questions, more_questions = task_records.latest_questions(call, task.id, limit)
+    discovered = [link for link in task_records.links_around(call, task) if link.relation == "discovered"]
     return Review(
         record=task,
         handover=point,
-        attempts=tuple(
-            one for one in task_records.attempts(call, task.id) if not point or one.id != point.id
+        attempts=tuple(one for one in attempts if not point or one.id != point.id),
+        decisions=tuple(decisions.records(call, found[-limit:])),
+        discovered=tuple(discovered[-limit:]),
+        questions=questions,
+        left_out=rows.left_out(
+            attempts=more_attempts,
+            decisions=limit and len(found) - limit,
+            discovered=limit and len(discovered) - limit,
+            questions=more_questions,
         ),
-        decisions=tuple(decisions.records(call, found)),
-        discovered=tuple(
-            link for link in task_records.links_around(call, task) if link.relation == "discovered"
-        ),
-        questions=task_records.questions_on(call, task.id),
         verifications=task_records.verifications_on(call, task.id),
         worktree=where.worktree if where else None,
         branch=branch,
@@ -85,7 +91,7 @@ class _Span(NamedTuple):
 def changes(call: Call, task_id: str) -> Changes:
     """The commits and files of a task's work since its claim."""
     remarks: list[str] = []
-    span = _span(call, review(call, task_id), remarks)
+    span = _span(call, review(call, task_id, 1), remarks)
     if span is None:
         return Changes(remarks=tuple(remarks))
     shown = ("--no-show-signature", f"-{_MOST_COMMITS + 1}", "--format=%H %s")
@@ -114,7 +120,7 @@ def changes(call: Call, task_id: str) -> Changes:
 def diff(call: Call, task_id: str) -> Diff:
     """The diff of a task's work since its claim, with untracked files while the work goes on."""
     remarks: list[str] = []
-    span = _span(call, review(call, task_id), remarks)
+    span = _span(call, review(call, task_id, 1), remarks)
     if span is None:
         return Diff(remarks=tuple(remarks))
     text, is_cut = git.bounded(span.cwd, _DIFF_BYTES, *_DIFF, *span.ends())

@@ -1,6 +1,7 @@
 """Reading what is recorded around a task: checkpoints, runs, notes, questions, memos and links."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 from waypost.db import queries, rows
@@ -78,9 +79,29 @@ def _failures(task: str, but: str) -> Any:
     return failed.order_by(VerificationRow.born.desc()).limit(_MOST_FAILURES)
 
 
-def notes_on(call: Call, task: str) -> tuple[Note, ...]:
-    """The task's notes, oldest first."""
-    return tuple(map(note_record, call.store.rows(queries.notes(task))))
+def latest_attempts(call: Call, task: str, limit: int) -> tuple[tuple[Checkpoint, ...], int]:
+    """The newest of `attempts`, and how many are left out."""
+    found, older = queries.last_of(call.store, queries.attempts(task), limit)
+    return tuple(map(checkpoint_record, found)), older
+
+
+def latest_notes(call: Call, task: str, limit: int) -> tuple[tuple[Note, ...], int]:
+    """The task's newest notes, oldest first, and how many are left out."""
+    found, older = queries.last_of(call.store, queries.notes(task), limit)
+    return tuple(map(note_record, found)), older
+
+
+def latest_questions(call: Call, task: str, limit: int) -> tuple[tuple[Question, ...], int]:
+    """The newest of `questions_on`, and how many are left out. Answered ones are left out first."""
+    found, older = queries.last_of(call.store, queries.questions_open_last(task), limit)
+    return tuple(map(question_record, sorted(found, key=lambda row: row.born))), older
+
+
+def latest_links(call: Call, task: Task, limit: int) -> tuple[tuple[Link, ...], int]:
+    """The newest of `links_around` in each relation, and how many are left out."""
+    runs = [[*run] for _, run in groupby(links_around(call, task), lambda link: link.relation)]
+    kept = tuple(link for run in runs for link in run[-limit:])
+    return kept, sum(map(len, runs)) - len(kept)
 
 
 def note_record(row: NoteRow) -> Note:

@@ -167,7 +167,7 @@ async def hand_off(ctx: AppContext, task: Task) -> None:
     if ctx.declines_closed(task):
         return
     known = await ctx.store.run(supervision.agents)
-    found = await ctx.store.run(queries.show, task.id, "task", fresh=False)
+    found = await ctx.store.run(queries.show, task.id, "task", limit=1, fresh=False)
     point = found.checkpoint if isinstance(found, results.TaskDetail) else None
     names = [agent.name for agent in known if not (task.claim and task.claim.holder == agent.name)]
     fields = (

@@ -114,7 +114,7 @@ class ReviewDialog(Dialog[str | None]):
     async def _read_summary(self) -> None:
         store, task = self._ctx.store, self._task_id
         with self._ctx.reporting_errors():
-            work = await store.run(supervision.review, task, fresh=False)
+            work = await store.run(supervision.review, task, limit=queries.SHOWN_ON_SCREEN, fresh=False)
             to_read = await store.run(documents.on, task)
             self._has_criteria = bool(work.record.acceptance)
             self._show()

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
+from waypost.hints import as_command
+from waypost.operations.queries import SHOWN_ON_SCREEN
 from waypost.records import Document, Stored
 from waypost.render import detail as sheets
 from waypost.render.spans import NOTHING, Line, Section, Sheet, dotted
@@ -28,13 +30,13 @@ def describe(detail: Detail, now: datetime) -> tuple[Paragraph, ...]:
             _sheet(sheet, document=documents.opening(detail.text, detail.record.file, detail.problem))
         )
     about = [detail.task] if isinstance(detail, OnTask | DecisionOnTask) else []
-    return tuple(_sheet(sheets.sheet(detail, now, about)))
+    return tuple(_sheet(sheets.sheet(detail, now, about, limit=SHOWN_ON_SCREEN)))
 
 
 def describe_review(
     work: Review, to_read: Sequence[Document], changed: Changes | None, now: datetime
 ) -> Iterator[Paragraph]:
-    return _sheet(sheets.review_sheet(work, to_read, changed, now))
+    return _sheet(sheets.review_sheet(work, to_read, changed, now, limit=SHOWN_ON_SCREEN))
 
 
 def rest(detail: Detail) -> tuple[Part, ...]:
@@ -89,6 +91,10 @@ def _paragraphs(line: Line, name: str) -> Iterator[Paragraph]:
         body += tuple((f"  {one_line(text)}", role) for text, role in trailing if text)
         mark: Spans = ((f"{line.mark[0]} ", line.mark[1]),) if line.mark[0] else ()
         yield Paragraph(body, mark, repeat_lead=name in _QUOTED and not line.facts)
+    if line.hint and "limit" in line.hint.options:
+        yield Paragraph(
+            ((_flat(f"To {line.hint.purpose}, run {as_command(line.hint)} in a terminal."), "muted"),)
+        )
     if line.facts:
         yield Paragraph(dotted(*line.facts), (("  ", "plain"),))
     if line.prose:

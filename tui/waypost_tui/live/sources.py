@@ -146,7 +146,7 @@ def read_detail(session: Session, record_id: str, kind: str) -> results.Detail:
             return results.Detail(
                 kind=kind, record=reader.run(conflicts.conflict, record_id), history=Page((), 0)
             )
-        found = reader.run(queries.show, record_id, kind, fresh=False)
+        found = reader.run(queries.show, record_id, kind, limit=queries.SHOWN_ON_SCREEN, fresh=False)
         if isinstance(found.record, Document):
             return _with_text(reader, found, found.record)
         if task := getattr(found.record, "task", None):

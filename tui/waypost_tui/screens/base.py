@@ -54,7 +54,7 @@ class TabScreen(LiveScreen, inherit_bindings=False):
     async def go_to(self, record_id: str, kind: str | None = None) -> None:
         """Show any record on a page, from which Back returns here."""
         with self.ctx.reporting_errors():
-            found = await self.ctx.store.run(queries.show, record_id, kind, fresh=False)
+            found = await self.ctx.store.run(queries.show, record_id, kind, limit=1, fresh=False)
             await self.show_page(found.record)
 
     async def show_page(self, record: Stored) -> None:
