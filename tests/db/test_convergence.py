@@ -12,13 +12,14 @@ from waypost.db.events import Event, element_changes, imported
 from waypost.db.merge import merge
 from waypost.db.tables import RECORD_TABLES, STATE_KEYS
 from waypost.errors import NotFound, Refused
-from waypost.operations import knowledge, tasks
+from waypost.exchange import ingest
+from waypost.operations import backups, knowledge, redacting, tasks
 from waypost.views import detail, listing
 from waypost.work import task_records
 
 small = st.integers(0, 3)
 steps = st.tuples(
-    st.sampled_from([*COMMANDS, "move", "link", "ask", "submit", "import", "send"]),
+    st.sampled_from([*COMMANDS, "move", "link", "ask", "submit", "import", "send", "redact", "redact"]),
     st.booleans(),
     small,
     small,
@@ -34,6 +35,9 @@ def work_apart(here, there, script):
         copy.clock.advance(seconds=second - 1)  # wall clocks differ, and can step back
         if command == "send":
             other.receive(*copy.lines())
+        elif command == "redact":
+            with suppress(NotFound):
+                copy.run(redacting.redact, "key" if first == 3 else ids[first], keep_current=second == 0)
         elif command == "import":
             fields = {"title": f"Imported {second}", "parent": ids[second], "deleted": second == 3}
             at = int(copy.clock() * 1000)
@@ -74,6 +78,48 @@ def test_shuffled_repeated_and_partial_delivery_equal_a_rebuild(script, random):
         third.receive(*lines[cut:])
         assert sorted(third.lines()) == sorted(here.lines())
         assert third.tables() == here.tables() == here.rebuilt()
+
+
+def pull(copy, other):
+    copy.run(ingest.take, other.lines())
+
+
+@seeded(20)
+@given(
+    st.lists(st.tuples(st.sampled_from(["fix", "fix", "pull", "restore"]), st.booleans()), max_size=6),
+    st.lists(st.tuples(st.sampled_from(["fix", "pull", "restore"]), st.booleans()), max_size=6),
+    st.sampled_from([-730, 0, 730]),
+)
+def test_a_secret_stays_out_and_other_text_stays_in_through_edits_restores_and_skew(before, after, days):
+    with clone(Clock(1_800_000_000)) as here, clone(Clock(1_800_000_000 + days * 86400)) as there:
+        saved = {copy: copy.run(backups.back_up).path for copy in (here, there)}
+        task = here.run(tasks.create, "Deploy", description="pw is hunter2").id
+        here.run(knowledge.remember, "The door code is hunter2", key="key")
+        pull(there, here)
+        branch = here.lines()
+
+        def play(script):
+            for command, is_here in script:
+                copy = here if is_here else there
+                if command == "restore":
+                    backups.restore(copy.store.folder, saved[copy])
+                if command == "fix":
+                    text = copy.run(detail.show, task).record.description
+                    copy.run(tasks.update, task, description=f"{text}, fixed")
+                else:
+                    copy.run(ingest.take, branch)
+                    branch.extend(copy.lines())
+
+        play(before)
+        for record in (task, "key"):
+            here.run(redacting.redact, record)
+        there.run(knowledge.remember, "Invoices round upwards", key="key")
+        branch.extend(there.lines())
+        play(after)
+        play([("pull", is_here) for is_here in (True, False, True, False)])
+        assert here.tables() == there.tables() == there.rebuilt()
+        assert "hunter2" not in "".join(here.lines() + there.lines())
+        assert here.run(knowledge.recall, "key").text == "Invoices round upwards"
 
 
 scalars = st.sampled_from(

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import cached_property, wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
-from waypost.db import journal
+from waypost.db import journal, redaction
 from waypost.db.events import AGENT, PERSON, Event, new_record_id, random_id
 from waypost.db.merge import DELETED
 from waypost.db.record_row import RecordRow
@@ -104,6 +104,8 @@ class Call:
         action: str,
         fields: Mapping[str, Any],
         task: str | None = None,
+        *,
+        blanks: Mapping[str, list[str]] | None = None,
     ) -> None:
         """Append one event to the journal, unless it holds what looks like a credential."""
         caller = self.caller
@@ -123,8 +125,9 @@ class Call:
             task=record if table is TaskRow else task,
             fields=fields,
             replaces={},
+            blanks=blanks,
         )
-        journal.append(self.store, draft)
+        journal.append(self.store, redaction.marked(self.store, table, draft))
 
     def add(self, table: type[RecordRow], action: str, fields: Mapping[str, Any]) -> str:
         """Emit a new record, leaving out the fields that say nothing. Returns its id."""

@@ -14,6 +14,9 @@ PERSON = "person"
 AGENT = "agent"
 IMPORT = "import"
 
+REDACTED = "redacted"  # the field that makes an event a redaction
+BLANK = "[redacted]"
+
 # Crockford's base 32: no letter that reads as a digit.
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 # 50 bits: two clones that each add 10,000 records offline collide once in ten million times.
@@ -26,6 +29,8 @@ os.register_at_fork(after_in_child=ids.seed)
 
 # 1e999 is JSON, but would be written back as Infinity, which is not.
 _DECODER = json.JSONDecoder(parse_float=lambda text: None if math.isinf(number := float(text)) else number)
+
+_OPTIONAL = ("blanks", "carries", "after")
 
 
 class Event(NamedTuple):
@@ -45,6 +50,14 @@ class Event(NamedTuple):
     fields: Mapping[str, Any]
     replaces: Mapping[str, list[str]]  # per field, the events whose value the author had seen
     v: int = FORMAT
+    # For db/redaction.py. A line may lack these keys, or hold anything under them.
+    blanks: Any = None  # on a redaction: each event that its author had seen, with the fields to blank
+    carries: Any = None  # per field, whether its text carries on the text that it replaces
+    after: Any = None  # the redactions of the record that the author had seen
+
+    @property
+    def is_redaction(self) -> bool:
+        return self.fields.get(REDACTED) is True
 
     @property
     def sort_key(self) -> tuple[int, str]:
@@ -53,13 +66,13 @@ class Event(NamedTuple):
 
     def encode(self) -> str:
         """The event as a line of the journal."""
-        return to_json(self._asdict())
+        return to_json({k: v for k, v in self._asdict().items() if v is not None or k not in _OPTIONAL})
 
     @classmethod
     def decode(cls, line: str) -> "Event":
         """Read a line that is already in the journal. Keys of later formats stay in the line."""
         envelope = _DECODER.decode(line)
-        return cls._make(envelope[key] for key in cls._fields)
+        return cls._make(envelope.get(key) if key in _OPTIONAL else envelope[key] for key in cls._fields)
 
 
 def to_json(value: object) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from waypost.db.events import FORMAT, IMPORT, Event
+from waypost.db.events import BLANK, FORMAT, IMPORT, Event
 
 # Status, holder, reason and defer time are one value, so that no merge mixes two people's.
 STATE = "state"
@@ -27,9 +27,8 @@ class Merged(NamedTuple):
     def rivals(self, field: str) -> list[Event]:
         """The unreplaced events whose value lost to a different one."""
         winning = self.winners[field].fields[field] if field in self.winners else None
-        return [
-            event for event in self.heads.get(field, ()) if not _agree(field, event.fields[field], winning)
-        ]
+        heads = _unredacted(field, self.heads.get(field, []))
+        return [event for event in heads if not _agree(field, event.fields[field], winning)]
 
     def conflicts(self) -> list[str]:
         """The fields that hold rival values, for a person to choose between."""
@@ -71,7 +70,21 @@ def _heads(ordered: list[Event]) -> dict[str, list[Event]]:
     return heads
 
 
+def _unredacted(field: str, heads: list[Event]) -> list[Event]:
+    """The heads in the running: blanked text, and a redaction's withdrawal, yield to other edits."""
+    if len(heads) < 2:
+        return heads
+    if field == "withdrawn":
+        return (
+            [e for e in heads if not e.is_redaction and e.fields.get("text") != BLANK]
+            or [e for e in heads if e.is_redaction]
+            or heads
+        )
+    return [event for event in heads if event.fields[field] != BLANK] or heads
+
+
 def _winner(field: str, heads: list[Event]) -> Event:
+    heads = _unredacted(field, heads)
     if field == STATE and _status(heads[-1].fields[field]) == "in_progress":
         closes = [event for event in heads if _status(event.fields[field]) == "closed"]
         if closes:

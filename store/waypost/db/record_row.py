@@ -91,6 +91,8 @@ class RecordRow(Table):
         if merged is None or merged.values.get(DELETED) is True:
             return None
         first, last = merged.first, merged.last
+        if first.is_redaction and all(event.is_redaction for event in merged.winners.values()):
+            return None  # it waits for the record that it blanks
         row = cls._typed(cls._sources(merged))
         # An import states who made the record and when; otherwise its first event does.
         stated = row["created_at"]

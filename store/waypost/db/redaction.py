@@ -1,47 +1,254 @@
-"""Redaction: an event that blanks the text of its record's earlier events, in whatever order they arrive."""
+"""Redaction: an event that blanks the text that it names, and edits that carry that text on.
+
+What is blanked follows from the events alone, in whatever order they arrive. What only a comparison of
+texts can show is noted here, for a follow-up redaction or for the person.
+"""
 
 import json
 import os
-from collections.abc import Mapping
+import sqlite3
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
-from waypost.db import location, search_index
-from waypost.db.events import Event, derived_id, to_json
+from waypost.db import location, prose, search_index
+from waypost.db.events import IMPORT, REDACTED, Event, derived_id, to_json
+from waypost.db.record_row import RecordRow
 from waypost.db.store import Store
 
-REDACTED = "redacted"
-BLANK = "[redacted]"
+Place = tuple[str, str]  # an event's id and one of its fields
 
-# These hold the record's place among others and no prose. Every other string goes, in unknown fields too.
-_STRUCTURE = frozenset(
-    """anchor author branch claim commit handed_off_by holder machine parent reserved_for source status
-    supersedes target target_kind task tasks to type worktree""".split()  # noqa: SIM905
-)
 _PURGE_DUE = "purge_due"
-_DEEPEST = 4
+_FOLLOW_UPS = "redaction.follow_ups"  # [kind, record, event, field] for each text that one must name
+_DOUBTS = "redaction.doubts"  # the same, for each text that a person should look at
+_SETTLED = "redaction.settled"  # and for each that was compared or looked at
 _READER_PATIENCE_MS = 1000
+_MOST_LOST = 10_000  # rows tried past the damage, when the journal's end does not read
+# These put back a value that need not be the current one.
+_REVIVING = ("undo", "resolve")
+
+
+def marked(store: Store, table: type[RecordRow], draft: Event) -> Event:
+    """A local event with what a redaction made elsewhere must know of it. It reads no history."""
+    new = {field: value for field, value in draft.fields.items() if prose.is_in(field, value)}
+    if not new:
+        return draft
+    draft = draft._replace(after=store.local_value(_heard(draft)))
+    row: RecordRow | None = store.get(table, draft.record)
+    if row is None:
+        return draft._replace(carries={})
+    current = {name: getattr(row, name) for name in (*row.prose, *new) if hasattr(row, name) and name != "id"}
+    if hasattr(row, "reason"):
+        current["state"] = {"reason": row.reason}
+    olds = {name: prose.words(name, value) for name, value in current.items()}
+    carries: dict[str, bool | None] = {}
+    for field, value in new.items():
+        words = prose.words(field, value)
+        if (
+            value == current.get(field)
+            or prose.carries(words, olds.get(field, set()))
+            or (
+                "/" in field
+                and isinstance(value, list)
+                and value[-1] in getattr(row, field.split("/")[0], ())
+            )
+        ):
+            carries[field] = True
+        elif draft.action in _REVIVING or any(words & old for old in olds.values()):
+            carries[field] = None
+    return draft._replace(carries=carries)
 
 
 def enforce(store: Store, events: list[Event]) -> list[Event]:
-    """One record's events, with those before its last redaction blanked here and in the journal."""
-    last = max((event.sort_key for event in events if event.fields.get(REDACTED) is True), default=None)
-    if last is None:
+    """One record's events, with what its redactions reach blanked here and in the journal."""
+    redactions = [event for event in events if event.is_redaction]
+    if not redactions:
         return events
-    return [_blank_in_journal(store, event) if event.sort_key < last else event for event in events]
+    store.set_local_value(_heard(redactions[0]), sorted(event.id for event in redactions))
+    ordered = sorted(events, key=lambda event: event.sort_key)
+    reaches = [_Reach(redaction, ordered) for redaction in redactions]
+    gone = set().union(*(reach.places for reach in reaches))
+    _note_findings(store, ordered, reaches, gone)
+    return [_blank_in_journal(store, event, gone) for event in events]
 
 
-def has_prose(field: str, value: object) -> bool:
-    """Whether a redaction would blank anything in this value."""
-    return bool(_blanked({field: value})[field] != value)
+class _Reach:
+    """The texts that one redaction blanks, and those written in ignorance of it that it leaves."""
+
+    def __init__(self, redaction: Event, ordered: list[Event]) -> None:
+        self.redaction = redaction
+        self._ordered = ordered
+        if isinstance(redaction.blanks, dict):
+            self._seen = {event: _names(fields) for event, fields in redaction.blanks.items()}
+            fields = {field for named in self._seen.values() for field in named}
+        else:  # from 0.1.0, which meant every earlier event
+            self._seen = {one.id: [*one.fields] for one in ordered if one.sort_key < redaction.sort_key}
+            fields = set()
+        self.named = {
+            (event, field) for event, named in self._seen.items() if event != IMPORT for field in named
+        }
+        self.places = set(self.named)
+        self.doubtful: set[Place] = set()
+        self._unaware = [
+            event
+            for event in ordered
+            if event.id not in self._seen
+            and event is not redaction
+            and redaction.id not in _names(event.after)
+        ]
+        for event in self._unaware:
+            for field in event.fields:
+                if event.actor_kind != IMPORT:
+                    self._follow(event, field)
+                elif field in self._seen.get(
+                    IMPORT, ()
+                ):  # a source repeats every field, and hears of nothing
+                    self.places.add((event.id, field))
+                elif field in fields:  # as a snapshot, an older one is outdated and so loses only history
+                    is_older = event.sort_key < redaction.sort_key
+                    (self.places if is_older else self.doubtful).add((event.id, field))
+
+    def _follow(self, event: Event, field: str) -> None:
+        sources = {(source, field) for source in event.replaces.get(field, ())}
+        is_marked = isinstance(event.carries, dict)
+        carries = event.carries.get(field, False) if is_marked else None
+        if carries is True and sources and sources <= self.places:
+            self.places.add((event.id, field))
+        elif carries is not False and (
+            sources & self.places or sources & self.doubtful or (is_marked and carries is None)
+        ):
+            self.doubtful.add((event.id, field))
+
+    def compared(self) -> dict[Place, bool | None]:
+        """Whether each text that it leaves carries the old text. Empty once that has been blanked."""
+        olds = redacted_words(self._ordered, self._seen)
+        found: dict[Place, bool | None] = {}
+        for event in self._unaware if olds else ():
+            # An unmarked event may be a rewrite made afterwards, which may well resemble the old text.
+            share = 0.99 if event.carries is None else 0.5
+            for field, value in event.fields.items():
+                words, name = prose.words(field, value), field.partition("/")[0]
+                verdicts = {
+                    prose.carries(words, old, share=share, fewest=1 if name == source else prose.PHRASE)
+                    for source, old in olds
+                }
+                found[event.id, field] = True in verdicts or (None if None in verdicts else False)
+        return found
 
 
-def events(store: Store) -> list[tuple[str, str, str]]:
-    """The kind, record and line of every redaction."""
-    return store.sql(
-        f"""SELECT kind, record, line FROM events
-        WHERE instr(line, '"{REDACTED}"')
-        AND iif(json_valid(line), json_type(line, '$.fields.{REDACTED}'), '') = 'true'"""
-    ).fetchall()
+def redacted_words(events: Iterable[Event], blanks: Mapping[str, list[str]]) -> list[tuple[str, set[str]]]:
+    """The field and words of each text that `blanks` names, less the words of the texts that it keeps."""
+    going, kept = set(), set()
+    for event in events:
+        for field, value in event.fields.items() if event.id in blanks else ():
+            if field in blanks[event.id]:
+                going.add((field.partition("/")[0], frozenset(prose.words(field, value))))
+            else:
+                kept |= prose.words(field, value)
+    return [(name, left) for name, words in going if (left := set(words) - kept)]
+
+
+def _note_findings(store: Store, ordered: list[Event], reaches: list[_Reach], gone: set[Place]) -> None:
+    key = ordered[0].kind, ordered[0].record
+    live = {
+        (one.id, field) for one in ordered for field in one.fields if prose.is_in(field, one.fields[field])
+    }
+    named = set().union(*(reach.named for reach in reaches))
+    # A clone on 0.1.0 reads no marks, so what they blank is named in a follow-up too.
+    due = _noted(store, _FOLLOW_UPS, key) | (gone & live)
+    doubts, settled = _noted(store, _DOUBTS, key), _noted(store, _SETTLED, key)
+    for reach in reaches:
+        compared = reach.compared()
+        due |= {place for place, carries in compared.items() if carries}
+        if reach.named <= live:  # with part of the old text gone, a comparison clears nothing
+            settled |= {place for place, carries in compared.items() if carries is False} & reach.doubtful
+        doubts |= reach.doubtful | {place for place, carries in compared.items() if carries is None}
+    # A person who redacted later, and kept a text, has looked at it.
+    reviewed = {
+        event
+        for reach in reaches
+        if reach.redaction.action == "redact"
+        for event in _names(reach.redaction.blanks)
+    }
+    doubts = {place for place in doubts & live if place[0] not in reviewed}
+    _note(store, _FOLLOW_UPS, key, due - named)
+    _note(store, _DOUBTS, key, doubts - gone - settled)
+    _note(store, _SETTLED, key, settled)
+
+
+def follow_ups(store: Store) -> dict[tuple[str, str], set[Place]]:
+    """By kind and record, the texts that were found to carry redacted text and that no redaction names."""
+    keys = {(kind, record) for kind, record, *_ in store.local_value(_FOLLOW_UPS, [])}
+    return {key: _noted(store, _FOLLOW_UPS, key) for key in sorted(keys)}
+
+
+def doubts(store: Store) -> list[tuple[str, str]]:
+    """The kind and id of each record with an edit that may or may not carry its redacted text."""
+    return sorted({(kind, record) for kind, record, *_ in store.local_value(_DOUBTS, [])})
+
+
+def dismiss(store: Store, kind: str, record: str) -> None:
+    """Note that a person has looked at the record's doubtful edits."""
+    key = kind, record
+    _note(store, _SETTLED, key, _noted(store, _SETTLED, key) | _noted(store, _DOUBTS, key))
+    _note(store, _DOUBTS, key, set())
+    store.mark_changed()
+
+
+def _noted(store: Store, name: str, key: tuple[str, str]) -> set[Place]:
+    return {(event, field) for *own, event, field in store.local_value(name, []) if tuple(own) == key}
+
+
+def _note(store: Store, name: str, key: tuple[str, str], places: set[Place]) -> None:
+    if places != _noted(store, name, key):
+        others = [entry for entry in store.local_value(name, []) if tuple(entry[:2]) != key]
+        store.set_local_value(name, others + [[*key, *place] for place in sorted(places)])
+
+
+def _heard(event: Event) -> str:
+    """The name of the local value that lists the redactions of the event's record."""
+    return f"redaction.heard {event.kind} {event.record}"
+
+
+def _names(value: Any) -> list[str]:
+    """The strings in a list from another clone, which may have any shape."""
+    return [one for one in value if isinstance(one, str)] if isinstance(value, list | dict) else []
+
+
+def lines(store: Store) -> list[str]:
+    """The line of every redaction. A damaged file is read from both ends, and then row by row between."""
+    query = f"""SELECT seq, iif(instr(line, '"{REDACTED}"'), line, NULL) FROM events NOT INDEXED"""
+    found: dict[int, str | None] = {}
+
+    def read(rest: str, *values: int) -> bool:
+        with suppress(sqlite3.DatabaseError):
+            for seq, line in store.database.connection().execute(f"{query} {rest}", values):
+                found[seq] = line
+            return True
+        return False
+
+    if not read("ORDER BY seq"):
+        start = max(found, default=0)
+        read("ORDER BY seq DESC")
+        end = min((seq for seq in found if seq > start), default=start + _MOST_LOST)
+        for seq in range(start + 1, end):
+            read("WHERE seq = ?", seq)
+    return [line for _, line in sorted(found.items()) if line and _is_redaction(line)]
+
+
+def other_events(store: Store, kind: str, record: str) -> Iterable[Event]:
+    """Every event but those of this record, oldest first."""
+    found = store.sql(
+        "SELECT line FROM events WHERE NOT (record = ? AND kind = ?) ORDER BY seq", record, kind
+    )
+    return (Event.decode(line) for (line,) in found)
+
+
+def _is_redaction(line: str) -> bool:
+    try:
+        return Event.decode(line).is_redaction
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return False
 
 
 def draft_prefix(record: str) -> str:
@@ -75,8 +282,11 @@ def _empty_log(store: Store) -> bool:
         return not store.sql("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
 
-def _blank_in_journal(store: Store, event: Event) -> Event:
-    fields = _blanked(event.fields)
+def _blank_in_journal(store: Store, event: Event, gone: set[Place]) -> Event:
+    fields = {
+        field: prose.blanked(field, value) if (event.id, field) in gone else value
+        for field, value in event.fields.items()
+    }
     if fields != event.fields:
         (line,) = store.sql("SELECT line FROM events WHERE id = ?", event.id).fetchone()
         store.sql(
@@ -86,20 +296,6 @@ def _blank_in_journal(store: Store, event: Event) -> Event:
         )
         store.set_local_value(_PURGE_DUE, sorted({*store.local_value(_PURGE_DUE, []), event.record}))
     return event._replace(fields=fields)
-
-
-def _blanked(fields: Mapping[str, Any], depth: int = 0) -> dict[str, Any]:
-    def blank(field: str, value: Any) -> Any:
-        name, is_element, _ = field.partition("/")
-        if name in _STRUCTURE and (isinstance(value, str) or name in ("anchor", "tasks")):
-            return value
-        if name == "state" and isinstance(value, dict) and depth < _DEEPEST:
-            return _blanked(value, depth + 1)
-        if isinstance(value, list | dict):
-            return None if is_element else type(value)()
-        return BLANK if isinstance(value, str) and value else value
-
-    return {field: blank(field, value) for field, value in fields.items()}
 
 
 def _drop_drafts(store: Store, records: list[str]) -> None:

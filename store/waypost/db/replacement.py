@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from peewee import fn
 
 from waypost.db import audit, journal, location, redaction, schema
-from waypost.db.local import AgentRow, DeliveryRow, EventRow, HostSessionRow, LeaseRow, LocalValueRow, NewsRow
+from waypost.db.local import AgentRow, DeliveryRow, HostSessionRow, LeaseRow, LocalValueRow, NewsRow
 from waypost.db.lock import WriteLock
 from waypost.db.record_row import Table
 from waypost.db.store import PATIENCE_SECONDS, Store
@@ -94,16 +94,13 @@ def keep_news_rising(draft: Store) -> None:
 
 
 def carry_over(current: Store, draft: Store) -> None:
-    """Copy what a restore must not undo: the running agents, what they have heard, and every redaction."""
+    """Copy what a restore must not undo: the running agents, and what they have heard."""
     with draft.writing():
         for table in (AgentRow, HostSessionRow, DeliveryRow):
             copy_table(current, draft, table, "REPLACE")
         copy_table(current, draft, LeaseRow, "INSERT OR IGNORE")
-    journal.receive(
-        draft,
-        [
-            line
-            for kind, record, line in redaction.events(current)
-            if draft.exists(EventRow.select().where(EventRow.record == record, EventRow.kind == kind))
-        ],
-    )
+
+
+def carry_redactions(current: Store, draft: Store) -> None:
+    """Copy every redaction that still reads, also of records that a sync or an import may bring later."""
+    journal.receive(draft, redaction.lines(current))

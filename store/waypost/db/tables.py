@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from peewee import SQL, BooleanField, IntegerField, TextField
 
 from waypost.db import conditions
+from waypost.db.events import BLANK
 from waypost.db.merge import ANCHOR, STATE, Merged
 from waypost.db.record_row import Column, Corpus, JsonField, RecordRow, Table, TextsField
 from waypost.records import ALL, DEFAULT_PRIORITY, STATUSES, WORK_TYPES
@@ -257,7 +258,11 @@ class KnowledgeRow(RecordRow):
     def _sources(cls, merged: Merged) -> Mapping[str, Any]:
         anchor = merged.values.get(ANCHOR)
         anchor = anchor if isinstance(anchor, dict) else {"at": merged.first.at}
-        return merged.values | {"anchor_commit": anchor.get("commit"), "anchored_at": anchor.get("at")}
+        values = merged.values | {"anchor_commit": anchor.get("commit"), "anchored_at": anchor.get("at")}
+        ending = merged.winners.get("withdrawn")
+        if ending and ending.blanks is not None and values.get("text", BLANK) not in (BLANK, "", None):
+            values["withdrawn"] = False  # the redaction was not meant for this text
+        return values
 
     @classmethod
     def _derived(cls, row: Mapping[str, Any], merged: Merged) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from waypost.db import journal, redaction
 from waypost.db.call import Call
 from waypost.db.events import Event
 from waypost.db.local import EventRow
-from waypost.work import cycles
+from waypost.work import cycles, redactions
 
 # Where the journal stood before an arrival that has not yet been searched for loops. It outlasts a kill.
 _UNSEARCHED_AFTER = "arrival.unsearched_after"
@@ -31,5 +31,6 @@ def take(call: Call, lines: Iterable[str], progress: journal.Progress | None = N
     cycles.record_cycles(call, tasks)
     with store.writing(durable=False):
         store.set_local_value(_UNSEARCHED_AFTER, None)
+    redactions.follow_up(call)
     redaction.purge_if_due(store)
     return added

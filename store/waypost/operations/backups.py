@@ -125,4 +125,7 @@ def _keep_current(folder: str, draft: Store, *, is_sound: bool) -> str | None:
         with suppress(StoreDamaged if is_sound else StoreError), current.reading():
             if schema.check_version(current) == schema.current_version():
                 replacement.carry_over(current, draft)
+        if not current.is_gone():
+            with suppress(StoreDamaged if is_sound else StoreError), current.explaining_failures():
+                replacement.carry_redactions(current, draft)
         return schema.back_up(current, "before-restore") if is_sound else None

@@ -1,12 +1,10 @@
 """Taking text out of a record's whole history, for good."""
 
 import os
-from typing import Any
 
 from waypost import settings
-from waypost.db import journal, location, redaction
+from waypost.db import location, redaction
 from waypost.db.call import Call
-from waypost.db.merge import Merged
 from waypost.db.tables import KnowledgeRow
 from waypost.errors import Refused
 from waypost.hints import Hint
@@ -15,6 +13,7 @@ from waypost.system import git
 from waypost.util.frozen import Frozen
 from waypost.util.text import counted
 from waypost.views import kinds
+from waypost.work import redactions
 
 
 class Redaction(Frozen):
@@ -28,25 +27,23 @@ class Redaction(Frozen):
 def redact(call: Call, record: str, *, keep_current: bool = False) -> Redaction:
     """Blank a record's text in all its history. With `keep_current`, only its earlier versions go."""
     with call.writing():
-        row = kinds.require(call, record)
+        row = kinds.find(call, record) or redactions.removed(call, record) or kinds.require(call, record)
         if isinstance(row, KnowledgeRow) and proposals.is_needed(call, row):
             raise Refused(
                 f"Only a person can redact {row.id}, since one wrote or approved it.",
                 Hint("ask for that", "tell", "person", "TEXT"),
             )
-        merged = journal.merged_record(call.store, row.kind, row.id)
-        assert merged
-        if keep_current:
-            fields = _current_prose(merged)
-        else:
-            fields = {"withdrawn": True} if hasattr(row, "withdrawn") else {}
-        call.emit(
-            type(row), row.id, "redact", fields | {redaction.REDACTED: True}, getattr(row, "task", None)
-        )
+        copies = redactions.write(call, row, keep_current=keep_current)
         if not keep_current:
             decisions.warn_if_revived(call, row.id)
     is_purged = redaction.purge_if_due(call.store)
-    left = [*_copies(call)]
+    left: list[str] = [
+        call.worded(
+            f"The {kind} {copy}, which repeats some of the text.", Hint("blank it too", "redact", copy)
+        )
+        for kind, copy in copies
+    ]
+    left += _outside(call)
     if not is_purged:
         left.append(
             call.worded(
@@ -66,22 +63,7 @@ def redact(call: Call, record: str, *, keep_current: bool = False) -> Redaction:
     return Redaction(id=row.id, kind=row.kind, not_cleaned=tuple(left))
 
 
-def _current_prose(merged: Merged) -> dict[str, Any]:
-    current = {field: event.fields[field] for field, event in merged.winners.items()}
-    prose = {field: value for field, value in current.items() if redaction.has_prose(field, value)}
-    return {field: _renumbered(merged, field, value) for field, value in prose.items()}
-
-
-def _renumbered(merged: Merged, field: str, value: Any) -> Any:
-    """A place in a list counts only within one event, and elements from several now share this one."""
-    name, is_element, _ = field.partition("/")
-    match value, merged.values.get(name):
-        case [int(), str(text)], list(whole) if is_element and text in whole:
-            return [whole.index(text), text]
-    return value
-
-
-def _copies(call: Call) -> list[str]:
+def _outside(call: Call) -> list[str]:
     folder = os.path.join(call.store.folder, location.BACKUPS)
     backups = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
     found = [f"{counted(len(backups), 'backup')} in {folder}: {', '.join(backups[-5:])}."] if backups else []

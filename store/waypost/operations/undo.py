@@ -18,7 +18,7 @@ from waypost.work import agents, cycles, task_records
 
 # An undo's batch is named after the batch that it takes back.
 _UNDO = "undo-"
-_FOR_GOOD = {"redact": "A redaction is for good."}
+_FOR_GOOD = dict.fromkeys(("redact", "redact-edit"), "A redaction is for good.")
 
 
 class Undoing(Frozen):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from peewee import fn
 
 from waypost import limits, results
-from waypost.db import rows
+from waypost.db import redaction, rows
 from waypost.db.call import Call, writing, writing_with_checkout
 from waypost.db.merge import DELETED
 from waypost.db.record_row import RecordRow
@@ -218,7 +218,9 @@ def clear(call: Call, records: Sequence[str] | None = None) -> tuple[results.Inb
     )
     for item in chosen:
         claim = lookup.task(call, item.id).claim if item.kind == "lapsed" else None
-        if claim and claim.expires_at:
+        if item.kind == "redaction":
+            redaction.dismiss(call.store, item.record_kind, item.id)
+        elif claim and claim.expires_at:
             call.emit(TaskRow, item.id, "seen", {"seen_lapse": to_milliseconds(claim.expires_at)})
         else:
             call.emit(RECORD_TABLES[item.record_kind], item.id, "seen", {"seen": True})

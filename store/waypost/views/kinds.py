@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cache, partial
 from typing import Any, Literal, NamedTuple
 
-from waypost.db import conditions, rows, tables
+from waypost.db import conditions, redaction, rows, tables
 from waypost.db.call import Call
 from waypost.db.prepared import prepared
 from waypost.db.record_row import Column, RecordRow
@@ -121,6 +121,12 @@ def _memos(call: Call) -> Iterator[Notice]:
     return map(Notice, call.store.rows(_unread_memos(names)))
 
 
+def _doubtful_edits(call: Call) -> Iterator[Notice]:
+    for kind, record in redaction.doubts(call.store):
+        if kind in tables.RECORD_TABLES and (row := call.store.get(tables.RECORD_TABLES[kind], record)):
+            yield Notice(row, f"An edit may have brought back redacted text of the {kind} {record}")
+
+
 _in_review = prepared(lambda: TaskRow.select().where(conditions.IN_REVIEW))
 _pending = prepared(lambda value: QuestionRow.select().where(QuestionRow.pending == value))
 _proposed = prepared(lambda: ProposalRow.select().where(ProposalRow.status == "proposed"))
@@ -142,7 +148,11 @@ _TASK = Kind(
         "claims": ListRule(lambda _: frontier.claimed_rows(), TaskRow.since, True),
         "plans": ListRule(lambda _: TaskRow.select().where(conditions.EPIC), TaskRow.place, build=_plans),
     },
-    inbox=(InboxRule("review", 2, _submissions, informational=False), InboxRule("lapsed", 4, _lapses)),
+    inbox=(
+        InboxRule("review", 2, _submissions, informational=False),
+        InboxRule("lapsed", 4, _lapses),
+        InboxRule("redaction", 0, _doubtful_edits),
+    ),
 )
 
 

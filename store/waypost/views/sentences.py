@@ -62,6 +62,7 @@ _ANY_KIND = {
     "withdraw": "withdrew the {kind} {record}{because}",
     "confirm": "confirmed the {kind} {record}",
     "redact": "redacted the {kind} {record}",
+    "redact-edit": "redacted an edit that carried redacted text of the {kind} {record}",
     "resolve": "settled a conflict on the {kind} {record}{restored}",
     "endorse": "approved the {kind} {record}",
     "seen": "cleared the {kind} {record} from the Inbox",
