@@ -1,16 +1,20 @@
+import re
 from contextlib import closing
 from itertools import permutations
 
 import pytest
 
+from tests.db.clones import clone, foreign_line
+from tests.support import Clock
 from tests.upkeep.harm import ask, files_holding
 from waypost.db import journal, redaction
-from waypost.db.events import imported
+from waypost.db.events import Event, imported
 from waypost.db.store import Store
 from waypost.errors import Outdated
 from waypost.exchange import ingest
-from waypost.operations import documents, queries, redacting, tasks
+from waypost.operations import documents, knowledge, queries, redacting, tasks, verdicts
 from waypost.session import Session
+from waypost.views import listing
 
 WORD = "zanzibar"
 
@@ -121,3 +125,141 @@ def test_drafts_go_too_whatever_the_id_of_their_document(person):
         person.run(documents.edit, "notes/a.md", text=WORD, revision=1)
     person.run(redacting.redact, "notes/a.md")
     assert list((person.folder / "drafts").iterdir()) == []
+
+
+@pytest.fixture
+def pair():
+    """Two clones that share a task, the second with a clock that is a year behind."""
+    with clone(Clock(1_800_000_000)) as ann, clone(Clock(1_768_000_000)) as bob:
+        task = ann.run(tasks.create, "Deploy", description=f"The staging password is {WORD}").id
+        pull(bob, ann)
+        yield ann, bob, task
+
+
+def pull(copy, other, *, as_old_version=False):
+    lines = other.lines()
+    if as_old_version:
+        lines = [Event.decode(line)._replace(carries=None, after=None).encode() for line in lines]
+    return copy.session().ask(ingest.take, lines).warnings
+
+
+def inbox(copy):
+    return [(item.kind, item.id) for item in copy.run(listing.page, "inbox").items]
+
+
+def test_edits_that_carry_the_text_on_are_blanked_as_they_arrive(pair):
+    ann, bob, task = pair
+    ann.run(redacting.redact, task)
+    for text in (f"The staging password is {WORD}.", f"The staging password was {WORD}."):
+        bob.run(tasks.update, task, description=text)
+    assert "blanked too" in pull(ann, bob)[0]
+    assert WORD not in "".join(ann.lines()) and inbox(ann) == []
+
+
+@pytest.mark.parametrize("is_old", [False, True])
+def test_where_it_cannot_be_known_the_person_is_told_until_the_writer_has_compared(pair, is_old):
+    ann, bob, task = pair
+    ann.run(redacting.redact, task)
+    bob.run(tasks.update, task, **{"description" if is_old else "title": f"The staging password: {WORD}"})
+    assert task in pull(ann, bob, as_old_version=is_old)[0]
+    assert inbox(ann) == [("redaction", task)]
+    pull(bob, ann)
+    pull(ann, bob)
+    assert WORD not in "".join(ann.lines() + bob.lines()) and inbox(ann) == inbox(bob) == []
+
+
+def test_a_doubt_that_was_cleared_stays_cleared(pair):
+    ann, bob, task = pair
+    ann.run(redacting.redact, task)
+    bob.run(tasks.update, task, description="Ask ops for access to staging")
+    pull(ann, bob)
+    assert [item.id for item in ann.run(verdicts.clear, [task])] == [task]
+    ann.rebuilt()
+    assert inbox(ann) == []
+    assert ann.run(queries.task, task).description == "Ask ops for access to staging"
+
+
+def test_other_text_survives_whether_written_apart_or_afterwards(pair):
+    ann, bob, task = pair
+    ann.run(tasks.update, task, description=f"Password: {WORD}")
+    ann.run(redacting.redact, task)
+    ann.run(tasks.update, task, acceptance=["The staging password is in the vault"])
+    bob.run(tasks.update, task, description="Roll out on Fridays")
+    assert pull(bob, ann) == pull(ann, bob) == ()
+    kept = ann.run(queries.task, task)
+    assert kept.description == "Roll out on Fridays" and len(kept.acceptance) == 1
+    assert inbox(ann) == [] and ann.tables() == bob.tables()
+
+
+def test_an_edit_of_the_corrected_text_survives(pair):
+    ann, bob, task = pair
+    ann.run(tasks.update, task, description="The staging password is elsewhere")
+    pull(bob, ann)
+    ann.run(redacting.redact, task, keep_current=True)
+    bob.run(tasks.update, task, description="The staging password is elsewhere now")
+    assert pull(bob, ann) == pull(ann, bob) == ()
+    assert "elsewhere now" in "".join(ann.lines()) and WORD not in "".join(bob.lines())
+
+
+def test_a_rule_that_was_rewritten_apart_stands(pair):
+    ann, bob, _ = pair
+    rule = ann.run(knowledge.add_invariant, WORD).id
+    pull(bob, ann)
+    ann.run(redacting.redact, rule)
+    bob.run(knowledge.edit_invariant, rule, "Money is in cents")
+    pull(ann, bob)
+    assert [one.text for one in ann.run(listing.page, "invariants").items] == ["Money is in cents"]
+
+
+def test_a_source_that_repeats_the_text_does_not_bring_it_back(person):
+    def bring(at, **more):
+        fields = {"title": WORD, **more}
+        person.run(
+            ingest.take, [imported("task", "bd-1", fields, at=at, actor="a", source="x", task=None).encode()]
+        )
+
+    bring(5)
+    person.run(redacting.redact, "bd-1")
+    person.run(tasks.update, "bd-1", title="Round invoices")
+    bring(1)
+    bring(4_000_000_000_000, priority=0)
+    task = person.run(queries.task, "bd-1")
+    assert (task.title, task.priority, files_holding(person, WORD)) == ("Round invoices", 0, [])
+
+
+def test_a_redaction_that_names_nothing_blanks_every_earlier_event(pair):
+    ann, _, task = pair
+    ann.receive(foreign_line("task", task, {"redacted": True}, clock=1_800_000_001_000_000))
+    assert WORD not in "".join(ann.lines())
+
+
+def test_it_names_each_copy_and_no_other_record(cli):
+    def named(record):
+        return set(re.findall(r"The \w+ (\S+), which repeats", cli.text("redact", record)))
+
+    cli.new("Paint the door", "--label", "billing")
+    cli.text("remember", "Ours", "--key", "door")
+    proposal = cli.json("remember", WORD, "--key", "door", "--as", "amber")["id"]
+    cli.text("approve", proposal)
+    cli.text("invariant", "add", "--from", "door")
+    assert named("door") == {proposal, *cli.ids("invariants")}
+
+    question = cli.json("ask", "Which?", "--as", "amber")["id"]
+    cli.text("answer", question, "madagascar", "--decide")
+    assert named(question) == set(cli.ids("decisions"))
+
+    task = cli.new("Ship", "--label", "billing")
+    cli.text("claim", task, "--as", "amber")
+    cli.text("submit", task, "--done", "Used timbuktu", "--as", "amber")
+    [submission] = cli.ids("search", "timbuktu")
+    cli.text("reject", task, "--reason", "No test")
+    copies = set(cli.ids("search", "timbuktu")) - {submission}
+    assert named(submission) == copies and len(copies) == 1
+    assert named(task) == set()
+
+
+def test_a_removed_note_can_be_redacted(cli, person):
+    note = cli.json("note", cli.new("Ship"), WORD)["id"]
+    cli.text("undo")
+    cli.text("redact", note)
+    assert files_holding(person, WORD) == []

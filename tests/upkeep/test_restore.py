@@ -95,3 +95,19 @@ def test_sync_sends_and_receives_everything_afterwards(team):
     bob.sync()
     assert ann.titles() == ["After", "Before", "From bob", "Synced later"]
     assert ann.state() == bob.state()
+
+
+@pytest.mark.parametrize("ruin", [None, *RUIN])
+def test_a_redaction_of_a_record_newer_than_the_backup_outlasts_a_restore_and_an_import(
+    cli, person, tmp_path, ruin
+):
+    saved, exported = cli.json("backup")["path"], str(tmp_path / "all.jsonl")
+    task = cli.new("The door code is zanzibar")
+    cli.text("export", "-o", exported)
+    cli.text("redact", task)
+    if ruin:
+        RUIN[ruin](person)
+    cli.text("restore", saved)
+    assert cli.ids("list") == []
+    cli.text("import", exported)
+    assert cli.ids("list") == [task] and "zanzibar" not in cli.text("export", "-o", "-")

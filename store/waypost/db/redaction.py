@@ -6,7 +6,6 @@ texts can show is noted here, for a follow-up redaction or for the person.
 
 import json
 import os
-import sqlite3
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -23,7 +22,7 @@ _FOLLOW_UPS = "redaction.follow_ups"  # [kind, record, event, field] for each te
 _DOUBTS = "redaction.doubts"  # the same, for each text that a person should look at
 _SETTLED = "redaction.settled"  # and for each that was compared or looked at
 _READER_PATIENCE_MS = 1000
-_MOST_LOST = 10_000  # rows tried past the damage, when the journal's end does not read
+_SPARE = "redactions.jsonl"
 # These put back a value that need not be the current one.
 _REVIVING = ("undo", "resolve")
 
@@ -216,24 +215,25 @@ def _names(value: Any) -> list[str]:
 
 
 def lines(store: Store) -> list[str]:
-    """The line of every redaction. A damaged file is read from both ends, and then row by row between."""
-    query = f"""SELECT seq, iif(instr(line, '"{REDACTED}"'), line, NULL) FROM events NOT INDEXED"""
-    found: dict[int, str | None] = {}
+    """The line of every redaction. It reads no index, which may be damaged."""
+    found = store.sql(f"""SELECT line FROM events NOT INDEXED WHERE instr(line, '"{REDACTED}"')""")
+    return [line for (line,) in found if _is_redaction(line)]
 
-    def read(rest: str, *values: int) -> bool:
-        with suppress(sqlite3.DatabaseError):
-            for seq, line in store.database.connection().execute(f"{query} {rest}", values):
-                found[seq] = line
-            return True
-        return False
 
-    if not read("ORDER BY seq"):
-        start = max(found, default=0)
-        read("ORDER BY seq DESC")
-        end = min((seq for seq in found if seq > start), default=start + _MOST_LOST)
-        for seq in range(start + 1, end):
-            read("WHERE seq = ?", seq)
-    return [line for _, line in sorted(found.items()) if line and _is_redaction(line)]
+def spare_lines(folder: str) -> list[str]:
+    """The redactions as the last purge copied them, which outlast a database that no longer reads."""
+    with suppress(FileNotFoundError), open(os.path.join(folder, _SPARE), "rb") as file:
+        return [text for line in file if _is_redaction(text := line.decode(errors="replace").rstrip("\n"))]
+    return []
+
+
+def _write_spare(store: Store) -> None:
+    path = os.path.join(store.folder, _SPARE)
+    with open(path + ".new", "wb") as file:
+        file.writelines(f"{line}\n".encode() for line in lines(store))
+        file.flush()
+        os.fsync(file.fileno())
+    os.replace(path + ".new", path)
 
 
 def other_events(store: Store, kind: str, record: str) -> Iterable[Event]:
@@ -267,6 +267,7 @@ def purge_if_due(store: Store) -> bool:
         if not is_purge_due(store):
             return True
     with store.explaining_failures(), store.lock():
+        _write_spare(store)
         _drop_drafts(store, store.local_value(_PURGE_DUE))
         search_index.compact(store)
         store.sql("VACUUM")

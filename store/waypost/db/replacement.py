@@ -94,13 +94,10 @@ def keep_news_rising(draft: Store) -> None:
 
 
 def carry_over(current: Store, draft: Store) -> None:
-    """Copy what a restore must not undo: the running agents, and what they have heard."""
+    """Copy what a restore must not undo: the running agents, what they have heard, and every redaction."""
     with draft.writing():
         for table in (AgentRow, HostSessionRow, DeliveryRow):
             copy_table(current, draft, table, "REPLACE")
         copy_table(current, draft, LeaseRow, "INSERT OR IGNORE")
-
-
-def carry_redactions(current: Store, draft: Store) -> None:
-    """Copy every redaction that still reads, also of records that a sync or an import may bring later."""
+    # Also of records that the draft lacks, which a sync or an import may bring back.
     journal.receive(draft, redaction.lines(current))

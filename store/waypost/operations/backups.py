@@ -4,7 +4,7 @@ import os
 from contextlib import closing, suppress
 from datetime import datetime
 
-from waypost.db import audit, location, redaction, replacement, schema
+from waypost.db import audit, journal, location, redaction, replacement, schema
 from waypost.db.call import Call
 from waypost.db.local import AgentRow, EventRow
 from waypost.db.store import Store
@@ -125,7 +125,5 @@ def _keep_current(folder: str, draft: Store, *, is_sound: bool) -> str | None:
         with suppress(StoreDamaged if is_sound else StoreError), current.reading():
             if schema.check_version(current) == schema.current_version():
                 replacement.carry_over(current, draft)
-        if not current.is_gone():
-            with suppress(StoreDamaged if is_sound else StoreError), current.explaining_failures():
-                replacement.carry_redactions(current, draft)
+        journal.receive(draft, redaction.spare_lines(folder))
         return schema.back_up(current, "before-restore") if is_sound else None

@@ -19,6 +19,7 @@ _CLEAR = {"inbox.clear": "clear", "inbox.clear-all": "clear all info"}
 # The footer for each kind of item, with what it would rather keep first.
 _HINTS = {
     "conflict": {_APPROVE: "choose a side", _TELL: "tell"},
+    "redaction": {**_CLEAR, _EDIT: "edit"},
     "question": {_APPROVE: "answer", _END: "withdraw", _TELL: "tell"},
     "review": {_APPROVE: "approve", "work.diff": "diff", **_RETURN},
     "proposal": {_APPROVE: "approve", _END: "turn down", _TELL: "tell"},
