@@ -49,7 +49,7 @@ def test_the_envelope_is_as_documented(early, task):
         "v": 1, "id": again["id"], "batch": again["batch"], "clock": START * 10**6 + 3, "at": START * 1000,
         "origin": created["origin"], "actor": "dev", "actor_kind": "person", "kind": "task", "record": task,
         "action": "update", "task": task, "fields": {"title": "Log in"},
-        "replaces": {"title": [renamed["id"]]},
+        "replaces": {"title": [renamed["id"]]}, "carries": {},
     }  # fmt: skip
     assert blocked["fields"] == {"state": {"status": "blocked", "reason": "No key"}}
     assert renamed["batch"] == blocked["batch"] != again["batch"]
