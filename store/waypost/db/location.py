@@ -7,6 +7,7 @@ from waypost.errors import StoreError
 from waypost.system.gitdir import common_git_dir, present, upwards
 
 SCHEMA_VERSION = 2  # one more than the steps in schema.MIGRATIONS, which is too slow to import here
+OLDEST_SQLITE = (3, 32)
 
 DATABASE = "waypost.db"
 LOCK = "lock"
@@ -20,7 +21,15 @@ _OUTSIDE_GIT = ".waypost"
 
 
 def find(cwd: str, override: str | None) -> tuple[str, bool]:
-    """The store's folder for `cwd`, and whether it is there. If not, that is where one would go."""
+    """The store's folder for `cwd`, and whether it is there. If not, that is where one would go.
+
+    Every door starts here, so this is also where an SQLite that is too old is refused.
+    """
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise StoreError(
+            f"Waypost needs SQLite {OLDEST_SQLITE[0]}.{OLDEST_SQLITE[1]} or later, and this Python has "
+            f"{sqlite3.sqlite_version}. Install Waypost with a Python that has a newer one, such as uv's own."
+        )
     if override:
         folder = os.path.abspath(os.path.join(cwd, os.path.expanduser(override)))
         return folder, present(os.path.join(folder, DATABASE))
