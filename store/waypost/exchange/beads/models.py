@@ -45,6 +45,8 @@ Line = Annotated[str, Field(max_length=limits.LINE)]
 Text = Annotated[str, Field(max_length=limits.TEXT)]
 Id = Annotated[Name, AfterValidator(_word)]
 
+_DEFAULT_PRIORITY = 2
+
 
 class _Record(BaseModel):
     model_config = ConfigDict(extra="allow")
@@ -108,6 +110,12 @@ class Issue(_Record):
     is_template: bool = False
     ephemeral: bool = False
     wisp: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_priority_is_the_default(cls, data: Any) -> Any:
+        is_empty = isinstance(data, dict) and data.get("priority", 0) in (None, "")
+        return data | {"priority": _DEFAULT_PRIORITY} if is_empty else data
 
     @property
     def changed_at(self) -> int:

@@ -19,7 +19,7 @@ from waypost.db.merge import DELETED, STATE
 from waypost.db.record_row import RecordRow
 from waypost.db.tables import LinkRow, MemoryRow, NoteRow, TaskRow
 from waypost.errors import BadInput
-from waypost.exchange.beads import NAME, models
+from waypost.exchange.beads import NAME, models, overflow
 from waypost.exchange.readers import PROGRESS_STEP, Incoming, Progress, Topic, bad_line, numbered_lines
 from waypost.records import TASK_TYPES
 from waypost.util.text import one_line
@@ -67,7 +67,7 @@ def read_export(path: Path, progress: Progress) -> Incoming:
             written = _json_object(line)
             match written.pop("_type", None) or "issue":
                 case "issue":
-                    task = _add_issue(incoming, written)
+                    task = _add_issue(incoming, overflow.whole_issue(written))
                     if task in seen:
                         incoming.remark(_REPEATED, task)
                     seen.add(task)
@@ -83,11 +83,14 @@ def read_export(path: Path, progress: Progress) -> Incoming:
 
     # A memory has no time. The file is at least as new as its newest change, and that is all it says.
     written_at = max((event.at for event in incoming.events), default=0)
-    for memory in memories.values():
-        if memory.value.strip():
+    texts = overflow.joined([memory.value for memory in memories.values()])
+    for memory, text in zip(memories.values(), texts, strict=True):
+        if text is None:
+            continue  # a part of another
+        if text.strip():
             # It says nothing of `withdrawn`, so a memory that was forgotten here stays forgotten.
             key = " ".join(memory.key.split())
-            fields = {"text": limits.text(memory.value, "memory"), "extra": memory.unread}
+            fields = {"text": limits.text(text, "memory"), "extra": memory.unread}
             incoming.events.append(_event(MemoryRow, key, fields, written_at, "", None))
         else:
             incoming.remark(_EMPTY_MEMORY, memory.key)

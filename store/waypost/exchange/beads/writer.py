@@ -13,7 +13,7 @@ from waypost.db.call import Call
 from waypost.db.events import IMPORT, to_json
 from waypost.db.rows import among
 from waypost.db.tables import LinkRow, MemoryRow, NoteRow, TaskRow
-from waypost.exchange.beads import NAME, models
+from waypost.exchange.beads import NAME, models, overflow
 from waypost.exchange.beads.reader import AS_WRITTEN, NOTE_HEADINGS
 from waypost.exchange.writers import oldest_first
 from waypost.util.times import iso, to_datetime
@@ -39,11 +39,13 @@ def lines(call: Call) -> Iterator[str]:
         blocking = LinkRow.select(LinkRow.target).where(among(LinkRow.target, ids), LinkRow.type == "blocks")
         dependents = Counter(store.scalars(blocking))
         for task in tasks:
-            yield to_json(_issue(task, links[task.id], notes[task.id], dependents[task.id]))
+            issue = _issue(task, links[task.id], notes[task.id], dependents[task.id])
+            yield to_json(overflow.fit_issue(issue, task.created_at))
     for row in store.rows(MemoryRow.select().where(~MemoryRow.withdrawn).order_by(MemoryRow.id)):
         merged = journal.merged_record(store, row.kind, row.id)
         unread, _ = _split(merged.values.get("extra") if merged else None)
-        yield to_json(_with(unread, {"_type": "memory", "key": row.id, "value": row.text}))
+        memory = _with(unread, {"_type": "memory", "key": row.id, "value": row.text})
+        yield from map(to_json, overflow.fit_memory(memory))
 
 
 def _issue(row: TaskRow, links: Sequence[LinkRow], notes: Sequence[NoteRow], dependents: int) -> Record:
@@ -102,7 +104,11 @@ def _still_in_state(row: TaskRow, state: Record) -> bool:
 def _state(row: TaskRow) -> Record:
     match row.status:
         case "closed":
-            return {"status": "closed", "closed_at": _time(row.since), "close_reason": row.reason}
+            return {
+                "status": "closed",
+                "closed_at": _time(row.since or row.updated_at),
+                "close_reason": row.reason,
+            }
         case "in_progress" | "review":  # Beads has no review, and must not offer such work again
             holder = row.holder or row.handed_off_by or row.assignee
             return {"status": "in_progress", "assignee": holder, "started_at": _time(row.since)}
@@ -128,6 +134,9 @@ def _dependencies(row: TaskRow, kept: Record, links: Sequence[LinkRow]) -> list[
         linked.add(link.target)
         unread, own = _split(link.extra)
         edge = {"issue_id": row.id, "depends_on_id": link.target, "type": own.get("type", link.type)}
+        if len(str(edge["type"]).encode()) > overflow.LINK_TYPE_BYTES:
+            unread = {"metadata": to_json({"type": edge["type"]})} | unread
+            edge["type"] = link.type
         edges.append(_with(unread, edge | {"created_at": _made_at(link, own), "created_by": _author(link)}))
     return edges
 

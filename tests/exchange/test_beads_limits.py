@@ -1,0 +1,58 @@
+"""The Beads export fits Beads' limits, and an import gives the text back."""
+
+import json
+
+import pytest
+
+from tests.support import repository, waypost, waypost_json
+from waypost.exchange.beads import models, overflow
+from waypost.operations import knowledge, messages, tasks
+
+
+def exported(folder):
+    assert waypost("export", "--format", "beads", cwd=folder).returncode == 0
+    return [json.loads(line) for line in (folder / "waypost-beads.jsonl").read_text().split("\n") if line]
+
+
+def test_long_text_fits_and_comes_back(person, repo):
+    title, text = "語" * 499 + "!", "é 語\n🙂" * 19_000
+    criteria = [f"{number} {'語' * 1900}" for number in range(20)]
+    task = person.run(tasks.create, title, description=text, acceptance=criteria).id
+    person.run(messages.note, task, f"Note {text}")
+    person.run(knowledge.remember, f"Fact {text}", key="fact")
+    issue, *memories = exported(repo)
+    texts = [issue["description"], issue["acceptance_criteria"], *(one["text"] for one in issue["comments"])]
+    assert len(issue["title"].encode()) <= 500
+    assert max(len(one.encode()) for one in [*texts, *(memory["value"] for memory in memories)]) <= 65_535
+
+    other = repository(repo.parent / "other")
+    waypost("init", cwd=other)
+    assert waypost("import", str(repo / "waypost-beads.jsonl"), cwd=other).returncode == 0
+    assert waypost_json("list", cwd=other)["items"][0]["title"] == title
+    again, *memories_again = exported(other)
+    whole = overflow.whole_issue(again)
+    assert whole["description"] == text and list(models.criteria(whole["acceptance_criteria"])) == criteria
+    assert [comment["text"] for comment in whole["comments"]] == [f"Note {text}"]
+    assert memories_again == memories
+    assert overflow.joined([one["value"] for one in memories]) == [f"Fact {text}", None, None, None]
+    assert len(waypost_json("memories", cwd=other)["items"]) == 1
+
+
+@pytest.mark.parametrize("field", ["description", "design", "notes", "close_reason"])
+@pytest.mark.parametrize("size", [65_535, 65_536, 200_001])
+def test_parts_are_joined_in_any_order(field, size):
+    issue = {"id": "a-1", field: "x" * (size % 4) + "🙂" * (size // 4), "comments": []}
+    fitted = overflow.fit_issue(issue, 0)
+    assert len(fitted[field].encode()) <= 65_535 and (fitted == issue) == (size == 65_535)
+    whole = overflow.whole_issue(fitted | {"comments": fitted["comments"][::-1]})
+    assert (whole[field], whole["comments"]) == (issue[field], [])
+
+
+def test_the_rest_of_a_text_edited_in_beads_stays_a_comment():
+    edited = overflow.fit_issue({"id": "a-1", "title": "語" * 400}, 0) | {"title": "Shorter…"}
+    assert overflow.whole_issue(edited) == edited and len(edited["comments"]) == 1
+
+
+@pytest.mark.parametrize(("said", "priority"), [({"priority": None}, 2), ({}, 0), ({"priority": 0}, 0)])
+def test_a_null_priority_is_the_default(said, priority):
+    assert models.Issue.model_validate({"id": "a-1", "title": "Task"} | said).priority == priority
