@@ -174,8 +174,9 @@ def _line(done: "Exported") -> str:
 @command("waypost sync", "waypost sync --remote private")
 @click.option("--remote", metavar="NAME", help="The git remote. Default: the last one used, else origin.")
 @click.option("--no-push", is_flag=True, help="Only receive.")
+@click.option("--no-verify", is_flag=True, help="Skip the project's pre-push hook.")
 @click.option("-y", "--yes", is_flag=True, help="Do not ask before the first push.")
-def sync(door: Door, remote: str | None, no_push: bool, yes: bool) -> None:
+def sync(door: Door, remote: str | None, no_push: bool, no_verify: bool, yes: bool) -> None:
     """Exchange memory with other clones, on a git branch of its own.
 
     The working tree, the index and HEAD are never touched. With no remote it commits locally.
@@ -193,6 +194,7 @@ def sync(door: Door, remote: str | None, no_push: bool, yes: bool) -> None:
             remote,
             send=not no_push,
             interactive=at_terminal,
+            verify=not no_verify,
             progress=lambda count: show("Received", count, 0),
         )
     door.say(done, reports.synced(done))

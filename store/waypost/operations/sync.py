@@ -1,9 +1,11 @@
 """Syncing with other clones: read the branch, then commit and push whatever it lacks."""
 
+import fcntl
+import os
 import random
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 from waypost import settings
 from waypost.db import journal, location
@@ -11,10 +13,12 @@ from waypost.db.call import Call
 from waypost.db.lock import WriteLock
 from waypost.errors import Refused, StoreBusy, SyncFailed
 from waypost.exchange.sync import ledger, segments
-from waypost.exchange.sync.git import Branch, Remote, Runner
+from waypost.exchange.sync.git import SYNCING, Branch, Runner
 from waypost.exchange.sync.ledger import Ledger, Receiver
+from waypost.exchange.sync.remote import Remote
 from waypost.hints import Hint
 from waypost.results import Destination, Synced
+from waypost.system import processes
 from waypost.util.text import counted
 from waypost.views import conflicts
 
@@ -41,21 +45,30 @@ def sync(
     *,
     send: bool = True,
     interactive: bool = False,
+    verify: bool = True,
     progress: journal.Progress | None = None,
 ) -> Synced:
     """Receive what is new and, with `send`, push what the branch lacks.
 
     Git may prompt for a password only when `interactive`. `progress` hears the count of events read.
+    Without `verify`, the project's pre-push hook is skipped. Only a `remote` that is named may be empty.
     """
     branch = _branch(call, interactive)
     chosen = Remote.choose(branch, remote, ledger.status(call).remote)
     receiver, sent = Receiver(call, branch, progress), 0
+    if _is_inside_a_sync(call):
+        call.warn("This sync was started by a git hook of another, so it leaves the work to that one.")
+        return _report(call, branch, chosen, receiver, 0)
+    verify = verify and settings.get(call, "sync_verify")
     with _alone(call):
         # The local branch first: it may hold what no remote has, and it is about to move.
         local = receiver.catch_up(branch.commit_at(branch.ref))
         if send:
-            branch.require_not_checked_out()
-            now, sent = _push(call, branch, chosen, receiver) if chosen else _commit(call, branch, local)
+            branch.require_movable()
+            if chosen:
+                now, sent = _push(call, branch, chosen, receiver, verify=verify, is_named=remote is not None)
+            else:
+                now, sent = _commit(call, branch, local)
             if now.tip:
                 branch.move(local.tip, now.tip)
                 ledger.save(call.store, ledger.LOCAL, now)
@@ -69,7 +82,7 @@ def pick_up(call: Call, progress: journal.Progress | None = None) -> Synced | No
     """Fill a new store from the branch, or finish doing so. It never pushes, and makes do offline."""
     with call.store.reading():
         is_due = not journal.last_seq(call.store) or call.store.local_value(_PICKING_UP)
-    if call.worktree is None or not is_due:
+    if call.worktree is None or not is_due or _is_inside_a_sync(call):
         return None
     try:
         branch = _branch(call, interactive=False)
@@ -115,7 +128,23 @@ def _branch(call: Call, interactive: bool) -> Branch:
             "Sync travels by git, and this folder is in no repository. Make one with `git init`.",
             Hint("carry the store as a file instead", "export"),
         )
-    return Branch(Runner(call.cwd, interactive), settings.get(call, "sync_branch"))
+    return Branch(
+        Runner(call.cwd, interactive, os.path.realpath(call.store.folder)), settings.get(call, "sync_branch")
+    )
+
+
+def _is_inside_a_sync(call: Call) -> bool:
+    """Whether a git hook of this store's running sync started this process, which so cannot wait for it."""
+    if os.environ.get(SYNCING) == os.path.realpath(call.store.folder):
+        return True
+    # Some hook runners clear the environment.
+    with suppress(OSError), open(os.path.join(call.store.folder, location.SYNC_LOCK)) as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            holder = processes.key_of(lock.read().strip())
+            return any(process.key == holder for process in processes.ancestors())
+    return False
 
 
 @contextmanager
@@ -134,18 +163,33 @@ def _commit(call: Call, branch: Branch, known: Ledger) -> tuple[Ledger, int]:
         gaps = known.gaps(journal.last_seq(call.store))
     if not gaps:
         return known, 0
-    message = f"Add {counted(ledger.size(gaps), 'event')} from {call.machine}\n\n[skip ci]\n"
+    message = f"[skip ci] Add {counted(ledger.size(gaps), 'event')} from {call.machine}\n"
     tip = branch.commit(known.tip, segments.pack(ledger.lines_in(call.store, gaps)), message, call.now)
     return known.carrying(gaps)._replace(tip=tip), ledger.size(gaps)
 
 
-def _push(call: Call, branch: Branch, remote: Remote, receiver: Receiver) -> tuple[Ledger, int]:
+def _push(
+    call: Call, branch: Branch, remote: Remote, receiver: Receiver, *, verify: bool, is_named: bool
+) -> tuple[Ledger, int]:
     for attempt in range(_TRIES):
         known = receiver.catch_up(remote.fetch(), remote)
+        if remote.is_empty and not is_named and destination(call, remote.name).is_new:
+            # Not an error, which in a pre-push hook would stop the very push that mends it.
+            call.warn(
+                f"Nothing was sent: {remote.name} is empty, and {branch.name} would become its default "
+                "branch. Push your code first.",
+                Hint("keep only memory there", "sync", remote=remote.name),
+            )
+            return known, 0
         now, sent = _commit(call, branch, known)
         if not (sent and now.tip):
             return now, 0
-        if remote.push(now.tip, known.tip):
+        if remote.push(now.tip, known.tip, verify=verify):
+            if remote.is_empty:
+                call.warn(
+                    f"{branch.name} is the only branch at {remote.name}, so a forge makes it the default. "
+                    "If code goes there later, change the default branch."
+                )
             address = remote.address()
             with call.writing():
                 ledger.save(call.store, remote.name, now)
@@ -154,9 +198,7 @@ def _push(call: Call, branch: Branch, remote: Remote, receiver: Receiver) -> tup
                 )
             return now, sent
         time.sleep(random.SystemRandom().uniform(0, min(0.05 * 2**attempt, 1)))
-    raise SyncFailed(
-        f"{remote.name} kept changing or stayed locked for {_TRIES} tries. Nothing is lost; sync again."
-    )
+    raise SyncFailed(f"{remote.name} kept changing for {_TRIES} tries. Nothing is lost; sync again.")
 
 
 def _report(call: Call, branch: Branch, remote: Remote | None, receiver: Receiver, sent: int) -> Synced:

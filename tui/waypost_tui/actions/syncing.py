@@ -2,9 +2,8 @@
 
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
-from functools import partial
 
-from waypost.errors import SyncFailed, WaypostError
+from waypost.errors import WaypostError
 from waypost_tui.context import AppContext
 
 
@@ -33,8 +32,7 @@ class Syncer:
             except WaypostError as error:
                 # Offline, an automatic sync fails again and again. The header keeps saying so.
                 if asked or not self._live.sync_failed:
-                    advice = _PASSWORD if isinstance(error, SyncFailed) else ""
-                    self._ctx.say(f"Not synced. {error.message}{advice}", "error")
+                    self._ctx.say(f"Not synced. {error.message}", "error")
                 self._live.sync_failed = True
             self._live.is_syncing, self._live.sync_tried_at = False, self._ctx.now()
             self._live.repaint()
@@ -52,26 +50,23 @@ class Syncer:
         if not asked and (place.is_new or not place.remote):
             return  # only the person agrees to a first push
         if not place.is_new:
-            await self._sync(place.remote, asked)
+            await self._sync(asked)
             return
 
         def answered(agreed: bool | None) -> None:
             if agreed:
-                self._launch(partial(self._sync, place.remote), asked=True)
+                self._launch(self._sync, asked=True)
 
         question = Confirm("First push", f"Push to {place.remote}?", reports.consent(place), "push")
         await self._ctx.app.push_screen(question, answered)
 
-    async def _sync(self, remote: str | None, asked: bool) -> None:
+    async def _sync(self, asked: bool) -> None:
         from waypost.operations import sync
         from waypost.render import reports
 
-        done, warnings = await self._ctx.store.detached(lambda session: session.ask(sync.sync, remote))
+        done, warnings = await self._ctx.store.detached(lambda session: session.ask(sync.sync))
         self._live.sync_failed = False
         await self._live.catch_up()
         if asked or done.received or warnings:
             report = " ".join((*reports.synced(done, lambda _: None).splitlines(), *warnings))
             self._ctx.say(report, "warning" if warnings or done.conflicts else "information")
-
-
-_PASSWORD = " If git needs a password, run `waypost sync` in a shell."

@@ -1,4 +1,4 @@
-"""The git side of sync: running git, the branch that carries segments, and that branch at a remote.
+"""The git side of sync: running git, and the branch that carries segments.
 
 Only git's plumbing is used, so the working tree, the index and HEAD are never touched.
 """
@@ -13,19 +13,16 @@ from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
 from waypost import limits
-from waypost.errors import BadInput, NotFound, Refused, SyncFailed
+from waypost.errors import BadInput, Refused, SyncFailed
 from waypost.exchange.sync import segments
 from waypost.hints import Hint
 from waypost.system import git
 from waypost.util.text import one_line
 
 _TRANSFER_SECONDS = 600
-_NO_PROMPTS = {
-    "GIT_TERMINAL_PROMPT": "0",
-    "GIT_ASKPASS": "",
-    "GCM_INTERACTIVE": "never",
-    "SSH_ASKPASS_REQUIRE": "never",
-}
+# No prompt on a terminal. Askpass and credential helpers still run, under a deadline, since most ask nobody.
+_NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "GPG_TTY": os.devnull}
+SYNCING = "WAYPOST_SYNCING"  # tells git's hooks which store's sync runs them
 _USER_INFO = re.compile(r"(?<=://)[^/@\s]+@")
 _MARKER = "waypost-journal"
 _FIRST_FILES = {
@@ -33,16 +30,20 @@ _FIRST_FILES = {
     "README.md": b"A Waypost journal. `waypost sync` reads and writes this branch; do not merge it.\n",
 }
 _SCRATCH_REF = "refs/waypost/outgoing"
-_OTHER_NAME = Hint("choose another name, in every clone", "config set", "sync_branch", "NAME")
-_ANSWER_SECONDS = 20
-_QUIET_FETCH = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc")
-_NOTHING_LOST = "Nothing is lost: the next sync sends what is waiting."
+OTHER_NAME = Hint("choose another name, in every clone", "config set", "sync_branch", "NAME")
+ANSWER_SECONDS = 20.0
+NOTHING_LOST = "Nothing is lost: the next sync sends what is waiting."
+_IDENTITY = re.compile(r"(.+) <(.*)> \S+ \S+")
 
 
 class Outcome(NamedTuple):
-    failed: bool
+    code: int | None  # None when time ran out
     out: str
     complaint: str
+
+    @property
+    def failed(self) -> bool:
+        return self.code != 0
 
 
 class Runner(NamedTuple):
@@ -50,6 +51,7 @@ class Runner(NamedTuple):
 
     cwd: str
     interactive: bool = False
+    store: str = ""
 
     def attempt(
         self,
@@ -57,12 +59,14 @@ class Runner(NamedTuple):
         stdin: IO[bytes] | None = None,
         stdout: IO[bytes] | None = None,
         seconds: float = _TRANSFER_SECONDS,
+        variables: Mapping[str, str] | None = None,
     ) -> Outcome:
+        ours = {SYNCING: self.store, **({} if self.interactive else _NO_PROMPTS), **(variables or {})}
         try:
             process = subprocess.Popen(
                 ["git", *arguments],
                 cwd=self.cwd,
-                env=git.environment() | ({} if self.interactive else _NO_PROMPTS),
+                env=git.environment() | ours,
                 stdin=stdin or subprocess.DEVNULL,
                 stdout=stdout or subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -77,9 +81,9 @@ class Runner(NamedTuple):
                 with suppress(ProcessLookupError):  # not SIGKILL, which would leave git's lock files behind
                     (os.kill if self.interactive else os.killpg)(process.pid, signal.SIGTERM)
                 if isinstance(error, subprocess.TimeoutExpired):
-                    return Outcome(True, "", f"no answer in {seconds:g} s")
+                    return Outcome(None, "", f"no answer in {seconds:g} s")
                 raise
-        return Outcome(process.returncode != 0, (out or b"").decode(errors="replace").strip(), _worded(err))
+        return Outcome(process.returncode, (out or b"").decode(errors="replace").strip(), _worded(err))
 
     def run(self, *arguments: str, stdin: IO[bytes] | None = None, stdout: IO[bytes] | None = None) -> str:
         done = self.attempt(*arguments, stdin=stdin, stdout=stdout)
@@ -90,6 +94,10 @@ class Runner(NamedTuple):
     def answer(self, *arguments: str) -> str | None:
         done = self.attempt(*arguments)
         return None if done.failed else done.out
+
+    def to_type(self, secret: str) -> tuple[Hint, ...]:
+        """The way to be asked for a secret, if git could not ask this time."""
+        return () if self.interactive else (Hint(f"type {secret}, which needs a terminal", "sync"),)
 
 
 def without_password(text: str) -> str:
@@ -110,7 +118,7 @@ class Branch:
         self.name = name
         self.ref = f"refs/heads/{name}"
         if "\0" in name or git.answer("check-ref-format", self.ref) is None:
-            raise BadInput(f"{name[:60]!r} cannot name a git branch.", _OTHER_NAME)
+            raise BadInput(f"{name[:60]!r} cannot name a git branch.", OTHER_NAME)
 
     def commit_at(self, ref: str) -> str | None:
         return self.git.answer("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
@@ -119,10 +127,33 @@ class Branch:
         if not self.git.run("ls-tree", "--full-tree", tip, "--", _MARKER):
             raise Refused(
                 f"The branch {self.name} {where} is not Waypost's, so it is left alone. Rename it.",
-                _OTHER_NAME,
+                OTHER_NAME,
             )
 
-    def require_not_checked_out(self) -> None:
+    def refs_under(self, prefix: str) -> list[str]:
+        """The names of this repository's refs below the prefix, which ends with a slash."""
+        return [
+            ref.removeprefix(prefix)
+            for ref in self.git.run("for-each-ref", "--format=%(refname)", prefix).split("\n")
+            if ref
+        ]
+
+    def rival(self, names: Iterable[str]) -> str | None:
+        """One of the branches that git cannot keep beside this one, as with `waypost/x` and `waypost`."""
+        return next(
+            (n for n in names if n.startswith(f"{self.name}/") or self.name.startswith(f"{n}/")), None
+        )
+
+    def require_room(self, names: Iterable[str], where: str) -> None:
+        if rival := self.rival(names):
+            raise Refused(
+                f"There is a branch {rival} {where}, and git cannot keep a branch {self.name} beside it. "
+                f"Rename or delete {rival}.",
+                OTHER_NAME,
+            )
+
+    def require_movable(self) -> None:
+        self.require_room(self.refs_under("refs/heads/"), "here")
         if f"branch {self.ref}" in self.git.run("worktree", "list", "--porcelain").splitlines():
             raise Refused(
                 f"The branch {self.name} is checked out, and sync would move it. Switch away first."
@@ -158,17 +189,36 @@ class Branch:
                     yield path, None
 
     def commit(self, parent: str | None, files: Iterable[tuple[str, bytes]], message: str, at: int) -> str:
-        """Make a commit that adds the files. No ref names it yet."""
+        """Make a commit that adds the files, by the user's git settings. No ref names it yet."""
+        known = _IDENTITY.fullmatch(self.git.answer("var", "GIT_COMMITTER_IDENT") or "")
+        name, email = known.groups() if known else ("Waypost", "waypost@localhost")
+        date = f"{max(at // 1000, 0)} +0000"
         with TemporaryFile() as script:
             script.write(f"commit {_SCRATCH_REF}\nmark :1\n".encode())
-            script.write(f"committer Waypost <waypost@localhost> {max(at // 1000, 0)} +0000\n".encode())
+            script.write(f"committer {name} <{email}> {date}\n".encode())
             script.write(_data(message.encode()) + (f"from {parent}\n".encode() if parent else b""))
             for group in ({} if parent else _FIRST_FILES).items(), files:
                 for path, content in group:
                     script.write(f"M 100644 inline {path}\n".encode() + _data(content))
             script.write(f"\nget-mark :1\nreset {_SCRATCH_REF}\ndone\n".encode())
             script.seek(0)
-            return self.git.run("fast-import", "--quiet", "--done", stdin=script)
+            commit = self.git.run("fast-import", "--quiet", "--done", stdin=script)
+        if self.git.answer("config", "--bool", "commit.gpgSign") != "true":
+            return commit
+        # fast-import cannot sign, so the same tree is committed again.
+        facts = {"NAME": name, "EMAIL": email, "DATE": f"@{date}"}
+        signed = self.git.attempt(
+            *("commit-tree", "-S", "-m", message, *(("-p", parent) if parent else ()), f"{commit}^{{tree}}"),
+            seconds=ANSWER_SECONDS,
+            variables={f"GIT_{who}_{key}": facts[key] for who in ("AUTHOR", "COMMITTER") for key in facts},
+        )
+        if signed.failed:
+            raise SyncFailed(
+                f"Git is set to sign commits, and could not: {signed.complaint}. Check "
+                f"git's user.signingKey, and that the key is unlocked. {NOTHING_LOST}",
+                *self.git.to_type("a passphrase"),
+            )
+        return signed.out
 
     def move(self, old: str | None, new: str) -> None:
         if old != new:
@@ -177,88 +227,3 @@ class Branch:
 
 def _data(content: bytes) -> bytes:
     return b"data %d\n%b\n" % (len(content), content)
-
-
-class Remote:
-    """The sync branch at one of the repository's remotes."""
-
-    def __init__(self, branch: Branch, name: str) -> None:
-        self.name = name
-        self._branch = branch
-        self._git = branch.git
-        self._tracking = f"refs/remotes/{name}/{branch.name}"
-
-    @classmethod
-    def choose(cls, branch: Branch, asked: str | None, last: str | None) -> "Remote | None":
-        """The remote asked for, else the last one used, else origin or the only one, if any."""
-        names = branch.git.run("remote").split()
-        if asked is not None and asked not in names:
-            known = f"It has {', '.join(names)}." if names else "Add one with `git remote add`."
-            raise NotFound(f"This repository has no remote {asked[:60]!r}. {known}")
-        preferred = [name for name in (asked, last, "origin") if name and name in names] or names
-        if preferred is names and len(names) > 1:
-            raise BadInput(
-                f"This repository has several remotes: {', '.join(names)}.",
-                Hint("choose one", "sync", remote="NAME"),
-            )
-        return cls(branch, preferred[0]) if preferred else None
-
-    def address(self) -> str:
-        return without_password(self._git.run("remote", "get-url", "--push", "--", self.name))
-
-    def last_fetched(self) -> str | None:
-        return self._branch.commit_at(self._tracking)
-
-    def fetch(self) -> str | None:
-        """Fetch the branch. Returns the remote's tip, or None when it has no such branch."""
-        tip = self._tip()
-        if tip is None or tip == self.last_fetched():
-            return tip
-        # By an explicit refspec, which shallow and single-branch clones lack.
-        self._fetch("fetch", *_QUIET_FETCH, "--", self.name, f"+{self._branch.ref}:{self._tracking}")
-        return self.last_fetched()
-
-    def fetch_blobs(self, blobs: Iterable[str]) -> None:
-        """Fetch segments together, which a partial clone would otherwise fetch one at a time."""
-        if self._git.answer("config", "--bool", f"remote.{self.name}.promisor") != "true":
-            return
-        with TemporaryFile() as wanted:
-            wanted.write("".join(f"{blob}\n" for blob in blobs).encode())
-            wanted.seek(0)
-            self._fetch(
-                *("-c", "fetch.negotiationAlgorithm=noop", "fetch", *_QUIET_FETCH),
-                *("--filter=blob:none", "--stdin", "--", self.name),
-                stdin=wanted,
-            )
-
-    def _fetch(self, *arguments: str, stdin: IO[bytes] | None = None) -> None:
-        done = self._git.attempt(*arguments, stdin=stdin)
-        if done.failed:
-            raise SyncFailed(f"Cannot fetch from {self.name}: {done.complaint}. {_NOTHING_LOST}")
-
-    def push(self, commit: str, parent: str | None) -> bool:
-        """Push the commit, never by force. False when another clone got there first."""
-        done = self._git.attempt(
-            *("-c", f"remote.{self.name}.mirror=false", "push", "--porcelain", "--no-follow-tags"),
-            *("--recurse-submodules=no", "--", self.name, f"{commit}:{self._branch.ref}"),
-        )
-        if not done.failed:
-            self._git.attempt("update-ref", self._tracking, commit)
-            return True
-        # A pre-push hook's refusal has no such line.
-        verdict = next((line.split("\t")[-1] for line in done.out.splitlines() if line.startswith("!")), "")
-        if verdict and ("failed to update ref" in verdict or self._tip() != parent):
-            return False
-        said = verdict or " ".join(done.out.split())[-300:]
-        raise SyncFailed(
-            f"The push to {self.name} was refused: {said and said + '; '}{done.complaint}. {_NOTHING_LOST}"
-        )
-
-    def _tip(self) -> str | None:
-        done = self._git.attempt(
-            "ls-remote", "--heads", "--", self.name, self._branch.ref, seconds=_ANSWER_SECONDS
-        )
-        if done.failed:
-            raise SyncFailed(f"Cannot reach {self.name}: {done.complaint}. {_NOTHING_LOST}")
-        listed = (line.partition("\t") for line in done.out.splitlines())
-        return next((commit for commit, _, ref in listed if ref == self._branch.ref), None)

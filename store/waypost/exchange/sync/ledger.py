@@ -12,7 +12,8 @@ from waypost.db.rows import among
 from waypost.db.store import Store
 from waypost.exchange import ingest
 from waypost.exchange.sync import segments
-from waypost.exchange.sync.git import Branch, Remote
+from waypost.exchange.sync.git import Branch
+from waypost.exchange.sync.remote import Remote
 from waypost.results import SyncStatus
 from waypost.util.times import to_datetime
 
