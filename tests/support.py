@@ -30,7 +30,7 @@ class Clock:
 
 def git(cwd, *arguments):
     return subprocess.run(
-        ["git", *arguments], cwd=cwd, check=True, capture_output=True, text=True
+        ["git", *arguments], cwd=cwd, check=True, capture_output=True, text=True, errors="replace"
     ).stdout.strip()
 
 

@@ -114,6 +114,7 @@ class Checkpoint(Stored):
     branch: str | None
     commit: str | None
     dirty_files: tuple[str, ...]
+    dirty_unknown: bool = False  # git failed, so there may be some
 
 
 class Verification(Stored):
@@ -129,6 +130,7 @@ class Verification(Stored):
     branch: str | None
     commit: str | None
     dirty: bool
+    dirty_unknown: bool = False  # git failed, so the tree counts as dirty
 
 
 class Commit(Frozen):

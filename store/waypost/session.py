@@ -76,6 +76,11 @@ class Session:
             raise NoStore(f"There is no Waypost store for {directory}.", Hint("make one", "init"))
         store = schema.open_store(folder)
         store.patience = patience or store.patience
+        if other := location.second_store(folder):
+            from waypost.db import second_store
+
+            with suppress(StoreError):  # `doctor` names it, and the next caller tries again
+                second_store.absorb(store, other)
         return cls(store, identity.resolve(store, name, environ, directory, arrival), directory, clock)
 
     @classmethod

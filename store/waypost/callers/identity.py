@@ -103,7 +103,11 @@ def _ancestors() -> Iterator[str]:
 
 
 def _person(environ: Mapping[str, str], cwd: str) -> str:
-    name = git.output(cwd, "config", "user.name") or environ.get("USER") or environ.get("LOGNAME") or _login()
+    try:
+        name = git.ask(cwd, "config", "user.name")
+    except git.GitFailed:
+        name = None
+    name = name or environ.get("USER") or environ.get("LOGNAME") or _login()
     return " ".join(encodable(name).split())[: limits.NAME]
 
 

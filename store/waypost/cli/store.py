@@ -9,7 +9,7 @@ from waypost.cli.door import Door
 from waypost.cli.progress import logged_progress
 from waypost.errors import BadInput, Refused, WaypostError
 from waypost.operations import backups, pruning, settings
-from waypost.operations.doctor import Check, examine
+from waypost.operations.doctor import Check, examine, surroundings
 from waypost.operations.doctor import fix as repair
 from waypost.render import reports
 from waypost.render.data import to_json
@@ -130,7 +130,7 @@ def doctor(door: Door, fix: bool) -> int:
     folder = backups.store_folder(os.getcwd())
     with logged_progress() as show:
         repairs = [repair(folder, lambda count: show("Rebuilt", count, 0))] if fix else []
-    checks = [*repairs, *examine(folder), *_hosts()]
+    checks = [*repairs, *examine(folder), *surroundings(folder, os.getcwd()), *_hosts()]
     works = all(one.state != "broken" for one in checks)
     door.say(
         {"path": folder, "ok": works, "findings": checks},

@@ -70,8 +70,19 @@ class Call:
     def checkout(self) -> git.Checkout:
         """The caller's worktree, branch and commit, read once."""
         if self._checkout is None:
-            self._checkout = git.checkout(self.cwd)
+            self._checkout = git.Checkout(self.worktree)
+            with self.asking_git("The branch and commit are unknown."):
+                self._checkout = git.checkout(self.cwd)
         return self._checkout
+
+    @contextmanager
+    def asking_git(self, unknown: str) -> Iterator[None]:
+        """If git fails, leave the block and warn of what is `unknown`, giving each reason once."""
+        try:
+            yield
+        except git.GitFailed as error:
+            is_told = any(error.cause in warning for warning in self.warnings)
+            self.warn(unknown if is_told else f"{unknown} {error.cause}")
 
     @cached_property
     def worktree(self) -> str | None:

@@ -2,9 +2,10 @@
 
 import os
 import sqlite3
+from collections.abc import Iterator
 
 from waypost.errors import StoreError
-from waypost.system.gitdir import common_git_dir, present, upwards
+from waypost.system.gitdir import as_text, common_git_dir, is_git_dir, present, upwards
 
 SCHEMA_VERSION = 2  # one more than the steps in schema.MIGRATIONS, which is too slow to import here
 OLDEST_SQLITE = (3, 32)
@@ -33,28 +34,44 @@ def find(cwd: str, override: str | None) -> tuple[str, bool]:
     if override:
         folder = os.path.abspath(os.path.join(cwd, os.path.expanduser(override)))
         return folder, present(os.path.join(folder, DATABASE))
-    new_home = None
     for directory in upwards(cwd):
-        if git_dir := common_git_dir(directory):
-            folder = os.path.join(git_dir, _IN_GIT)
+        shared = common_git_dir(directory)
+        git_dir = shared or (directory if is_git_dir(directory) else None)
+        for folder in (*(_homes(git_dir) if git_dir else ()), os.path.join(directory, _OUTSIDE_GIT)):
             if present(folder):
                 return folder, True
-            # A store made before `git init` stays the store of every worktree.
-            folder = os.path.join(os.path.dirname(git_dir), _OUTSIDE_GIT)
-            if os.path.basename(git_dir) == ".git" and present(folder):
-                return folder, True
-            new_home = os.path.join(git_dir, _IN_GIT)
-        folder = os.path.join(directory, _OUTSIDE_GIT)
-        if present(folder):
-            return folder, True
-        if new_home:
-            if not present(os.path.dirname(new_home)):
-                raise StoreError(
-                    f"{directory} belongs to a git repository that is no longer at "
-                    f"{os.path.dirname(new_home)}. Run `git worktree repair` in its new place."
-                )
-            return new_home, False
+        if git_dir is None:
+            continue
+        if not present(git_dir):
+            raise StoreError(
+                f"{as_text(directory)} belongs to a git repository that is no longer at "
+                f"{as_text(git_dir)}. Run `git worktree repair` in its new place."
+            )
+        # A bare repository with no store of its own goes on using one above it.
+        if (
+            not shared
+            and directory != (parent := os.path.dirname(directory))
+            and (above := find(parent, None))[1]
+        ):
+            return above
+        return os.path.join(git_dir, _IN_GIT), False
     return os.path.join(os.path.abspath(cwd), _OUTSIDE_GIT), False
+
+
+def _homes(git_dir: str) -> Iterator[str]:
+    """Where a repository's store can be. The first that is there serves every worktree."""
+    yield os.path.join(git_dir, _IN_GIT)
+    yield os.path.join(git_dir, _OUTSIDE_GIT)  # where 0.1.0 made it in a bare repository
+    if common_git_dir(parent := os.path.dirname(git_dir)) == git_dir:
+        yield os.path.join(parent, _OUTSIDE_GIT)  # made before `git init`
+
+
+def second_store(folder: str) -> str | None:
+    """The store that 0.1.0 made in a bare repository's own folder, when its worktrees had this one."""
+    git_dir, name = os.path.split(folder)
+    other = os.path.join(git_dir, _OUTSIDE_GIT)
+    is_there = name == _IN_GIT and os.path.exists(os.path.join(other, DATABASE))
+    return other if is_there and is_git_dir(git_dir) else None
 
 
 def database_uri(folder: str, file_name: str = DATABASE) -> str:
@@ -90,6 +107,6 @@ def announce(folder: str) -> None:
 def project_name(folder: str) -> str:
     """The name of the repository or the folder that the store belongs to."""
     home = os.path.dirname(folder)
-    if os.path.basename(home) == ".git":
+    if os.path.basename(home) in (".git", ".bare"):
         home = os.path.dirname(home)
-    return os.path.basename(home).removesuffix(".git")
+    return " ".join(as_text(os.path.basename(home)).removesuffix(".git").split())

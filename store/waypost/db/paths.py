@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable
 
 from waypost import limits
 from waypost.db.call import Call
+from waypost.system.gitdir import on_disk
 
 
 def from_top(call: Call, given: Iterable[str], kept: Container[str] = ()) -> list[str]:
@@ -15,7 +16,7 @@ def from_top(call: Call, given: Iterable[str], kept: Container[str] = ()) -> lis
 
 def top(call: Call) -> str:
     """The folder that path patterns start from: the caller's worktree, or the one that holds the store."""
-    return os.path.realpath(call.worktree or os.path.dirname(call.store.folder))
+    return os.path.realpath(on_disk(call.worktree or "") or os.path.dirname(call.store.folder))
 
 
 def _from_top(call: Call, pattern: str) -> str:

@@ -169,6 +169,7 @@ class CheckpointRow(RecordRow):
     tried = TextField(default="")
     unsure = TextField(default="")
     dirty_files = TextsField(default=list)
+    dirty_unknown = BooleanField(default=False)
 
     class Meta:
         indexes = ((("task", "born"), False),)
@@ -191,6 +192,7 @@ class VerificationRow(RecordRow):
     branch = TextField(null=True)
     commit = TextField(null=True)
     dirty = BooleanField(default=False)
+    dirty_unknown = BooleanField(default=False)
     command = TextField(default="")
     output = TextField(default="")
 

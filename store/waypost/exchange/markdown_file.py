@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from waypost import limits
@@ -59,10 +59,11 @@ def changed_at(path: Path) -> int:
     """Its last commit's time, since a checkout resets the file's own. That counts only while uncommitted."""
     path = Path(os.path.realpath(path))
     folder, only = str(path.parent), f":(literal){path.name}"
-    committed = git.output(folder, "log", "-1", "--no-show-signature", "--format=%ct", "--", only) or ""
     seconds = path.stat().st_mtime
-    if committed.isdecimal():
-        edited = git.output(folder, "status", "--porcelain", "--", only)
-        seconds = max(seconds, int(committed) + 0.001) if edited else int(committed)
+    with suppress(git.GitFailed):  # as outside a repository, the file's own time is all there is
+        committed = git.ask(folder, "log", "-1", "--no-show-signature", "--format=%ct", "--", only) or ""
+        if committed.isdecimal():
+            edited = git.ask(folder, "status", "--porcelain", "--", only)
+            seconds = max(seconds, int(committed) + 0.001) if edited else int(committed)
     # A time in the future would outrank every change made until then.
     return max(round(min(seconds, time.time()) * SECOND), 0)

@@ -114,9 +114,10 @@ def _text(call: Call, row: DocumentRow, revision: int | None) -> str:
     if not 1 <= revision <= len(known):
         raise NotFound(f"{row.id} has no revision {revision}; it has {len(known)}.")
     if commit := known[revision - 1].commit:
-        text = git.bounded(
-            call.worktree or call.cwd, limits.DOCUMENT * 4, "cat-file", "blob", f"{commit}:{row.file}"
-        )[0]
+        blob = git.ask(call.cwd, "rev-parse", "--verify", "--quiet", f"{commit}:{row.file}")
+        if blob is None:  # that commit deleted the file
+            return ""
+        text = git.read(call.cwd, limits.DOCUMENT * 4, "cat-file", "blob", blob)[0]
         return text.removeprefix("\ufeff").replace("\r\n", "\n")
     with call.store.reading():
         written = _texts(call, row)[revision - 1].fields["text"]
@@ -130,11 +131,9 @@ def _texts(call: Call, row: DocumentRow) -> list[Event]:
 
 def _commits(call: Call, file: str) -> list[tuple[str, int, str]]:
     arguments = ("log", "--no-show-signature", f"-{_MOST_COMMITS}", "--reverse", "--format=%H %at %an", "--")
-    log = (
-        git.output(call.worktree, *arguments, f":(literal){file}")
-        if call.worktree and "\0" not in file
-        else None
-    )
+    if "\0" in file or not (call.worktree and git.checkout(call.cwd).commit):
+        return []
+    log = git.ask(call.worktree, *arguments, f":(literal){file}")
     entries = (line.split(" ", 2) for line in (log or "").split("\n") if line)
     return [(author, int(seconds) * SECOND, commit) for commit, seconds, author in entries]
 

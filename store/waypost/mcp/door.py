@@ -11,6 +11,7 @@ from waypost.operations.briefing import Briefed
 from waypost.render import paint, replies
 from waypost.render.layout import lines
 from waypost.session import Arrival, BaseDoor, Clock, Receipt, Session
+from waypost.system.gitdir import on_disk
 
 _DATABASE = "waypost.db"
 _RECENT_AGENTS = 200
@@ -97,7 +98,7 @@ class Project:
         own = self._open()
         session = own.for_caller(name or self._name, arrival, self._environ)
         worktree = None if session.caller.anonymous else self._worktree_of(own, session.caller.name)
-        if worktree and os.path.isdir(worktree):
+        if worktree and os.path.isdir(worktree := on_disk(worktree)):
             session.cwd = worktree
         session.wording = wording
         return Door(session)

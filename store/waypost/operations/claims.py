@@ -52,7 +52,10 @@ def claim_next(call: Call, among: TaskFilter | None = None) -> Task:
                 f" {task.id} has lapsed with uncommitted work in {task.worktree}; claim it by id."
                 for task in stranded
             )
-            raise NothingReady(f"Nothing is ready to claim.{left}", Hint("see what is blocked", "blocked"))
+            doubts = "".join(f" {warning}" for warning in call.warnings)  # an error carries no warnings
+            raise NothingReady(
+                f"Nothing is ready to claim.{left}{doubts}", Hint("see what is blocked", "blocked")
+            )
         if row.paths and _overlapping(row, at_work := _others_at_work(call)):
             alike = (
                 ready.where(TaskRow.priority == row.priority)
@@ -132,8 +135,12 @@ def _sort_lapsed(call: Call) -> tuple[list[str], list[TaskRow]]:
     with call.store.reading():
         lapsed = call.store.rows(frontier.lapsed_rows(call))
     elsewhere = {row.worktree for row in lapsed} - {call.checkout().worktree}
-    dirty = {worktree for worktree in elsewhere if git.dirty_files(worktree)}
-    resumable = [row.id for row in lapsed if row.worktree not in dirty]
+    clean = {call.checkout().worktree}
+    dirty: set[str | None] = set()
+    for tree in elsewhere:
+        with call.asking_git(f"Whether lapsed work lies uncommitted in {tree} is unknown; claim it by id."):
+            (dirty if git.dirty_files(tree) else clean).add(tree)
+    resumable = [row.id for row in lapsed if row.worktree in clean]
     return resumable, [row for row in lapsed if row.worktree in dirty]
 
 

@@ -10,6 +10,8 @@ from waypost.db.store import Store
 from waypost.errors import NoStore, StoreDamaged, StoreError, WaypostError
 from waypost.hints import Hint, Message
 from waypost.operations import pruning
+from waypost.system import git
+from waypost.system.gitdir import as_text
 from waypost.util.frozen import Frozen
 from waypost.util.text import counted, one_line
 
@@ -39,6 +41,25 @@ def examine(folder: str) -> list[Check]:
         return [_damaged(folder, str(error.__cause__))]
     except StoreError as error:
         return [_broken("file", error.cause, *error.hints)]
+
+
+def surroundings(folder: str, cwd: str) -> list[Check]:
+    """Check that git answers in the caller's checkout, if there is one, and that it has no second store."""
+    found = []
+    if other := location.second_store(folder):
+        cause = f"The store in {as_text(other)} is not joined to this one yet. Any other command tries that."
+        found.append(
+            Check(subject="stores", state="todo", message=f"{cause} If it stays, check it with WAYPOST_DIR.")
+        )
+    if worktree := git.worktree_of(cwd):
+        try:
+            git.dirty_files(worktree)
+            if commit := git.checkout(cwd).commit:
+                git.ask(worktree, "rev-list", "--max-count=100", commit, "--")
+            found.append(_ok("git", "Git answers in this checkout."))
+        except git.GitFailed as error:
+            found.append(_broken("git", f"Stale memory and uncommitted work are unknown. {error.cause}"))
+    return found
 
 
 def _checks(store: Store) -> Iterator[Check]:

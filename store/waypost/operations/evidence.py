@@ -50,11 +50,10 @@ _ESCAPES = r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\))"
 def facts(call: Call) -> dict[str, object]:
     """The branch and commit that are about to be verified, and whether the tree has uncommitted changes."""
     checkout = call.checkout()
-    return {
-        "branch": checkout.branch,
-        "commit": checkout.commit,
-        "dirty": bool(git.dirty_files(checkout.worktree)),
-    }
+    where = {"branch": checkout.branch, "commit": checkout.commit}
+    with call.asking_git("Whether there are uncommitted changes is unknown."):
+        return {**where, "dirty": bool(git.dirty_files(checkout.worktree))}
+    return {**where, "dirty": True, "dirty_unknown": True}
 
 
 def report(

@@ -66,11 +66,16 @@ def git_facts(call: Call, task_id: str) -> dict[str, Any]:
     """Where the work stands in git: in the caller's checkout, or the holder's when a person acts for it."""
     with call.store.reading():
         row = lookup.require(call, task_id)
-    if row.holder in (None, call.caller.name) or row.worktree is None:
-        checkout = call.checkout()
-    elif (checkout := git.checkout(row.worktree)).worktree != row.worktree:
-        checkout = git.Checkout(None, row.branch)
-    return checkout._asdict() | {"dirty_files": git.dirty_files(checkout.worktree)[: limits.ITEMS]}
+    checkout = git.Checkout(row.worktree, row.branch)
+    with call.asking_git("Whether there are uncommitted changes is unknown."):
+        if row.holder in (None, call.caller.name) or row.worktree is None:
+            checkout = call.checkout()
+        elif git.worktree_of(row.worktree) == row.worktree:
+            checkout = git.checkout(row.worktree)
+        else:
+            checkout = git.Checkout(None, row.branch)
+        return checkout._asdict() | {"dirty_files": git.dirty_files(checkout.worktree)[: limits.ITEMS]}
+    return checkout._asdict() | {"dirty_unknown": True}
 
 
 def save(call: Call, action: str, row: TaskRow | None, fields: dict[str, Any]) -> Checkpoint:

@@ -44,7 +44,8 @@ def _all_quiet(folder: str, cwd: str, host: str, session_id: str | None, subagen
         now = int(time.time() * 1000)
         # A subagent at work is its parent at work.
         if not all(leases.is_fresh(sql, name, now, hooked=True) for name in names):
-            _renew(sql, folder, names, host, gitdir.find_worktree(cwd), now)
+            top = gitdir.find_worktree(cwd)
+            _renew(sql, folder, names, host, top and gitdir.as_text(top), now)
         me = names[-1]
         return not (
             unheard.has_news(sql, me)

@@ -9,7 +9,7 @@ from typing import Any
 from peewee import fn
 
 from waypost import limits
-from waypost.db import rows
+from waypost.db import paths, rows
 from waypost.db.call import Call, reading
 from waypost.db.events import element_changes
 from waypost.db.merge import DELETED
@@ -104,7 +104,7 @@ def _link_documents(call: Call, wanted: Iterable[tuple[str, Sequence[str]]]) -> 
         if row := checking.stored_document(call, name):
             documents.edit(call, row.id, add_tasks=tasks)
         else:
-            file = os.path.join(checking.project_top(call), name)
+            file = os.path.join(paths.top(call), name)
             documents.add(call, os.path.basename(name), file=file, tasks=tasks)
 
 

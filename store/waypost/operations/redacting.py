@@ -9,7 +9,7 @@ from waypost.db.tables import KnowledgeRow
 from waypost.errors import Refused
 from waypost.hints import Hint
 from waypost.knowledge import decisions, proposals
-from waypost.system import git
+from waypost.system import git, gitdir
 from waypost.util.frozen import Frozen
 from waypost.util.text import counted
 from waypost.views import kinds
@@ -70,7 +70,12 @@ def _outside(call: Call) -> list[str]:
     # The usual name too: the store may have synced there before the setting changed.
     names = {"waypost", settings.get(call, "sync_branch")}
     refs = (f"refs/{place}/{name}" for name in names for place in ("heads", "remotes/*"))
-    branches = git.output(call.cwd, "for-each-ref", "--format=%(refname:short)", *refs)
+    branches = None
+    try:
+        if call.worktree or gitdir.is_git_dir(call.cwd):
+            branches = git.ask(call.cwd, "for-each-ref", "--format=%(refname:short)", *refs)
+    except git.GitFailed as error:
+        found.append(f"The history of the sync branch, if there is one, which is unknown. {error.cause}")
     if branches:
         found.append(
             f"The git history of {', '.join(branches.split())}, and of every remote that it was pushed to. "

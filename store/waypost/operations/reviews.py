@@ -101,7 +101,8 @@ def _require_other_eyes(call: Call, row: TaskRow, verb: str) -> None:
 def _facts(point: Checkpoint | None) -> dict[str, Any]:
     carried = ("done", "unsure", "worktree", "branch", "commit")
     return (
-        {key: getattr(point, key) for key in carried} | {"dirty_files": list(point.dirty_files)}
+        {key: getattr(point, key) for key in carried}
+        | {"dirty_files": list(point.dirty_files), "dirty_unknown": point.dirty_unknown or None}
         if point
         else {}
     )

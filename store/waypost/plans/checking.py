@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from waypost import limits
-from waypost.db import rows
+from waypost.db import paths, rows
 from waypost.db.call import Call
 from waypost.db.prepared import prepared
 from waypost.db.tables import DocumentRow, TaskRow
@@ -149,7 +149,7 @@ def resolve_document(call: Call, given: str, source: str) -> str:
                 raise Refused(f"{row.id} was withdrawn. Name another document.")
             return row.id
     # A Markdown link is relative to the file that holds it.
-    for folder in (project_top(call), os.path.join(call.cwd, os.path.dirname(source)), call.cwd):
+    for folder in (paths.top(call), os.path.join(call.cwd, os.path.dirname(source)), call.cwd):
         if os.path.isfile(path := os.path.join(folder, given)):
             return documents.file_name(call, path)
     raise NotFound(
@@ -177,7 +177,3 @@ def stored_document(call: Call, name: str) -> DocumentRow | None:
 def _document_named(name: str) -> Any:
     named = (DocumentRow.id == name) | (DocumentRow.file == name)
     return DocumentRow.select().where(~DocumentRow.withdrawn, named).order_by(DocumentRow.born).limit(1)
-
-
-def project_top(call: Call) -> str:
-    return call.worktree or os.path.dirname(call.store.folder)

@@ -283,7 +283,11 @@ def _git(work: Review, changed: Changes | None, most_files: int) -> Iterator[Lin
         size: Spans = (("  binary", "muted"),) if one.added is None else counts
         yield Line(((one.path, "plain"), *size), ("Changed", "muted"))
     yield _more(len(changed.files) - most_files, fitting.everything(work.record.id, "review"))
-    yield tasks.uncommitted(changed.uncommitted or (work.handover.dirty_files if work.handover else ()))
+    left = work.handover
+    yield tasks.uncommitted(
+        changed.uncommitted or (left.dirty_files if left else ()),
+        is_unknown=bool(left and left.dirty_unknown),
+    )
 
 
 def _decision(

@@ -72,4 +72,5 @@ def handed_off(point: Checkpoint) -> str:
 def _left(point: Checkpoint) -> str:
     where = tasks.checkout(point.branch, point.commit)
     dirty = point.dirty_files and f", with {counted(len(point.dirty_files), 'uncommitted file')}"
-    return f"{where and f' from {where}'}{dirty or ''}"
+    unknown = ", with uncommitted files unknown" * point.dirty_unknown
+    return f"{where and (f' from {where}' if point.branch else f' {where}')}{dirty or unknown}"

@@ -160,31 +160,35 @@ def checkpoint_lines(point: Checkpoint, *, with_git: bool = True) -> list[Line]:
     if with_git:
         found += [
             place("Left on", point.branch, point.commit, point.worktree),
-            uncommitted(point.dirty_files),
+            uncommitted(point.dirty_files, is_unknown=point.dirty_unknown),
         ]
     return [one for one in found if one]
 
 
 def place(label: str, branch: str | None, commit: str | None, worktree: str | None = None) -> Line | None:
     """Where work is in git. Only text has the worktree's path."""
-    where = fact(label, checkout(branch, commit))
+    where = fact(label, checkout(branch, commit) if branch else commit and f"commit {commit[:8]}")
     return where and where._replace(
         tail=((" " + checkout(None, None, worktree) if worktree else "", "plain"),)
     )
 
 
-def uncommitted(files: Sequence[str]) -> Line | None:
+def uncommitted(files: Sequence[str], *, is_unknown: bool) -> Line | None:
+    if is_unknown and not files:
+        return fact("Uncommitted", "unknown, since git failed", "warning")
     more = f" and {len(files) - _DIRTY_FILES:,} more" if len(files) > _DIRTY_FILES else ""
     return fact("Uncommitted", ", ".join(files[:_DIRTY_FILES]) + more, "warning")
 
 
 def verification_lines(run: Verification, now: datetime, output_lines: int) -> list[Line]:
     """The command and its result, then the end of its output."""
+    is_dirty = run.dirty and not run.dirty_unknown
     facts: tuple[Span, ...] = (
         (f"reported by {run.author}", "warning") if run.reported else (f"run by {run.author}", "muted"),
         (f"{age(run.created_at, now)} ago", "muted"),
         ("" if run.duration_ms is None else f"{run.duration_ms / 1000:.1f} s", "muted"),
-        (f"at {run.commit[:8]}{' with uncommitted changes' * run.dirty}" if run.commit else "", "muted"),
+        (f"at {run.commit[:8]}{' with uncommitted changes' * is_dirty}" if run.commit else "", "muted"),
+        ("uncommitted changes unknown" * run.dirty_unknown, "warning"),
     )
     result = Line(
         ((one_line(run.command, 200), "code"),),

@@ -8,7 +8,7 @@ import time
 from typing import TYPE_CHECKING, NamedTuple
 
 from waypost.errors import WaypostError
-from waypost.system.gitdir import common_git_dir, find_worktree, read_head
+from waypost.system.gitdir import as_text, common_git_dir, find_worktree, is_checkout, on_disk, read_head
 from waypost.util.text import encodable
 
 if TYPE_CHECKING:
@@ -53,6 +53,12 @@ def read(
     return _text(printed), len(printed) > most_bytes
 
 
+def untracked_files(worktree: str, most_bytes: int) -> list[str]:
+    """The files that git neither tracks nor ignores, named as on disk, to be handed back to git."""
+    printed = _run(worktree, ("ls-files", "-z", "--others", "--exclude-standard"), most_bytes, None, "")
+    return os.fsdecode(printed or b"").split("\0")[:-1]
+
+
 def _text(printed: bytes) -> str:
     return encodable(os.fsdecode(printed))
 
@@ -63,15 +69,14 @@ def _run(
     import subprocess
 
     deadline = min(time.monotonic() + _TIMEOUT_SECONDS, float("inf") if deadline is None else deadline)
-    late = GitTimedOut(
-        f"Git failed: `git {arguments[0]}` took too long. See whether `git status` is slow too."
-    )
+    command = arguments[2] if arguments[0] == "-c" else arguments[0]
+    late = GitTimedOut(f"Git failed: `git {command}` took too long. See whether `git status` is slow too.")
     if deadline <= time.monotonic():
         raise late
     try:
         process = subprocess.Popen(
             ["git", "--no-optional-locks", *arguments],
-            cwd=cwd,
+            cwd=on_disk(cwd),
             env=environment() | {"LC_ALL": "C"},  # its reasons are told apart by their words
             stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -140,7 +145,7 @@ def _explained(cwd: str, reasons: list[str]) -> str:
     if "dubious ownership" in said or "unsafe repository" in said:
         top = shlex.quote(worktree_of(cwd) or encodable(cwd))
         fix = f"If you trust it, run `git config --global --add safe.directory {top}`."
-    elif "index" in said:
+    elif "index file" in said or "index uses" in said:
         fix = "If git's index is damaged, remove that file and run `git reset`."
     elif any(sign in said for sign in _DAMAGE):
         fix = "The repository may be damaged: run `git fsck`."
@@ -200,24 +205,26 @@ def environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _REDIRECTIONS}
 
 
-def resolve(cwd: str, revision: str) -> str | None:
+def resolve(cwd: str, revision: str, *, deadline: float | None = None) -> str | None:
     """The commit that a branch or a commit id names, if this repository has it."""
-    return (
-        None
-        if "\0" in revision
-        else output(cwd, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
-    )
+    if "\0" in revision:
+        return None
+    name, verify = on_disk(revision), ("rev-parse", "--verify", "--quiet", "--end-of-options")
+    commit = ask(cwd, *verify, f"{name}^{{commit}}", deadline=deadline)
+    if commit is None and not is_commit_id(name) and ask(cwd, *verify, name, deadline=deadline):
+        raise GitFailed(_explained(cwd, [f"bad object {revision}"]))  # a branch whose commit is lost
+    return commit
 
 
 def same_repository(worktree: str, other: str) -> bool:
     """Whether two folders are worktrees of one repository. Git must not run at just any stored path."""
-    return "\0" not in other and common_git_dir(other) == (common_git_dir(worktree) or "")
+    return "\0" not in other and common_git_dir(on_disk(other)) == (common_git_dir(on_disk(worktree)) or "")
 
 
 def worktree_of(cwd: str) -> str | None:
-    """The top of the checkout that holds `cwd`, in a form that can be stored."""
-    top = find_worktree(cwd)
-    return top and encodable(top)
+    """The top of the checkout that holds `cwd`, in a form that can be stored. `on_disk` gives its path."""
+    top = find_worktree(on_disk(cwd))
+    return top and as_text(top)
 
 
 def checkout(cwd: str) -> Checkout:
@@ -225,29 +232,37 @@ def checkout(cwd: str) -> Checkout:
     worktree = worktree_of(cwd)
     if worktree is None:
         return Checkout()
-    branch, commit = read_head(worktree)
+    branch, commit = read_head(on_disk(worktree))
     if is_commit_id(commit):  # the usual case, which spares a process
-        return Checkout(worktree, encodable(branch), commit)
-    head = output(cwd, "rev-parse", "HEAD", "--abbrev-ref", "HEAD")
-    if head is None:  # no commit yet
-        return Checkout(worktree, output(cwd, "symbolic-ref", "--short", "HEAD"))
-    commit, _, branch = head.partition("\n")
-    return Checkout(worktree, None if branch == "HEAD" else branch, commit)
+        return Checkout(worktree, as_text(branch) or None, commit)
+    named = as_text(branch) or ask(cwd, "symbolic-ref", "--quiet", "--short", "HEAD")
+    return Checkout(worktree, named, resolve(cwd, "HEAD"))
 
 
 def dirty_files(worktree: str | None) -> list[str]:
-    """The paths with uncommitted changes, untracked ones included."""
-    if worktree is None or not os.path.isdir(worktree):
+    """The paths with uncommitted changes, untracked ones included. A worktree that is gone has none."""
+    if worktree is None or "\0" in worktree or not is_checkout(on_disk(worktree)):
         return []
-    status = output(worktree, "status", "--porcelain", "-z", "--no-renames") or ""
-    return [entry[3:] for entry in status.split("\0") if entry]
+    try:
+        status = ask(worktree, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal")
+    except GitFailed as error:
+        if "must be run in a work tree" in error.cause:  # its .git file points to a bare repository
+            return []
+        raise
+    return [entry[3:] for entry in (status or "").split("\0") if entry]
 
 
 def lacks(cwd: str, commit: str) -> bool:
     """Whether there is a checkout here whose history does not hold the commit."""
-    if not is_commit_id(commit) or output(cwd, "rev-parse", "--verify", "HEAD") is None:
+    if not is_commit_id(commit) or worktree_of(cwd) is None or resolve(cwd, "HEAD") is None:
         return False
-    return output(cwd, "merge-base", "--is-ancestor", commit, "HEAD") is None
+    return resolve(cwd, commit) is None or ask(cwd, "merge-base", "--is-ancestor", commit, "HEAD") is None
+
+
+def merge_base(cwd: str, one: str, other: str) -> str | None:
+    """The last commit that both revisions build on, if the repository has them and they share one."""
+    first = resolve(cwd, one)
+    return first and ask(cwd, "merge-base", first, other)
 
 
 def is_commit_id(text: str) -> bool:

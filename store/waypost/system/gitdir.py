@@ -38,38 +38,69 @@ def present(path: str) -> bool:
     return True
 
 
+def is_git_dir(directory: str) -> bool:
+    """Whether the directory is itself a repository's git directory, as a bare repository is."""
+    return all(os.path.exists(os.path.join(directory, name)) for name in ("HEAD", "objects", "refs"))
+
+
 def common_git_dir(directory: str) -> str | None:
     """The git directory that all worktrees of this checkout share."""
     own = _git_dir(directory)
-    return own and os.path.realpath(os.path.join(own, _first_line(os.path.join(own, "commondir"))))
+    return own and os.path.realpath(os.path.join(own, _line(os.path.join(own, "commondir"))))
 
 
 def read_head(worktree: str) -> tuple[str, str]:
-    """The branch and its commit from git's plain files. Either is empty where only git itself can tell."""
+    """The branch and its commit from git's plain files. Either is empty where they name none."""
     own, common = _git_dir(worktree), common_git_dir(worktree)
-    head = _first_line(os.path.join(own, "HEAD")) if own else ""
-    if not (common and head.startswith("ref: refs/heads/")):
+    head = _line(os.path.join(own, "HEAD")) if own else ""
+    if not (common and head.startswith("ref: ")):
+        return "", head
+    ref = head.removeprefix("ref: ")
+    if not ref.startswith("refs/heads/") or ref.endswith("/.invalid"):  # a reftable leaves that name
         return "", ""
-    return head.removeprefix("ref: refs/heads/"), _first_line(
-        os.path.join(common, head.removeprefix("ref: "))
-    )
+    loose = os.path.join(common, ref)
+    return ref.removeprefix("refs/heads/"), _line(loose) if present(loose) else _packed(common, ref)
+
+
+def as_text(name: str) -> str:
+    """A folder's or a branch's name in a form that can be stored: a byte that is not UTF-8 is spelled out."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def on_disk(text: str) -> str:
+    """The name that `as_text` made this text from."""
+    if "\\x" not in text or os.path.exists(text):
+        return text
+    for byte in range(0x80, 0x100):
+        text = text.replace(f"\\x{byte:x}", chr(0xDC00 + byte))
+    return text
 
 
 def _git_dir(directory: str) -> str | None:
     git_dir = os.path.join(directory, ".git")
     if os.path.isfile(git_dir):
-        pointer = _first_line(git_dir)
+        pointer = _line(git_dir)
         if not pointer.startswith("gitdir:"):
             return None
-        git_dir = os.path.join(directory, pointer.removeprefix("gitdir:").strip())
+        git_dir = os.path.join(directory, pointer.removeprefix("gitdir:").lstrip())
     elif not is_checkout(directory):
         return None
     return git_dir
 
 
-def _first_line(path: str) -> str:
+def _packed(git_dir: str, ref: str) -> str:
+    before, found, _ = _content(os.path.join(git_dir, "packed-refs"), 1_000_000).partition(f" {ref}\n")
+    return before.rpartition("\n")[2] if found else ""
+
+
+def _line(path: str) -> str:
+    """The one value that the file holds. A path may have line breaks of its own, and end in a space."""
+    return _content(path, 8192).partition("\0")[0].rstrip("\r\n")
+
+
+def _content(path: str, most_bytes: int) -> str:
     try:
         with open(path, "rb") as file:
-            return os.fsdecode(file.readline(8192).strip())
+            return os.fsdecode(file.read(most_bytes))
     except OSError:
         return ""

@@ -1,6 +1,8 @@
 """Reviewing a piece of work: its handover, its commits and diff, and the knowledge that it makes stale."""
 
 import os
+import shlex
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from waypost.db import rows
@@ -11,6 +13,7 @@ from waypost.records import Commit, Page
 from waypost.results import Changes, Diff, FileChange, Flagged, Review
 from waypost.system import git
 from waypost.util import globs
+from waypost.util.text import encodable, one_line
 from waypost.views import kinds
 from waypost.work import lookup, ownership, task_records
 
@@ -90,18 +93,25 @@ class _Span(NamedTuple):
 
 def changes(call: Call, task_id: str) -> Changes:
     """The commits and files of a task's work since its claim."""
+    try:
+        return _changes(call, task_id)
+    except git.GitFailed as error:
+        return Changes(remarks=(f"What the work changed is unknown. {error.cause}",))
+
+
+def _changes(call: Call, task_id: str) -> Changes:
     remarks: list[str] = []
     span = _span(call, review(call, task_id, 1), remarks)
     if span is None:
         return Changes(remarks=tuple(remarks))
     shown = ("--no-show-signature", f"-{_MOST_COMMITS + 1}", "--format=%H %s")
-    log = git.output(span.cwd, "log", *shown, f"{span.base}..{span.head}", "--") or ""
+    log = git.ask(span.cwd, "log", *shown, f"{span.base}..{span.head}", "--") or ""
     commits = [
         Commit(id=one[0], subject=one[2]) for line in log.split("\n") if (one := line.partition(" "))[0]
     ]
     if len(commits) > _MOST_COMMITS:
         remarks.append(f"Only the newest {_MOST_COMMITS} commits are listed.")
-    stat, is_cut = git.bounded(
+    stat, is_cut = git.read(
         span.cwd, _DIFF_BYTES // 10, *_DIFF, "--numstat", "--no-renames", "-z", *span.ends()
     )
     entries = (entry.split("\t", 2) for entry in stat.split("\0")[:-1])
@@ -119,26 +129,40 @@ def changes(call: Call, task_id: str) -> Changes:
 
 def diff(call: Call, task_id: str) -> Diff:
     """The diff of a task's work since its claim, with untracked files while the work goes on."""
+    try:
+        return _diff(call, task_id)
+    except git.GitFailed as error:
+        return Diff(remarks=(f"What the work changed is unknown. {error.cause}",))
+
+
+def _diff(call: Call, task_id: str) -> Diff:
     remarks: list[str] = []
     span = _span(call, review(call, task_id, 1), remarks)
     if span is None:
         return Diff(remarks=tuple(remarks))
-    text, is_cut = git.bounded(span.cwd, _DIFF_BYTES, *_DIFF, *span.ends())
-    untracked = ("ls-files", "-z", "--others", "--exclude-standard")
-    new_files = git.bounded(span.cwd, _DIFF_BYTES, *untracked)[0].split("\0")[:-1] if span.live else []
+    text, is_cut = git.read(span.cwd, _DIFF_BYTES, *_DIFF, *span.ends())
+    # A name that ends in a slash is a repository of its own.
+    new_files = (
+        [one for one in git.untracked_files(span.cwd, _DIFF_BYTES) if one[-1] != "/"] if span.live else []
+    )
     for path in new_files[:_MOST_NEW_FILES]:
-        if not is_cut:
-            more, is_cut = git.bounded(
-                span.cwd, _DIFF_BYTES - len(text), *_DIFF, "--no-index", "--", os.devnull, path
-            )
+        if is_cut:
+            break
+        both = (os.devnull, "./-" if path == "-" else path)  # git takes "-" for its input
+        try:
+            more, is_cut = git.read(span.cwd, _DIFF_BYTES - len(text), *_DIFF, "--no-index", "--", *both)
             text += more
+        except git.GitTimedOut:
+            is_cut = True
+        except git.GitFailed:
+            remarks.append(f"Git could not read the untracked {one_line(encodable(path), 100)}.")
     if is_cut:
-        whole = f"git -C {span.cwd} diff {' '.join(end[:12] for end in span.ends()[:-1])}"
+        whole = f"git -C {shlex.quote(span.cwd)} diff {' '.join(end[:12] for end in span.ends()[:-1])}"
         remarks.append(f"The diff is too large or too slow to show whole. For the rest: {whole}")
         text = text[: text.rfind("\n") + 1]
     elif len(new_files) > _MOST_NEW_FILES:
         remarks.append(f"{len(new_files) - _MOST_NEW_FILES:,} more untracked files are not shown.")
-    elif not text:
+    elif not (text or new_files):
         remarks.append("Nothing has changed since the claim.")
     return Diff(text=text, remarks=tuple(remarks))
 
@@ -163,7 +187,7 @@ def _span(call: Call, work: Review, remarks: list[str]) -> _Span | None:
     last_known = work.commit or going_on or (work.handover.commit if work.handover else None)
     head = git.resolve(here, last_known) if last_known and git.is_commit_id(last_known) else None
     # After a rebase the work no longer stands on its first commit.
-    base = git.output(here, "merge-base", work.base, head) if head and git.is_commit_id(work.base) else None
+    base = git.merge_base(here, work.base, head) if head and git.is_commit_id(work.base) else None
     if head is None or base is None:
         remarks.append("Its commits are not in this repository. Fetch its branch to see them.")
         return None
@@ -178,8 +202,8 @@ def _span(call: Call, work: Review, remarks: list[str]) -> _Span | None:
 
 def _later_fork(cwd: str, base: str, head: str) -> str | None:
     """Where the work leaves the trunk, if a rebase or a merge has moved that past `base`."""
-    fork = git.output(cwd, "merge-base", "main-worktree/HEAD", head)
-    is_later = fork and fork not in (base, head) and git.output(cwd, "merge-base", base, fork) == base
+    fork = git.merge_base(cwd, "main-worktree/HEAD", head)
+    is_later = fork and fork not in (base, head) and git.ask(cwd, "merge-base", base, fork) == base
     return fork if is_later else None
 
 
@@ -194,19 +218,29 @@ def touched(call: Call, task_id: str) -> tuple[Flagged, ...]:
     if not anchored:
         return ()
 
-    work = changes(call, task.id)
+    work = Changes(remarks=("unknown",))
+    with call.asking_git("Which files the work changed is unknown, so the task's paths stand in for them."):
+        work = _changes(call, task.id)
     committed = [file.path for file in work.files]
+
+    patterns = {pattern for row in anchored for pattern in row.paths}
+    in_commits, in_tree = _reached(patterns, committed), _reached(patterns, work.uncommitted)
 
     def is_touched(row: KnowledgeRow) -> bool:
         if work.remarks and not (committed or work.uncommitted):
             return globs.overlap(row.paths, task.paths)
         # What was written at the work's last commit already knows of that commit.
         is_current = bool(work.commits) and row.anchor_commit == work.commits[0].id
-        files = (*work.uncommitted, *(() if is_current else committed))
-        return any(globs.matches(a, b) or globs.matches(b, a) for a in row.paths for b in files)
+        return not in_tree.isdisjoint(row.paths) or not (is_current or in_commits.isdisjoint(row.paths))
 
     with call.store.reading():
         return tuple(_flagged(call, [*filter(is_touched, anchored)]))
+
+
+def _reached(patterns: set[str], paths: Sequence[str]) -> set[str]:
+    """The patterns that cover a path, or lie inside one: git names a new folder or a submodule as a whole."""
+    wholes = globs.Index(paths)
+    return {*globs.Index(patterns).files_by_pattern(paths), *filter(wholes.matching, patterns)}
 
 
 def stale(call: Call, limit: int = 0) -> Page[Flagged]:

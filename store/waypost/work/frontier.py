@@ -136,12 +136,19 @@ def unmerged_blockers(call: Call, task: str) -> list[str]:
     """A warning for each blocker that was finished in a commit that this checkout lacks."""
     with call.store.reading():
         found: list[TaskRow] = call.store.rows(queries.committed_blockers(task, _CHECKED_BLOCKERS))
-    return [
-        f"Its blocker {row.id} was finished on branch {row.branch or '(detached)'} in {row.commit[:8]}, "
-        "which this checkout lacks."
-        for row in found
-        if row.commit and row.commit != call.checkout().commit and git.lacks(call.cwd, row.commit)
-    ]
+    warnings = []
+    for row in found:
+        if not row.commit or row.commit == call.checkout().commit:
+            continue
+        finished = (
+            f"Its blocker {row.id} was finished on branch {row.branch or '(detached)'} in {row.commit[:8]}"
+        )
+        try:
+            if git.lacks(call.cwd, row.commit):
+                warnings.append(f"{finished}, which this checkout lacks.")
+        except git.GitFailed as error:
+            return [*warnings, f"{finished}. Whether this checkout has that is unknown. {error.cause}"]
+    return warnings
 
 
 @prepared

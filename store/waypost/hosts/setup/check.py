@@ -115,9 +115,14 @@ def _unshared(project: Project, placed: list[Placed]) -> Iterator[_Found]:
     real = dict.fromkeys(Path(os.path.realpath(project.root / name)) for name, _ in placed)
     names = [str(path.relative_to(project.root)) for path in real if path.is_relative_to(project.root)]
     root = str(project.root)
-    if pending := [
-        name for name in names if git.output(root, "status", "--porcelain", "--ignored", "--", name)
-    ]:
+    if git.worktree_of(root) is None:
+        return
+    try:
+        pending = [name for name in names if git.ask(root, "status", "--porcelain", "--ignored", "--", name)]
+    except git.GitFailed as error:
+        yield "worktrees", "todo", f"Whether the set-up is committed is unknown. {error.cause}"
+        return
+    if pending:
         yield "worktrees", "todo", f"Commit {', '.join(pending)}, so that new worktrees and clones have them."
 
 

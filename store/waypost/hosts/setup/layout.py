@@ -8,8 +8,9 @@ from waypost.errors import BadInput, NoStore
 from waypost.hosts.hook_input import HOSTS
 from waypost.hosts.setup import codex, files, json_text
 from waypost.hosts.setup.parts import Hook, Hooks, Instructions, Part, Server, ServerApproval
+from waypost.operations.backups import store_folder
 from waypost.session import Session
-from waypost.system import git
+from waypost.system import gitdir
 
 TITLES = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI", "cursor": "Cursor"}
 CODEX_SETTINGS = ".codex/config.toml"
@@ -67,13 +68,12 @@ class Project(NamedTuple):
 
 
 def find_project(cwd: str) -> Project:
-    top = git.worktree_of(cwd)
+    top = gitdir.find_worktree(cwd)
     try:
         with Session.open(cwd) as session:
             store = session.folder.resolve()
     except NoStore:
-        common = git.output(cwd, "rev-parse", "--git-common-dir")
-        store = Path(cwd, f"{common}/waypost" if common else ".waypost").resolve()
+        store = Path(store_folder(cwd, must_exist=False)).resolve()
         return Project(Path(top or cwd).resolve(), store, False)
     holds_cwd = store.name == ".waypost" and Path(cwd).resolve().is_relative_to(store.parent)
     return Project(Path(top or (store.parent if holds_cwd else cwd)).resolve(), store, True)
