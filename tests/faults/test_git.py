@@ -135,11 +135,13 @@ def test_one_store_serves_a_bare_repository_and_its_worktrees(tmp_path, monkeypa
     assert (location.project_name(folder), location.second_store(folder)) == ("shop", None)
 
 
-def test_every_command_works_in_an_odd_folder(tmp_path):
+def test_every_command_works_in_an_odd_folder(tmp_path, home):
     (tmp_path / ODD).mkdir()
     repo = repository(tmp_path / ODD / ODD)
     support.git(repo, "checkout", "-q", "-b", os.fsdecode(b"caf\xe9"))
     assert tour.take(repo)
+    assert waypost("setup", "codex", cwd=repo).returncode == 0
+    assert not (home / ".codex/config.toml").exists()  # the path would make it invalid
 
 
 @pytest.mark.parametrize("head", [("-b", os.fsdecode(b"caf\xe9")), ("--detach",)])

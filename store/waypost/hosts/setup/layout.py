@@ -85,14 +85,13 @@ def placed(project: Project, host: str) -> list[Placed]:
     hooks = HOOK_FILES[host]
     others: dict[str, list[Placed]] = {
         "claude": [(hooks, ServerApproval()), (".mcp.json", Server(_STDIO, comments=False))],
-        "codex": [
-            (CODEX_SETTINGS, codex.Server()),
-            # Worktrees need the absolute path, which must not be committed.
-            (personal_codex_settings(), codex.WritableRoot(str(project.store))),
-        ],
+        "codex": [(CODEX_SETTINGS, codex.Server())],
         "gemini": [(hooks, Server(_COMMAND))],
         "cursor": [(".cursor/mcp.json", Server(_STDIO))],
     }
+    # Worktrees need the absolute path, which must not be committed. TOML cannot hold one that is not UTF-8.
+    if gitdir.as_text(store := str(project.store)) == store:
+        others["codex"].append((personal_codex_settings(), codex.WritableRoot(store)))
     name = instruction_file(project.root, host)
     hides = name == "CLAUDE.md" and not (project.root / name).is_symlink()
     instructions = Instructions(hides, is_cursor_rule=host == "cursor")
