@@ -140,6 +140,9 @@ def test_every_command_works_in_an_odd_folder(tmp_path, home):
     repo = repository(tmp_path / ODD / ODD)
     support.git(repo, "checkout", "-q", "-b", os.fsdecode(b"caf\xe9"))
     assert tour.take(repo)
+    (odd := repo / os.fsdecode(b"caf\xe9.py")).touch()
+    found = support.waypost_json("remember", "Odd", "--path", repo / "src", "--path", odd, cwd=repo)
+    assert sorted(found["paths"]) == ["caf?.py", "src"]
     assert waypost("setup", "codex", cwd=repo).returncode == 0
     assert not (home / ".codex/config.toml").exists()  # the path would make it invalid
 

@@ -143,7 +143,9 @@ def _explained(cwd: str, reasons: list[str]) -> str:
 
     said = " ".join(reasons).lower()
     if "dubious ownership" in said or "unsafe repository" in said:
-        top = shlex.quote(worktree_of(cwd) or encodable(cwd))
+        top = on_disk(worktree_of(cwd) or cwd)
+        # A name that cannot be printed cannot be pasted either.
+        top = shlex.quote(top) if top.isprintable() else '"$PWD"'
         fix = f"If you trust it, run `git config --global --add safe.directory {top}`."
     elif "index file" in said or "index uses" in said:
         fix = "If git's index is damaged, remove that file and run `git reset`."
