@@ -21,7 +21,11 @@ from waypost.util.text import one_line
 
 _TRANSFER_SECONDS = 600
 # No prompt on a terminal. Askpass and credential helpers still run, under a deadline, since most ask nobody.
-_NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "GPG_TTY": os.devnull}
+_NO_PROMPTS = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GCM_INTERACTIVE": "never",
+    "GPG_TTY": "/dev/null/none",  # cannot be opened, so pinentry fails at once
+}
 SYNCING = "WAYPOST_SYNCING"  # tells git's hooks which store's sync runs them
 _USER_INFO = re.compile(r"(?<=://)[^/@\s]+@")
 _MARKER = "waypost-journal"
