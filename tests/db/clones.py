@@ -83,7 +83,8 @@ def exchange(one, other):
 
 def foreign_line(kind, record, fields, *, clock=1, **envelope):
     """A journal line as another machine, or a later version, might write it."""
+    at = max(clock // 1000, 1)
     event = Event(
-        clock, random_id(), "b", 1, "far", "codex-fern", AGENT, kind, record, "set", None, fields, {}
+        clock, random_id(), "b", at, "far", "codex-fern", AGENT, kind, record, "set", None, fields, {}
     )
     return json.dumps(event._asdict() | envelope)

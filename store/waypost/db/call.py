@@ -187,7 +187,7 @@ def writing_with_checkout(operation: Operation[Arguments, Result]) -> Operation[
 
 def require_version(row: RecordRow, version: int | None) -> None:
     """Refuse an edit that began on an earlier version of the row."""
-    if version is not None and version != row.version:
+    if version is not None and version != row.guard:
         raise Outdated(
             f"{row.id} changed after this edit began, so nothing was saved. Look at it again first."
         )

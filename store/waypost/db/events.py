@@ -16,6 +16,10 @@ IMPORT = "import"
 
 REDACTED = "redacted"  # the field that makes an event a redaction
 BLANK = "[redacted]"
+# In microseconds, how far apart two sound wall clocks can be.
+CLOCK_SLACK = 300_000_000
+# Of a clock that ran away from its author's time, this much still orders the events of one command.
+_COUNTER_RANGE = 100_000
 
 # Crockford's base 32: no letter that reads as a digit.
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
@@ -36,10 +40,10 @@ _OPTIONAL = ("blanks", "carries", "after")
 class Event(NamedTuple):
     """One change to one record."""
 
-    clock: int  # hybrid logical clock: microseconds, pushed past every clock already seen
+    clock: int  # microseconds, pushed past the clocks already seen on its record and its task
     id: str
     batch: str  # shared by the events of one command
-    at: int  # the author's wall clock in UTC milliseconds, for display only
+    at: int  # the author's wall clock in UTC milliseconds
     origin: str
     actor: str
     actor_kind: str
@@ -63,6 +67,17 @@ class Event(NamedTuple):
     def sort_key(self) -> tuple[int, str]:
         """The event's place in the order that events apply in, which is the same in every clone."""
         return self.clock, self.id
+
+    @property
+    def recency(self) -> tuple[int, int, str]:
+        """Which is the later of two events whose authors had not seen each other's."""
+        return self.at, self.clock, self.id
+
+    @property
+    def moment(self) -> int:
+        """When it happened, in microseconds: its clock, unless a wrong one pushed that far ahead."""
+        wall = self.at * 1000
+        return self.clock if self.clock <= wall + CLOCK_SLACK else wall + self.clock % _COUNTER_RANGE
 
     def encode(self) -> str:
         """The event as a line of the journal."""

@@ -6,22 +6,20 @@ and on nothing else.
 
 import time
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import TypeVar
 
 from waypost import limits
-from waypost.db import holds, posts, redaction, search_index
-from waypost.db.events import IMPORT, Event
-from waypost.db.merge import Merged, merge
+from waypost.db import clocks, folds, holds, posts, redaction, search_index
+from waypost.db.events import Event
+from waypost.db.merge import Merged, advance, merge
 from waypost.db.projection import project
 from waypost.db.store import Store
 from waypost.db.tables import RECORD_TABLES
-from waypost.util.times import LAST_MOMENT
 
 Item = TypeVar("Item")
 Progress = Callable[[int], None]
 
-_CLOCK = "clock"
 _SLICE_SECONDS = 0.1
 _STEP = 50
 
@@ -43,24 +41,25 @@ def last_seq(store: Store) -> int:
 
 
 def append(store: Store, draft: Event) -> Event:
-    """Write a local event, after all that this store has seen and replacing what it has seen."""
-    earlier = events_of(store, draft.kind, draft.record)
-    before = merge(earlier)
+    """Write a local event, after all that its record has had here and replacing what it has seen."""
+    # A redaction changes earlier events, so it needs them all.
+    folded = None if draft.is_redaction else folds.load(store, draft.kind, draft.record, draft.fields)
+    earlier = [folded.top] if folded else events_of(store, draft.kind, draft.record)
+    before = folded or merge(earlier)
     heads = before.heads if before else {}
-    tick = max(draft.clock, store.local_value(_CLOCK, 0) + 1)
     event = draft._replace(
-        # An import can be dated ahead of us. This record follows it there; the store's clock does not.
-        clock=max([tick, *(seen.clock + 1 for seen in earlier)]),
+        clock=clocks.next_clock(store, draft, max((seen.clock for seen in earlier), default=-1)),
         replaces={field: [head.id for head in heads[field]] for field in draft.fields if field in heads},
     )
     _insert(store, event, limits.event(event.encode()))
-    store.set_local_value(_CLOCK, tick)
-    _apply(
-        store,
-        {(event.kind, event.record): merge(redaction.enforce(store, [*earlier, event]))},
-        [event],
-        is_local=True,
-    )
+    clocks.note(store, [event])
+    merged: Merged | None
+    if folded:
+        merged = advance(folded, event)
+        folds.save(store, merged)
+    else:
+        merged = _merge_whole(store, [*earlier, event])
+    _apply(store, {(event.kind, event.record): merged}, [event], is_local=True)
     return event
 
 
@@ -73,11 +72,6 @@ def receive(store: Store, lines: Iterable[str], progress: Progress | None = None
 
     def take(step: list[str]) -> None:
         new = [event for line in step if _insert(store, event := Event.decode(line), line)]
-        # An import's clock is only its source's time, which must not drag ours along.
-        # Nor may we follow a clock to the end of its range, where other clones would refuse our next event.
-        clocks = [min(event.clock, LAST_MOMENT * 1000) for event in new if event.actor_kind != IMPORT]
-        if clocks:
-            store.set_local_value(_CLOCK, max(store.local_value(_CLOCK, 0), *clocks))
         _remerge(store, {(event.kind, event.record) for event in new}, new)
         added.extend(new)
 
@@ -122,8 +116,19 @@ def _insert(store: Store, event: Event, line: str) -> bool:
 
 
 def _remerge(store: Store, records: Iterable[tuple[str, str]], new: Sequence[Event] = ()) -> None:
-    merged = {key: merge(redaction.enforce(store, events_of(store, *key))) for key in records}
-    _apply(store, merged, new)
+    histories = {key: events_of(store, *key) for key in records}
+    clocks.note(store, new or chain.from_iterable(histories.values()))
+    _apply(store, {key: _merge_whole(store, events) for key, events in histories.items()}, new)
+
+
+def _merge_whole(store: Store, events: list[Event]) -> Merged | None:
+    merged = merge(redaction.enforce(store, events))
+    if len(events) >= folds.FEWEST_EVENTS:
+        folds.drop(store, events[0].kind, events[0].record)
+        # A fold knows nothing of events in a later format, whose clocks the next write must pass.
+        if merged and merged.tally.events == len(events):
+            folds.save(store, merged)
+    return merged
 
 
 def _apply(

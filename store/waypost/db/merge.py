@@ -1,6 +1,8 @@
 """The merge rules: what one record is, given any set of its events. Pure, and never refuses."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from waypost.db.events import BLANK, FORMAT, IMPORT, Event
@@ -12,17 +14,44 @@ DELETED = "deleted"
 ANCHOR = "anchor"
 # Bookkeeping, where the later value simply stands and nobody need choose.
 _UNCONTESTED = (ANCHOR, "seen", "seen_lapse", "reviewed", "reason")
+_GUARD_RANGE = 1_000_003
+_RECENCY = attrgetter("recency")
+
+
+class Tally(NamedTuple):
+    """What a record's whole history comes to, beside its values."""
+
+    events: int = 0
+    texts: int = 0  # how many of them set `text`
+    claimants: Sequence[str] = ()  # who held the task when they last changed its state
+    submitters: Sequence[str] = ()  # who has submitted it for review since it was last closed
 
 
 class Merged(NamedTuple):
     """One record as its events leave it: each field's value, and the event that set it."""
 
     first: Event
-    last: Event
+    top: Event  # the one with the highest clock
     values: dict[str, Any]  # by field; the elements of a list are gathered under its name
     winners: dict[str, Event]
     heads: dict[str, list[Event]]  # by field, the events that nothing replaced, oldest first
-    events: list[Event]
+    tally: Tally
+
+    @property
+    def last(self) -> Event:
+        """The latest change: the top event, or a later one that it is known not to have seen."""
+        unseen = (event for field in self.top.fields for event in self.heads.get(field, ()))
+        return max((self.top, *unseen), key=_RECENCY)
+
+    @property
+    def guard(self) -> int:
+        """The highest clock, moved by each edit that came later in time despite a lower one."""
+        overtaking = (
+            heads[-1]
+            for heads in self.heads.values()
+            if heads[-1].at > self.top.at or any(head.clock > heads[-1].clock for head in heads)
+        )
+        return self.top.clock + sum(1 + event.at % _GUARD_RANGE for event in overtaking)
 
     def rivals(self, field: str) -> list[Event]:
         """The unreplaced events whose value lost to a different one."""
@@ -48,14 +77,25 @@ def merge(events: Iterable[Event]) -> Merged | None:
     ordered = applicable(events)
     if not ordered:
         return None
-    heads = _heads(ordered)
+    return settle(ordered[0], ordered[-1], _heads(ordered), reduce(_counted, ordered, Tally()))
+
+
+def advance(merged: Merged, event: Event) -> Merged:
+    """Merge one more event, which has the highest clock and replaces every head of the fields it sets."""
+    heads = merged.heads | {field: [event] for field in event.fields}
+    return settle(merged.first, event, heads, _counted(merged.tally, event))
+
+
+def settle(first: Event, top: Event, heads: dict[str, list[Event]], tally: Tally) -> Merged:
+    """Choose each field's value among its heads."""
     winners = {field: _winner(field, candidates) for field, candidates in heads.items()}
-    return Merged(ordered[0], ordered[-1], _values(winners), winners, heads, ordered)
+    return Merged(first, top, _values(winners), winners, heads, tally)
 
 
 def _heads(ordered: list[Event]) -> dict[str, list[Event]]:
     heads: dict[str, list[Event]] = {}
     last_imported: dict[str, Any] = {}
+    imports = {event.id: event.at for event in ordered if event.actor_kind == IMPORT}
     for event in ordered:
         for field, value in event.fields.items():
             if event.actor_kind == IMPORT:
@@ -63,10 +103,14 @@ def _heads(ordered: list[Event]) -> dict[str, list[Event]]:
                 if field in last_imported and last_imported[field] == value:
                     continue
                 last_imported[field] = value
+            if field not in heads:
+                heads[field] = [event]
+                continue
             # An import cannot name what it replaces, and anything later outdates it without a conflict.
             replaced = event.replaces.get(field, ())
-            earlier = heads.get(field, ())
-            heads[field] = [e for e in earlier if e.id not in replaced and e.actor_kind != IMPORT] + [event]
+            time = max([event.at, *(imports.get(one, 0) for one in replaced)])
+            kept = [e for e in heads[field] if e.id not in replaced and (e.id not in imports or e.at > time)]
+            heads[field] = sorted([*kept, event], key=_RECENCY)
     return heads
 
 
@@ -81,6 +125,21 @@ def _unredacted(field: str, heads: list[Event]) -> list[Event]:
             or heads
         )
     return [event for event in heads if event.fields[field] != BLANK] or heads
+
+
+def _counted(tally: Tally, event: Event) -> Tally:
+    events, texts, claimants, submitters = tally
+    if isinstance(state := event.fields.get(STATE), dict):
+        # Blocking another's claim says nothing about the actor's own.
+        if state.get("holder") == event.actor:
+            claimants = sorted({*claimants, event.actor})
+        elif state.get("holder") is None:
+            claimants = [name for name in claimants if name != event.actor]
+        if state.get("status") == "closed":
+            submitters = ()
+        elif state.get("status") == "review" and isinstance(name := state.get("handed_off_by"), str):
+            submitters = sorted({*submitters, name})
+    return Tally(events + 1, texts + ("text" in event.fields), claimants, submitters)
 
 
 def _winner(field: str, heads: list[Event]) -> Event:

@@ -70,14 +70,17 @@ class RecordRow(Table):
     # Where search finds it, and by which columns: the first is its title.
     corpus: ClassVar[Corpus | None] = None
     prose: ClassVar[tuple[str, ...]] = ("text",)
+    # Whether it is ordered only among its task's, where the clock says which was written after which.
+    is_threaded: ClassVar[bool] = False
 
     id = TextField(primary_key=True)
     author = TextField(default="")
     author_kind = TextField(default="")
     created_at = IntegerField(default=0)
     updated_at = IntegerField(default=0)
-    born = IntegerField(default=0)  # clock of the first event: the order of creation
-    version = IntegerField(default=0)  # clock of the last event
+    born = IntegerField(default=0)  # in microseconds: the order of creation
+    version = IntegerField(default=0)  # in microseconds: the order of the last change
+    guard_offset = IntegerField(default=0)  # nearly always 0, which takes no room
 
     class Meta:
         @staticmethod
@@ -102,10 +105,17 @@ class RecordRow(Table):
             author_kind=first.actor_kind,
             created_at=stated or first.at,
             updated_at=last.at,
-            born=min(max(stated, 0), LAST_MOMENT) * 1000 or first.clock,
-            version=last.clock,
+            born=min(max(stated, 0), LAST_MOMENT) * 1000
+            or (first.clock if cls.is_threaded else first.moment),
+            version=last.moment,
+            guard_offset=merged.guard - last.moment,
         )
         return row | cls._derived(row, merged)
+
+    @property
+    def guard(self) -> int:
+        """The version that callers see, and hand back with an edit."""
+        return int(self.version + self.guard_offset)
 
     def headline(self) -> str:
         """The text that stands for the record in one line."""

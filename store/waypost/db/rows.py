@@ -53,7 +53,7 @@ def common(row: RecordRow) -> Common:
         author_kind=row.author_kind,
         created_at=to_datetime(row.created_at),
         updated_at=to_datetime(row.updated_at),
-        version=row.version,
+        version=row.guard,
     )
 
 

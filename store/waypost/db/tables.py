@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from peewee import SQL, BooleanField, IntegerField, TextField
+from peewee import SQL, BooleanField, CompositeKey, IntegerField, TextField
 
 from waypost.db import conditions
 from waypost.db.events import BLANK
@@ -49,6 +49,8 @@ class TaskRow(RecordRow):
     parent = TextField(null=True)
     assignee = TextField(null=True)  # as imported; it reserves nothing
     seen_lapse = IntegerField(default=0)  # the end of the lease whose lapse a person has cleared
+    claimants = TextsField(default=list)  # these two as in `Tally`
+    submitters = TextsField(default=list)
     labels = TextsField(default=list)
     title = TextField(default="")
     haystack = TextField(default="")
@@ -83,6 +85,8 @@ class TaskRow(RecordRow):
             "status": status,
             "priority": priority,
             "place": place,
+            "claimants": list(merged.tally.claimants),
+            "submitters": list(merged.tally.submitters),
             "workable": row["workable"] and row["type"] in WORK_TYPES,
             "haystack": fold(" ".join((row["id"], row["title"], row["holder"] or "", *row["labels"]))),
         }
@@ -140,6 +144,7 @@ class NoteRow(RecordRow):
     """A remark on a task."""
 
     kind = "note"
+    is_threaded = True
     corpus = "work"
 
     task = TextField(default="", index=True)
@@ -154,6 +159,7 @@ class CheckpointRow(RecordRow):
     """
 
     kind = "checkpoint"
+    is_threaded = True
     corpus = "work"
     prose = ("next", "done", "tried", "unsure")
 
@@ -182,6 +188,7 @@ class VerificationRow(RecordRow):
     """One run of a command for a task, and how it ended."""
 
     kind = "verification"
+    is_threaded = True
     corpus = "work"
     prose = ("command", "output")
 
@@ -349,7 +356,7 @@ class DocumentRow(KnowledgeRow):
     @classmethod
     def _derived(cls, row: Mapping[str, Any], merged: Merged) -> dict[str, Any]:
         return {
-            "revision": max(sum("text" in event.fields for event in merged.events), 1),
+            "revision": max(merged.tally.texts, 1),
             "updated_by": merged.winners.get("text", merged.first).actor,
             "haystack": fold(" ".join((row["id"], row["type"], row["title"], row["file"] or ""))),
         }
@@ -398,6 +405,32 @@ class ConflictRow(Table):
         indexes = ((("record", "kind", "field"), True),)
 
 
+class FoldRow(Table):
+    """A part of the saved merge of a record with many events. See folds.py."""
+
+    record = TextField()
+    kind = TextField()
+    part = TextField()
+    value = JsonField()
+
+    class Meta:
+        table_name = "folds"
+        primary_key = CompositeKey("record", "kind", "part")
+        without_rowid = True
+
+
+class ThreadRow(Table):
+    """The highest clock among a task's events, or an author's checkpoints without one. See clocks.py."""
+
+    name = TextField(primary_key=True)
+    clock = IntegerField()
+    at = IntegerField()
+
+    class Meta:
+        table_name = "threads"
+        without_rowid = True
+
+
 RECORD_TABLES: dict[str, type[RecordRow]] = {
     table.kind: table
     for table in (
@@ -415,4 +448,4 @@ RECORD_TABLES: dict[str, type[RecordRow]] = {
         VerificationRow,
     )
 }
-DERIVED_TABLES: tuple[type[Table], ...] = (*RECORD_TABLES.values(), ConflictRow)
+DERIVED_TABLES: tuple[type[Table], ...] = (*RECORD_TABLES.values(), ConflictRow, FoldRow, ThreadRow)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from waypost.db import journal, redaction
+from waypost.db import journal, redaction, skew
 from waypost.db.call import Call
 from waypost.db.events import Event
 from waypost.db.local import EventRow
@@ -31,6 +31,8 @@ def take(call: Call, lines: Iterable[str], progress: journal.Progress | None = N
     cycles.record_cycles(call, tasks)
     with store.writing(durable=False):
         store.set_local_value(_UNSEARCHED_AFTER, None)
+        for wrong in skew.newly_seen(store, added, call.time()):
+            call.warn(wrong.sentence())
     redactions.follow_up(call)
     redaction.purge_if_due(store)
     return added

@@ -1,10 +1,11 @@
 """Checking a store against its journal, and repairing it. Both work on a store that will not open."""
 
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import Literal
 
-from waypost.db import audit, journal, location, redaction, replacement, schema, search_index
+from waypost.db import audit, journal, location, redaction, replacement, schema, search_index, skew
 from waypost.db.local import LOCAL_TABLES, EventRow
 from waypost.db.store import Store
 from waypost.errors import NoStore, StoreDamaged, StoreError, WaypostError
@@ -12,6 +13,7 @@ from waypost.hints import Hint, Message
 from waypost.operations import pruning
 from waypost.system import git
 from waypost.system.gitdir import as_text
+from waypost.system.processes import this_machine
 from waypost.util.frozen import Frozen
 from waypost.util.text import counted, one_line
 
@@ -92,6 +94,8 @@ def _checks(store: Store) -> Iterator[Check]:
     if (size := sum(one.bytes for one in pruning.old_backups(store.folder))) > _MUCH_ROOM:
         cause = f"Automatic backups over {pruning.KEEP_DAYS} days old take {size // 1_000_000:,} MB."
         yield Check(subject="backups", state="todo", message=Message(cause, (_PRUNE,)))
+    for wrong in skew.standing(store, this_machine(), int(time.time() * 1000)):
+        yield Check(subject="clocks", state="todo", message=wrong.sentence())
 
 
 def _damaged(folder: str, cause: str) -> Check:

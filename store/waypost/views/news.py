@@ -137,11 +137,12 @@ def recent_conversation(call: Call) -> list[Memo | Question]:
     """The last day's memos and answers, and its questions that are still open. Newest first."""
     me, since = call.caller.name, (call.now - DAY) * 1000
     sent = MemoRow.select().where(MemoRow.to.in_((me, ALL)), MemoRow.born > since, MemoRow.author != me)
-    sent = sent.where(~MemoRow.withdrawn).order_by(MemoRow.born.desc())
+    # One dated by a fast clock would stay recent until its date came.
+    sent = sent.where(~MemoRow.withdrawn, MemoRow.created_at < call.now + DAY).order_by(MemoRow.born.desc())
     asked = QuestionRow.select().where(QuestionRow.author == me, ~QuestionRow.withdrawn)
     asked = asked.where(QuestionRow.pending | (QuestionRow.version > since)).order_by(
         QuestionRow.version.desc()
     )
     found: list[Memo | Question] = [*map(task_records.memo_record, call.store.rows(sent.limit(_RECENT)))]
     found += map(task_records.question_record, call.store.rows(asked.limit(_RECENT)))
-    return sorted(found, key=lambda one: -one.version)
+    return sorted(found, key=lambda one: (one.updated_at, one.version), reverse=True)

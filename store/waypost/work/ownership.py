@@ -70,7 +70,7 @@ def require_not_in_review(row: TaskRow) -> None:
 def require_authority(call: Call, row: TaskRow) -> None:
     """Refuse a closed task and, to an agent, one that is in review or is not its to change."""
     if call.caller.is_agent and row.holder != call.caller.name:
-        if _lost_claim(call, row):
+        if call.caller.name in row.claimants:
             fate = f"{row.holder} holds it now" if row.holder else f"it is {status_words(row.status)} now"
             raise ClaimLost(f"Your claim on {row.id} has ended: {fate}. Stop work on it.", row.id)
         require_not_in_review(row)
@@ -85,26 +85,11 @@ def require_authority(call: Call, row: TaskRow) -> None:
 
 def require_not_submitter(call: Call, row: TaskRow) -> None:
     """Refuse to let an agent close what it submitted, even once that was sent back or taken back."""
-    if not call.caller.is_agent:
-        return
-    for _, state in reversed(states_of(call, row.id)):
-        if state.get("status") == "closed":
-            return
-        if state.get("status") == "review" and state.get("handed_off_by") == call.caller.name:
-            raise Refused(
-                f"You submitted {row.id} for review, so someone else closes it.",
-                Hint("submit it again", "submit", row.id, done="TEXT"),
-            )
-
-
-def _lost_claim(call: Call, row: TaskRow) -> bool:
-    """Whether the last that the caller knew of the task, it was the holder."""
-    name = call.caller.name
-    for event, state in reversed(states_of(call, row.id)):
-        # Blocking another's claim says nothing about the caller's own.
-        if event.actor == name and state.get("holder") in (name, None):
-            return state.get("holder") is not None
-    return False
+    if call.caller.is_agent and call.caller.name in row.submitters:
+        raise Refused(
+            f"You submitted {row.id} for review, so someone else closes it.",
+            Hint("submit it again", "submit", row.id, done="TEXT"),
+        )
 
 
 def unmet_criteria(row: TaskRow) -> str:
