@@ -10,8 +10,8 @@ BODY = "q7Rw2Zk9" * 12
 TOKEN = "gh" + "p_" + BODY[:36]
 BEGIN, END = (f"-----{word} RSA PRIVATE KEY-----" for word in ("BEGIN", "END"))
 PREFIXES = (
-    "sk-admin- sk-proj- sk- xapp-1- xoxe.xoxp-1- glrt- gldt- glptt- GOCSPX- ya29. ya29.c. whsec_ hf_ gsk_ xai- "
-    "dckr_pat_ hvs. lin_api_ npm_ AIza"
+    "sk-admin- sk-proj- sk- xapp-1- xoxe.xoxp-1- glrt- gldt- glptt- GOCSPX- ya29. ya29.c. whsec_ "
+    "hf_ gsk_ xai- dckr_pat_ hvs. lin_api_ npm_ AIza"
 )
 
 

@@ -82,7 +82,8 @@ _SHAPES: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool] | None], .
     (
         "an Azure key",
         ("account", "storage", "azure", "access"),
-        rf"(?i:(?:account|storage|azure|access)[\w .-]{{0,24}}key\d?){_IS}({_BASE64}{{86}}==|{_BASE64}{{43}}=)",
+        rf"(?i:(?:account|storage|azure|access)[\w .-]{{0,24}}key\d?){_IS}"
+        rf"({_BASE64}{{86}}==|{_BASE64}{{43}}=)",
         _is_random,
     ),
     ("a Google API key", ("aiza",), _START + r"AIza[\w-]{35,}", None),
