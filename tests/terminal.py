@@ -18,7 +18,7 @@ _PATIENCE_SECONDS = 60
 
 
 class Terminal:
-    def __init__(self, *arguments, size=(200, 50), prepare=None):
+    def __init__(self, *arguments, size=(200, 50), prepare=None, program=(WAYPOST,)):
         self.master, self._slave = os.openpty()
         self.output = b""
         self._looked_at = 0
@@ -32,7 +32,7 @@ class Terminal:
 
         environ = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
         self.process = subprocess.Popen(
-            [WAYPOST, *map(str, arguments)],
+            [*program, *map(str, arguments)],
             **dict.fromkeys(("stdin", "stdout", "stderr"), self._slave),
             env=environ | {"TERM": "xterm-256color"},
             start_new_session=True,

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -19,9 +20,12 @@ from textual.dom import DOMNode
 from textual.widget import Widget
 
 from waypost.errors import BadInput, WaypostError
-from waypost.system import textfile
+from waypost.system import lifetime, textfile
 
 Result = TypeVar("Result")
+
+_EDITOR_GRACE_SECONDS = 2
+_editors: list[subprocess.Popen[bytes]] = []
 
 
 class EditorFailed(WaypostError):
@@ -54,11 +58,26 @@ def edit_text(text: str) -> str:
 def edit_file(path: str) -> None:
     command = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
     try:
-        status = subprocess.call([*shlex.split(command), path])
+        editor = subprocess.Popen([*shlex.split(command), path])
     except (OSError, ValueError) as error:
         raise EditorFailed(f"Could not edit with {command!r} ({error}). Set $VISUAL or $EDITOR.") from None
+    _editors.append(editor)
+    try:
+        with lifetime.tied(editor):
+            status = editor.wait()
+    finally:
+        _editors.remove(editor)
     if status != 0:
         raise EditorFailed(f"{command} exited with status {status}, so nothing was taken from it.")
+
+
+def _close_editors() -> None:
+    """The app waits for its editor, so it cannot leave before that has."""
+    for editor in _editors:
+        lifetime.signal_family(editor, signal.SIGHUP)
+        last_resort = threading.Timer(_EDITOR_GRACE_SECONDS, lifetime.signal_family, (editor, signal.SIGKILL))
+        last_resort.daemon = True
+        last_resort.start()
 
 
 def _read(path: Path) -> str:
@@ -103,11 +122,14 @@ class _Terminal(io.FileIO):
 
 @contextmanager
 def exit_on_signals() -> Iterator[None]:
-    """Unwind rather than die, so that the terminal is restored and every clean-up runs."""
+    """Unwind on a signal, or when the terminal or the parent has gone, so that every clean-up runs."""
 
     def leave(number: int, _frame: object) -> None:
+        if number == signal.SIGINT and _editors:
+            return  # Ctrl-C is the editor's to deal with
         for signum in _SIGNALS:
             signal.signal(signum, signal.SIG_IGN)  # a second one must not cut the clean-up short
+        _close_editors()
         with suppress(RuntimeError):
             # While the app runs, leave between two of its callbacks and not in the middle of one.
             asyncio.get_running_loop().call_soon_threadsafe(sys.exit, 128 + number)
@@ -119,7 +141,8 @@ def exit_on_signals() -> Iterator[None]:
     terminal = io.BufferedWriter(_Terminal(2, "w", closefd=False))
     vars(sys)["__stderr__"] = io.TextIOWrapper(terminal, sys.stderr.encoding, sys.stderr.errors)
     try:
-        yield
+        with lifetime.hanging_up_when_abandoned():
+            yield
     finally:
         vars(sys)["__stderr__"] = drawn_on
         for signum, handler in previous.items():

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -107,6 +107,7 @@ def export(door: Door, format: str, output: str | None, watch: bool) -> None:
     Without -o it is written in the current folder, not printed.
     """
     from waypost.operations import exports
+    from waypost.system import lifetime
 
     if output == "-" and (watch or door.json):
         raise BadInput("--watch and --json need a file to write. Name one with -o.")
@@ -122,7 +123,7 @@ def export(door: Door, format: str, output: str | None, watch: bool) -> None:
         if not watch:
             door.say(done, _line(done))
             return
-        with suppress(KeyboardInterrupt):
+        with suppress(KeyboardInterrupt), lifetime.interrupted_when_abandoned():
             door.say(done, _line(done))
             write("Watching for changes. Ctrl-C stops.", sys.stderr)
             for _ in _commits(session, version):
@@ -188,7 +189,10 @@ def sync(door: Door, remote: str | None, no_push: bool, no_verify: bool, yes: bo
         write(reports.consent(place), sys.stderr)
         if not click.confirm("Push?", err=True):
             raise Refused("Nothing was sent. --no-push only receives, and --remote NAME pushes elsewhere.")
-    with logged_progress() as show:
+    from waypost.system import lifetime
+
+    # Elsewhere git has a deadline, and a hook may well leave a sync to finish in the background.
+    with lifetime.hanging_up_when_abandoned() if at_terminal else nullcontext(), logged_progress() as show:
         done = door.run(
             syncing.sync,
             remote,

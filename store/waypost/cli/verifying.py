@@ -32,6 +32,7 @@ def verify(door: Door, task_id: str, words: tuple[str, ...]) -> int:
     It exits with the command's code. With --json, the command's output goes to stderr.
     """
     from waypost.operations import running
+    from waypost.system import lifetime
 
     stream = sys.stderr if door.json else sys.stdout
     is_mid_line = False
@@ -42,7 +43,8 @@ def verify(door: Door, task_id: str, words: tuple[str, ...]) -> int:
         stream.buffer.write(output)
         stream.buffer.flush()
 
-    run = door.run(running.verify, task_id, words, show)
+    with lifetime.hanging_up_when_abandoned():
+        run = door.run(running.verify, task_id, words, show)
     if is_mid_line:
         show(b"\n")
     door.say(run, tasks.verification(run, door.now))

@@ -20,6 +20,7 @@ from waypost.mcp.tool import Tool
 from waypost.mcp.wording import as_tool
 from waypost.render import paint
 from waypost.session import Arrival
+from waypost.system import lifetime
 
 Context = ServerRequestContext[Any]
 
@@ -50,7 +51,9 @@ def serve(name: str | None = None, read_only: bool = False) -> None:
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     try:
-        asyncio.run(run())
+        # Its input ends with the host, unless something else that the host started still holds the pipe.
+        with lifetime.hanging_up_when_abandoned(terminal=False):
+            asyncio.run(run())
     except* BrokenPipeError:
         pass  # the host has gone
 

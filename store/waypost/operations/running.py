@@ -17,6 +17,7 @@ from waypost.errors import BadInput, StoreError
 from waypost.hints import Hint
 from waypost.operations import evidence
 from waypost.records import Verification
+from waypost.system import lifetime
 from waypost.util import credentials
 from waypost.util.text import encodable
 from waypost.work import agents, lookup
@@ -48,7 +49,7 @@ def verify(call: Call, task_id: str, command: Sequence[str], show: Callable[[byt
             f"Cannot run {command[0][:80]!r}: {getattr(error, 'strerror', error)}.{shell}"
         ) from None
     kept = b""
-    with process, _passing_signals_on(process):
+    with process, lifetime.tied(process), _passing_signals_on(process):
         for chunk in _masked(_output(call, process)):
             kept = (kept + chunk)[-_KEPT_BYTES:]
             with suppress(OSError):  # a reader that has gone must not cost the result
@@ -108,9 +109,10 @@ def _passing_signals_on(process: subprocess.Popen[bytes]) -> Iterator[None]:
     def pass_on(number: int, _frame: object) -> None:
         # The terminal gives Ctrl-C to the command too, and a second one would cut its clean-up short.
         if number != signal.SIGINT or not _is_in_foreground():
-            process.send_signal(number)
+            lifetime.signal_family(process, number)
 
-    before = {one: signal.signal(one, pass_on) for one in _PASSED_ON if is_main}
+    heeded = (one for one in _PASSED_ON if one != signal.SIGHUP or not lifetime.is_detached())
+    before = {one: signal.signal(one, pass_on) for one in heeded if is_main}
     try:
         yield
     finally:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
@@ -36,6 +37,21 @@ def key_of(pid: str) -> str:
     """The key of the process with this pid, or the pid itself if none is found."""
     process = _find(int(pid)) if pid.isdecimal() and len(pid) < 12 else None
     return process.key if process else pid
+
+
+def family(pid: int) -> list[int]:
+    """The process and those below it, parents first, except any that left its process group."""
+    if os.path.isdir("/proc/self"):
+        listed = {int(name): _find(int(name)) for name in os.listdir("/proc") if name.isdecimal()}
+    else:
+        listed = dict(_listed_by_ps.__wrapped__())
+    found = [pid]
+    for parent in found:
+        for child, process in listed.items():
+            with suppress(OSError):
+                if process and process.parent == parent and os.getpgid(child) == os.getpgid(pid):
+                    found.append(child)
+    return found
 
 
 def _find(pid: int) -> Process | None:

@@ -16,7 +16,7 @@ from waypost import limits
 from waypost.errors import BadInput, Refused, SyncFailed
 from waypost.exchange.sync import segments
 from waypost.hints import Hint
-from waypost.system import git
+from waypost.system import git, lifetime
 from waypost.util.text import one_line
 
 _TRANSFER_SECONDS = 600
@@ -78,7 +78,7 @@ class Runner(NamedTuple):
             )
         except OSError as error:
             raise SyncFailed(f"Sync needs git, which did not start ({error.strerror}). Install it.") from None
-        with process:
+        with process, lifetime.tied(process, group=not self.interactive):
             try:
                 out, err = process.communicate(timeout=None if self.interactive else seconds)
             except BaseException as error:
