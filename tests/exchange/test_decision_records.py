@@ -156,3 +156,9 @@ def test_a_long_record_gives_a_short_reason_and_no_option_is_called_rejected_on_
     one = decisions(person)["Job queue"]
     assert one.why.endswith("…\nConsidered: Redis; A Postgres table; Cron\nFull record: adr/0001-queue.md")
     assert len(one.why) < 500 and one.rejected == ()
+
+
+def test_colour_codes_hide_neither_title_nor_status(person):
+    save("adr/0001-a.md", "\x1b[1;32m" + nygard("Use \x1b[4mcents\x1b(B\x1b[m", "\x1b[31mRejected\x1b[0m"))
+    person.run(import_path, "adr")
+    assert statuses(person) == {"Use cents": "withdrawn"}

@@ -327,3 +327,14 @@ def test_a_task_and_a_link_that_arrived_in_part_still_make_a_beads_export_that_r
     person.run(ingest.take, [event.encode() for event in events])
     other.run(import_path, out(person, "beads").path)
     assert sql(other, "SELECT id, title, priority FROM tasks") == [("t-1", "(untitled)", 1)]
+
+
+def test_a_file_time_in_the_future_hides_no_later_edit(person, repo):
+    (repo / "notes/bo").mkdir(parents=True)
+    (repo / "notes/bo/state.json").write_text(json.dumps({"next_steps": ["Ship it"]}))
+    (briefing := repo / "notes/bo/context-recovery.md").write_text("Read billing/ first")
+    os.utime(briefing, (4e9, 4e9))
+    person.run(import_path, "notes")
+    briefing.write_text("Read tax/ first")
+    person.run(import_path, "notes")
+    assert sql(person, "SELECT text FROM documents") == [("Read tax/ first",)]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import commit
+from tests.support import commit, git
 from waypost.briefing.prime import on_claim
 from waypost.errors import BadInput, NotFound, Outdated
 from waypost.knowledge import documents as stored
@@ -79,3 +79,13 @@ def test_documents_are_filtered_by_type(person):
     person.run(documents.add, "Spec", text="x")
     person.run(documents.add, "Tokens", text="x", type="contract")
     assert [one.title for one in person.run(listing.page, "documents", "type:contract").items] == ["Tokens"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32", "utf-8-sig"])
+def test_committed_revisions_are_decoded_as_the_file_is(person, repo, encoding):
+    for text in ("One é\r\n", "Two é\r\n"):
+        (repo / "spec.md").write_bytes(text.encode(encoding))
+        git(repo, "add", "spec.md")
+        git(repo, "commit", "-m", "Edit the spec")
+    pair = person.run(stored.compare, person.run(documents.add, "Spec", file="spec.md").id)
+    assert (pair.before.strip(), pair.after.strip()) == ("One é", "Two é")

@@ -11,14 +11,19 @@ from waypost.exchange.readers import bad_line
 from waypost.plans import markdown
 from waypost.plans.outline import BadPlan
 from waypost.system import git, gitdir, textfile
-from waypost.util.text import encodable
+from waypost.util.text import encodable, without_escapes
 from waypost.util.times import SECOND
 
 
 def read(path: Path) -> tuple[list[markdown.Entry], list[markdown.Line]]:
     """The file's front matter and its other lines. Call it under `naming`."""
     # Files that were joined carry byte-order marks in the middle, and DOS ended a file with Ctrl-Z.
-    texts = textfile.read(path, limits.MARKDOWN_FILE).replace("\ufeff", "").rstrip("\x1a\n").split("\n")
+    texts = (
+        without_escapes(textfile.read(path, limits.MARKDOWN_FILE))
+        .replace("\ufeff", "")
+        .rstrip("\x1a\n")
+        .split("\n")
+    )
     for number, text in enumerate(texts, 1):
         if "\0" in text:
             raise BadPlan(number, "This has a NUL character, so it is not text. Save it as UTF-8.")

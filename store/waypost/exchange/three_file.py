@@ -7,6 +7,7 @@ news as heard.
 import json
 import os
 import re
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -178,7 +179,8 @@ def _words(value: object, between: str = "\n") -> str:
 
 
 def _changed_at(path: Path) -> int:
-    return min(max(path.stat().st_mtime_ns // 1_000_000, 0), LAST_MOMENT)
+    # A time in the future would outrank every change made until then.
+    return max(min(path.stat().st_mtime_ns, time.time_ns()) // 1_000_000, 0)
 
 
 def _add(incoming: Incoming, table: type[RecordRow], agent: str, path: Path, fields: dict[str, Any]) -> None:

@@ -117,8 +117,7 @@ def _text(call: Call, row: DocumentRow, revision: int | None) -> str:
         blob = git.ask(call.cwd, "rev-parse", "--verify", "--quiet", f"{commit}:{row.file}")
         if blob is None:  # that commit deleted the file
             return ""
-        text = git.read(call.cwd, limits.DOCUMENT * 4, "cat-file", "blob", blob)[0]
-        return text.removeprefix("\ufeff").replace("\r\n", "\n")
+        return textfile.decode(git.blob(call.cwd, blob, limits.DOCUMENT * 4))
     with call.store.reading():
         written = _texts(call, row)[revision - 1].fields["text"]
     return written if isinstance(written, str) else ""

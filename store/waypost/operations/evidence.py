@@ -1,6 +1,5 @@
 """Showing that work is done: ticking its criteria, and recording what was run."""
 
-import re
 from collections.abc import Sequence
 
 from waypost import limits
@@ -13,7 +12,7 @@ from waypost.hints import Hint
 from waypost.records import Task, Verification
 from waypost.system import git
 from waypost.util import credentials
-from waypost.util.text import encodable
+from waypost.util.text import encodable, without_escapes
 from waypost.work import lookup, ownership, task_records
 
 
@@ -44,7 +43,6 @@ def check_by_text(call: Call, task_id: str, text: str, *, met: bool) -> Task:
 
 
 TAIL = 4000  # characters of output that are kept
-_ESCAPES = r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\))"
 
 
 def facts(call: Call) -> dict[str, object]:
@@ -89,7 +87,7 @@ def save(call: Call, task_id: str, command: str, output: str, details: dict[str,
 
 def tail(output: str) -> str:
     """The end of the output, with no colours and only the last state of a progress bar."""
-    plain = credentials.mask(re.sub(_ESCAPES, "", encodable(output[-TAIL * 8 :])))
+    plain = credentials.mask(without_escapes(encodable(output[-TAIL * 8 :])))
     text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in plain.split("\n")).rstrip()
     is_cut = len(text) > TAIL and "\n" in text[-TAIL:]
     return limits.text(text[-TAIL:].partition("\n")[2] if is_cut else text[-TAIL:], "output")

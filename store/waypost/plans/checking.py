@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from waypost import limits
 from waypost.db import paths, rows
 from waypost.db.call import Call
+from waypost.db.paths import from_top
 from waypost.db.prepared import prepared
 from waypost.db.tables import DocumentRow, TaskRow
 from waypost.errors import BadInput, NotFound, Refused
@@ -88,7 +89,7 @@ class _Checker:
             "prompt": self._read(Said(line, part.prompt), lambda text: limits.text(text, "prompt")),
             "priority": priority if own_priority is None else own_priority,
             "labels": self._each(part, "labels", lambda text: limits.name(text, "label")),
-            "paths": self._each(part, "paths", lambda text: limits.line(text, "path")),
+            "paths": self._each(part, "paths", self._path),
             "acceptance": self._each(
                 part, "acceptance", lambda text: limits.line(text, "criterion", limit=limits.CRITERION)
             ),
@@ -121,6 +122,9 @@ class _Checker:
         stem, extension = os.path.splitext(os.path.basename(self.source))
         name = stem if extension else variables.as_written(epic.title.text)
         return limits.name(name[: limits.NAME], "workflow's name") if self.given else None
+
+    def _path(self, text: str) -> str:
+        return from_top(self.call, [limits.line(text, "path")])[0]
 
     def _each(self, part: Part, name: str, convert: Callable[[str], str]) -> tuple[str, ...]:
         if len(part[name]) > limits.ITEMS:

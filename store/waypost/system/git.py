@@ -53,6 +53,11 @@ def read(
     return _text(printed), len(printed) > most_bytes
 
 
+def blob(cwd: str, name: str, most_bytes: int) -> bytes:
+    """The start of a committed file, in whatever encoding it has."""
+    return _run(cwd, ("cat-file", "blob", name), most_bytes, None, "") or b""
+
+
 def untracked_files(worktree: str, most_bytes: int) -> list[str]:
     """The files that git neither tracks nor ignores, named as on disk, to be handed back to git."""
     printed = _run(worktree, ("ls-files", "-z", "--others", "--exclude-standard"), most_bytes, None, "")

@@ -53,6 +53,11 @@ def read_stream(stream: BinaryIO, source: str, most_bytes: int) -> str:
         ) from None
 
 
+def decode(data: bytes) -> str:
+    """The text of a file that can no longer be mended, such as a committed one. Bad bytes are replaced."""
+    return _plain_newlines(data.decode(encoding_of(data), errors="replace").removeprefix("\ufeff"))
+
+
 def _plain_newlines(text: str) -> str:
     return _LINE_END.sub(lambda end: "\n" if end[0][-1] == "\n" else "\n" * len(end[0]), text)
 

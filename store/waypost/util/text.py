@@ -19,6 +19,11 @@ def printable(text: str) -> str:
     return text.replace("\r\n", "\n").translate(_HARMLESS)
 
 
+def without_escapes(text: str) -> str:
+    """The text without colour codes and other sequences meant for a terminal."""
+    return re.sub(r"\x1b(\[[0-?]*[ -/]*[@-~]|\(B|\][^\x07\x1b]*(\x07|\x1b\\))", "", text)
+
+
 def encodable(text: str) -> str:
     """The text without what UTF-8 cannot encode. Names from the system can hold that; SQLite cannot."""
     return text.encode(errors="replace").decode()
