@@ -8,7 +8,7 @@ import re
 import signal
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
@@ -78,7 +78,8 @@ class Runner(NamedTuple):
             )
         except OSError as error:
             raise SyncFailed(f"Sync needs git, which did not start ({error.strerror}). Install it.") from None
-        with process, lifetime.tied(process, group=not self.interactive):
+        may_hang = not {"ls-remote", "fetch", "push"}.isdisjoint(arguments)  # the rest soon end by themselves
+        with process, lifetime.tied(process, group=not self.interactive) if may_hang else nullcontext():
             try:
                 out, err = process.communicate(timeout=None if self.interactive else seconds)
             except BaseException as error:
