@@ -12,7 +12,7 @@ from waypost.db.events import Event, imported
 from waypost.db.store import Store
 from waypost.errors import Outdated
 from waypost.exchange import ingest
-from waypost.operations import documents, knowledge, queries, redacting, tasks, verdicts
+from waypost.operations import documents, knowledge, queries, redacting, tasks, undo, verdicts
 from waypost.session import Session
 from waypost.views import listing
 
@@ -235,7 +235,8 @@ def test_a_redaction_that_names_nothing_blanks_every_earlier_event(pair):
 
 def test_it_names_each_copy_and_no_other_record(cli):
     def named(record):
-        return set(re.findall(r"The \w+ (\S+), which repeats", cli.text("redact", record)))
+        said = [line for line in cli.text("redact", record).splitlines() if "What repeats" in line]
+        return set(re.findall(r"wp-\w+", "".join(said)))
 
     cli.new("Paint the door", "--label", "billing")
     cli.text("remember", "Ours", "--key", "door")
@@ -263,3 +264,31 @@ def test_a_removed_note_can_be_redacted(cli, person):
     cli.text("undo")
     cli.text("redact", note)
     assert files_holding(person, WORD) == []
+
+
+def test_the_inbox_lists_a_doubtful_record_once(pair):
+    ann, bob, _ = pair
+    rule = ann.session("amber").run(knowledge.add_invariant, f"The staging password is {WORD}").id
+    pull(bob, ann)
+    ann.run(redacting.redact, rule)
+    bob.session("amber").run(knowledge.edit_invariant, rule, "Ask ops about staging")
+    pull(ann, bob)
+    assert inbox(ann) == [("redaction", rule)]
+
+
+def test_undo_passes_over_a_follow_up(pair):
+    ann, bob, task = pair
+    ann.session("amber").run(redacting.redact, task)
+    bob.run(tasks.update, task, description=f"The staging password is {WORD}.")
+    other = bob.run(tasks.create, "A slip").id
+    pull(bob, ann)
+    assert [change.record for change in bob.run(undo.undo).undone] == [other]
+
+
+@pytest.mark.parametrize("odd", [7, "x", [[1]], {"a": 1, "import": {"title": []}}, {"title": [None]}])
+def test_marks_of_any_shape_apply_without_failing(pair, odd):
+    ann, _, task = pair
+    marks = dict.fromkeys(("blanks", "carries", "after"), odd)
+    for fields in ({"title": "Other"}, {"redacted": True}):
+        ann.run(ingest.take, [foreign_line("task", task, fields, **marks)])
+    assert ann.tables() == ann.rebuilt()

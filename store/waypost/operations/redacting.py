@@ -37,12 +37,12 @@ def redact(call: Call, record: str, *, keep_current: bool = False) -> Redaction:
         if not keep_current:
             decisions.warn_if_revived(call, row.id)
     is_purged = redaction.purge_if_due(call.store)
-    left: list[str] = [
-        call.worded(
-            f"The {kind} {copy}, which repeats some of the text.", Hint("blank it too", "redact", copy)
+    left: list[str] = []
+    if copies:
+        named = ", ".join(f"the {kind} {copy}" for kind, copy in copies)
+        left.append(
+            call.worded(f"What repeats some of the text: {named}.", Hint("blank one too", "redact", "ID"))
         )
-        for kind, copy in copies
-    ]
     left += _outside(call)
     if not is_purged:
         left.append(

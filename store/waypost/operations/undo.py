@@ -14,11 +14,11 @@ from waypost.errors import NotFound, Refused
 from waypost.records import Change
 from waypost.util.frozen import Frozen
 from waypost.views import history
-from waypost.work import agents, cycles, task_records
+from waypost.work import agents, cycles, redactions, task_records
 
 # An undo's batch is named after the batch that it takes back.
 _UNDO = "undo-"
-_FOR_GOOD = dict.fromkeys(("redact", "redact-edit"), "A redaction is for good.")
+_FOR_GOOD = {"redact": "A redaction is for good."}
 
 
 class Undoing(Frozen):
@@ -51,6 +51,8 @@ def _last_batch(call: Call) -> list[Event]:
     for (line,) in mine:
         event = Event.decode(line)
         if event.actor_kind == IMPORT or event.origin != call.machine or event.actor_kind != call.caller.kind:
+            continue
+        if event.action == redactions.FOLLOW_UP:  # Waypost's own doing
             continue
         if batch and event.batch != batch[0].batch:
             break

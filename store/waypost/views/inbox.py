@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
-from waypost.db import conditions, queries, rows
+from waypost.db import conditions, queries, redaction, rows
 from waypost.db.call import Call, reading
 from waypost.db.tables import TaskRow
 from waypost.records import Page
@@ -59,6 +59,8 @@ def unreviewed(call: Call, wanted: TaskFilter) -> Iterator[rows.Listing[Any, Any
     for rule, kind in _RULES:
         if isinstance(rule.source, str) and (not wanted.types or rule.name in wanted.types):
             query = kind.listing(call, rule.source).query.where(conditions.UNREVIEWED)
+            if doubtful := [record for _, record in redaction.doubts(call.store)]:  # listed as such
+                query = query.where(~rows.among(kind.table.id, doubtful))
             yield rows.Listing(call, query, kind.table.born, partial(_unreviewed_items, rule), True)
 
 
