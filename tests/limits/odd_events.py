@@ -85,7 +85,7 @@ def odd_event(random, journal):
     if random.random() < 0.3:
         event["record"] = f"wp-{event['id'][:10]}"
     for key in random.sample(sorted(event.keys() - {"id", "fields"}), random.randrange(3)):
-        event[key] = random.choice((random.choice(journal)[key], random.choice(_SCALARS)))
+        event[key] = random.choice((random.choice(journal).get(key), random.choice(_SCALARS)))
     return event
 
 
