@@ -97,9 +97,9 @@ class DeliveryRow(Table):
 
 
 class StaleRow(Table):
-    """What git last said: the commits in a worktree that changed a record's paths after it was anchored."""
+    """What git last said: the commits on the trunk that changed a record's paths after it was anchored."""
 
-    worktree = TextField()
+    worktree = TextField()  # the git directory that a clone's worktrees share
     kind = TextField()
     record = TextField()
     anchored_at = IntegerField()
@@ -108,6 +108,16 @@ class StaleRow(Table):
     class Meta:
         table_name = "stale"
         primary_key = CompositeKey("worktree", "kind", "record")
+
+
+class CommitRow(Table):
+    """The files that a commit, or a submodule's move, changed. That never alters, so git is asked once."""
+
+    id = TextField(primary_key=True)
+    changes = JsonField()
+
+    class Meta:
+        table_name = "commits"
 
 
 class LocalValueRow(Table):
@@ -128,5 +138,6 @@ LOCAL_TABLES: tuple[type[Table], ...] = (
     NewsRow,
     DeliveryRow,
     StaleRow,
+    CommitRow,
     LocalValueRow,
 )

@@ -259,6 +259,8 @@ class KnowledgeRow(RecordRow):
     withdrawn = BooleanField(default=False)
     reason = TextField(null=True)  # why it was withdrawn
     anchor_commit = TextField(null=True)
+    anchor_trunk = TextsField(default=list)  # where the trunk stood, here and at origin
+    anchor_tasks = TextsField(default=list)  # what the writer had claimed
     anchored_at = IntegerField(default=0)
     paths = TextsField(default=list)
     haystack = TextField(default="")
@@ -267,7 +269,8 @@ class KnowledgeRow(RecordRow):
     def _sources(cls, merged: Merged) -> Mapping[str, Any]:
         anchor = merged.values.get(ANCHOR)
         anchor = anchor if isinstance(anchor, dict) else {"at": merged.first.at}
-        values = merged.values | {"anchor_commit": anchor.get("commit"), "anchored_at": anchor.get("at")}
+        parts = {f"anchor_{name}": anchor.get(name) for name in ("commit", "trunk", "tasks")}
+        values = merged.values | parts | {"anchored_at": anchor.get("at")}
         ending = merged.winners.get("withdrawn")
         if ending and ending.blanks is not None and values.get("text", BLANK) not in (BLANK, "", None):
             values["withdrawn"] = False  # the redaction was not meant for this text

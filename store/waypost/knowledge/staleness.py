@@ -1,166 +1,240 @@
-"""Knowledge is anchored to paths at a commit, and is stale once a later commit changes those paths.
+"""Knowledge is anchored to paths at a commit, and is stale once the trunk gains a change to those paths.
 
-Git is asked once for each commit that a worktree stands on. Without git, nothing is ever stale.
+The flags are kept, with the trunk's commits and the place in the journal that they are true for. A refresh
+looks only at the commits and the records that are new since.
 """
 
 import operator
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from peewee import fn
+from peewee import Value, fn
 
-from waypost.db import conditions, leases, rows
+from waypost import settings
+from waypost.db import conditions, queries, rows
 from waypost.db.call import Call
 from waypost.db.events import to_json
-from waypost.db.local import StaleRow
+from waypost.db.local import EventRow, StaleRow
 from waypost.db.merge import ANCHOR
 from waypost.db.prepared import prepared
-from waypost.db.tables import KNOWLEDGE_TABLES, KnowledgeRow
+from waypost.db.tables import KNOWLEDGE_TABLES, KnowledgeRow, TaskRow
 from waypost.errors import StoreError
+from waypost.hints import Hint, Message
 from waypost.knowledge import standing
 from waypost.knowledge.standing import Row
 from waypost.records import Commit
-from waypost.system import git
-from waypost.util import globs
-from waypost.util.times import DAY, SECOND
+from waypost.system import git, gitdir, refs
+from waypost.util.text import encodable
+from waypost.work.commits import MADE
 
-_MOST_COMMITS = 2000
-_MOST_BYTES = 20_000_000
-_NAMED = 10
-# A branch that is merged today can bring commits made well before the record was written.
-_LOOK_BACK = 90 * DAY
+if TYPE_CHECKING:
+    from waypost.knowledge.history import History
 
+IN_PASSING_SECONDS = 2.0  # when the flags are not what was asked for
+THOROUGH_SECONDS = 30.0
+_BATCH = 1000
+_EVENTS_TO_SKIM = 500
+_KEPT = "Stale flags are the last known ones, and may be out of date."
 
-class _Commit(NamedTuple):
-    id: str
-    parents: list[str]
-    authored: int
-    subject: str
-    files: list[str]
+# The commits that flag each record, by its key, with the moment of the anchor that they were judged against.
+_Flags = dict[str, tuple[int, list[Sequence[str]]]]
 
 
-def refresh(call: Call) -> None:
-    """Bring this worktree's flags up to date. One query, unless HEAD or an anchored record has changed."""
-    key = f"stale.{call.worktree}"
+class _Checked(NamedTuple):
+    """What the kept flags are true for. The `pending` records have yet to be judged."""
+
+    tips: list[str]
+    seq: int
+    event: str | None  # the one at `seq`: a restore can put another there
+    pending: list[str]
+
+
+def refresh(call: Call, seconds: float = IN_PASSING_SECONDS) -> Message | None:
+    """Bring the flags up to date, or keep them as they are and return why."""
+    try:
+        if _refresh(call, time.monotonic() + seconds):
+            return None
+    except git.GitTimedOut:
+        pass
+    except (git.GitFailed, StoreError) as error:
+        return call.worded(f"{_KEPT} {error.cause}", *error.hints)
+    cause = f"{_KEPT} Git took too long, so the check goes on with the next call."
+    return call.worded(cause, Hint("finish it now", "stale"))
+
+
+def _refresh(call: Call, deadline: float) -> bool:
     with call.store.reading():
-        newest, counts = zip(*call.store.tuples(_newest_anchored()), strict=True)
-        checked = call.store.local_value(key)
-    latest, count = max(filter(None, newest), default=None), sum(counts)
-    head = call.checkout().commit if count and call.worktree else None
-    if head is None or checked == [head, latest, count]:
-        return
+        if not call.worktree or not call.store.exists(_any_anchored()):
+            return True
+        repository, named = _repository(call), settings.get(call, "trunk_branch")
+        saved = call.store.local_value(f"stale.{repository}")
+        before = _Checked(*saved) if saved else None
+        if before and call.store.scalar(_event_at(before.seq)) != before.event:
+            before = None
+        seq, event = call.store.tuples(_last_event()).fetchone()
+        pending = [*{*before.pending, *_written_since(call, before.seq)}] if before else None
+    tips = refs.trunk(repository, named)
+    if tips is None:
+        tips = refs.trunk_by_git(call.worktree, named, deadline)
+    if not tips:
+        if named or call.checkout().commit:
+            fix = Hint("name the branch that work lands on", "config", "trunk_branch", "NAME")
+            raise git.GitFailed(f"The trunk, {named or 'main'}, is not a branch here.", fix)
+        return True  # nothing has been committed yet
+    if before and before.tips == tips and not pending and seq - before.seq < _EVENTS_TO_SKIM:
+        return True
+    if pending is None:
+        with call.store.reading():
+            pending = [key for key, *_ in call.store.tuples(_every_anchored())]
+    now = _Checked(tips, seq, event, pending)
+    return _catch_up(call, saved, before.tips if before else tips, now, deadline)
+
+
+def _catch_up(call: Call, saved: Any, old_tips: list[str], now: _Checked, deadline: float) -> bool:
+    from waypost.knowledge.history import History  # most calls never get this far
+    from waypost.knowledge.outdating import Judge, bases
+
+    history = History(call, deadline)
+    try:
+        flags: _Flags = {}
+        if old_tips != now.tips:
+            flags, unsettled = _follow_trunk(call, history, old_tips, now)
+            now = now._replace(pending=[*{*now.pending, *unsettled}])
+        if old_tips != now.tips or not now.pending:
+            saved = _save(call, saved, now, flags)
+        while now.pending and saved:
+            batch, now = now.pending[:_BATCH], now._replace(pending=now.pending[_BATCH:])
+            flags = dict.fromkeys(batch, (0, []))
+            if behind := [row for row in _records(call, batch) if not {*now.tips} <= {*bases(row)}]:
+                judge = Judge(call, history, behind, now.tips)
+                for row in behind:
+                    flags[_key(row)] = row.anchored_at, [(c.id, c.subject) for c in judge.outdating(row)]
+            saved = _save(call, saved, now, flags)
+    finally:
+        history.keep()
+    return bool(saved) or (time.monotonic() < deadline and _refresh(call, deadline))
+
+
+def _follow_trunk(
+    call: Call, history: "History", old_tips: list[str], now: _Checked
+) -> tuple[_Flags, list[str]]:
+    """The flags that the trunk's new commits add to, and the records that must be judged anew."""
+    from waypost.knowledge.history import MOST_COMMITS
+    from waypost.knowledge.outdating import NAMED, Judge, affected
+
     with call.store.reading():
-        records = [row for row in anchored(call) if row.anchor_commit != head]
-    since = min((row.anchored_at for row in records), default=0)
-    history = _History(call.worktree or "", head, since - _LOOK_BACK) if records else None
-    if history and history.has_failed():
-        return  # or "nothing is stale" would be remembered for this commit
-    flags = [(row, history.changing(row)) for row in records if history]
-    # A store that cannot be written just now is asked again next time.
-    with suppress(StoreError), call.store.writing(durable=False, patience=leases.RENEWAL_PATIENCE_SECONDS):
-        call.store.run(StaleRow.delete().where(StaleRow.worktree == call.worktree))
-        for row, commits in flags:
-            if commits:
-                named = to_json([(commit.id, commit.subject) for commit in commits[:_NAMED]])
-                call.store.run(_flag(call.worktree, row.kind, row.id, row.anchored_at, named))
-        call.store.set_local_value(key, [head, latest, count])
-        call.store.mark_changed()
+        every = call.store.tuples(_every_anchored()).fetchall()
+    if history.present(old_tips) != {*old_tips}:
+        return {}, [key for key, *_ in every]
+    added, dropped = history.graph(now.tips, old_tips), history.graph(old_tips, now.tips)
+    if max(len(added.commits), len(dropped.commits)) >= MOST_COMMITS:
+        return {}, [key for key, *_ in every]
+    watched = [(key, paths, file) for key, paths, file, _ in every]
+    hit = {key for graph in (added, dropped) if graph.commits for key in affected(history, graph, watched)}
+    unsettled = [key for key, *_, commit in every if commit in added.places or commit in dropped.places]
+    if dropped.commits:
+        return {}, [*unsettled, *hit]
+    records = _records(call, [*hit.difference(unsettled, now.pending)])
+    flags: _Flags = {}
+    if records:
+        judge = Judge(call, history, records, now.tips, old_tips)
+        with call.store.reading():
+            kept = call.store.rows(_flags_of(_repository(call), [row.id for row in records]))
+        earlier = {f"{flag.kind} {flag.record}": flag.commits for flag in kept}
+        for row in records:
+            if judge.reaches_below_the_floor(row):
+                unsettled.append(_key(row))
+            elif found := [(commit.id, commit.subject) for commit in judge.outdating(row)]:
+                flags[_key(row)] = row.anchored_at, [*found, *earlier.get(_key(row), ())][:NAMED]
+    return flags, unsettled
 
 
-def anchored(call: Call) -> Iterator[KnowledgeRow]:
+def _save(call: Call, saved: Any, now: _Checked, flags: _Flags) -> list[Any] | None:
+    """Returns what is now saved, or None if another process has got in between."""
+    from waypost.knowledge.history import PATIENCE_SECONDS
+
+    store, repository = call.store, _repository(call)
+    with store.writing(durable=False, patience=PATIENCE_SECONDS):
+        if store.local_value(f"stale.{repository}") != saved:
+            return None
+        for key, (anchored_at, commits) in flags.items():
+            which = (repository, *key.split(" ", 1))
+            store.run(_flag(*which, anchored_at, to_json(commits)) if commits else _unflag(*which))
+        store.set_local_value(f"stale.{repository}", now)
+        if flags:
+            store.mark_changed()
+    return list(now)
+
+
+def _written_since(call: Call, seq: int) -> set[str]:
+    """The anchored records that have changed, and the flagged ones whose task has named its commits."""
+    keys: set[str] = set()
+    finished: set[str] = set()
+    for kind, record in call.store.tuples(_events_since(seq)):
+        if kind == TaskRow.kind:
+            finished.add(record)
+        else:
+            keys.add(f"{kind} {record}")
+    if finished:
+        for table in KNOWLEDGE_TABLES:
+            flagged = StaleRow.select(StaleRow.record).where(StaleRow.kind == table.kind)
+            named = table.select(table.id, table.anchor_tasks, getattr(table, "task", Value(None)))
+            for record, held, task in call.store.tuples(named.where(table.id.in_(flagged))):
+                if not finished.isdisjoint((task, *table.anchor_tasks.python_value(held))):
+                    keys.add(f"{table.kind} {record}")
+    return keys
+
+
+def _records(call: Call, keys: list[str]) -> list[KnowledgeRow]:
+    found: list[KnowledgeRow] = []
+    with call.store.reading():
+        for table in KNOWLEDGE_TABLES:
+            if ids := [key.partition(" ")[2] for key in keys if key.startswith(f"{table.kind} ")]:
+                wanted = rows.among(table.id, ids), conditions.HAS_PATHS, ~table.withdrawn
+                found += call.store.rows(table.select().where(*wanted))
+    return found
+
+
+def _key(row: KnowledgeRow) -> str:
+    return f"{row.kind} {row.id}"
+
+
+def _repository(call: Call) -> str:
+    """All worktrees share their flags, but one store can serve several clones."""
+    return encodable((call.worktree and gitdir.common_git_dir(call.worktree)) or "")
+
+
+def anchored(call: Call, *, only_flagged: bool = False) -> Iterator[KnowledgeRow]:
     """Every record in force that names paths."""
     for table in KNOWLEDGE_TABLES:
-        yield from call.store.rows(standing.rows(table).where(conditions.HAS_PATHS).order_by(table.version))
-
-
-@prepared
-def _newest_anchored() -> Any:
-    each = (t.select(fn.max(t.version), fn.count()).where(conditions.HAS_PATHS) for t in KNOWLEDGE_TABLES)
-    return reduce(operator.add, each)
-
-
-@prepared
-def _flag(*values: Any) -> Any:
-    return StaleRow.insert(dict(zip(StaleRow._meta.sorted_fields, values, strict=True)))
-
-
-class _History:
-    def __init__(self, worktree: str, head: str, since: int) -> None:
-        self._worktree, self._head = worktree, head
-        shown = (
-            "--no-show-signature",
-            "--name-only",
-            "--no-renames",
-            "-z",
-            "--format=%x01%H %P%x02%at%x02%s",
-        )
-        wanted = (f"-{_MOST_COMMITS}", "--topo-order", f"--max-age={max(since // SECOND, 0)}", head, "--")
-        log, _ = git.bounded(worktree, _MOST_BYTES, "log", *shown, *wanted)
-        self._commits = {commit.id: commit for entry in log.split("\x01")[1:] if (commit := _parsed(entry))}
-        self._files = {file for commit in self._commits.values() for file in commit.files}
-        self._seen_from: dict[str, set[str]] = {}
-
-    def has_failed(self) -> bool:
-        return not self._commits and git.output(self._worktree, "cat-file", "-e", self._head) is None
-
-    def changing(self, row: KnowledgeRow) -> list[_Commit]:
-        """Newest first."""
-        files = {file for pattern in row.paths for file in self._files if globs.matches(pattern, file)}
-        anchor = row.anchor_commit or ""
-        if not files:
-            return []
-        if anchor in self._commits:
-            later = [commit for commit in self._commits.values() if commit.id not in self._ancestry(anchor)]
-        else:
-            # It was written on another branch, or its commit was rebased away. A rebase keeps authors' dates.
-            later = [one for one in self._commits.values() if one.authored * SECOND > row.anchored_at]
-        found = []
-        for commit in later:
-            if getattr(row, "file", None) in commit.files:
-                break  # a document's own file was edited then
-            # The first commit of a shallow clone seems to add every file.
-            if commit.parents and not files.isdisjoint(commit.files):
-                found.append(commit)
-        return found if found and (anchor in self._commits or self._differs(anchor, files)) else []
-
-    def _ancestry(self, anchor: str) -> set[str]:
-        if anchor not in self._seen_from:
-            reached = {anchor}
-            for commit in self._commits.values():  # children come before their parents
-                if commit.id in reached:
-                    reached.update(commit.parents)
-            self._seen_from[anchor] = reached
-        return self._seen_from[anchor]
-
-    def _differs(self, anchor: str, files: set[str]) -> bool:
-        """A squash merge brings the same content in a new commit."""
-        arguments = ("diff", "--name-only", "--no-renames", "-z", anchor, self._head, "--")
-        changed = git.output(self._worktree, *arguments) if git.is_commit_id(anchor) else None
-        return changed is None or not files.isdisjoint(changed.split("\0"))
-
-
-def _parsed(entry: str) -> _Commit | None:
-    heading, _, files = entry.partition("\0")
-    parts = heading.split("\x02", 2)
-    if len(parts) < 3 or not parts[0] or not parts[1].isdecimal():
-        return None
-    commit, *parents = parts[0].split()
-    return _Commit(commit, parents, int(parts[1]), parts[2][:200], files.lstrip("\n").split("\0")[:-1])
+        query = standing.rows(table).where(conditions.HAS_PATHS).order_by(table.version)
+        flagged = table.id.in_(StaleRow.select(StaleRow.record))
+        yield from call.store.rows(query.where(flagged) if only_flagged else query)
 
 
 def anchor_here(call: Call) -> dict[str, Any]:
-    """The event field that anchors a record to this moment and this checkout's commit."""
-    return {ANCHOR: {"commit": call.checkout().commit, "at": call.now}}
+    """The event field that anchors a record to this checkout's commit, the trunk's, and the caller's work."""
+    anchor: dict[str, Any] = {"commit": call.checkout().commit, "at": call.now}
+    if call.worktree:
+        repository = _repository(call)
+        tips = refs.trunk(repository, settings.get(call, "trunk_branch"))
+        if tips is None:  # git may not run in a write, so the last that it said must do
+            tips = call.store.local_value(f"stale.{repository}", [[]])[0]
+        held = [row.id for row in call.store.rows(queries.claimed_by(call.caller.name))]
+        anchor |= {name: value for name, value in (("trunk", tips), ("tasks", held)) if value}
+    return {ANCHOR: anchor}
 
 
 def with_flags(call: Call, found: Sequence[Row]) -> Iterator[tuple[Row, dict[str, Any]]]:
-    """Each row with its record's fields that tell of staleness, from the cache."""
-    anchored = [row.id for row in found if row.paths and not row.withdrawn]
-    flags: list[StaleRow] = (
-        call.store.rows(_cached_flags(call.worktree, found[0].kind, anchored)) if anchored else []
-    )
+    """Each row with its record's fields that tell of staleness, as last worked out."""
+    flags: list[StaleRow] = []
+    if anchored := [row.id for row in found if row.paths and not row.withdrawn]:
+        # A record is worth reading without its flags, and `refresh` tells of the damage.
+        with suppress(StoreError), call.store.explaining_failures():
+            flags = call.store.rows(_flags_in_force(_repository(call), found[0].kind, anchored))
     changed = {(flag.record, flag.anchored_at): flag.commits for flag in flags}
     for row in found:
         flagged = changed.get((row.id, row.anchored_at), ())
@@ -169,7 +243,64 @@ def with_flags(call: Call, found: Sequence[Row]) -> Iterator[tuple[Row, dict[str
 
 
 @prepared
-def _cached_flags(worktree: Any, kind: Any, records: Any) -> Any:
+def _any_anchored() -> Any:
+    each = (table.select(Value(1)).where(conditions.HAS_PATHS) for table in KNOWLEDGE_TABLES)
+    # Naming the flags' table makes its loss an error.
+    return reduce(operator.add, each) + StaleRow.select(Value(1))
+
+
+@prepared
+def _every_anchored() -> Any:
+    each = (
+        t.select(
+            Value(f"{t.kind} ").concat(t.id), t.paths, getattr(t, "file", Value(None)), t.anchor_commit
+        ).where(conditions.HAS_PATHS, ~t.withdrawn)
+        for t in KNOWLEDGE_TABLES
+    )
+    return reduce(operator.add, each)
+
+
+@prepared
+def _last_event() -> Any:
+    return EventRow.select(fn.max(EventRow.seq), EventRow.id)
+
+
+@prepared
+def _event_at(seq: Any) -> Any:
+    return EventRow.select(EventRow.id).where(EventRow.seq == seq)
+
+
+@prepared
+def _events_since(seq: Any) -> Any:
+    names_commits = (EventRow.kind == TaskRow.kind) & fn.instr(EventRow.line, f'"{MADE}":')
+    is_knowledge = EventRow.kind.in_([table.kind for table in KNOWLEDGE_TABLES])
+    return EventRow.select(EventRow.kind, EventRow.record).where(
+        EventRow.seq > seq, is_knowledge | names_commits
+    )
+
+
+@prepared
+def _flag(*values: Any) -> Any:
+    return StaleRow.replace(dict(zip(StaleRow._meta.sorted_fields, values, strict=True)))
+
+
+@prepared
+def _unflag(repository: Any, kind: Any, record: Any) -> Any:
+    return StaleRow.delete().where(
+        StaleRow.worktree == repository, StaleRow.kind == kind, StaleRow.record == record
+    )
+
+
+@prepared
+def _flags_of(repository: Any, records: Any) -> Any:
+    return StaleRow.select().where(StaleRow.worktree == repository, rows.among(StaleRow.record, records))
+
+
+@prepared
+def _flags_in_force(repository: Any, kind: Any, records: Any) -> Any:
     return StaleRow.select().where(
-        StaleRow.worktree == worktree, StaleRow.kind == kind, rows.among(StaleRow.record, records)
+        StaleRow.worktree == repository,
+        StaleRow.kind == kind,
+        rows.among(StaleRow.record, records),
+        StaleRow.record.not_in(conditions.SUPERSEDED_IDS),
     )

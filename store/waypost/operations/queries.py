@@ -82,14 +82,14 @@ def search(call: Call, query: str, limit: int = 20, *, kind: str | None = None) 
 
 
 def stale(call: Call, limit: int = 0) -> Page[Flagged]:
-    """The records whose files have changed since they were written, as seen from the caller's checkout."""
+    """The records whose files have changed on the trunk since they were written."""
     from waypost.views import review
 
     return review.stale(call, limit)
 
 
 def refresh_staleness(call: Call) -> None:
-    """Bring this worktree's stale flags up to date with its commits."""
+    """Bring the stale flags up to date with the trunk."""
     from waypost.knowledge import staleness
 
     staleness.refresh(call)

@@ -45,13 +45,13 @@ def is_git_dir(directory: str) -> bool:
 
 def common_git_dir(directory: str) -> str | None:
     """The git directory that all worktrees of this checkout share."""
-    own = _git_dir(directory)
+    own = own_git_dir(directory)
     return own and os.path.realpath(os.path.join(own, _line(os.path.join(own, "commondir"))))
 
 
 def read_head(worktree: str) -> tuple[str, str]:
     """The branch and its commit from git's plain files. Either is empty where they name none."""
-    own, common = _git_dir(worktree), common_git_dir(worktree)
+    own, common = own_git_dir(worktree), common_git_dir(worktree)
     head = _line(os.path.join(own, "HEAD")) if own else ""
     if not (common and head.startswith("ref: ")):
         return "", head
@@ -76,7 +76,8 @@ def on_disk(text: str) -> str:
     return text
 
 
-def _git_dir(directory: str) -> str | None:
+def own_git_dir(directory: str) -> str | None:
+    """The git directory of this one worktree."""
     git_dir = os.path.join(directory, ".git")
     if os.path.isfile(git_dir):
         pointer = _line(git_dir)

@@ -244,11 +244,13 @@ def _reached(patterns: set[str], paths: Sequence[str]) -> set[str]:
 
 
 def stale(call: Call, limit: int = 0) -> Page[Flagged]:
-    """The knowledge whose paths have changed since it was written, in the caller's checkout."""
+    """The knowledge whose paths have changed on the trunk since it was written."""
     rows.require_range(limit)
-    staleness.refresh(call)
+    if problem := staleness.refresh(call, staleness.THOROUGH_SECONDS):
+        call.warnings.append(problem)
     with call.store.reading():
-        found = [one for one in _flagged(call, [*staleness.anchored(call)]) if one.record.stale]
+        flagged = [*staleness.anchored(call, only_flagged=True)]
+        found = [one for one in _flagged(call, flagged) if one.record.stale]
     return Page(tuple(found[: limit or None]), len(found))
 
 

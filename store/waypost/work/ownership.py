@@ -10,7 +10,7 @@ from waypost.db.tables import TaskRow
 from waypost.errors import Refused
 from waypost.hints import Hint
 from waypost.util.text import one_line, status_words
-from waypost.work import agents
+from waypost.work import agents, commits
 
 CLAIM_KEYS = ("holder", "claim", "since", "worktree", "branch", "commit", "machine")
 _HANDOFF_KEYS = ("handed_off_by", "reserved_for", "reserved_until")
@@ -27,7 +27,11 @@ class ClaimLost(Refused):
 
 def set_state(call: Call, row: TaskRow, action: str, /, status: str, **details: Any) -> None:
     """Replace the whole state: what is not in `details` is cleared."""
-    state = {"status": status} | {key: value for key, value in details.items() if value not in (None, "")}
+    state: dict[str, Any] = {"status": status} | {
+        key: value for key, value in details.items() if value not in (None, "")
+    }
+    if row.claim != state.get("claim") and (made := commits.under_claim(call, row)):
+        state[commits.MADE] = made
     call.emit(TaskRow, row.id, action, {STATE: state})
     if row.claim is not None and row.claim != state.get("claim"):
         agents.end_lease(call, row.id)
