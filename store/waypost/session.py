@@ -8,10 +8,11 @@ from copy import copy
 from datetime import datetime
 from typing import TYPE_CHECKING, Generic, NamedTuple, Self
 
-from waypost.callers import identity
+from waypost.callers import host_sessions, identity
 from waypost.callers.identity import HOST_VARIABLES, Arrival
 from waypost.db import location, posts, schema, unheard
 from waypost.db.call import Arguments, Call, Caller, Operation, Result, reading
+from waypost.db.events import AGENT
 from waypost.db.store import Store
 from waypost.errors import NoStore, StoreError, WaypostError
 from waypost.hints import Hint, Message, Wording, as_command
@@ -82,6 +83,21 @@ class Session:
             with suppress(StoreError):  # `doctor` names it, and the next caller tries again
                 second_store.absorb(store, other)
         return cls(store, identity.resolve(store, name, environ, directory, arrival), directory, clock)
+
+    @classmethod
+    def open_as_it_is(cls, cwd: str, name: str | None, arrival: Arrival) -> Self:
+        """Open the store only to read it: nothing is migrated or renewed, and nobody is given a name."""
+        store = Store(location.find(cwd, os.environ.get("WAYPOST_DIR"))[0])
+        with store.reading():
+            schema.check_version(store)
+        name, key = name or os.environ.get("WAYPOST_AGENT"), arrival.subagent or arrival.session_id
+        with suppress(StoreError):
+            name = (
+                host_sessions.known(store, key) if key and (arrival.subagent or not name) else name
+            ) or None
+        session = cls(store, Caller(name or "agent", AGENT, arrival.host, anonymous=not name), cwd)
+        session._renews_lease = False
+        return session
 
     @classmethod
     def open_as_person(cls, environ: Mapping[str, str] = os.environ) -> Self:

@@ -1,14 +1,20 @@
+import random
 import subprocess
 
 import pytest
 
-from tests.support import commit, git, worktree
+from tests.support import commit, git, repository, worktree
+from waypost.briefing.prime import prime
+from waypost.db.local import CommitRow, LocalValueRow, StaleRow
+from waypost.knowledge import history, outdating, staleness
 from waypost.operations import claims, documents, handoffs, knowledge, status, tasks
 from waypost.session import Session
+from waypost.system.git import GitTimedOut
 from waypost.views import listing
 from waypost.views.review import stale
 
 AUTH = ["auth/**"]
+REFUSAL = "GIT_TEST_ASSUME_DIFFERENT_OWNER"
 
 
 def flags(session):
@@ -48,11 +54,15 @@ def test_confirm_tells_a_memory_from_a_task_of_the_same_name(person, repo):
     assert flags(person) == {}
 
 
-def test_a_flag_belongs_to_the_checkout_that_has_the_commit(person, agent, repo):
+def test_work_flags_nothing_until_it_lands_and_then_does_in_every_worktree(person, agent, repo):
     remember(person)
-    there = worktree(repo, "policies")
+    there, behind = worktree(repo, "policies"), worktree(repo, "behind")
     commit(there, {"auth/a.py": "1"}, "On a branch")
-    assert (flags(agent("amber", there)), flags(person)) == ({"memory": ["On a branch"]}, {})
+    assert flags(agent("amber", there)) == flags(person) == {}
+    git(repo, "merge", "--no-ff", "policies")
+    assert flags(agent("birch", behind)) == flags(person) == {"memory": ["On a branch"]}
+    agent("birch", behind).run(knowledge.confirm, ["roles"])
+    assert flags(person) == {}
 
 
 @pytest.mark.parametrize("finish", ["close", "submit"])
@@ -106,13 +116,18 @@ def test_outside_a_repository_nothing_is_stale(home):
         assert "memory roles" in session.ask(status.close, [task]).warnings[0]
 
 
-def test_without_the_git_program_nothing_is_stale(person, repo, home, monkeypatch):
+@pytest.mark.parametrize(("variable", "reason"), [("PATH", "Install git"), (REFUSAL, "safe.directory")])
+def test_when_git_fails_it_is_said_and_the_last_flags_stay(person, repo, monkeypatch, variable, reason):
     remember(person)
-    commit(repo, {"auth/a.py": "1"})
-    with monkeypatch.context() as without:
-        without.setenv("PATH", str(home))
-        assert flags(person) == {}
-    assert flags(person) == {"memory": ["Change"]}
+    commit(repo, {"auth/a.py": "1"}, "First")
+    flags(person)
+    commit(repo, {"auth/a.py": "2"}, "Second")
+    with monkeypatch.context() as broken:
+        broken.setenv(variable, "1")
+        assert flags(person) == {"memory": ["First"]}
+        assert reason in person.ask(stale).warnings[0]
+        assert reason in person.run(prime).briefing.text
+    assert flags(person) == {"memory": ["Second", "First"]}
 
 
 def test_git_is_asked_once_for_a_commit_and_never_by_a_list(person, repo, home, monkeypatch):
@@ -125,5 +140,160 @@ def test_git_is_asked_once_for_a_commit_and_never_by_a_list(person, repo, home, 
         person.run(listing.page, name)
     assert trace.read_text() == ""
     assert flags(person) == flags(person) == {"memory": ["Change"]}
-    assert trace.read_text().count("git log") == 1
+    assert trace.read_text().count("git diff-tree") == 1
     assert person.run(listing.page, "memories").items[0].stale
+
+
+def land(repo, there, how):
+    if how == "rebase":
+        git(there, "rebase", "main")
+    git(repo, "merge", {"merge": "--no-ff", "rebase": "--ff-only", "squash": "--squash"}[how], there.name)
+    if how == "squash":
+        git(repo, "commit", "-m", "Squashed")
+
+
+@pytest.mark.parametrize("how", ["merge", "rebase", "squash"])
+@pytest.mark.parametrize("closes_first", [True, False])
+def test_a_tasks_own_commits_do_not_flag_what_it_recorded(person, agent, repo, how, closes_first):
+    there = worktree(repo, "work")
+    amber, task = agent("amber", there), person.run(tasks.create, "Task").id
+    remember(person)
+    amber.run(claims.claim, task)
+    commit(there, {"auth/a.py": "1"}, "Own first")
+    amber.run(knowledge.decide, "Use roles", why="Simple", paths=AUTH)
+    commit(there, {"auth/a.py": "2"}, "Own second")
+    commit(repo, {"auth/b.py": "1"}, "Another's")
+    if closes_first:
+        amber.run(status.close, [task])
+    land(repo, there, how)
+    assert flags(person)["decision"] == ["Another's"]
+    assert len(flags(person)["memory"]) == (2 if how == "squash" else 3)
+    if not closes_first:
+        amber.run(status.close, [task])
+    git(repo, "worktree", "remove", there)
+    commit(repo, {"auth/a.py": "1"}, "Go back")
+    assert flags(person)["decision"] == from_scratch(person)["decision"] == ["Go back", "Another's"]
+
+
+def test_on_the_trunk_itself_a_claim_covers_commits_only_while_it_lasts(person, agent, repo):
+    amber, task = agent("amber"), person.run(tasks.create, "Task").id
+    amber.run(claims.claim, task)
+    remember(amber)
+    commit(repo, {"auth/a.py": "1"})
+    assert flags(person) == {}
+    amber.run(status.close, [task])
+    commit(repo, {"auth/a.py": "2"}, "Later")
+    assert flags(person) == from_scratch(person) == {"memory": ["Later"]}
+
+
+def test_a_clone_that_never_had_the_branch_knows_its_rebased_commits(person, agent, repo, clock):
+    there = worktree(repo, "work")
+    amber, task = agent("amber", there), person.run(tasks.create, "Task").id
+    amber.run(claims.claim, task)
+    commit(there, {"auth/a.py": "1"}, "Own")
+    remember(amber)
+    amber.run(status.close, [task])
+    commit(repo, {"auth/b.py": "1"}, "Another's")
+    land(repo, there, "rebase")
+    git(repo, "clone", repo.as_uri(), repo.parent / "clone")
+    with Session.open(repo.parent / "clone", None, clock, {"WAYPOST_DIR": str(person.folder)}) as other:
+        assert flags(other) == {"memory": ["Another's"]}
+
+
+def test_no_date_hides_a_change(person, repo, clock, monkeypatch):
+    clock.advance(days=365)
+    remember(person)
+    for variable in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
+        monkeypatch.setenv(variable, "2001-01-01T00:00:00Z")
+    commit(repo, {"auth/a.py": "1"})
+    git(repo, "pack-refs", "--all")
+    assert flags(person) == {"memory": ["Change"]}
+
+
+def test_a_submodules_move_flags_only_the_files_that_it_changed(person, repo):
+    commit(library := repository(repo.parent / "library"), {"a.c": "1", "b.c": "1"})
+    git(repo, "-c", "protocol.file.allow=always", "submodule", "add", library, "vendor")
+    commit(repo, {})
+    person.run(knowledge.remember, "About a", paths=["vendor/a.c"])
+    person.run(knowledge.add_invariant, "About b", paths=["vendor/b.c"])
+    commit(repo / "vendor", {"a.c": "2"})
+    commit(repo, {}, "Move")
+    assert flags(person) == {"memory": ["Move"]}
+
+
+def test_only_what_is_new_is_judged(person, agent, repo, monkeypatch):
+    for number in range(20):
+        person.run(knowledge.remember, f"Fact {number}", key=f"k{number}", paths=[f"m{number}/**"])
+    commit(repo, {f"m{number}/a": "1" for number in range(20)})
+    flags(person)
+    judged, judge = [], outdating.Judge.outdating
+    monkeypatch.setattr(outdating.Judge, "outdating", lambda *a: judged.append(a[1].id) or judge(*a))
+    commit(repo, {"m3/a": "2"})
+    flags(person)
+    remember(person)
+    git(repo, "switch", "-c", "other")
+    flags(agent("amber", worktree(repo, "new")))
+    assert judged == ["k3"]
+
+
+def test_a_check_that_is_cut_short_goes_on_from_there(person, repo, monkeypatch):
+    remember(person)
+    for number in range(12):
+        commit(repo, {"auth/a.py": str(number)})
+    ask, asked = history.History._ask, []
+
+    def only_one_diff(self, *arguments, **options):
+        if arguments[0] == "diff-tree":
+            if self in asked:
+                raise GitTimedOut
+            asked.append(self)
+        return ask(self, *arguments, **options)
+
+    monkeypatch.setattr(history.History, "_ask", only_one_diff)
+    assert "goes on with the next call" in person.run(staleness.refresh)
+    assert person.run(staleness.refresh) is None
+    assert len(flags(person)["memory"]) == 10
+
+
+def from_scratch(session, read=flags):
+    def forget(call):
+        with call.store.writing():
+            call.store.run(LocalValueRow.delete().where(LocalValueRow.key.startswith("stale.")))
+            call.store.run(StaleRow.delete())
+            call.store.run(CommitRow.delete())
+
+    session.run(forget)
+    return read(session)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_following_the_trunk_equals_starting_from_scratch(person, agent, repo, seed):
+    def commits(session):
+        found = {one.record.id: one.record.stale_commits for one in session.run(stale).items}
+        return {key: {one.id for one in named} if len(named) < 10 else "many" for key, named in found.items()}
+
+    dice, there, start = random.Random(seed), worktree(repo, "work"), git(repo, "rev-parse", "HEAD")
+    amber = agent("amber", there)
+    amber.run(claims.claim, person.run(tasks.create, "Task").id)
+    for key in "abc":
+        dice.choice((person, amber)).run(knowledge.remember, f"About {key}", key=key, paths=[key])
+    ever = {}
+    for step in range(30):
+        act = dice.choice(["commit", "commit", "commit", "land", "reset", "confirm"])
+        if act == "commit":
+            where = dice.choice((repo, there))
+            commit(where, {f"{dice.choice('abc')}/{where.name}": str(step)}, f"Step {step}")
+        elif act == "land":
+            commit(there, {f"other/{step}": ""}, f"Step {step}")
+            land(repo, there, dice.choice(["merge", "rebase", "squash"]))
+            git(there, "reset", "--hard", "main")
+        elif act == "reset" and git(repo, "rev-parse", "HEAD") != start:
+            git(repo, "reset", "--hard", "HEAD~")
+            git(there, "reset", "--hard", "main")
+        else:
+            dice.choice((person, amber)).run(knowledge.confirm, [dice.choice("abc")])
+        followed = commits(person)
+        ever |= followed
+        if step % 3 == 2:
+            assert followed == from_scratch(person, commits), step
+    assert ever

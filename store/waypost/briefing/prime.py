@@ -1,7 +1,7 @@
 """Builds a briefing, for an agent or for one task."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
 
 from waypost import limits, settings
 from waypost.briefing import sections
@@ -11,10 +11,11 @@ from waypost.db.call import Call, Caller
 from waypost.db.events import AGENT
 from waypost.db.local import AgentRow
 from waypost.db.tables import TaskRow
-from waypost.errors import BadInput
+from waypost.errors import BadInput, StoreError
 from waypost.hints import Hint, as_command
 from waypost.knowledge import staleness
 from waypost.records import News, Task
+from waypost.render.layout import lines
 from waypost.results import Briefing, Delivery, Line, Part, Receipt
 from waypost.system import git
 from waypost.util.times import to_datetime
@@ -23,6 +24,8 @@ from waypost.work import frontier, lookup
 
 _MOST_IN_FOCUS = 5
 _HEARD = ("invariants", "decisions", "memories")
+
+Read = TypeVar("Read")
 
 
 class Briefed(NamedTuple):
@@ -35,7 +38,7 @@ class Briefed(NamedTuple):
 
 def prime(call: Call, *, task: str | None = None, budget: int | None = None) -> Briefed:
     """All that the caller must know to resume, with `task` as its work if one is named."""
-    staleness.refresh(call)
+    unchecked = staleness.refresh(call)
     with call.store.reading():
         budget, now = _budget(call, budget), to_datetime(call.now)
         heading, focus = ("## The task", [lookup.task(call, task)]) if task is not None else _focus(call)
@@ -50,12 +53,44 @@ def prime(call: Call, *, task: str | None = None, budget: int | None = None) -> 
             sections.ready(call, now),
             sections.how_to_record(call),
         ]
-        return _assemble(call, _header(call), parts, budget, delivery, is_whole=True)
+        return _assemble(call, lines(_header(call), unchecked), parts, budget, delivery, is_whole=True)
+
+
+def despite(call: Call, trouble: str) -> str:
+    """The text of a briefing from what can still be read. It runs no git, and writes nothing."""
+    unread: list[str] = []
+
+    def attempt(name: str, read: Callable[[], Read], instead: Read) -> Read:
+        try:
+            with call.store.reading():
+                return read()
+        except StoreError:
+            unread.append(name)
+            return instead
+
+    now = to_datetime(call.now)
+    budget = attempt(
+        "settings", lambda: _budget(call, None), int(settings.definition("briefing_bytes").default)
+    )
+    heading, focus = attempt("your work", lambda: _focus(call), ("", ()))
+    readers: dict[str, Callable[[], Sequence[Section]]] = {
+        "invariants": lambda: [sections.invariants(call)],
+        "your work": lambda: [sections.work(call, heading, focus, now, own_state=True)],
+        "decisions and memories": lambda: sections.knowledge_for(call, focus, now, budget),
+        "others' work": lambda: [sections.others(call, focus, now)],
+        "blocked tasks": lambda: [sections.blocked(call, focus)],
+        "ready tasks": lambda: [sections.ready(call, now)],
+    }
+    parts = [part for name, read in readers.items() for part in attempt(name, read, ())]
+    skipped = ", ".join(dict.fromkeys((*unread, "news", "the check for stale records")))
+    notice = call.worded(f"This briefing skipped: {skipped}. {trouble}", Hint("get all of it", "prime"))
+    header = _title(call) if call.caller.anonymous else _header(call)
+    return fit(lines(header, notice), [*parts, sections.how_to_record(call)], budget, call.wording).text
 
 
 def on_claim(call: Call, task_id: str, opening: str) -> Briefed:
     """What the new holder must know of this one task."""
-    staleness.refresh(call)
+    unchecked = staleness.refresh(call)
     with call.store.reading():
         budget, now = _budget(call, None), to_datetime(call.now)
         focus = [lookup.task(call, task_id)]
@@ -66,7 +101,7 @@ def on_claim(call: Call, task_id: str, opening: str) -> Briefed:
             sections.messages(call, delivery, now, recent_too=False),
             *sections.knowledge_for(call, focus, now, budget, only_related=True),
         ]
-        return _assemble(call, opening, parts, budget, delivery, is_whole=False)
+        return _assemble(call, lines(opening, unchecked), parts, budget, delivery, is_whole=False)
 
 
 def preview(
@@ -103,8 +138,12 @@ def _focus(call: Call) -> tuple[str, Sequence[Task]]:
     return "## Left in this worktree by another session", lapsed[:_MOST_IN_FOCUS] or leased[:1]
 
 
+def _title(call: Call) -> str:
+    return f"# Waypost briefing: {location.project_name(call.store.folder)}"
+
+
 def _header(call: Call) -> str:
-    caller, title = call.caller, f"# Waypost briefing: {location.project_name(call.store.folder)}"
+    caller, title = call.caller, _title(call)
     if caller.anonymous:
         hint = Hint("name yourself on every call", **{"as": "NAME"})
         return f"{title}\n{call.worded('Your host gave no session id, so choose a name.', hint)}"

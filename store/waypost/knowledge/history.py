@@ -118,7 +118,7 @@ class History:
         return []
 
     def changes(self, commits: Iterable[Commit]) -> dict[str, list[Change]]:
-        """What each commit changed. The first of a shallow clone seems to add every file, so it has nothing."""
+        """What each commit changed. The first of a shallow clone, which seems to add all, is left out."""
         wanted = [commit.id for commit in commits if commit.parents]
         missing = self._recall(wanted)
         size = 8  # small at first, so that even a slow git gets somewhere
@@ -130,7 +130,7 @@ class History:
         return {commit: self._changes[commit] for commit in wanted}
 
     def inside(self, change: Change) -> list[Change]:
-        """What a submodule's move changed in it. Where that cannot be read, the move itself stands for all."""
+        """What a submodule's move changed in it. If that cannot be read, the move stands for all."""
         key = f"{change.path} {change.olds[0]} {change.new}"
         if self._recall([key]):
             folder = os.path.join(self._cwd, change.path)
@@ -153,8 +153,8 @@ class History:
         """Load what is kept, and return the keys that are not."""
         if unread := [key for key in keys if key not in self._changes]:
             with self._store.reading():
-                for row in self._store.rows(_kept(unread)):
-                    self._changes[row.id] = [Change(*change) for change in row.changes]
+                kept: list[CommitRow] = self._store.rows(_kept(unread))
+            self._changes |= {row.id: [Change(*change) for change in row.changes] for row in kept}
         return [key for key in unread if key not in self._changes]
 
     def keep(self) -> None:
@@ -172,7 +172,7 @@ def _kept(keys: Any) -> Any:
 
 @prepared
 def _keep(key: Any, changes: Any) -> Any:
-    return CommitRow.replace(id=key, changes=changes)
+    return CommitRow.insert(id=key, changes=changes).on_conflict_replace()
 
 
 def _parsed(raw: str) -> dict[str, list[Change]]:

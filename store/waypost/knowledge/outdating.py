@@ -71,7 +71,7 @@ class Touches:
 def affected(
     history: History, graph: Graph, anchored: Sequence[tuple[str, str, str | None]]
 ) -> Iterator[str]:
-    """The keys of the records whose paths the graph's commits changed. Each has a key, paths as JSON, a file."""
+    """The records whose paths the graph's commits changed. Each is a key, its paths as JSON and its file."""
     listed = json.loads(f"[{','.join(paths for _, paths, _ in anchored)}]")
     watched = [[*paths, one[2]] if one[2] else paths for paths, one in zip(listed, anchored, strict=True)]
     every = (1 << len(graph.commits)) - 1

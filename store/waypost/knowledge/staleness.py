@@ -54,8 +54,12 @@ class _Checked(NamedTuple):
 
 def refresh(call: Call, seconds: float = IN_PASSING_SECONDS) -> Message | None:
     """Bring the flags up to date, or keep them as they are and return why."""
+    deadline = time.monotonic() + seconds
     try:
-        if _refresh(call, time.monotonic() + seconds):
+        while not _refresh(call, deadline):
+            if time.monotonic() > deadline:
+                break
+        else:
             return None
     except git.GitTimedOut:
         pass
@@ -66,6 +70,7 @@ def refresh(call: Call, seconds: float = IN_PASSING_SECONDS) -> Message | None:
 
 
 def _refresh(call: Call, deadline: float) -> bool:
+    """False if another process saved its findings first."""
     with call.store.reading():
         if not call.worktree or not call.store.exists(_any_anchored()):
             return True
@@ -104,18 +109,22 @@ def _catch_up(call: Call, saved: Any, old_tips: list[str], now: _Checked, deadli
             flags, unsettled = _follow_trunk(call, history, old_tips, now)
             now = now._replace(pending=[*{*now.pending, *unsettled}])
         if old_tips != now.tips or not now.pending:
-            saved = _save(call, saved, now, flags)
-        while now.pending and saved:
+            if not _save(call, saved, now, flags):
+                return False
+            saved = list(now)
+        while now.pending:
             batch, now = now.pending[:_BATCH], now._replace(pending=now.pending[_BATCH:])
             flags = dict.fromkeys(batch, (0, []))
             if behind := [row for row in _records(call, batch) if not {*now.tips} <= {*bases(row)}]:
                 judge = Judge(call, history, behind, now.tips)
                 for row in behind:
                     flags[_key(row)] = row.anchored_at, [(c.id, c.subject) for c in judge.outdating(row)]
-            saved = _save(call, saved, now, flags)
+            if not _save(call, saved, now, flags):
+                return False
+            saved = list(now)
     finally:
         history.keep()
-    return bool(saved) or (time.monotonic() < deadline and _refresh(call, deadline))
+    return True
 
 
 def _follow_trunk(
@@ -142,7 +151,7 @@ def _follow_trunk(
     if records:
         judge = Judge(call, history, records, now.tips, old_tips)
         with call.store.reading():
-            kept = call.store.rows(_flags_of(_repository(call), [row.id for row in records]))
+            kept: list[StaleRow] = call.store.rows(_flags_of(_repository(call), [row.id for row in records]))
         earlier = {f"{flag.kind} {flag.record}": flag.commits for flag in kept}
         for row in records:
             if judge.reaches_below_the_floor(row):
@@ -152,21 +161,21 @@ def _follow_trunk(
     return flags, unsettled
 
 
-def _save(call: Call, saved: Any, now: _Checked, flags: _Flags) -> list[Any] | None:
-    """Returns what is now saved, or None if another process has got in between."""
+def _save(call: Call, saved: Any, now: _Checked, flags: _Flags) -> bool:
+    """False if another process has got in between."""
     from waypost.knowledge.history import PATIENCE_SECONDS
 
     store, repository = call.store, _repository(call)
     with store.writing(durable=False, patience=PATIENCE_SECONDS):
         if store.local_value(f"stale.{repository}") != saved:
-            return None
+            return False
         for key, (anchored_at, commits) in flags.items():
             which = (repository, *key.split(" ", 1))
             store.run(_flag(*which, anchored_at, to_json(commits)) if commits else _unflag(*which))
         store.set_local_value(f"stale.{repository}", now)
         if flags:
             store.mark_changed()
-    return list(now)
+    return True
 
 
 def _written_since(call: Call, seq: int) -> set[str]:
@@ -223,7 +232,8 @@ def anchor_here(call: Call) -> dict[str, Any]:
         tips = refs.trunk(repository, settings.get(call, "trunk_branch"))
         if tips is None:  # git may not run in a write, so the last that it said must do
             tips = call.store.local_value(f"stale.{repository}", [[]])[0]
-        held = [row.id for row in call.store.rows(queries.claimed_by(call.caller.name))]
+        claims: list[TaskRow] = call.store.rows(queries.claimed_by(call.caller.name))
+        held = [row.id for row in claims]
         anchor |= {name: value for name, value in (("trunk", tips), ("tasks", held)) if value}
     return {ANCHOR: anchor}
 
@@ -281,7 +291,7 @@ def _events_since(seq: Any) -> Any:
 
 @prepared
 def _flag(*values: Any) -> Any:
-    return StaleRow.replace(dict(zip(StaleRow._meta.sorted_fields, values, strict=True)))
+    return StaleRow.insert(dict(zip(StaleRow._meta.sorted_fields, values, strict=True))).on_conflict_replace()
 
 
 @prepared

@@ -1,4 +1,4 @@
-"""The trunk, and the commits made in a worktree, from git's plain files. A write may read these: no git runs."""
+"""The trunk, and the commits made in a worktree, from git's plain files, which a write may read."""
 
 import os
 import re
@@ -14,7 +14,7 @@ _MAKES_A_COMMIT = r"(commit|cherry-pick|revert|am)\b|[^:]*\((pick|squash|fixup|r
 
 
 def trunk(common: str, named: str) -> list[str] | None:
-    """The commits that the trunk stands on, here and at origin. None if only git can read this kind of refs."""
+    """The commits that the trunk stands on, here and at origin. None if only git can read its refs."""
     if os.path.isdir(os.path.join(common, "reftable")):
         return None
     packed: bytes | None = None
