@@ -238,6 +238,10 @@ class BaseDoor:
         self._warnings += reply.warnings
         return reply.value
 
+    @property
+    def is_warned(self) -> bool:
+        return bool(self._warnings)
+
     def _news(self) -> Delivery:
         with suppress(StoreError):  # the call is done and must say so; the news keeps
             return self.session.news()

@@ -29,7 +29,7 @@ def start():
         command, input=b'{"session_id": "s1"}', capture_output=True, timeout=HOSTS_TIMEOUT, check=True
     )
     text = json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
-    assert "Ship" in text
+    assert "Deny by default" in text
     return text
 
 
@@ -52,7 +52,7 @@ def test_git_hangs(home, monkeypatch):
         hanging.setenv("PATH", f"{home}:{os.environ['PATH']}")
         text = start()
     assert "Git took too long" in text
-    assert "Deny by default" in text
+    assert "Ship" in text
     assert "[may be stale]" in start()
 
 
@@ -61,7 +61,7 @@ def test_the_write_lock_is_held(person):
         text = start()
     assert "skipped: news" in text
     assert "write lock" in text
-    assert "Deny by default" in text
+    assert "Ship" in text
 
 
 def test_another_process_is_migrating(person):
@@ -69,12 +69,16 @@ def test_another_process_is_migrating(person):
     with locked(person):
         text = start()
     assert "being upgraded" in text
-    assert "Deny by default" in text
+    assert "Ship" in text
 
 
 @pytest.mark.parametrize(
     ("table", "said"),
-    [("stale", "Stale flags are"), ("decisions", "decisions and memories, "), ("agents", "skipped: ")],
+    [
+        ("stale", "Stale flags are"),
+        ("decisions", "decisions and memories, "),
+        ("agents", "skipped: ready tasks"),
+    ],
 )
 def test_a_table_is_lost(person, table, said):
     execute(person, f"DROP TABLE {table}")

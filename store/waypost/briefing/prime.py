@@ -60,19 +60,18 @@ def despite(call: Call, trouble: str) -> str:
     """The text of a briefing from what can still be read. It runs no git, and writes nothing."""
     unread: list[str] = []
 
-    def attempt(name: str, read: Callable[[], Read], instead: Read) -> Read:
+    def attempt(name: str, read: Callable[[], Read]) -> Read | None:
         try:
             with call.store.reading():
                 return read()
         except StoreError:
             unread.append(name)
-            return instead
+            return None
 
     now = to_datetime(call.now)
-    budget = attempt(
-        "settings", lambda: _budget(call, None), int(settings.definition("briefing_bytes").default)
-    )
-    heading, focus = attempt("your work", lambda: _focus(call), ("", ()))
+    usual = int(settings.definition("briefing_bytes").default)
+    budget = attempt("settings", lambda: _budget(call, None)) or usual
+    heading, focus = attempt("your work", lambda: _focus(call)) or ("", ())
     readers: dict[str, Callable[[], Sequence[Section]]] = {
         "invariants": lambda: [sections.invariants(call)],
         "your work": lambda: [sections.work(call, heading, focus, now, own_state=True)],
@@ -81,7 +80,7 @@ def despite(call: Call, trouble: str) -> str:
         "blocked tasks": lambda: [sections.blocked(call, focus)],
         "ready tasks": lambda: [sections.ready(call, now)],
     }
-    parts = [part for name, read in readers.items() for part in attempt(name, read, ())]
+    parts = [part for name, read in readers.items() for part in attempt(name, read) or ()]
     skipped = ", ".join(dict.fromkeys((*unread, "news", "the check for stale records")))
     notice = call.worded(f"This briefing skipped: {skipped}. {trouble}", Hint("get all of it", "prime"))
     header = _title(call) if call.caller.anonymous else _header(call)

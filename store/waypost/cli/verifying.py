@@ -56,11 +56,11 @@ def verify(door: Door, task_id: str, words: tuple[str, ...]) -> int:
 def stale(door: Door, limit: int) -> None:
     """List the records whose files have changed since they were written."""
     from waypost.operations import queries
-    from waypost.render.knowledge import flagged, stale_advice
+    from waypost.render.knowledge import flagged, none_stale, stale_advice
 
     page = door.run(queries.stale, limit)
     advice = page.total and stale_advice()
-    door.say(page, lines(listed(page, flagged, "Nothing is stale."), advice))
+    door.say(page, lines(listed(page, flagged, none_stale(is_unsure=door.is_warned)), advice))
 
 
 @command("waypost confirm wp-9c4tq2m7ab test-db")

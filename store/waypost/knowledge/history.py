@@ -79,7 +79,7 @@ class History:
     """Asks git until the deadline. What commits changed is kept, so work that is cut short is not lost."""
 
     def __init__(self, call: Call, deadline: float) -> None:
-        self._store, self._cwd, self._deadline = call.store, call.worktree or call.cwd, deadline
+        self._store, self._cwd, self._deadline = call.store, gitdir.on_disk(call.worktree or ""), deadline
         self._changes: dict[str, list[Change]] = {}
         self._unsaved: list[str] = []
 

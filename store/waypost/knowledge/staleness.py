@@ -27,7 +27,6 @@ from waypost.knowledge import standing
 from waypost.knowledge.standing import Row
 from waypost.records import Commit
 from waypost.system import git, gitdir, refs
-from waypost.util.text import encodable
 from waypost.work.commits import MADE
 
 if TYPE_CHECKING:
@@ -81,7 +80,7 @@ def _refresh(call: Call, deadline: float) -> bool:
             before = None
         seq, event = call.store.tuples(_last_event()).fetchone()
         pending = [*{*before.pending, *_written_since(call, before.seq)}] if before else None
-    tips = refs.trunk(repository, named)
+    tips = refs.trunk(gitdir.on_disk(repository), named)
     if tips is None:
         tips = refs.trunk_by_git(call.worktree, named, deadline)
     if not tips:
@@ -213,7 +212,7 @@ def _key(row: KnowledgeRow) -> str:
 
 def _repository(call: Call) -> str:
     """All worktrees share their flags, but one store can serve several clones."""
-    return encodable((call.worktree and gitdir.common_git_dir(call.worktree)) or "")
+    return gitdir.as_text((call.worktree and gitdir.common_git_dir(gitdir.on_disk(call.worktree))) or "")
 
 
 def anchored(call: Call, *, only_flagged: bool = False) -> Iterator[KnowledgeRow]:
@@ -229,7 +228,7 @@ def anchor_here(call: Call) -> dict[str, Any]:
     anchor: dict[str, Any] = {"commit": call.checkout().commit, "at": call.now}
     if call.worktree:
         repository = _repository(call)
-        tips = refs.trunk(repository, settings.get(call, "trunk_branch"))
+        tips = refs.trunk(gitdir.on_disk(repository), settings.get(call, "trunk_branch"))
         if tips is None:  # git may not run in a write, so the last that it said must do
             tips = call.store.local_value(f"stale.{repository}", [[]])[0]
         claims: list[TaskRow] = call.store.rows(queries.claimed_by(call.caller.name))

@@ -121,7 +121,9 @@ def list_(
     if kind == "stale":
         flagged = door.run(queries.stale, limit)
         advice = flagged.total and knowledge.stale_advice(door.wording)
-        return lines(listed(flagged, knowledge.flagged, "Nothing is stale."), advice)
+        return lines(
+            listed(flagged, knowledge.flagged, knowledge.none_stale(is_unsure=door.is_warned)), advice
+        )
     if kind == "agents":
         return listed(
             door.run(supervision.roster, limit), lambda one: supervising.member(one, now), "No agents."

@@ -129,6 +129,10 @@ def _stale_line(one: Knowledge) -> Line | None:
     return fact(MAY_BE_STALE, f"its files changed in {commits}{more}", tone("stale"))
 
 
+def none_stale(*, is_unsure: bool) -> str:
+    return "It is not known whether anything is stale." if is_unsure else "Nothing is stale."
+
+
 def stale_advice(wording: Wording = as_command) -> str:
     return advice(wording, "Change each that no longer holds.", Hint("keep one as it is", "confirm", "ID"))
 

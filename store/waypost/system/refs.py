@@ -60,7 +60,7 @@ def made_in(worktree: str, start: str | None, since: int, until: int) -> dict[st
 
     They count from when it stood on `start`. Without one, only a worktree that is new since then has any.
     """
-    own = gitdir.own_git_dir(worktree) if "\0" not in worktree else None
+    own = gitdir.own_git_dir(gitdir.on_disk(worktree)) if "\0" not in worktree else None
     log = _read(os.path.join(own, "logs", "HEAD"), _REFLOG_BYTES).decode(errors="replace") if own else ""
     made: list[tuple[str, str]] = []
     has_begun = False
