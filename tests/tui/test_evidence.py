@@ -110,10 +110,8 @@ async def test_stale_records_are_flagged_and_confirmed(person, repo, clock, monk
 async def test_git_is_asked_at_the_start_off_the_ui_thread_and_never_by_a_refresh(person, repo, monkeypatch):
     person.run(knowledge.remember, "Fact", paths=["a.py"])
     commit(repo, {"a.py": "one"})
-    threads, checkout = [], git.checkout
-    monkeypatch.setattr(
-        git, "checkout", lambda cwd: threads.append(threading.current_thread()) or checkout(cwd)
-    )
+    threads, ask = set(), git.ask
+    monkeypatch.setattr(git, "ask", lambda *a, **k: threads.add(threading.current_thread()) or ask(*a, **k))
     async with running(person) as ui:
         await ui.sees(" stale │")
         await ui.press("4", "7", "1")

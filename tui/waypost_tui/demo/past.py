@@ -124,6 +124,7 @@ FINISHED = (
                     "Filtering in the browser: the catalogue is 3 MB",
                 ),
                 commit("Add the search index", "shop/search.py", 'WEIGHTS = {"name": "A", "notes": "B"}'),
+                commit("Poll less often, to spare the database", "shop/payments.py", "POLL_SECONDS = 60"),
                 note("The slowest of last week's 200 top queries now takes 31 ms."),
                 close("Names and tasting notes are indexed."),
             ],
