@@ -17,9 +17,12 @@ from waypost.operations import backups, knowledge, redacting, tasks
 from waypost.views import detail, listing
 from waypost.work import task_records
 
+SKEWS = [2, 600, -600, 730 * 86400, -730 * 86400]
 small = st.integers(0, 3)
 steps = st.tuples(
-    st.sampled_from([*COMMANDS, "move", "link", "ask", "submit", "import", "send", "redact", "redact"]),
+    st.sampled_from(
+        [*COMMANDS, "move", "link", "ask", "submit", "import", "send", "redact", "redact", "jump"]
+    ),
     st.booleans(),
     small,
     small,
@@ -35,6 +38,8 @@ def work_apart(here, there, script):
         copy.clock.advance(seconds=second - 1)  # wall clocks differ, and can step back
         if command == "send":
             other.receive(*copy.lines())
+        elif command == "jump":
+            copy.clock.advance(seconds=SKEWS[first + 1])
         elif command == "redact":
             with suppress(NotFound):
                 copy.run(redacting.redact, "key" if first == 3 else ids[first], keep_current=second == 0)
@@ -61,10 +66,10 @@ def read_everything(copy):
 
 
 @seeded(16)
-@given(st.lists(steps, min_size=25, max_size=40), st.randoms(use_true_random=True))
-def test_shuffled_repeated_and_partial_delivery_equal_a_rebuild(script, random):
+@given(st.lists(steps, min_size=25, max_size=40), st.randoms(use_true_random=True), st.sampled_from(SKEWS))
+def test_shuffled_repeated_and_partial_delivery_equal_a_rebuild(script, random, skew):
     clock = Clock(1_800_000_000)
-    with clone(clock) as here, clone(Clock(1_800_000_002)) as there, clone(clock) as third:
+    with clone(clock) as here, clone(Clock(1_800_000_000 + skew)) as there, clone(clock) as third:
         work_apart(here, there, script)
         exchange(here, there)
         lines = here.lines() + random.choices(here.lines(), k=10)
@@ -78,6 +83,27 @@ def test_shuffled_repeated_and_partial_delivery_equal_a_rebuild(script, random):
         third.receive(*lines[cut:])
         assert sorted(third.lines()) == sorted(here.lines())
         assert third.tables() == here.tables() == here.rebuilt()
+
+
+@seeded(15)
+@given(
+    st.lists(st.tuples(st.booleans(), st.booleans(), st.sampled_from([0, *SKEWS])), min_size=9, max_size=14)
+)
+def test_whatever_the_clocks_do_an_edit_beats_what_it_saw_and_a_sound_clone_keeps_time(script):
+    start = 1_800_000_000
+    with clone(Clock(start)) as sound, clone(Clock(start)) as wrong:
+        task = sound.run(tasks.create, "Shared").id
+        for n, (is_sound, pulls, skew) in enumerate(script):
+            sound.clock.advance(seconds=1)
+            wrong.clock.time = sound.clock.time + skew
+            if pulls or not n:
+                exchange(sound, wrong)
+            copy = sound if is_sound else wrong
+            assert copy.run(tasks.update, task, title=f"Edit {n}").title == f"Edit {n}"
+            assert not copy.conflicts()
+            assert abs(sound.run(tasks.create, "Unrelated").version - sound.clock.time * 10**6) < 10
+        exchange(sound, wrong)
+        assert sound.tables() == sound.rebuilt()
 
 
 def pull(copy, other):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from waypost.db import rows
 from waypost.db.call import Call, reading
-from waypost.db.tables import DecisionRow, KnowledgeRow
+from waypost.db.tables import CheckpointRow, DecisionRow, KnowledgeRow
 from waypost.knowledge import decisions, staleness, standing
 from waypost.records import Commit, Page
 from waypost.results import Changes, Diff, FileChange, Flagged, Review
@@ -33,9 +33,9 @@ def review(call: Call, task_id: str, limit: int = 0) -> Review:
     claims = _claims(call, task.id)
     began = next((claim for claim in claims if claim.get("branch") == branch), claims[-1] if claims else {})
     found = call.store.rows(standing.rows(DecisionRow).where(DecisionRow.task == task.id))
-    if claims and point:
+    if claims and point and (handed := call.store.get(CheckpointRow, point.id)):
         # Agents often leave out --task.
-        during = DecisionRow.born.between(int(claims[0].get("since") or 0) * 1000, point.version)
+        during = DecisionRow.born.between(int(claims[0].get("since") or 0) * 1000, handed.version)
         loose = (DecisionRow.task.is_null(), DecisionRow.author == point.author)
         found += call.store.rows(standing.rows(DecisionRow).where(during, *loose))
     found.sort(key=lambda row: row.born)
