@@ -103,12 +103,13 @@ class Agent:
 
     def ready(self, *, labels: Sequence[str] = (), parent: str | None = None, limit: int = 50) -> Page[Task]:
         """What can be claimed now, best first. A `limit` of 0 means all."""
-        return self._run(queries.page, "ready", TaskFilter(labels=limits.given(labels), parent=parent), limit)
+        return self._run(
+            queries.page, "ready", TaskFilter(labels=limits.several(labels), parent=parent), limit
+        )
 
     def tasks(self, query: str = "", *, parent: str | None = None, limit: int = 50) -> Page[Task]:
         """Tasks of any status. `query` is a filter such as `label:auth status:review`."""
-        wanted = replace(TaskFilter.parse(query), parent=parent)
-        return self._run(queries.page, "all", wanted, limit)
+        return self._run(queries.page, "all", replace(TaskFilter.of(query), parent=parent), limit)
 
     def task(self, task: str, /) -> Task:
         """The task with this id."""
@@ -215,7 +216,7 @@ class Agent:
     def claim_next(self, *, labels: Sequence[str] = (), parent: str | None = None) -> Task | None:
         """Claim the best ready task and return it, or return None when there is none."""
         try:
-            return self._run(claims.claim_next, TaskFilter(labels=limits.given(labels), parent=parent))
+            return self._run(claims.claim_next, TaskFilter(labels=limits.several(labels), parent=parent))
         except NothingReady:
             return None
 
@@ -297,7 +298,7 @@ class Agent:
 
     def decisions(self, query: str = "", *, limit: int = 50) -> Page[Decision]:
         """The decisions in force that hold the query's words, newest first."""
-        return self._run(queries.page, "decisions", query, limit)
+        return self._run(queries.page, "decisions", TaskFilter.of(query), limit)
 
     def add_invariant(self, text: str, *, paths: Sequence[str] = ()) -> Invariant:
         """Add a rule that every change must keep."""
@@ -319,7 +320,7 @@ class Agent:
 
     def memories(self, query: str = "", *, limit: int = 50) -> Page[Memory]:
         """The memories that hold the query's words, newest first."""
-        return self._run(queries.page, "memories", query, limit)
+        return self._run(queries.page, "memories", TaskFilter.of(query), limit)
 
     def forget(self, key: str, /) -> Memory | Proposal:
         """Drop a memory. For one that a person wrote, this only makes a proposal."""

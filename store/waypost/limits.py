@@ -80,4 +80,17 @@ def one_of(value: str, choices: Sequence[str], what: str) -> str:
 
 def given(values: Iterable[str]) -> tuple[str, ...]:
     """A list as a caller gives it. A bare string is one item; an empty one clears, and is none."""
-    return tuple(value for value in ([values] if isinstance(values, str) else values) if value != "")
+    return tuple(value for value in several(values) if value != "")
+
+
+def several(values: Iterable[str]) -> tuple[str, ...]:
+    """A list in which a bare string, even an empty one, is one item."""
+    return (values,) if isinstance(values, str) else tuple(values)
+
+
+def filled(values: Iterable[str] | None, what: str) -> tuple[str, ...]:
+    """The values, unless one is blank. That is an unset variable, and must not pass for one left out."""
+    found = () if values is None else several(values)
+    if not all(value.strip() for value in found):
+        raise BadInput(f"The {what} is empty. Give it a value, or leave it out.")
+    return found

@@ -5,14 +5,26 @@ from dataclasses import asdict
 
 import pytest
 
-from tests.db.clones import clone
+from tests.db.clones import clone, exchange
 from tests.support import Clock
 from waypost.errors import NotFound, Refused
-from waypost.operations import claims, evidence, handoffs, knowledge, links, messages, status, tasks, verdicts
+from waypost.operations import (
+    claims,
+    conflicts,
+    documents,
+    evidence,
+    handoffs,
+    knowledge,
+    links,
+    messages,
+    status,
+    tasks,
+    verdicts,
+)
 from waypost.operations.undo import undo
-from waypost.views import detail, listing
+from waypost.views import detail, history, listing
 
-STAMPS = ("version", "updated_at", "updated_by", "history", "unheard_by")
+STAMPS = ("version", "updated_at", "history", "unheard_by")
 
 
 def first(run, name, kind=None):
@@ -167,3 +179,53 @@ def test_an_agent_cannot_take_back_a_failed_run(person, agent):
     with pytest.raises(Refused, match="run stays"):
         amber.run(verdicts.reject, failed.id)
     assert person.run(detail.show, task).verifications == (failed,)
+
+
+def told(session):
+    delivery = session.news()
+    session.heard(delivery.receipt)
+    return [item.text for item in delivery.items]
+
+
+def test_undo_gives_a_document_back_to_its_author(person, agent):
+    added = agent("amber").run(documents.add, "Spec", text="Old")
+    person.run(documents.edit, added.id, text="New")
+    person.run(undo)
+    after = person.run(documents.document, added.id)
+    assert (after.updated_by, after.reviewed) == ("amber", False)
+    assert [one.author for one in person.run(documents.revisions, added.id)] == ["amber", "dev", "amber"]
+
+
+def test_only_those_who_heard_a_change_are_told_the_text_that_is_back(person, agent):
+    amber, birch = agent("amber"), agent("birch")
+    birch.run(claims.heartbeat)
+    amber.run(knowledge.remember, "Port 80", key="port")
+    person.run(knowledge.remember, "Port 81", key="port")
+    assert told(amber) == ["dev rewrote the memory port: Port 81"]
+    person.run(undo)
+    assert told(amber) == ["dev undid a change to the memory port, which reads as it did before: Port 80"]
+    assert told(birch) == ["dev made a change to the memory port and undid it. Nothing is different."]
+    assert told(amber) == told(birch) == []
+
+
+def test_history_says_which_way_an_undone_link_ran(person):
+    one, two = (person.run(tasks.create, title).id for title in ("One", "Two"))
+    person.run(links.add, one, two)
+    person.run(links.remove, one, two)
+    for verb in ("put back", "took back"):
+        person.run(undo)
+        assert person.run(history.history, one).items[0].summary == f"{verb} the link ({one} waits on {two})"
+
+
+@pytest.mark.parametrize("writer", ["amber", "dev"])
+def test_a_chosen_side_keeps_its_author_and_standing(writer):
+    clock = Clock(1_800_000_000)
+    with clone(clock) as here, clone(clock) as there:
+        for copy, name in sorted(((here, "amber"), (there, "dev")), key=lambda one: one[1] != writer):
+            clock.advance(seconds=1)
+            copy.session(name).run(knowledge.remember, f"By {name}", key="port")
+        exchange(here, there)
+        (found,) = here.run(conflicts.conflicts).items
+        here.run(conflicts.resolve, found.id, [side.author for side in found.sides].index(writer) + 1)
+        kept = here.run(knowledge.recall, "port")
+        assert (kept.text, kept.updated_by, kept.reviewed) == (f"By {writer}", writer, writer == "dev")

@@ -199,3 +199,17 @@ async def test_the_filter_bar_is_the_same_on_the_board_and_in_activity(person, a
         assert (listed.filter, listed.cursor, ui.app.focused) == ("job", 1, listed)
         await ui.press("escape")
         assert listed.filter == ""
+
+
+@pytest.mark.anyio
+async def test_a_filter_that_cannot_work_says_why_and_a_half_typed_one_does_not(person, add):
+    add("Rotate tokens")
+    person.run(knowledge.decide, "Keep the name", why="Apps pin it")
+    async with running(person, (80, 24)) as ui:
+        await ui.type("/type:")
+        await ui.sees("1 match")
+        await ui.type("{x}")
+        await ui.sees("'{x}' is not a task type")
+        await ui.press("escape")
+        await ui.type("stokens label:")
+        await ui.sees("1 match")

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 import click
 
+from waypost import limits
 from waypost.cli.door import common_options, door_of
+from waypost.cli.options import SHIELD, MayBeEmpty, Verbatim
+from waypost.errors import BadInput
 
 # A list item, or a sentence that starts with a flag's name, is text and not an option.
 _PROSE = re.compile(r"(-|--[\w-]*)\s")
-# Hides such text from the parser. No real argument can hold it.
-_SHIELD = "\0"
 
 
 class Command(click.Command):
@@ -21,7 +23,25 @@ class Command(click.Command):
         self.params += common_options()
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, [_SHIELD + arg if _PROSE.match(arg) else arg for arg in args])
+        args = [SHIELD + arg if _PROSE.match(arg) else arg for arg in args]
+        if not ctx.resilient_parsing:
+            self._refuse_slips(ctx, args)
+        return super().parse_args(ctx, args)
+
+    def _refuse_slips(self, ctx: click.Context, args: list[str]) -> None:
+        """Refuse an empty value, and two values where one is taken, of which Click would keep the last."""
+        parameters = self.get_params(ctx)
+        gathering = click.Command(self.name, params=[*map(_gathering, parameters)], add_help_option=False)
+        given = gathering.make_parser(ctx).parse_args(args.copy())[0]
+        for one in parameters:
+            values, is_option = given.get(one.name or ""), isinstance(one, click.Option)
+            if not isinstance(values, str | list | tuple) or getattr(one, "is_flag", False):
+                continue
+            label = next((flag for flag in one.opts if flag.startswith("--")), one.human_readable_name)
+            if not isinstance(one, MayBeEmpty | Verbatim):
+                limits.filled(values, f"value of {label if is_option else label.strip('[].')}")
+            if is_option and not one.multiple and len(set(values)) > 1:
+                raise BadInput(f"{label} takes one value, and was given {len(set(values))}. Give it once.")
 
     def invoke(self, ctx: click.Context) -> Any:
         assert self.callback
@@ -65,7 +85,14 @@ class Family(click.Group):
                     formatter.write(f"  {one.examples[0]}\n")
 
 
+def _gathering(parameter: click.Parameter) -> click.Parameter:
+    """A twin of an option that keeps every value that it is given."""
+    twin = copy(parameter)
+    twin.multiple = isinstance(twin, click.Option) and not twin.is_flag
+    return twin
+
+
 def _bare(value: object) -> object:
     if isinstance(value, tuple):
         return tuple(map(_bare, value))
-    return value.removeprefix(_SHIELD) if isinstance(value, str) else value
+    return value.removeprefix(SHIELD) if isinstance(value, str) else value

@@ -8,6 +8,7 @@ from waypost.cli import options
 from waypost.cli.command import Family, command
 from waypost.cli.door import Door
 from waypost.operations import documents, queries
+from waypost.operations.queries import TaskFilter
 from waypost.records import DOCUMENT_TYPES
 from waypost.render import knowledge
 
@@ -76,7 +77,7 @@ def show(door: Door, document_id: str, revision: int | None, raw: bool) -> None:
 @options.limit
 def list_(door: Door, words: tuple[str, ...], limit: int) -> None:
     """List the documents, newest first."""
-    page, now = door.run(queries.page, "documents", " ".join(words), limit), door.now
+    page, now = door.run(queries.page, "documents", TaskFilter.of(" ".join(words)), limit), door.now
     empty = "No documents match." if words else "No documents. `waypost doc add` adds one."
     door.say_list(page, lambda one: knowledge.document(one, now), empty)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
+from waypost.errors import BadInput
 from waypost.records import Item, News, Page, Stored, Task
 from waypost.render import data, paint, replies
 from waypost.render.layout import lines, listed
@@ -123,14 +124,20 @@ def common_options() -> list[click.Parameter]:
         if value is not None and value is not False:
             setattr(door_of(context), option.name or "", value)
 
+    def name(context: click.Context, _option: click.Parameter, names: tuple[str, ...]) -> None:
+        door = door_of(context)
+        for one in names:  # before the command or after it
+            if door.name not in (None, one) and not context.resilient_parsing:
+                raise BadInput("--as takes one value, and was given 2. Give it once.")
+            door.name = one
+
+    naming: dict[str, Any] = {"multiple": True, "expose_value": False, "callback": name}
     return [
         click.Option(
             ["--json"], is_flag=True, expose_value=False, callback=keep, help="Print one JSON object."
         ),
-        click.Option(
-            ["--as", "name"], metavar="NAME", expose_value=False, callback=keep, help="Act as this agent."
-        ),
+        click.Option(["--as", "name"], metavar="NAME", help="Act as this agent.", **naming),
         # Hidden, since the refusal names it.
         click.Option(["--allow-secret"], is_flag=True, expose_value=False, callback=keep, hidden=True),
-        click.Option(["--actor", "name"], expose_value=False, callback=keep, hidden=True),
+        click.Option(["--actor", "name"], hidden=True, **naming),
     ]

@@ -15,6 +15,16 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 DEFAULT_LIMIT = 50
 _LONGEST_FILE = 5 * limits.DOCUMENT  # bytes; the store then counts the characters
 _STDIN_READ = "waypost.stdin_read"
+# Hides text that looks like an option from the parser. No real argument can hold it.
+SHIELD = "\0"
+
+
+class MayBeEmpty(click.Option):
+    """An option whose empty value clears a field or says nothing. Any other is refused when it is empty."""
+
+
+class Verbatim(click.Argument):
+    """An argument that is passed on as it is, even when it is empty."""
 
 
 def _priority(_context: click.Context, _option: click.Parameter, value: Any) -> Any:
@@ -39,8 +49,16 @@ def priority(**settings: Any) -> Callable[[Function], Function]:
 
 
 def text(*names: str, help: str, **settings: Any) -> Callable[[Function], Function]:
-    """An option whose value `-` is read from stdin."""
-    return click.option(*names, metavar="TEXT", callback=_from_stdin, help=help, **settings)
+    """An option for prose. Its value `-` is read from stdin, and each repeat adds a line."""
+    default = settings.pop("default", None)
+
+    def joined(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:
+        parts = (_from_stdin(context, option, one.removeprefix(SHIELD)) for one in dict.fromkeys(values))
+        return "\n".join(filter(None, parts)) if values else default
+
+    return click.option(
+        *names, cls=MayBeEmpty, multiple=True, metavar="TEXT", callback=joined, help=help, **settings
+    )
 
 
 def many(*names: str, metavar: str, help: str, **settings: Any) -> Callable[[Function], Function]:
@@ -60,7 +78,7 @@ def together(*declared: Callable[[Any], Any]) -> Callable[[Function], Function]:
 task_id = click.argument("task_id", metavar="ID")
 words = click.argument("words", metavar="[WORD]...", nargs=-1)
 text_argument = together(click.argument("text", required=False, callback=_from_stdin), file("text"))
-paths = many("--path", "paths", metavar="GLOB", help="Files that it concerns.")
+paths = many("--path", "paths", metavar="GLOB", help="Files that it concerns.", cls=MayBeEmpty)
 
 
 def limit(function: Function) -> Function:
@@ -76,8 +94,9 @@ def record_limit(function: Function) -> Function:
 
 
 def split(values: Iterable[str]) -> tuple[str, ...]:
-    """`-l a,b` is `-l a -l b`."""
-    return tuple(part.strip() for value in values for part in value.split(",") if part.strip())
+    """`-l a,b` is `-l a -l b`. A value with nothing between its commas stays, as an empty one."""
+    parts = ([part.strip() for part in value.split(",") if part.strip()] for value in values)
+    return tuple(part for found in parts for part in found or [""])
 
 
 def given_or_read(text: str | None, path: str | None, what: str) -> str | None:

@@ -19,9 +19,15 @@ _fields = options.together(
     options.file("description", "--body-file"),
     click.option("-t", "--type", metavar="TYPE", help=f"One of: {', '.join(TASK_TYPES)}."),
     options.priority(),
-    options.many("-l", "--label", "--labels", "labels", metavar="LABEL", help="A label."),
-    click.option("--parent", metavar="ID", help="The task or epic that it is part of."),
-    options.many("--acceptance", metavar="TEXT", help="What must hold when it is done."),
+    options.many(
+        "-l", "--label", "--labels", "labels", metavar="LABEL", help="A label.", cls=options.MayBeEmpty
+    ),
+    click.option(
+        "--parent", metavar="ID", help="The task or epic that it is part of.", cls=options.MayBeEmpty
+    ),
+    options.many(
+        "--acceptance", metavar="TEXT", help="What must hold when it is done.", cls=options.MayBeEmpty
+    ),
     options.text("--prompt", help="Instructions for the agent that claims it."),
     options.paths,
 )

@@ -25,7 +25,7 @@ def check(door: Door, task_id: str, numbers: tuple[int, ...], uncheck: bool) -> 
 
 @command("waypost verify wp-7k2m9qd4xe -- pytest -q tests/auth")
 @options.task_id
-@click.argument("words", metavar="-- COMMAND...", nargs=-1)
+@click.argument("words", metavar="-- COMMAND...", nargs=-1, cls=options.Verbatim)
 def verify(door: Door, task_id: str, words: tuple[str, ...]) -> int:
     """Run a command, without a shell, and record its result on a task.
 

@@ -26,6 +26,10 @@ _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 # 50 bits: two clones that each add 10,000 records offline collide once in ten million times.
 _RECORD_ID_LENGTH = 10
 ID_PREFIX = "wp-"
+# An undo's batch is named after the batch that it takes back.
+UNDO = "undo-"
+# Who wrote the text that an event puts back. The slash keeps it from ever counting as a conflict.
+TEXT_AUTHOR = "author/text"
 
 # Its own generator, so that a host program's random.seed() cannot repeat ids.
 ids = random.Random()
@@ -78,6 +82,12 @@ class Event(NamedTuple):
         """When it happened, in microseconds: its clock, unless a wrong one pushed that far ahead."""
         wall = self.at * 1000
         return self.clock if self.clock <= wall + CLOCK_SLACK else wall + self.clock % _COUNTER_RANGE
+
+    @property
+    def text_author(self) -> str:
+        """Who wrote the event's text: its actor, unless it only puts back another's."""
+        author = self.fields.get(TEXT_AUTHOR)
+        return author if isinstance(author, str) else self.actor
 
     def encode(self) -> str:
         """The event as a line of the journal."""

@@ -335,7 +335,7 @@ class MemoryRow(KnowledgeRow):
         texts = (event.fields["text"] for event in merged.rivals("text"))
         rivals = [*dict.fromkeys(text for text in texts if isinstance(text, str))]
         return {
-            "updated_by": merged.winners.get("text", merged.last).actor,
+            "updated_by": merged.winners.get("text", merged.last).text_author,
             "rival_texts": rivals,
             "haystack": fold(" ".join((row["id"], row["text"], *rivals))),
         }
@@ -360,7 +360,7 @@ class DocumentRow(KnowledgeRow):
     def _derived(cls, row: Mapping[str, Any], merged: Merged) -> dict[str, Any]:
         return {
             "revision": max(merged.tally.texts, 1),
-            "updated_by": merged.winners.get("text", merged.first).actor,
+            "updated_by": merged.winners.get("text", merged.first).text_author,
             "haystack": fold(" ".join((row["id"], row["type"], row["title"], row["file"] or ""))),
         }
 

@@ -87,7 +87,7 @@ def revisions(call: Call, document_id: str) -> tuple[Revision, ...]:
     """A document's revisions, oldest first."""
     with call.store.reading():
         row = require(call, document_id)
-        written = [(event.actor, event.at, None) for event in _texts(call, row)]
+        written = [(event.text_author, event.at, None) for event in _texts(call, row)]
     found = _commits(call, row.file) if row.file else written
     return tuple(
         Revision(number=number, author=author, at=to_datetime(at), commit=commit)

@@ -129,7 +129,7 @@ def list_(
             door.run(supervision.roster, limit), lambda one: supervising.member(one, now), "No agents."
         )
     if kind == "activity":
-        among = supervision.ActivityFilter.parse(words)
+        among = supervision.ActivityFilter.of(words)
         entries = door.run(supervision.activity, among, limit, since=since)
         return listed(entries, supervising.entry, "No activity matches.")
     standing, everything, line = _KNOWLEDGE[kind]

@@ -86,7 +86,7 @@ def doc(
             title,
             text=text,
             file=points_to,
-            type=type or "spec",
+            type="spec" if type is None else type,
             tasks=tasks,
             paths=paths or (),
         )

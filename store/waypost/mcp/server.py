@@ -134,6 +134,7 @@ class _Handlers:
     ) -> str:
         arguments, arrival = tool.parse(given), _arrival(context)
         name = arguments.pop("agent")
+        limits.filled(name, "agent's name")
         wording = partial(as_tool, self._tools, tool)
 
         def call() -> tuple[Door, Answer]:

@@ -32,7 +32,7 @@ def _as_list(value: object) -> object:
     with suppress(ValueError, RecursionError):
         if isinstance(parsed := json.loads(value), list):
             return parsed
-    return [value] if value else []
+    return [value]
 
 
 def _not_a_flag(value: object) -> object:

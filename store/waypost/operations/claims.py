@@ -14,7 +14,7 @@ from waypost.system import git
 from waypost.util import globs
 from waypost.util.text import one_line
 from waypost.work import agents, frontier, lookup, ownership
-from waypost.work.filters import TaskFilter, narrow
+from waypost.work.filters import TaskFilter, checked, narrow
 
 _ALTERNATIVES = 200
 _NAMED_OVERLAPS = 3
@@ -44,7 +44,7 @@ def claim_next(call: Call, among: TaskFilter | None = None) -> Task:
     """
     resumable, stranded = _sort_lapsed(call)
     with call.writing(with_checkout=True):
-        ready = narrow(call, frontier.ready_rows(call), among or TaskFilter())
+        ready = narrow(call, frontier.ready_rows(call), checked(call, among or TaskFilter()))
         ready = ready.where(TaskRow.claim.is_null() | TaskRow.id.in_(resumable))
         row = call.store.first(ready.order_by(TaskRow.place, TaskRow.id))
         if row is None:

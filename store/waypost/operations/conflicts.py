@@ -4,6 +4,7 @@ import json
 
 from waypost.db import journal
 from waypost.db.call import Call, writing
+from waypost.db.events import TEXT_AUTHOR
 from waypost.db.merge import STATE
 from waypost.db.tables import RECORD_TABLES, DecisionRow, TaskRow
 from waypost.errors import BadInput, Refused
@@ -60,8 +61,13 @@ def _keep(call: Call, found: Conflict, chosen: Side) -> None:
     field = found.field or ""
     events = journal.events_of(call.store, found.record_kind, found.record)
     event = next(one for one in events if one.id == chosen.source)
-    call.emit(
-        RECORD_TABLES[found.record_kind], found.record, "resolve", {field: event.fields[field]}, found.task
-    )
+    fields = {field: event.fields[field]}
+    if field == "text":
+        fields[TEXT_AUTHOR] = event.text_author
+    if field == "text" and "reviewed" in event.fields:
+        # The text keeps its own standing, and does not inherit that of the side that lost.
+        approvals = (one.replaces.get("reviewed", ()) for one in events if one.action == "endorse")
+        fields["reviewed"] = event.fields["reviewed"] or any(event.id in seen for seen in approvals)
+    call.emit(RECORD_TABLES[found.record_kind], found.record, "resolve", fields, found.task)
     if field == STATE:
         agents.lease_restored(call, found.record, event.fields[STATE])

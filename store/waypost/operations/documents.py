@@ -16,7 +16,7 @@ from waypost.knowledge import documents, staleness
 from waypost.knowledge.documents import compare, document, revisions
 from waypost.records import DOCUMENT_TYPES, Document
 from waypost.results import Reading
-from waypost.work import lookup
+from waypost.work import lookup, losses
 
 __all__ = ["add", "compare", "document", "edit", "on", "read", "revisions"]
 
@@ -107,14 +107,16 @@ def edit(
         fields: dict[str, Any] = {
             name: new for name, new in wanted.items() if new not in (None, getattr(row, name))
         }
-        dropped = {spelling for task in remove_tasks for spelling in rows.spellings(task)}
+        dropped = {
+            spelling for task in limits.filled(remove_tasks, "task") for spelling in rows.spellings(task)
+        }
         linked = [
             task for task in dict.fromkeys([*row.tasks, *_task_ids(call, add_tasks)]) if task not in dropped
         ]
         fields |= element_changes("tasks", row.tasks, limits.few(linked, "task"))
-        fields |= element_changes(
-            "paths", row.paths, row.paths if paths is None else from_top(call, paths, row.paths)
-        )
+        wanted_paths = row.paths if paths is None else from_top(call, paths, row.paths)
+        fields |= element_changes("paths", row.paths, wanted_paths)
+        losses.of_list(call, "paths", row.paths, wanted_paths)
         if "text" in fields or "file" in fields:
             fields |= {"reviewed": not call.caller.is_agent, "seen": False} | staleness.anchor_here(call)
         elif paths is not None and fields:
@@ -145,7 +147,11 @@ def _checked(text: str) -> str:
 
 
 def _task_ids(call: Call, given: Sequence[str]) -> list[str]:
-    return [*dict.fromkeys(lookup.require(call, task).id for task in limits.few(limits.given(given), "task"))]
+    return [
+        *dict.fromkeys(
+            lookup.require(call, task).id for task in limits.few(limits.filled(given, "task"), "task")
+        )
+    ]
 
 
 def _standing(call: Call, document_id: str) -> DocumentRow:

@@ -40,7 +40,7 @@ def hand_off(
         "tried": limits.text(tried, "tried text"),
         "unsure": limits.text(unsure, "unsure text"),
     }
-    to = limits.name(to) if to else None
+    to = None if to is None else limits.name(to, "name to hand off to")
     facts = git_facts(call, task_id)
     with messages.keeping_late_text(call, "handoff", **said), call.writing():
         row = lookup.require(call, task_id)

@@ -15,7 +15,7 @@ from waypost.knowledge import invariants, likeness, memories, proposals, stalene
 from waypost.knowledge.decisions import decision as decision
 from waypost.records import Decision, Invariant, Memory, Proposal, Stored
 from waypost.util import credentials
-from waypost.work import lookup
+from waypost.work import lookup, losses
 
 
 @writing_with_checkout
@@ -102,6 +102,8 @@ def edit_invariant(
     if text != row.text or changed_paths:
         if proposals.is_needed(call, row):
             return proposals.propose(call, row, text=text, paths=list(paths))
+        if if_version is None:  # or else the caller had the old ones before it
+            losses.of_list(call, "paths", row.paths, paths)
         fields = {"text": text, "reviewed": not call.caller.is_agent, "seen": False}
         call.emit(InvariantRow, row.id, "edit", fields | changed_paths | staleness.anchor_here(call))
     return invariants.invariant(call, row.id)
@@ -150,6 +152,10 @@ def remember(
             )
         if is_new:
             likeness.warn(call, "memory", text)
+        elif row and if_version is None:
+            losses.of_list(call, "paths", kept, kept if wanted_paths is None else wanted_paths)
+            if row.updated_by != call.caller.name:
+                losses.of_text(call, f"text by {row.updated_by}", row.text, text)
         fields = {"text": text, "withdrawn": False, "reviewed": not call.caller.is_agent}
         fields |= changed_paths | staleness.anchor_here(call)
         call.emit(MemoryRow, key, "remember" if is_new else "edit", fields)
@@ -196,7 +202,7 @@ def confirm(call: Call, records: Sequence[str], *, kind: str | None = None) -> t
     """Say that these records are still true at the caller's commit: all of them or none."""
     from waypost.views import kinds
 
-    found = [kinds.require(call, record, kind) for record in dict.fromkeys(limits.given(records))]
+    found = [kinds.require(call, record, kind) for record in dict.fromkeys(limits.filled(records, "id"))]
     for row in found:
         if not isinstance(row, KnowledgeRow):
             raise BadInput(

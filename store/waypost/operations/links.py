@@ -36,6 +36,7 @@ def add(call: Call, task_id: str, other_id: str, type: str = "blocks") -> Task:
 def remove(call: Call, task_id: str, other_id: str, type: str | None = None) -> Task:
     """Remove the link of that type, or every link, from the task to the other, which need not exist."""
     source = lookup.require(call, task_id).id
+    limits.filled(type, "link type")
     found = [link for target in rows.spellings(other_id) for link in _between(call, source, target, type)]
     if type in (None, "related"):
         found += [

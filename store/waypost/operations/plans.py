@@ -21,7 +21,7 @@ from waypost.records import Page, Task
 from waypost.results import NewPlan, NewTask, Plan, PlanDetail
 from waypost.views import listing, plan_graph, plan_timeline, plans
 from waypost.work import lookup
-from waypost.work.filters import TaskFilter, narrow
+from waypost.work.filters import TaskFilter, explain_no_match, narrow
 
 _MOST_WARNINGS = 8
 
@@ -161,7 +161,10 @@ def listed(
         found = found.where(fn.lower(TaskRow.workflow) == fn.lower(limits.text(workflow, "workflow")))
     elif not closed:
         found = found.where(TaskRow.place < TaskRow.FIRST_CLOSED_PLACE)
-    return found.narrowed(narrow(call, found.query, TaskFilter(words=tuple(words)))).page(limit)
+    page = found.narrowed(narrow(call, found.query, TaskFilter(words=tuple(words)))).page(limit)
+    if not page.total:
+        explain_no_match(call, words, "plain words.")
+    return page
 
 
 @reading

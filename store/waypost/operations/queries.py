@@ -4,19 +4,28 @@ A read that shows knowledge first asks git what has gone stale. The workstation 
 and passes `fresh=False`.
 """
 
-from dataclasses import replace
 from typing import Any
 
 from waypost.db.call import Call, reading
-from waypost.records import STATUSES, Change, Page, Stored, Task
+from waypost.records import Change, Page, Stored, Task
 from waypost.results import Detail, Flagged, Held, Hit
 from waypost.views import listing
-from waypost.views.listing import Filter, ListName, count, position
-from waypost.work.filters import TaskFilter, status_named
+from waypost.views.listing import Filter, ListName, count, filter_problem, position
+from waypost.work.filters import TaskFilter
 from waypost.work.frontier import why_not_ready
 from waypost.work.lookup import held_by, task
 
-__all__ = ["Filter", "ListName", "TaskFilter", "count", "held_by", "position", "task", "why_not_ready"]
+__all__ = [
+    "Filter",
+    "ListName",
+    "TaskFilter",
+    "count",
+    "filter_problem",
+    "held_by",
+    "position",
+    "task",
+    "why_not_ready",
+]
 
 SHOWN = 20  # the limit of a record that is shown as text, unless another is asked for
 SHOWN_ON_SCREEN = 100
@@ -29,7 +38,7 @@ def page(
     """A stretch of the list of that name. A `limit` of 0 means all."""
     if fresh and name not in _NEVER_STALE:
         refresh_staleness(call)
-    return listing.page(call, name, _normalised(filter), limit, offset)
+    return listing.page(call, name, filter, limit, offset)
 
 
 def tasks(call: Call, wanted: TaskFilter, limit: int = 0, *, closed_too: bool = False) -> Page[Task]:
@@ -40,7 +49,7 @@ def tasks(call: Call, wanted: TaskFilter, limit: int = 0, *, closed_too: bool = 
 
 def blocked(call: Call, filter: Filter = "", limit: int = 0) -> Page[Held]:
     """The tasks that cannot go on, each with why."""
-    return listing.held(call, _normalised(filter), limit)
+    return listing.held(call, filter, limit)
 
 
 def not_work(call: Call, listed: tuple[Task, ...]) -> dict[str, str]:
@@ -74,11 +83,13 @@ def history(call: Call, record: str, limit: int = 0) -> Page[Change]:
     return history.history(call, record, limit)
 
 
-def search(call: Call, query: str, limit: int = 20, *, kind: str | None = None) -> Page[Hit]:
-    """The records of any kind that match, best first."""
+def search(
+    call: Call, query: str, limit: int = 20, *, kind: str | None = None, is_finished: bool = True
+) -> Page[Hit]:
+    """The records of any kind that match, best first. A query that is still being typed is not finished."""
     from waypost.views import search
 
-    return search.search(call, query, limit, kind=kind)
+    return search.search(call, query, limit, kind=kind, is_finished=is_finished)
 
 
 def stale(call: Call, limit: int = 0) -> Page[Flagged]:
@@ -93,11 +104,3 @@ def refresh_staleness(call: Call) -> None:
     from waypost.knowledge import staleness
 
     staleness.refresh(call)
-
-
-def _normalised(filter: Filter) -> Filter:
-    """Text is a filter that is still being typed, and is never refused."""
-    if isinstance(filter, str) or not filter.statuses:
-        return filter
-    named = (status_named(name, (*STATUSES, "all")) for name in filter.statuses)
-    return replace(filter, statuses=tuple(name for name in named if name != "all"))

@@ -71,6 +71,7 @@ def unblock(call: Call, task_id: str, *, on: str | None = None) -> Task:
 
 def defer(call: Call, task_id: str, *, until: str | None = None, reason: str = "") -> Task:
     """Put a task aside until a time, or until it is unblocked. A claim on it ends."""
+    limits.filled(until, "time to wait until")
     end = min(parse_when(until, call.now), LAST_MOMENT) if until else None
     if end is not None and end <= call.now:
         raise BadInput(f"{local(to_datetime(end))} has already passed. Give a time to come, such as +2h.")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from waypost import limits
 from waypost.db.call import Call, reading
-from waypost.db.tables import RECORD_TABLES
+from waypost.errors import BadInput
 from waypost.exchange.sync.ledger import status as sync_status
 from waypost.knowledge import staleness
 from waypost.records import Page
@@ -21,7 +21,7 @@ from waypost.views.listing import held_by_questions as waiting_for_answers
 from waypost.views.listing import roster
 from waypost.views.review import changes, diff
 from waypost.views.search import ids_among, ids_starting, named, spans
-from waypost.work import lookup
+from waypost.work import filters, lookup
 from waypost.work.agents import known as agents
 
 __all__ = [
@@ -61,8 +61,12 @@ def activity(
     It refuses an unknown kind or task, where a filter that is being typed would just match nothing.
     """
     start = None if since is None else parse_when(since, call.now, past=True)
-    for kind in wanted.kinds:
-        limits.one_of(kind, tuple(RECORD_TABLES), "kind of record")
+    limits.filled(wanted.actors, "by filter")
+    if problem := wanted.problem():
+        raise BadInput(problem)
     if wanted.task is not None:
         lookup.require(call, wanted.task)
-    return journal.page(call, replace(wanted, since=start), limit)
+    found = journal.page(call, replace(wanted, since=start), limit)
+    if not found.total:
+        filters.explain_no_match(call, wanted.words, "words, or by:NAME kind:KIND task:ID.")
+    return found

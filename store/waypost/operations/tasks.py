@@ -1,5 +1,6 @@
 """Making and editing tasks."""
 
+import re
 from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
@@ -13,7 +14,7 @@ from waypost.hints import Hint
 from waypost.operations import links
 from waypost.records import DEFAULT_PRIORITY, LINK_TYPES, STATUSES, TASK_TYPES, Task
 from waypost.util.text import one_line
-from waypost.work import cycles, lookup
+from waypost.work import cycles, lookup, losses
 from waypost.work.filters import status_named
 
 _TARGETS = (*STATUSES, "unblocked")
@@ -41,13 +42,14 @@ class Edits(Fields, total=False):
 @writing
 def create(call: Call, title: str, *, deps: Sequence[str] = (), **given: Unpack[Fields]) -> Task:
     """Make a task. Each of `deps` is an `ID` that it waits on, or `TYPE:ID`; `blocks:ID` blocks ID."""
+    limits.filled(given.get("parent"), "parent")
     defaults = {"title": None, "description": None, "type": "task", "priority": DEFAULT_PRIORITY}
     wanted = defaults | {name: value for name, value in given.items() if value is not None} | {"title": title}
     fields = _changes(call, TaskRow(type=None, priority=None), wanted)
     if "title" not in fields:
         raise BadInput("The title is empty. Give it some text.")
     task = call.add(TaskRow, "create", fields)
-    for dependency in limits.few([deps] if isinstance(deps, str) else deps, "dependency"):
+    for dependency in limits.few(limits.filled(deps, "dependency"), "dependency"):
         _depend(call, task, dependency)
     return lookup.task(call, task)
 
@@ -65,12 +67,14 @@ def update(
     check: Sequence[int] = (),
     uncheck: Sequence[int] = (),
     if_version: int | None = None,
+    in_view: bool = False,
     **edits: Unpack[Edits],
 ) -> Task:
     """Change a task's fields, dependencies, ticks and status, all or none.
 
     The status comes last, so that criteria can be met and the task closed at once. It follows the rules
-    of that status's own operation, and `unblocked` lifts a block or a deferral.
+    of that status's own operation, and `unblocked` lifts a block or a deferral. It warns of whatever an
+    edit drops, unless the old values were `in_view`, as in a form.
     """
     from waypost.operations import evidence, messages  # `create` is on the hot path, and needs none of these
     from waypost.operations.status import move, reminding
@@ -80,6 +84,8 @@ def update(
         raise BadInput(
             "A reason goes with a change of status.", Hint("add a remark", "note", task_id, "TEXT")
         )
+    limits.filled(until, "time to wait until")
+    limits.filled(dep_type, "link type")
     if until and status != "deferred":
         raise BadInput("A time to wait until goes with the status deferred.")
     is_edited = if_version is not None or any(value is not None for value in edits.values())
@@ -93,8 +99,11 @@ def update(
             links.remove(call, row.id, other, dep_type)
         for other in add_deps:
             links.add(call, row.id, other, dep_type or "blocks")
+        if not in_view:
+            _refuse_numbers(row, limits.given(edits.get("acceptance") or ()))
         if fields := _changes(call, row, edits):
             call.emit(TaskRow, row.id, "update", fields)
+            _warn_of_losses(call, row, limits.given(edits.get("remove_labels") or ()), in_view=in_view)
         if fields.get("parent"):
             cycles.refuse_parent(call, row.id, fields["parent"])
         for numbers, met in ((check, True), (uncheck, False)):
@@ -133,11 +142,36 @@ def claim_all(call: Call, task_ids: Sequence[str], *, take: Container[str] = ())
     return for_each(call, task_ids, lambda call, task: claim(call, task, take=task in take))
 
 
+def _refuse_numbers(row: TaskRow, criteria: Sequence[str]) -> None:
+    """Criteria that are only the numbers of the present ones were meant to be ticked."""
+    numbers = re.findall(r"[^\s,#]+", " ".join(criteria))
+    places = {str(place) for place in range(1, len(row.acceptance) + 1)} - set(row.acceptance)
+    if numbers and places.issuperset(numbers):
+        raise BadInput(
+            f"That would replace all the criteria of {row.id} with a number, so nothing was changed.",
+            Hint("tick a criterion", "check", row.id, int(numbers[0])),
+        )
+
+
+def _warn_of_losses(call: Call, old: TaskRow, removed_labels: Sequence[str], *, in_view: bool) -> None:
+    new = lookup.require(call, old.id)
+    # A form shows the criteria, but not their ticks.
+    criteria = [one for one in old.acceptance if one in old.met or not in_view]
+    losses.of_list(call, "acceptance criteria", criteria, new.acceptance, old.met)
+    if not in_view:
+        losses.of_list(call, "labels", old.labels, (*new.labels, *removed_labels))
+        losses.of_list(call, "paths", old.paths, new.paths)
+        losses.of_text(call, "description", old.description, new.description)
+        losses.of_text(call, "prompt", old.prompt, new.prompt)
+
+
 def _changes(call: Call, row: TaskRow, edits: Mapping[str, Any]) -> dict[str, Any]:
     """The journal fields for what differs from the row. What is unchanged is not judged again."""
     fields: dict[str, Any] = {}
     wanted = dict(edits)
-    added, removed = (limits.given(wanted.pop(name, None) or ()) for name in ("add_labels", "remove_labels"))
+    added, removed = (
+        limits.filled(wanted.pop(name, None), "label") for name in ("add_labels", "remove_labels")
+    )
     if added or removed:
         labels = row.labels if wanted.get("labels") is None else limits.given(wanted["labels"])
         wanted["labels"] = [label for label in (*labels, *added) if label not in removed]

@@ -6,7 +6,7 @@ from typing import Any
 
 from waypost.db import journal
 from waypost.db.call import Call, writing
-from waypost.db.events import IMPORT, Event, element_changes
+from waypost.db.events import IMPORT, TEXT_AUTHOR, UNDO, Event, element_changes
 from waypost.db.local import EventRow
 from waypost.db.merge import DELETED, STATE, Merged, applicable, merge
 from waypost.db.tables import RECORD_TABLES, DecisionRow, LinkRow, TaskRow
@@ -16,8 +16,6 @@ from waypost.util.frozen import Frozen
 from waypost.views import history
 from waypost.work import agents, cycles, redactions, task_records
 
-# An undo's batch is named after the batch that it takes back.
-_UNDO = "undo-"
 _FOR_GOOD = {"redact": "A redaction is for good."}
 
 
@@ -34,7 +32,7 @@ def undo(call: Call) -> Undoing:
         by_record[event.kind, event.record].append(event)
     inverses = [(events[-1], _inverse(call, events)) for events in by_record.values()]
     call.allows_secrets = True  # it only puts back what was there
-    call.batch = _UNDO + batch[0].batch
+    call.batch = UNDO + batch[0].batch
     for event, fields in reversed(inverses):
         _restore(call, event, fields)
     cycles.record_cycles(call, {event.task for event in batch if event.task})
@@ -56,8 +54,8 @@ def _last_batch(call: Call) -> list[Event]:
             continue
         if batch and event.batch != batch[0].batch:
             break
-        if event.batch.startswith(_UNDO):
-            taken_back.add(event.batch.removeprefix(_UNDO))
+        if event.batch.startswith(UNDO):
+            taken_back.add(event.batch.removeprefix(UNDO))
         elif event.batch not in taken_back:
             batch.append(event)
     mine.close()
@@ -73,7 +71,7 @@ def _inverse(call: Call, own: list[Event]) -> dict[str, Any]:
     task_records.require_removable(call, first.kind)
     events = applicable(journal.events_of(call.store, first.kind, first.record))
     before = merge(event for event in events if event.sort_key < first.sort_key)
-    written = {field for event in own for field in event.fields}
+    written = {field for event in own for field in event.fields} - {TEXT_AUTHOR}
     since = _in_force([event for event in events if event.sort_key > own[-1].sort_key])
     for later in since:
         if written & set(later.fields) or (before is None and later.action != "seen"):
@@ -85,6 +83,8 @@ def _inverse(call: Call, own: list[Event]) -> dict[str, Any]:
         fields: dict[str, Any] = {}
         for name in sorted(whole):
             fields |= element_changes(name, _elements(now, name), _elements(before, name))
+        if "text" in written and "text" in before.winners:
+            fields[TEXT_AUTHOR] = before.winners["text"].text_author
         return fields | {
             field: before.winners[field].fields[field] if field in before.winners else None
             for field in written
@@ -105,8 +105,8 @@ def _elements(merged: Merged | None, name: str) -> list[str]:
 
 def _in_force(events: list[Event]) -> list[Event]:
     """Without those that were undone, and their undoing."""
-    undone = {event.batch.removeprefix(_UNDO) for event in events if event.batch.startswith(_UNDO)}
-    return [event for event in events if event.batch.removeprefix(_UNDO) not in undone]
+    undone = {event.batch.removeprefix(UNDO) for event in events if event.batch.startswith(UNDO)}
+    return [event for event in events if event.batch.removeprefix(UNDO) not in undone]
 
 
 def _require_unused(call: Call, created: Event) -> None:

@@ -185,9 +185,9 @@ def _apply(call: Call, row: ProposalRow) -> None:
             paths=row.paths,
         )
     elif isinstance(target, InvariantRow):
-        knowledge.edit_invariant(call, target.id, row.text, paths=row.paths)
+        knowledge.edit_invariant(call, target.id, row.text, paths=row.paths, if_version=target.version)
     else:
-        knowledge.remember(call, row.text, key=target.id, paths=row.paths)
+        knowledge.remember(call, row.text, key=target.id, paths=row.paths, if_version=target.version)
     call.emit(ProposalRow, row.id, "approve", {"status": "approved"})
 
 

@@ -7,18 +7,22 @@ from typing import Any
 
 from peewee import JOIN, fn
 
+from waypost import limits
 from waypost.db import activity, journal, rows
 from waypost.db.call import Call, reading
 from waypost.db.events import Event
 from waypost.db.local import EventRow
 from waypost.db.tables import RECORD_TABLES, TaskRow
+from waypost.errors import BadInput
 from waypost.records import Page
 from waypost.results import ActivityEntry
 from waypost.util.frozen import Frozen
 from waypost.util.text import encodable, one_line
 from waypost.views import history
+from waypost.work.filters import checked_query
 
 _LOOKED = "activity.looked"
+_KEYS = ("by", "kind", "type", "task")
 # How a word for an action can start, where the checkpoint that tells of it has another name.
 _ACTIONS = {
     "submit": "submission",
@@ -38,9 +42,29 @@ class ActivityFilter(Frozen):
     after: int = 0  # a `seq`
 
     @classmethod
+    def of(cls, query: str) -> "ActivityFilter":
+        """Read a finished query, refusing what `parse` would pass over."""
+        terms = [term.partition(":") for term in checked_query(query).split()]
+        named = [(key.lower(), value) for key, colon, value in terms if colon and key.lower() in _KEYS]
+        for key, value in named:
+            limits.filled(value, f"{key} filter")
+        if len({value for key, value in named if key == "task"}) > 1:
+            raise BadInput("task: takes one task. Give it once.")
+        return cls.parse(query)
+
+    def problem(self) -> str:
+        """Why a filter that is being typed can find nothing. Empty when it is sound."""
+        try:
+            for kind in self.kinds:
+                limits.one_of(kind, tuple(RECORD_TABLES), "kind of record")
+        except BadInput as error:
+            return error.cause
+        return ""
+
+    @classmethod
     def parse(cls, text: str) -> "ActivityFilter":
         """Any text is a filter: `by:amber kind:decision task:ID` and words. Half a kind's name will do."""
-        terms = [term.partition(":") for term in encodable(text).split()[:20]]
+        terms = [term.partition(":") for term in encodable(text).split()[: limits.TERMS]]
 
         def values(*keys: str) -> tuple[str, ...]:
             return tuple(value for key, colon, value in terms if colon and key.lower() in keys and value)
@@ -54,11 +78,7 @@ class ActivityFilter(Frozen):
                 for kind in [k for k in RECORD_TABLES if k.startswith(start)] or [start]
             ),
             task=next(iter(values("task")), None),
-            words=tuple(
-                "".join(term)
-                for term in terms
-                if not (term[1] and term[0].lower() in ("by", "kind", "type", "task"))
-            ),
+            words=tuple("".join(term) for term in terms if not (term[1] and term[0].lower() in _KEYS)),
         )
 
 

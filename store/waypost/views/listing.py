@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from waypost import limits
 from waypost.db import rows
 from waypost.db.call import Call, reading
 from waypost.db.local import AgentRow
 from waypost.db.prepared import prepared
 from waypost.db.rows import Listing
-from waypost.db.tables import QuestionRow, TaskRow
+from waypost.db.tables import DocumentRow, QuestionRow, TaskRow
+from waypost.errors import BadInput
 from waypost.records import Page, Task
 from waypost.results import Held, Member
 from waypost.views import kinds
-from waypost.work import agents, frontier, lookup
+from waypost.work import agents, filters, frontier, lookup
 from waypost.work.filters import TaskFilter, containing, named_in, narrow
 
 if TYPE_CHECKING:
@@ -25,8 +27,56 @@ Filter = TaskFilter | str
 
 @reading
 def page(call: Call, name: ListName, filter: Filter = "", limit: int = 0, offset: int = 0) -> Page[Any]:
-    """One page of a list, with the whole list's count. A `limit` of 0 means all."""
-    parts = _parts(call, name, filter)
+    """One page of a list, with the whole list's count. A `limit` of 0 means all.
+
+    Text is a filter that is still being typed, and is never refused. A `TaskFilter` is checked.
+    """
+    if isinstance(filter, str):
+        return _page(_parts(call, name, filter), limit, offset)
+    found = _page(_parts(call, name, _checked(call, name, filter)), limit, offset)
+    if not found.total:
+        filters.explain_no_match(call, filter.words, "plain words, or the list's own filters.")
+    return found
+
+
+@reading
+def filter_problem(call: Call, name: ListName, typed: str, *, is_empty: bool) -> str:
+    """Why a filter that is being typed finds nothing, or is partly ignored. Empty when it is sound."""
+    wanted = TaskFilter.parse(typed)
+    terms = " ".join(filters.TERMS[field] for field in _fields(call, name))
+    try:
+        _checked(call, name, wanted)
+        filters.explain_no_match(call, wanted.words if is_empty else (), f"words, or {terms}")
+    except BadInput as error:
+        return error.cause
+    return ""
+
+
+def _fields(call: Call, name: ListName) -> tuple[str, ...]:
+    """The fields of a typed filter that the list heeds."""
+    table = None if name == "inbox" else named(call, name).query.model
+    if table is TaskRow:
+        return tuple(filters.TERMS)
+    return ("types", "people") if table in (None, DocumentRow) else ("people",)
+
+
+def _checked(call: Call, name: ListName, wanted: TaskFilter) -> TaskFilter:
+    if wanted == TaskFilter():
+        return wanted
+    if "labels" in (fields := _fields(call, name)):
+        return filters.checked(call, wanted)
+    filters.require_filled(wanted)
+    filters.require_only(wanted, fields)
+    if name != "inbox":
+        return replace(wanted, types=filters.types_named(call, DocumentRow, wanted.types))
+    from waypost.views import inbox
+
+    for kind in wanted.types:
+        limits.one_of(kind, inbox.KINDS, "type of Inbox item")
+    return wanted
+
+
+def _page(parts: "list[Listing[Any, Any] | RankedItems]", limit: int, offset: int) -> Page[Any]:
     if len(parts) == 1:
         return parts[0].page(limit, offset)
     items: list[Any] = []

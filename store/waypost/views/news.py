@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from waypost.db import posts, unheard
 from waypost.db.call import Call, reading
-from waypost.db.events import IMPORT, Event
+from waypost.db.events import IMPORT, UNDO, Event
 from waypost.db.merge import STATE
 from waypost.db.tables import RECORD_TABLES, MemoRow, QuestionRow, TaskRow
 from waypost.hints import Hint
@@ -42,11 +42,16 @@ def pending(call: Call, room: int = _BYTES) -> Delivery:
     general, general_counted = _posts(call, is_own=False)
     told: list[tuple[_Post, News]] = []
     untold: list[_Post] = []
+    unheard_changes = {(p.event.batch, p.event.record) for p in (*own, *general) if p.event}
     for post in (*own, *general):
         if untold:
             untold.append(post)
         elif post.event and not sentences.is_echoed(post.event):
-            item = _told(call, post.event)
+            batch, record = post.event.batch, post.event.record
+            if (UNDO + batch, record) in unheard_changes:
+                continue  # it was taken back before the agent heard of it
+            is_moot = batch.startswith(UNDO) and (batch.removeprefix(UNDO), record) in unheard_changes
+            item = _taken_back(post.event) if is_moot else _told(call, post.event)
             room -= len(item.text.encode()) + 3
             if room >= 0 or not told:
                 told.append((post, item))
@@ -79,6 +84,13 @@ def _posts(call: Call, *, is_own: bool) -> tuple[list[_Post], int]:
     if total > _FLOOD or total - len(written_here) > _TOLD_IN_A_FLOOD:
         posts = written_here[-_TOLD_IN_A_FLOOD:]
     return posts, total - len(posts)
+
+
+def _taken_back(undo: Event) -> News:
+    """For an agent that never heard the change, and so needs neither its text nor the one before."""
+    subject = f"the task {undo.task}" if undo.kind == "link" else f"the {undo.kind} {undo.record}"
+    text = one_line(f"{undo.actor} made a change to {subject} and undid it. Nothing is different.", _QUOTED)
+    return News(kind=undo.kind, record=undo.record, actor=undo.actor, text=text)
 
 
 def _told(call: Call, event: Event) -> News:

@@ -11,11 +11,13 @@ from waypost.db import rows, search_index
 from waypost.db.call import Call, reading
 from waypost.db.record_row import RecordRow
 from waypost.db.tables import RECORD_TABLES, KnowledgeRow, TaskRow
+from waypost.errors import BadInput
 from waypost.records import Page, Stored
 from waypost.results import Hit
 from waypost.util.text import fold, one_line
 from waypost.util.times import to_datetime
 from waypost.views import kinds
+from waypost.work import filters
 from waypost.work.filters import TaskFilter, checked_query, narrow
 
 _SNIPPET = 140
@@ -27,12 +29,20 @@ _IN_TITLE = 100.0
 
 
 @reading
-def search(call: Call, query: str, limit: int = 20, *, kind: str | None = None) -> Page[Hit]:
+def search(
+    call: Call, query: str, limit: int = 20, *, kind: str | None = None, is_finished: bool = True
+) -> Page[Hit]:
     """Find the records that hold every word, whole or as a prefix. `label:` and the like keep to tasks."""
     rows.require_range(limit)
-    wanted = TaskFilter.parse(checked_query(query))
+    wanted = TaskFilter.parse(checked_query(query), is_finished=is_finished)
     is_narrowed = wanted != TaskFilter(words=wanted.words)
-    kind = "task" if is_narrowed else kind and limits.one_of(kind, tuple(RECORD_TABLES), "kind of record")
+    wanted = filters.checked(call, wanted)
+    terms = " ".join(filters.TERMS.values())
+    if kind is not None:
+        limits.one_of(kind, tuple(RECORD_TABLES), "kind of record")
+    if is_narrowed and kind not in (None, "task"):
+        raise BadInput(f"Only tasks have {terms}. Leave those out, or the kind.")
+    kind = "task" if is_narrowed else kind
     phrases = [
         search_index.phrase(word, prefix=bool(re.fullmatch(r"\w\w", word[-2:]))) for word in wanted.words
     ]
@@ -48,6 +58,8 @@ def search(call: Call, query: str, limit: int = 20, *, kind: str | None = None) 
     ):
         total += (exact.kind, exact.id) not in found
         found = [*dict.fromkeys([(exact.kind, exact.id), *found])]
+    if not total:
+        filters.explain_no_match(call, wanted.words, f"words, or {terms}.")
     shown = (call.store.get(RECORD_TABLES[kind], record) for kind, record in found[: limit or None])
     return Page(_hits(call, [*filter(None, shown)], wanted.words), total)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from waypost.db.events import IMPORT, Event
-from waypost.db.merge import STATE
+from waypost.db.merge import DELETED, STATE
 from waypost.util.text import one_line
 from waypost.util.times import local, to_datetime
 
@@ -43,6 +43,7 @@ _PHRASES = {
     ("document", "edit"): "edited the document {record}",
     ("link", "link"): "linked {link}",
     ("link", "unlink"): "removed the link {link}",
+    ("link", "undo"): "{relinked} the link {link}",
     ("note", "note"): "noted{on_it}: {text}",
     ("note", "import"): "noted{on_it}: {text}",
     ("link", "import"): "linked {link}",
@@ -63,7 +64,7 @@ _ANY_KIND = {
     "confirm": "confirmed the {kind} {record}",
     "redact": "redacted the {kind} {record}",
     "redact-edit": "redacted an edit that carried redacted text of the {kind} {record}",
-    "resolve": "settled a conflict on the {kind} {record}{restored}",
+    "resolve": "settled a conflict on the {kind} {record}{kept}",
     "endorse": "approved the {kind} {record}",
     "seen": "cleared the {kind} {record} from the Inbox",
     "undo": "undid a change to the {kind} {record}{restored}",
@@ -96,7 +97,9 @@ def summary(event: Event, *, seen_from: str | None = None, quoted: int = _QUOTED
     phrase = _PHRASES.get((event.kind, event.action)) or _ANY_KIND.get(event.action)
     if phrase is None:
         verb = "imported" if event.actor_kind == IMPORT else f"did {one_line(event.action, 40)} to"
-        subject = "it" if event.record == seen_from else f"the {event.kind} {event.record}"
+        subject = (
+            "it" if event.record == seen_from else f"the {event.kind} {_Words(event, None, quoted)['record']}"
+        )
         return one_line(f"{verb} {subject}")
     return phrase.format_map(_Words(event, seen_from, quoted))
 
@@ -109,10 +112,15 @@ class _Words(dict[str, str]):
         named = one_line(event.task) if event.task and event.task != seen_from else ""
         until = self._fields.get("until")
         super().__init__(
-            record=one_line(event.record),
+            # A link's id reads backwards: "A blocks B" is stored when A waits on B.
+            record=_link(event.record) if event.kind == "link" else one_line(event.record),
+            relinked="took back" if event.fields.get(DELETED) else "put back",
+            kept=self._optional(", keeping it ", "status").replace("_", " ")
+            or self._optional(", keeping: ", "text"),
             kind=one_line(event.kind),
             restored=self._optional(", back to ", "status").replace("_", " ")
-            or self._optional(", back to: ", "text"),
+            or self._optional(", which reads as it did before: ", "text")
+            or ", which stands again" * ("withdrawn" in event.fields and not event.fields["withdrawn"]),
             proposal=f"change {self['target']}: {self['text']}"
             if self["text"]
             else f"withdraw {self['target']}",

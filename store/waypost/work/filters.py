@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from peewee import ModelSelect, fn
@@ -10,12 +11,18 @@ from waypost import limits
 from waypost.db import queries
 from waypost.db.call import Call
 from waypost.db.conditions import has_element
-from waypost.db.tables import TaskRow
+from waypost.db.tables import DocumentRow, TaskRow
 from waypost.errors import BadInput
-from waypost.records import STATUSES
+from waypost.records import DOCUMENT_TYPES, STATUSES, TASK_TYPES
 from waypost.util.frozen import Frozen
 from waypost.util.text import encodable, fold
 from waypost.work import lookup
+
+# How each field is typed in a query, or named where it cannot be typed.
+TERMS = {"labels": "label:", "types": "type:", "statuses": "status:", "people": "by:", "priorities": "p0-p4"}
+_UNTYPED = ("assignee", "parent")
+# What people take for a filter, from other trackers and from the flags.
+_MISTAKEN = "assignee author by epic is kind label owner parent priority state status tag task type"
 
 
 class TaskFilter(Frozen):
@@ -31,14 +38,19 @@ class TaskFilter(Frozen):
     parent: str | None = None  # at any depth
 
     @classmethod
-    def parse(cls, text: str) -> "TaskFilter":
+    def of(cls, query: str) -> "TaskFilter":
+        """Read a finished query. An empty `label:` is kept, for `checked` to refuse."""
+        return cls.parse(checked_query(query), is_finished=True)
+
+    @classmethod
+    def parse(cls, text: str, *, is_finished: bool = False) -> "TaskFilter":
         """Read a typed filter. Any text is one, and a half-typed `status:` or `label:` matches everything."""
         named: dict[str, list[str]] = {"label": [], "type": [], "status": [], "by": []}
         words, priorities = [], []
         for term in encodable(text[: limits.TEXT]).split()[: limits.TERMS]:
             key, colon, value = term.partition(":")
             if colon and key.lower() in named:
-                named[key.lower()] += [value] if value else []
+                named[key.lower()] += [value] if value or is_finished else []
             elif re.fullmatch("[pP][0-4]", term):
                 priorities.append(int(term[1]))
             else:
@@ -48,10 +60,69 @@ class TaskFilter(Frozen):
             words=tuple(words),
             labels=tuple(named["label"]),
             types=tuple(kind.lower() for kind in named["type"]),
-            statuses=tuple(next((s for s in STATUSES if s.startswith(start)), start) for start in typed),
+            statuses=tuple(
+                next((s for s in STATUSES if start and s.startswith(start)), start) for start in typed
+            ),
             priorities=tuple(priorities),
             people=tuple(named["by"]),
         )
+
+
+def checked(call: Call, wanted: TaskFilter) -> TaskFilter:
+    """A filter on tasks as the store spells it, unless a value is empty or cannot be any task's."""
+    require_filled(wanted)
+    for priority in wanted.priorities:
+        limits.one_of(str(priority), tuple("01234"), "priority")
+    statuses = [status_named(name, (*STATUSES, "all")) for name in wanted.statuses]
+    return replace(
+        wanted,
+        types=types_named(call, TaskRow, wanted.types),
+        statuses=() if "all" in statuses else tuple(statuses),
+    )
+
+
+def require_filled(wanted: TaskFilter) -> None:
+    """Refuse an empty value, which would match everything or nothing."""
+    for field in ("words", "labels", "types", "statuses", "people", *_UNTYPED):
+        limits.filled(getattr(wanted, field), f"{TERMS.get(field, field).rstrip(':')} filter")
+
+
+def require_only(wanted: TaskFilter, fields: Sequence[str]) -> None:
+    """Refuse a filter on any other field, which the list would ignore."""
+    for field in (*TERMS, *_UNTYPED):
+        if field not in fields and getattr(wanted, field):
+            usable = " ".join(TERMS[one] for one in fields)
+            raise BadInput(f"{TERMS.get(field, field)} does not apply here. Use words, or {usable}")
+
+
+def types_named(call: Call, table: type[TaskRow | DocumentRow], given: tuple[str, ...]) -> tuple[str, ...]:
+    """The types, in whatever case they were typed. One that an import brought is as good as ours."""
+    known: Sequence[str] = TASK_TYPES if table is TaskRow else DOCUMENT_TYPES
+    if set(given) <= set(known):
+        return given
+    stored = call.store.scalars(table.select(table.type).distinct().order_by(table.type))
+    known = [*dict.fromkeys([*known, *stored])]
+    return tuple(
+        found
+        for name in given
+        for found in [one for one in known if one.lower() == name.lower()]
+        or [limits.one_of(name, known, f"{table.kind} type")]
+    )
+
+
+def explain_no_match(call: Call, words: Sequence[str], terms: str) -> None:
+    """Nothing held these words. Refuse one that was surely meant as a filter, and warn of one that may be.
+
+    A word with a colon is text as long as it finds something.
+    """
+    for word in words:
+        if found := re.fullmatch(r"([A-Za-z]{2,20}):[^/:\\].*|[pP][5-9]", word):
+            from difflib import get_close_matches
+
+            said = f"Nothing holds {word[:60]!r}, and it is not a filter here. Use {terms}"
+            if not found[1] or get_close_matches(found[1].lower(), _MISTAKEN.split(), cutoff=0.75):
+                raise BadInput(said)
+            call.warn(said)
 
 
 def checked_query(query: str) -> str:

@@ -129,7 +129,8 @@ _READERS: dict[str, Any] = {
     "labels": commas,
     "acceptance": lines,
     "parent": str.strip,
-    "until": str.strip,
+    "until": lambda text: text.strip() or None,
+    "to": lambda text: text.strip() or None,
     "paths": lines,
 }
 
@@ -151,7 +152,7 @@ async def edit(ctx: AppContext, task: Task) -> None:
         changed = {field.name: answers[field.name] for field in fields if answers[field.name] != field.value}
         if not changed:
             return Outcome("Nothing changed.")
-        reply = session.ask(tasks.update, task.id, if_version=version, **arguments(changed))
+        reply = session.ask(tasks.update, task.id, if_version=version, in_view=True, **arguments(changed))
         return outcome(f"Saved {named(reply.value.title)}.", reply)
 
     await ask(
@@ -161,7 +162,7 @@ async def edit(ctx: AppContext, task: Task) -> None:
 
 async def hand_off(ctx: AppContext, task: Task) -> None:
     def save(session: Session, answers: Answers) -> Outcome:
-        reply = session.ask(handoffs.hand_off, task.id, **{**answers, "to": answers["to"].strip()})
+        reply = session.ask(handoffs.hand_off, task.id, **arguments(answers))
         return outcome(f"Handed {named(task.title)} to {reply.value.to or 'whoever claims it'}.", reply)
 
     if ctx.declines_closed(task):

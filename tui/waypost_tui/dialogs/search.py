@@ -63,7 +63,7 @@ class SearchDialog(Finder[None, results.Hit]):
     async def find(self, text: str) -> Found[results.Hit]:
         if not text:
             return Found((), _TIP)
-        page = await self._ctx.store.run(queries.search, text, _MOST)
+        page = await self._ctx.store.run(queries.search, text, _MOST, is_finished=False)
         words = TaskFilter.parse(text).words if page.items else ()
         return Found([(hit, _option(hit, words)) for hit in page.items], _tally(page))
 

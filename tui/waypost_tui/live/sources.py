@@ -1,7 +1,7 @@
 """Defines the lists that panes show, and reads a window of one or a record's detail."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from waypost import results
@@ -78,6 +78,7 @@ class Window:
     cursor: int
     top: int
     selected: Stored | None
+    problem: str = field(default="", kw_only=True)  # with the filter
 
     def at(self, index: int) -> Stored | None:
         if 0 <= index - self.offset < len(self.records):
@@ -136,7 +137,16 @@ def _read(
         if near
         else session.run(queries.page, name, filter, 1, cursor, fresh=False).items
     )
-    return Window(page.items, offset, page.total, cursor, min(top, last_top), aside[0] if aside else None)
+    problem = filter and session.run(queries.filter_problem, name, filter, is_empty=not page.total)
+    return Window(
+        page.items,
+        offset,
+        page.total,
+        cursor,
+        min(top, last_top),
+        aside[0] if aside else None,
+        problem=problem,
+    )
 
 
 def read_detail(session: Session, record_id: str, kind: str) -> results.Detail:

@@ -55,7 +55,7 @@ class BoardPane(RecordList):
             self._counts[self.listing.name] = self.total
         position = f"{self.cursor + 1:,} of {self.total:,}" if current and self.total else ""
         marks = f"{len(self.marked):,} marked · " if self.marked else ""
-        labels = (self._tab_labels(), self.listing, current, self.filter, position, marks)
+        labels = (self._tab_labels(), self.listing, current, self.filter, self.problem, position, marks)
         if labels == self._labelled:
             return
         self._labelled = labels
@@ -68,7 +68,9 @@ class BoardPane(RecordList):
         )
         self.border_title = Content.styled(f"{self._key} ", lit) + Content(_BETWEEN_TABS).join(tabs)
         if self.filter:
-            matches = counted(self.total, "match", "matches")
+            # An empty pane has room to say it in full.
+            ignored = self.problem.partition(". ")[0] if self.total else ""
+            matches = ignored or counted(self.total, "match", "matches")
             self.border_subtitle = Content.styled(
                 f"{marks}/{one_line(self.filter, 24)} · {matches}", "$warning"
             )

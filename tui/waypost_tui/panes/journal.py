@@ -97,7 +97,8 @@ class Journal(LongList):
                 base += palette.cursor if self.has_focus else palette.resting_cursor
         elif y == 0 and not self.window.total and self._looked is not None:
             empty = NO_MATCH if self.filter else "Every change, yours or an agent's, will show here live."
-            strip = palette.line(self.ctx.tip(f" {empty}"))
+            problem = ActivityFilter.parse(self.filter).problem()
+            strip = palette.line(((f" {problem}", "plain"),) if problem else self.ctx.tip(f" {empty}"))
         else:
             strip = Strip([])
         return strip.adjust_cell_length(width).apply_style(base)

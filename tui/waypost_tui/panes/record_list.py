@@ -215,7 +215,14 @@ class RecordList(LongList):
     def _fetcher(self) -> Callable[..., Window]:
         return fetch_window
 
+    @property
+    def problem(self) -> str:
+        """What is wrong with the filter, if anything."""
+        return self.window.problem if self.window else ""
+
     def _when_empty(self) -> Paragraph:
+        if self.problem:
+            return Paragraph(((self.problem, "plain"),), ((" ", "plain"),))
         words = NO_MATCH if self.filter else self._empty_tip()
         return Paragraph(self.ctx.tip("Loading…" if self.window is None else words), ((" ", "plain"),))
 
