@@ -61,7 +61,7 @@ def test_every_command_takes_json_and_shows_an_example_that_parses(cli):
         ("dep add {task} {waiting}", 3, "loop"),
         ("claim {waiting}", 3, "waits on"),
         ("reopen {task}", 3, "not closed"),
-        ("ready --as ''", 2, "name is empty"),
+        ("ready --as ''", 2, "--as is empty"),
         ("", 2, "needs a terminal"),
         ("demo", 2, "needs a terminal"),
     ],

@@ -39,9 +39,10 @@ def test_every_command_refuses_an_empty_value(cli):
     tried = 0
     for path, command in every_command():
         arguments = [one for one in command.params if isinstance(one, click.Argument)]
-        lines = [
-            ["x"] * place + [" "] for place in range(len(arguments)) if (path, place) != (("verify",), 1)
-        ]
+        # An id that is required is looked up, and `verify` passes its words on as they are.
+        looked_up = [one for one in arguments if one.required and one.metavar in ("ID", "ID...")]
+        places = [place for place, one in enumerate(arguments) if one not in looked_up]
+        lines = [["x"] * place + [" "] for place in places if path != ("verify",)]
         for one in valued(command):
             if not is_among(PROSE | CLEARED | {"create parent"}, path[0], one.name):
                 lines += [[flag, blank] for flag in one.opts for blank in ("", " ")]

@@ -38,8 +38,10 @@ class Command(click.Command):
             if not isinstance(values, str | list | tuple) or getattr(one, "is_flag", False):
                 continue
             label = next((flag for flag in one.opts if flag.startswith("--")), one.human_readable_name)
-            if not isinstance(one, MayBeEmpty | Verbatim):
-                limits.filled(values, f"value of {label if is_option else label.strip('[].')}")
+            # The store finds no record with an empty id, and says so with the exit code for that.
+            is_id = one.required and one.metavar in ("ID", "ID...")
+            if not (is_id or isinstance(one, MayBeEmpty | Verbatim)):
+                limits.filled(values, f"value of {label}" if is_option else label.strip("[].").lower())
             if is_option and not one.multiple and len(set(values)) > 1:
                 raise BadInput(f"{label} takes one value, and was given {len(set(values))}. Give it once.")
 

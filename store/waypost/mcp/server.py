@@ -13,6 +13,7 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
+from waypost import limits
 from waypost.errors import BadInput, WaypostError
 from waypost.mcp import editing, finding, knowledge, working
 from waypost.mcp.door import Answer, Door, Project, failure

@@ -49,7 +49,7 @@ def create(call: Call, title: str, *, deps: Sequence[str] = (), **given: Unpack[
     if "title" not in fields:
         raise BadInput("The title is empty. Give it some text.")
     task = call.add(TaskRow, "create", fields)
-    for dependency in limits.few(limits.filled(deps, "dependency"), "dependency"):
+    for dependency in limits.few(limits.several(deps), "dependency"):
         _depend(call, task, dependency)
     return lookup.task(call, task)
 
