@@ -82,6 +82,7 @@ def test_every_tool_refuses_an_empty_value(person, serve, samples):
         "claim": {"next": True},
         "claim id": {},
         "list since": {"kind": "activity"},
+        "update id": {"title": "x"},
         "update to": {"verdict": "reject"},
         "tell": {"to": "all"},
         "tell answers": {},
