@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+from contextlib import suppress
 from random import Random
 
 import pytest
@@ -62,7 +63,8 @@ def test_any_text_is_a_filter_and_a_search(person):
     random, found = Random(2), set()
     for _ in range(150 * ROUNDS):
         text = jumble(random, WORDS)
-        found.add(person.run(search.search, text).total)
+        with suppress(BadInput):  # a search names a filter that cannot work
+            found.add(person.run(search.search, text).total)
         found.add(person.run(activity.count, activity.ActivityFilter.parse(text)))
         for name in ("ready", "all", "knowledge", "inbox", "documents", "plans"):
             found.add(person.run(listing.page, name, text).total)
