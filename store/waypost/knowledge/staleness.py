@@ -76,10 +76,13 @@ def _refresh(call: Call, deadline: float) -> bool:
         repository, named = _repository(call), settings.get(call, "trunk_branch")
         saved = call.store.local_value(f"stale.{repository}")
         before = _Checked(*saved) if saved else None
-        if before and call.store.scalar(_event_at(before.seq)) != before.event:
-            before = None
         seq, event = call.store.tuples(_last_event()).fetchone()
-        pending = [*{*before.pending, *_written_since(call, before.seq)}] if before else None
+        pending = before.pending if before else None
+        if before and (before.seq, before.event) != (seq, event):
+            if call.store.scalar(_event_at(before.seq)) == before.event:
+                pending = [*{*before.pending, *_written_since(call, before.seq)}]
+            else:
+                before = pending = None
     tips = refs.trunk(gitdir.on_disk(repository), named)
     if tips is None:
         tips = refs.trunk_by_git(call.worktree, named, deadline)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import zlib
 
 from waypost.system import git, gitdir
 
@@ -74,6 +73,8 @@ def made_in(worktree: str, start: str | None, since: int, until: int) -> dict[st
 
 def mark(email: str, authored: str, subject: str) -> str:
     """What a commit and its rebased copies have in common."""
+    import zlib  # a check with nothing new to judge does without it
+
     return f"{zlib.crc32(' '.join((email, authored, *subject.split())).encode(errors='replace')):08x}"
 
 
