@@ -73,3 +73,15 @@ def overdue_checkpoints(sql: Sql, name: str, now: int) -> list[tuple[str, int]]:
         ) WHERE {patience} > 0 AND recorded <= ?2 - {patience} AND reminded_at <= recorded""",
         *(name, now),
     ).fetchall()
+
+
+def keeps_trail(sql: Sql) -> bool:
+    """Whether the `trail` setting is on, as it is by default."""
+    return not sql("SELECT 1 FROM local_values WHERE key = 'setting.trail' AND value = 'false'").fetchone()
+
+
+def current_task(sql: Sql, name: str) -> str | None:
+    """The task that the agent claimed last, of those that it holds."""
+    held = "SELECT id FROM tasks WHERE claim IS NOT NULL AND holder = ? ORDER BY since DESC LIMIT 1"
+    found = sql(held, name).fetchone()
+    return found[0] if found else None

@@ -16,6 +16,8 @@ SYNC_LOCK = "sync-lock"
 CHANGED = "changed"
 BACKUPS = "backups"
 DRAFTS = "drafts"
+TRAIL = "trail"
+TRAIL_LOCK = "trail-lock"
 
 _IN_GIT = "waypost"
 _OUTSIDE_GIT = ".waypost"

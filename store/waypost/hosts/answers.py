@@ -103,6 +103,8 @@ def _within(seconds: float, work: Callable[[], None]) -> Exception | None:
 
 
 def respond(session: Session, signal: Signal) -> tuple[str, Receipt]:
+    if signal.seen:
+        session.run(hooks.record, signal.seen)
     if signal.stage == "end" or (signal.stage == "stop" and signal.subagent):
         session.run(hooks.leave, signal.subagent or signal.session_id, cleared=signal.reason == "clear")
     elif signal.stage == "stop":

@@ -35,7 +35,7 @@ def _run(arguments: list[str]) -> None:
     if (
         stage == "tool"
         and not name
-        and heartbeat.all_quiet(signal.cwd, signal.host, signal.session_id, signal.subagent)
+        and heartbeat.all_quiet(signal.cwd, signal.host, signal.session_id, signal.subagent, signal.seen)
     ):
         return None
     if heartbeat.has_store(signal.cwd):

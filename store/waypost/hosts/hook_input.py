@@ -3,6 +3,8 @@
 import json
 import os
 
+from waypost.hosts.observing import observe
+
 HOSTS = ("claude", "codex", "gemini", "cursor")
 # The event that each hook stands for when its input does not say.
 STAGES = {
@@ -30,6 +32,7 @@ class Signal:
         self.source = self._text("source")
         self.reason = self._text("reason")
         self.cwd = self._directory()
+        self.seen = observe(stage, self._input, self.event)
 
     def _text(self, key: str) -> str | None:
         value = self._input.get(key)

@@ -1,4 +1,4 @@
-"""The after-tool hook's short cut: renew a lease on a bare connection, without Peewee or Click.
+"""The after-tool hook's short cut: record the trail and renew a lease, without Peewee or Click.
 
 It runs after every tool call of every agent, and nearly always has nothing to say.
 """
@@ -7,28 +7,39 @@ import os
 import sqlite3
 import time
 
-from waypost.db import leases, location, unheard
+from waypost.db import leases, location, trail, unheard
 from waypost.db.lock import WriteLock
 from waypost.errors import StoreBusy
 from waypost.system import gitdir
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from waypost.db.trail import Observation
 
 
 def has_store(cwd: str) -> bool:
     return location.find(cwd, os.environ.get("WAYPOST_DIR"))[1]
 
 
-def all_quiet(cwd: str, host: str, session_id: str | None, subagent: str | None) -> bool:
-    """Renew the session's lease. False when there is more to do than that."""
+def all_quiet(
+    cwd: str, host: str, session_id: str | None, subagent: str | None, seen: "list[Observation]"
+) -> bool:
+    """Renew the session's lease, and record what was `seen`, which is then emptied.
+
+    False when there is more to do than that.
+    """
     folder, exists = location.find(cwd, os.environ.get("WAYPOST_DIR"))
     if not exists:
         return True
     try:
-        return _all_quiet(folder, cwd, host, session_id, subagent)
+        return _all_quiet(folder, cwd, host, session_id, subagent, seen)
     except (sqlite3.Error, OSError):
         return False  # the long way explains what is wrong
 
 
-def _all_quiet(folder: str, cwd: str, host: str, session_id: str | None, subagent: str | None) -> bool:
+def _all_quiet(
+    folder: str, cwd: str, host: str, session_id: str | None, subagent: str | None, seen: "list[Observation]"
+) -> bool:
     connection = location.connect_bare(folder)
     if connection is None:
         return False
@@ -46,6 +57,7 @@ def _all_quiet(folder: str, cwd: str, host: str, session_id: str | None, subagen
         if not all(leases.is_fresh(sql, name, now, hooked=True) for name in names):
             top = gitdir.find_worktree(cwd)
             _renew(sql, folder, names, host, top and gitdir.as_text(top), now)
+        record(sql, folder, names, cwd, now, seen)
         me = names[-1]
         return not (
             unheard.has_news(sql, me)
@@ -54,6 +66,28 @@ def _all_quiet(folder: str, cwd: str, host: str, session_id: str | None, subagen
         )
     finally:
         connection.close()
+
+
+def record(
+    sql: leases.Sql, folder: str, names: list[str], cwd: str, now: int, seen: "list[Observation]"
+) -> None:
+    """Move what was seen to the trail of the last of `names`. With no claim, it is on its parent's task."""
+    if seen and leases.keeps_trail(sql):
+        task = next(filter(None, (leases.current_task(sql, name) for name in reversed(names))), None)
+        top = gitdir.find_worktree(cwd) or os.path.dirname(folder)
+        for observation in seen:
+            if "path" in observation:
+                observation["path"] = _from_top(top, os.path.join(cwd, observation["path"]))
+        try:
+            trail.record(folder, names[-1], task, gitdir.as_text(top), now, seen)
+        except (StoreBusy, OSError):
+            return  # the agent's work matters more than its trail
+    seen.clear()
+
+
+def _from_top(top: str, path: str) -> str:
+    folder, name = os.path.split(os.path.normpath(path))
+    return os.path.join(os.path.realpath(folder), name).removeprefix(top + os.sep)
 
 
 def _renew(sql: leases.Sql, folder: str, names: list[str], host: str, worktree: str | None, now: int) -> None:

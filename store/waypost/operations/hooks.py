@@ -1,14 +1,27 @@
 """What a host's hooks report of an agent: its turn ends, its session ends, its context is compacted."""
 
+from typing import TYPE_CHECKING
+
 from waypost.callers import host_sessions
 from waypost.db import leases, rows, unheard
 from waypost.db.call import Call
 from waypost.db.local import AgentRow, LeaseRow
 from waypost.hints import Hint
+from waypost.operations import heartbeat
 from waypost.util.times import DAY, age, to_datetime
+
+if TYPE_CHECKING:
+    from waypost.db.trail import Observation
 
 # Lunch must not lapse six claims, but a laptop shut for the weekend should.
 _LONGEST_WAIT = DAY
+
+
+def record(call: Call, seen: "list[Observation]") -> None:
+    """Add what a hook saw to the caller's trail."""
+    names = [*filter(None, (call.caller.parent, call.caller.name))]
+    with call.store.reading():
+        heartbeat.record(call.store.sql, call.store.folder, names, call.cwd, call.now, seen)
 
 
 def wait(call: Call) -> None:

@@ -1,0 +1,180 @@
+"""The trail: what the hooks saw each agent do on each task. It stays on this machine.
+
+It is a folder of small JSON files beside the database, one for each agent and task. So no backup, export
+or sync can carry it, and recording never waits for the store's write lock. The tool hook loads this module,
+so it imports nothing that is slow to load.
+"""
+
+import json
+import os
+from binascii import crc32
+
+from waypost.db import location
+from waypost.db.lock import WriteLock
+from waypost.util import credentials
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Any
+
+    # One thing that a hook saw. Its `kind` is edit, command, todos, todo, plan, prompt, message or summary.
+    Observation = dict[str, Any]
+    Stored = dict[str, Any]
+
+MOST_TRAILS = 200
+DAYS_KEPT = 14
+_FILES, _COMMANDS, _TODOS, _PROMPTS = 100, 20, 30, 5
+# Characters that are kept of each text.
+_LENGTHS = {"line": 300, "output": 1500, "prompt": 600, "message": 2000, "plan": 4000, "summary": 4000}
+# A text is masked with this much beyond what is kept, so that the cut cannot hide a credential's shape.
+_MARGIN = 4000
+_PATIENCE_SECONDS = 0.5
+_DAY = 86_400_000
+
+
+def record(
+    folder: str, agent: str, task: str | None, worktree: str | None, now: int, seen: "Iterable[Observation]"
+) -> None:
+    """Add to the agent's trail on this task. A new one takes over what the agent did before its claim."""
+    path = _path(folder, agent, task)
+    with _lock(folder):
+        trail = _load(path, now)
+        if trail is None:
+            unclaimed = _path(folder, agent, None)
+            trail = _load(unclaimed, now) or {"since": now}
+            trail.pop("message", None)  # that was about earlier work
+            _remove(unclaimed)
+            _prune(folder, now)
+        trail.update(agent=agent, task=task, worktree=worktree or trail.get("worktree"), at=now)
+        for observation in seen:
+            _add(trail, observation, now)
+        _save(path, trail)
+    location.announce(folder)
+
+
+def read(folder: str, now: int, *, agent: str | None = None, task: str | None = None) -> "list[Stored]":
+    """The trails of this agent, on this task, or both. The one added to last comes first."""
+    start, end = f"{_token(agent)}." if agent else "", f".{_token(task)}.json" if task else ".json"
+    paths = (os.path.join(folder, location.TRAIL, name) for name in _names(folder) if name.startswith(start))
+    found = (trail for path in paths if path.endswith(end) and (trail := _load(path, now)))
+    return sorted(found, key=lambda trail: -trail["at"])
+
+
+def rewrite(folder: str, now: int, change: "Callable[[Stored], Stored | None]") -> int:
+    """Replace each trail by what `change` makes of it, or remove it for None. Returns how many changed."""
+    changed = 0
+    with _lock(folder):
+        for name in _names(folder):
+            path = os.path.join(folder, location.TRAIL, name)
+            before = _load(path, now) if name.endswith(".json") else None
+            after = before and change(json.loads(json.dumps(before)))
+            if after is None:
+                _remove(path)
+            elif after != before:
+                _save(path, after)
+            changed += after != before
+    return changed
+
+
+def _add(trail: "Stored", seen: "Observation", now: int) -> None:
+    match kind := seen["kind"]:
+        case "edit":
+            files, path = trail.setdefault("files", {}), _kept(seen["path"], "line")
+            files[path] = [files.pop(path, [0])[0] + 1, now]
+            trail["files"] = dict([*files.items()][-_FILES:])
+        case "command":
+            _add_command(trail, seen, now)
+        case "todos":
+            items = enumerate(seen["items"][:_TODOS])
+            trail["todos"] = {str(key): [_kept(text, "line"), state[:20]] for key, (text, state) in items}
+        case "todo":
+            todos, key = trail.setdefault("todos", {}), seen["id"][:40]
+            text, state = todos.pop(key, ["", ""]) if seen["state"] == "deleted" else todos.get(key, ["", ""])
+            if seen["state"] != "deleted" and (text := _kept(seen["text"], "line") or text):
+                todos[key] = [text, seen["state"][:20] or state]
+            trail["todos"] = dict([*todos.items()][-_TODOS:])
+        case "prompt":
+            trail["prompts"] = [*trail.get("prompts", ()), [_kept(seen["text"], kind), now]][-_PROMPTS:]
+        case _:
+            trail[kind] = [_kept(seen["text"], kind), now]
+
+
+def _add_command(trail: "Stored", seen: "Observation", now: int) -> None:
+    run = {"command": _kept(seen["command"], "line"), "exit_code": seen["exit_code"], "at": now}
+    run["failed"] = seen["failed"]
+    failure = trail.get("failure")
+    is_again = failure and failure["command"] == run["command"] and not failure["fixed"]
+    trail["commands"] = [*trail.get("commands", ()), run][-_COMMANDS:]
+    output = _kept(seen["output"], "output") if run["failed"] or seen["is_test"] else ""
+    if seen["is_test"]:
+        trail["test"] = run | {"output": output}
+    if run["failed"]:
+        times = trail["failure"]["times"] + 1 if is_again else 1
+        trail["failure"] = run | {"output": output, "times": times, "fixed": False}
+    elif is_again:
+        trail["failure"]["fixed"] = True
+
+
+def _kept(text: str, kind: str) -> str:
+    """The text, masked and cut to its bound. Of output it is the end that is kept."""
+    length = _LENGTHS[kind]
+    near = text[-length - _MARGIN :] if kind == "output" else text[: length + _MARGIN]
+    text = credentials.mask(near.encode(errors="replace").decode()).strip()
+    if len(text) <= length:
+        return text
+    return "…" + text[1 - length :] if kind == "output" else text[: length - 1] + "…"
+
+
+def _prune(folder: str, now: int) -> None:
+    """Make room for one more trail, and drop those that are too old."""
+    paths = [os.path.join(folder, location.TRAIL, name) for name in _names(folder)]
+    dated = sorted(((os.stat(path).st_mtime, path) for path in paths), reverse=True)
+    for place, (seconds, path) in enumerate(dated, 1):
+        if place >= MOST_TRAILS or now - seconds * 1000 > DAYS_KEPT * _DAY:
+            _remove(path)
+
+
+def _load(path: str, now: int) -> "Stored | None":
+    """None for a trail that is missing, too old, or cut short by a power cut."""
+    try:
+        with open(path, "rb") as file:
+            trail: Stored = json.loads(file.read())
+        return trail if now - trail["at"] <= DAYS_KEPT * _DAY else None
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def _save(path: str, trail: "Stored") -> None:
+    with open(path + ".new", "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(json.dumps(trail))
+    os.utime(path + ".new", (trail["at"] / 1000,) * 2)
+    os.replace(path + ".new", path)
+
+
+def _remove(path: str) -> None:
+    if os.path.lexists(path):
+        os.remove(path)
+
+
+def _names(folder: str) -> list[str]:
+    try:
+        return os.listdir(os.path.join(folder, location.TRAIL))
+    except OSError:
+        return []
+
+
+def _path(folder: str, agent: str, task: str | None) -> str:
+    return os.path.join(folder, location.TRAIL, f"{_token(agent)}.{_token(task or '')}.json")
+
+
+def _token(name: str) -> str:
+    """Any name as part of a file's name."""
+    data = name.encode(errors="replace")
+    return f"{crc32(data):08x}{crc32(data[::-1]):08x}"
+
+
+def _lock(folder: str) -> WriteLock:
+    """One writer of the trail at a time. A hook must not hang on a stopped one, so the wait is short."""
+    os.makedirs(os.path.join(folder, location.TRAIL), exist_ok=True)
+    return WriteLock(folder, _PATIENCE_SECONDS, location.TRAIL_LOCK)

@@ -1,0 +1,134 @@
+"""What a hook's input shows of an agent's work, in the one shape that the trail takes from every host.
+
+The tool hook loads this, so it stays light, and reads only the ends of a long output.
+"""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Observation = dict[str, Any]
+
+_EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "replace", "write_file", "StrReplace")
+_SHELLS = ("Bash", "Shell", "run_shell_command")
+_TODO_LISTS = ("TodoWrite", "update_plan", "write_todos")
+_PATCH_MARKS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+_TEST_RUNNERS = frozenset(
+    ("pytest", "py.test", "unittest", "tox", "nox", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest")
+)
+# These run tests when `test` or `check` is among their arguments.
+_BUILD_TOOLS = frozenset(
+    ("make", "just", "npm", "pnpm", "yarn", "bun", "deno", "cargo", "go", "mvn", "gradle", "gradlew",
+     "dotnet", "mix", "swift", "rake", "rails", "bazel", "zig", "playwright", "manage.py", "node")
+)  # fmt: skip
+_TEST_TARGETS = ("test", "--test", "check", "nextest")
+# Where the host gives no exit code, these near the end of the output mean that the command failed.
+_FAILURE_SIGNS = ("FAILED", "FAIL\t", "--- FAIL", "Traceback (most", "npm ERR!", "npm error", "make: ***")
+_ENDING = 6_000
+_LONGEST_PLAN = 20_000
+
+
+def observe(stage: str, given: "dict[str, Any]", event: str) -> "list[Observation]":
+    """Whatever the input has that the trail keeps. Input of another shape gives nothing."""
+    if stage == "tool":
+        return _of_tool(_text(given, "tool_name"), _part(given, "tool_input"), given)
+    if stage == "prompt":
+        # Gemini puts what our own hooks said in front, and Claude Code sends notices of its own as prompts.
+        prompt = _text(given, "prompt").rpartition("</hook_context>")[2].strip()
+        return _said("prompt", "" if prompt.startswith("<task-notification>") else prompt)
+    message = _text(given, "last_assistant_message", "prompt_response")
+    if summary := _text(given, "compact_summary") or (message.lstrip().startswith("<summary>") and message):
+        return _said("summary", summary.rpartition("<summary>")[2].partition("</summary>")[0])
+    is_own = given.get("agent_type") != "" and event != "StopFailure"  # not a helper's, nor the API's
+    return _said("message", message[-_ENDING:] if stage == "stop" and is_own else "")
+
+
+def _of_tool(tool: str, asked: "dict[str, Any]", given: "dict[str, Any]") -> "list[Observation]":
+    response = _part(given, "tool_response")
+    if tool in _SHELLS:
+        return _command(_text(asked, "command"), given)
+    if given.get("error") or response.get("error"):
+        return []
+    if tool in _EDITORS:
+        return _edits([_text(asked, "file_path", "notebook_path", "path")])
+    if tool == "apply_patch":
+        lines = _text(asked, "command").split("\n")
+        return _edits([line.partition(": ")[2].strip() for line in lines if line.startswith(_PATCH_MARKS)])
+    if tool in _TODO_LISTS and isinstance(todos := asked.get("todos", asked.get("plan")), list):
+        items = [(_text(one, "content", "step", "description"), _text(one, "status")) for one in todos[:100]]
+        return [{"kind": "todos", "items": [item for item in items if item[0]]}]
+    if tool in ("TaskCreate", "TaskUpdate"):
+        key = _text(asked, "taskId") or _text(_part(response, "task"), "id")
+        state = _text(asked, "status") or "pending" * (tool == "TaskCreate")
+        return [{"kind": "todo", "id": key, "text": _text(asked, "subject"), "state": state}]
+    if tool == "ExitPlanMode":
+        return _said("plan", _text(response, "plan"))
+    if tool == "exit_plan_mode":
+        return _said("plan", _plan_in(_text(response, "returnDisplay").partition("Plan approved: ")[2]))
+    return []
+
+
+def _command(command: str, given: "dict[str, Any]") -> "list[Observation]":
+    response = given.get("tool_response")
+    code: int | None = 0
+    if error := _text(given, "error"):  # Claude Code
+        first, _, rest = error[:100].partition("\n")
+        code = _number(first.removeprefix("Exit code "))
+        output = (error if code is None else error[len(first) + 1 :] if rest else "")[-_ENDING:]
+    elif isinstance(response, dict) and "llmContent" in response:  # Gemini
+        _, marked, rest = _text(response, "llmContent")[-200:].rpartition("\nExit Code: ")
+        error = _text(_part(response, "error"), "message")
+        code = _number(rest.partition("\n")[0]) if marked or error else 0
+        output = (_text(response, "returnDisplay") or _text(response, "llmContent"))[-_ENDING:]
+    elif isinstance(response, dict):
+        output = "\n".join(_text(response, name)[-_ENDING:] for name in ("stdout", "stderr"))
+    else:  # Codex gives the output alone
+        code, output = None, _text(given, "tool_response", "tool_output")[-_ENDING:]
+    is_test = _is_test(command)
+    # A pipe into `tail` hides a test run's exit code.
+    is_unsure = code is None or (is_test and "|" in command)
+    failed = bool(error or code or (is_unsure and any(sign in output[-1500:] for sign in _FAILURE_SIGNS)))
+    run = {"command": command, "exit_code": None if failed and not code else code, "failed": failed}
+    return [{"kind": "command", **run, "output": output, "is_test": is_test}] if command else []
+
+
+def _is_test(command: str) -> bool:
+    for part in command[:2000].replace("&&", ";").replace("|", ";").replace("\n", ";").split(";"):
+        words = [word.rpartition("/")[2] for word in part.split() if "=" not in word][:6]
+        if words[:1] in (["git"], ["grep"], ["rg"], ["echo"], ["cat"], ["which"]) or "install" in words:
+            continue
+        is_target = any(word.partition(":")[0] in _TEST_TARGETS for word in words)
+        if _TEST_RUNNERS.intersection(words) or (is_target and _BUILD_TOOLS.intersection(words)):
+            return True
+    return False
+
+
+def _plan_in(path: str) -> str:
+    """Gemini names the file that holds the approved plan."""
+    try:
+        with open(path if path.endswith(".md") else "", errors="replace") as file:
+            return file.read(_LONGEST_PLAN)
+    except (OSError, ValueError):
+        return ""
+
+
+def _edits(paths: list[str]) -> "list[Observation]":
+    return [{"kind": "edit", "path": path} for path in paths[:200] if path and "\0" not in path]
+
+
+def _said(kind: str, text: str) -> "list[Observation]":
+    return [{"kind": kind, "text": text}] if text.strip() else []
+
+
+def _number(text: str) -> int | None:
+    return int(text) if text.isascii() and text.isdecimal() and len(text) < 10 else None
+
+
+def _part(given: "dict[str, Any]", key: str) -> "dict[str, Any]":
+    return part if isinstance(part := given.get(key), dict) else {}
+
+
+def _text(given: object, *keys: str) -> str:
+    """The first of these keys that holds text."""
+    values = (given.get(key) for key in keys) if isinstance(given, dict) else ()
+    return next((value for value in values if isinstance(value, str) and value), "")
