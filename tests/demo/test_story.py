@@ -91,7 +91,7 @@ def test_the_story_plays_to_its_end_and_goes_on(stage):
     assert stage.listed("claims")
     assert stage.states == {"working", "waiting", "lapsed"}
     raised = {kind for item, kind in stage.raised.items() if item not in at_opening}
-    assert raised == set(inbox.KINDS) - {"conflict"}  # which takes a second machine
+    assert raised == set(inbox.KINDS) - {"conflict", "redaction"}  # which take a second machine
 
 
 def test_the_persons_word_reaches_the_agents(stage):
