@@ -6,26 +6,52 @@ from waypost import limits, settings
 from waypost.db import rows
 from waypost.db.call import Call
 from waypost.db.tables import CheckpointRow, TaskRow
+from waypost.errors import BadInput
+from waypost.hints import Hint
 from waypost.operations import messages
 from waypost.records import Checkpoint
 from waypost.system import git
 from waypost.util.times import MINUTE
-from waypost.work import lookup, ownership, task_records
+from waypost.work import lookup, own_task, ownership, task_records
 
 
-def checkpoint(call: Call, task_id: str | None = None, *, next: str, done: str = "") -> Checkpoint:
-    """Say where a task stands, or without one where the caller does. It replaces the last checkpoint."""
-    said = {"done": limits.text(done, "done text"), "next": limits.text(next, "next step", required=True)}
+def checkpoint(
+    call: Call, task_id: str | None = None, *, next: str | None = None, done: str = ""
+) -> Checkpoint:
+    """Say where a task stands: by default the caller's only claim, and failing that the caller itself.
+
+    Without `next`, the last next step stays.
+    """
+    said = {
+        "done": limits.text(done, "done text"),
+        "next": "" if next is None else limits.text(next, "next step", required=True),
+    }
+    if not any(said.values()):
+        raise BadInput(
+            "A checkpoint says what is done, what is next, or both.",
+            Hint("save one", "checkpoint", done="TEXT", next="TEXT"),
+        )
+    task_id = own_task.find(call, task_id)
     with messages.keeping_late_text(call, "checkpoint", **said), call.writing(with_checkout=True):
         row = None if task_id is None else lookup.require(call, task_id)
         if row:
             ownership.require_authority(call, row)
-        return save(call, "checkpoint", row, said | call.checkout()._asdict())
+        step = {"next": said["next"] or _last_next(call, row)}
+        return save(call, "checkpoint", row, said | step | call.checkout()._asdict())
+
+
+def _last_next(call: Call, row: TaskRow | None) -> str:
+    last = (
+        task_records.checkpoint_on(call, row.id)
+        if row
+        else task_records.own_checkpoint(call, call.caller.name)
+    )
+    return last.next if last else ""
 
 
 def hand_off(
     call: Call,
-    task_id: str,
+    task_id: str | None = None,
     *,
     done: str,
     next: str,
@@ -41,6 +67,7 @@ def hand_off(
         "unsure": limits.text(unsure, "unsure text"),
     }
     to = None if to is None else limits.name(to, "name to hand off to")
+    task_id = own_task.require(call, task_id, ending=True)
     facts = git_facts(call, task_id)
     with messages.keeping_late_text(call, "handoff", **said), call.writing():
         row = lookup.require(call, task_id)
@@ -84,7 +111,9 @@ def save(call: Call, action: str, row: TaskRow | None, fields: dict[str, Any]) -
     return task_records.checkpoint_record(rows.require(call, CheckpointRow, saved))
 
 
-def submit(call: Call, task_id: str, *, done: str, tried: str = "", unsure: str = "") -> Checkpoint:
+def submit(
+    call: Call, task_id: str | None = None, *, done: str, tried: str = "", unsure: str = ""
+) -> Checkpoint:
     """Give up the claim and ask for a review, recording the branch and commit."""
     from waypost.operations import status  # `claim` loads this module, and needs none of that
 
@@ -93,6 +122,7 @@ def submit(call: Call, task_id: str, *, done: str, tried: str = "", unsure: str 
         "tried": limits.text(tried, "tried text"),
         "unsure": limits.text(unsure, "unsure text"),
     }
+    task_id = own_task.require(call, task_id, ending=True)
     facts = git_facts(call, task_id)
     late = messages.keeping_late_text(call, "submission", **said)
     with status.reminding(call, [task_id]), late, call.writing():
