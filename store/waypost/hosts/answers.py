@@ -109,6 +109,8 @@ def respond(session: Session, signal: Signal) -> tuple[str, Receipt]:
         session.run(hooks.leave, signal.subagent or signal.session_id, cleared=signal.reason == "clear")
     elif signal.stage == "stop":
         session.run(hooks.wait)
+    elif signal.stage in ("before", "compact"):
+        pass
     elif signal.event in _BEFORE_COMPACTION:
         session.run(hooks.owe_briefing)
     elif (

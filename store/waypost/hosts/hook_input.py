@@ -10,7 +10,9 @@ HOSTS = ("claude", "codex", "gemini", "cursor")
 STAGES = {
     "start": "SessionStart",
     "prompt": "UserPromptSubmit",
+    "before": "PreToolUse",
     "tool": "PostToolUse",
+    "compact": "PreCompact",
     "stop": "Stop",
     "end": "SessionEnd",
 }

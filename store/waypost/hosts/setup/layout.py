@@ -32,13 +32,24 @@ _CODEX_HOOKS = (
     Hook("SessionEnd", "end"),
 )
 HOOKS = {
-    "claude": (*_CODEX_HOOKS, Hook("PostToolUseFailure", "tool")),
-    "codex": _CODEX_HOOKS,
+    "claude": (
+        *_CODEX_HOOKS,
+        Hook("PostToolUseFailure", "tool"),
+        # A subagent can reach us in these two ways, and neither says who is calling.
+        Hook("PreToolUse", "before", matcher="^(Bash|mcp__waypost__.*)$"),
+        Hook("PreCompact", "compact"),
+        Hook("PostCompact", "compact"),
+        Hook("StopFailure", "stop"),
+        # Esc sends no event. This comes once the prompt has stood idle for a minute.
+        Hook("Notification", "stop", matcher="idle_prompt"),
+    ),
+    "codex": (*_CODEX_HOOKS, Hook("Interrupt", "stop")),
     "gemini": (
         Hook("SessionStart", "start"),
         # With the trigger "auto" it fires before every model call, whether or not anything is compressed.
         Hook("PreCompress", "start", matcher="manual"),
         Hook("BeforeAgent", "prompt"),
+        Hook("BeforeTool", "before", matcher="invoke_agent"),
         Hook("AfterTool", "tool"),
         Hook("AfterAgent", "stop"),
         Hook("SessionEnd", "end"),

@@ -75,7 +75,7 @@ class Hooks:
         return f"waypost hook {hook.stage} --host {self.host}"
 
     def _entry(self, hook: Hook) -> dict[str, object]:
-        seconds = 3 if hook.stage == "end" else 10  # Codex allows no more at the end
+        seconds = 3 if hook.stage == "end" or hook.event == "Interrupt" else 10  # Codex caps it at the end
         handler = {"command": self._command(hook), "timeout": seconds}
         if self.host == "cursor":
             return handler
