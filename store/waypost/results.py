@@ -206,11 +206,23 @@ class FileChange(Frozen):
     removed: int | None
 
 
+class EarlierWork(Frozen):
+    """What an earlier holder left on another branch or in another worktree, and the present work lacks."""
+
+    holder: str
+    worktree: str | None
+    branch: str | None
+    commits: tuple[Commit, ...] = ()  # newest first
+    uncommitted: tuple[str, ...] = ()  # in its worktree, now
+    remarks: tuple[str, ...] = ()
+
+
 class Changes(Frozen):
     commits: tuple[Commit, ...] = ()
     files: tuple[FileChange, ...] = ()
     uncommitted: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
+    earlier: tuple[EarlierWork, ...] = ()
 
 
 class Diff(Frozen):

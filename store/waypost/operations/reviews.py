@@ -52,10 +52,17 @@ def send_back(call: Call, task_id: str, *, reason: str) -> Task:
     return lookup.task(call, row.id)
 
 
-@writing
 def reassign(call: Call, task_id: str, *, to: str, reason: str = "") -> Task:
     """Reserve the task for another agent, with what the last one left. A claim on it ends."""
     to, reason = limits.name(to), limits.text(reason, "reason")
+    with call.store.reading():
+        row = lookup.require(call, task_id)
+    facts = handoffs.git_facts(call, row.id) if row.claim else {}
+    with call.writing():
+        return _reassign(call, row.id, to, reason, facts)
+
+
+def _reassign(call: Call, task_id: str, to: str, reason: str, facts: dict[str, Any]) -> Task:
     row = lookup.require(call, task_id)
     ownership.require_unfinished(row)
     if row.status != "review":
@@ -77,9 +84,8 @@ def reassign(call: Call, task_id: str, *, to: str, reason: str = "") -> Task:
     )
     _mark_seen(call, task_records.latest_handover(call, row.id))
     step = reason or (left and left.next) or "Carry the work on."
-    handoffs.save(
-        call, "handoff", row, _facts(left) | {"next": step, "to": to, "seen": not call.caller.is_agent}
-    )
+    facts = _facts(left) | ({"dirty_unknown": None} | facts if facts.get("worktree") else {})
+    handoffs.save(call, "handoff", row, facts | {"next": step, "to": to, "seen": not call.caller.is_agent})
     return lookup.task(call, row.id)
 
 

@@ -97,6 +97,10 @@ def review_sheet(
         ),
         _questions(work.questions, now),
         Section("git", "Git", _git(work, changed, most_files), (totals, "muted")),
+        *(
+            Section("earlier work", "Earlier work", tasks.earlier_lines(one), (one_line(one.holder), "muted"))
+            for one in (changed.earlier if changed else ())
+        ),
         Section("description", "Asked for", [prose(task.description)]),
         _left_out(work.left_out, rest),
     )
@@ -283,7 +287,7 @@ def _git(work: Review, changed: Changes | None, most_files: int) -> Iterator[Lin
         size: Spans = (("  binary", "muted"),) if one.added is None else counts
         yield Line(((one.path, "plain"), *size), ("Changed", "muted"))
     yield _more(len(changed.files) - most_files, fitting.everything(work.record.id, "review"))
-    left = work.handover
+    left = work.handover if work.handover and work.handover.worktree == work.worktree else None
     yield tasks.uncommitted(
         changed.uncommitted or (left.dirty_files if left else ()),
         is_unknown=bool(left and left.dirty_unknown),

@@ -8,7 +8,7 @@ from waypost.records import Checkpoint, Claim, Link, Page, Task, Verification
 from waypost.render.layout import indented, joined, line_text, lines, listed
 from waypost.render.paint import accent, bad, faint, painted
 from waypost.render.spans import NOTHING, STATES, Line, Span, fact, prose, state_word, tone
-from waypost.results import Branch, Held
+from waypost.results import Branch, EarlierWork, Held
 from waypost.system.processes import this_machine
 from waypost.util.text import one_line
 from waypost.util.times import age, local
@@ -162,6 +162,23 @@ def checkpoint_lines(point: Checkpoint, *, with_git: bool = True) -> list[Line]:
             place("Left on", point.branch, point.commit, point.worktree),
             uncommitted(point.dirty_files, is_unknown=point.dirty_unknown),
         ]
+    return [one for one in found if one]
+
+
+def earlier_lines(work: EarlierWork, most_commits: int = 10) -> list[Line]:
+    """Where an earlier holder worked, and what is there that the present work lacks."""
+    more = len(work.commits) - most_commits
+    found = [
+        fact("Branch", work.branch),
+        fact("Worktree", work.worktree),
+        *(
+            fact("Commit", f"{one.id[:8]} {one_line(one.subject, 200)}")
+            for one in work.commits[:most_commits]
+        ),
+        fact("Commit", f"and {more:,} more" * (more > 0)),
+        uncommitted(work.uncommitted, is_unknown=False),
+        *(Line(((one_line(remark), "warning"),)) for remark in work.remarks),
+    ]
     return [one for one in found if one]
 
 

@@ -3,6 +3,7 @@
 import os
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from waypost.db import rows
@@ -10,11 +11,11 @@ from waypost.db.call import Call, reading
 from waypost.db.tables import CheckpointRow, DecisionRow, KnowledgeRow
 from waypost.knowledge import decisions, staleness, standing
 from waypost.records import Commit, Page
-from waypost.results import Changes, Diff, FileChange, Flagged, Review
+from waypost.results import Changes, Diff, EarlierWork, FileChange, Flagged, Review
 from waypost.system import git
 from waypost.util import globs
 from waypost.util.text import encodable, one_line
-from waypost.views import kinds
+from waypost.views import kinds, takeover
 from waypost.work import lookup, ownership, task_records
 
 
@@ -92,11 +93,19 @@ class _Span(NamedTuple):
 
 
 def changes(call: Call, task_id: str) -> Changes:
-    """The commits and files of a task's work since its claim."""
+    """The commits and files of a task's work since its claim, and what earlier holders left elsewhere."""
     try:
-        return _changes(call, task_id)
+        found = _changes(call, task_id)
     except git.GitFailed as error:
-        return Changes(remarks=(f"What the work changed is unknown. {error.cause}",))
+        found = Changes(remarks=(f"What the work changed is unknown. {error.cause}",))
+    return replace(found, earlier=earlier_work(call, task_id))
+
+
+def earlier_work(call: Call, task_id: str) -> tuple[EarlierWork, ...]:
+    """What earlier holders left elsewhere, the latest first. Git is asked only if there were any."""
+    with call.store.reading():
+        places = takeover.places(call, lookup.require(call, task_id))
+    return takeover.left_behind(call, *places)
 
 
 def _changes(call: Call, task_id: str) -> Changes:
