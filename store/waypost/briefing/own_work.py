@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from waypost.briefing import checkouts, gist
 from waypost.briefing.budget import Entry, Need, spelled
+from waypost.callers import presence
 from waypost.db import activity, queries
 from waypost.db.call import Call
 from waypost.db.events import Event
@@ -18,7 +20,7 @@ from waypost.render.spans import NOTHING
 from waypost.util.text import one_line
 from waypost.util.times import age, to_datetime
 from waypost.views import sentences
-from waypost.work import frontier, task_records
+from waypost.work import frontier, ownership, task_records
 
 _SHORT = 400
 _CHANGES = 8
@@ -26,15 +28,30 @@ _LINKS = 8
 _RELATIONS = ("parent", "discovered", "discovered-from", "blocks")
 
 
-def entries(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
+def entries(
+    call: Call, task: Task, now: datetime, deadline: float | None, *, just_claimed: bool
+) -> Iterator[Entry]:
+    """Git has until `deadline`, and with None it is not asked."""
     top = Entry(f"- {tasks.line(task, now)}", Need.VITAL, task.id)
     yield top
     point = task_records.checkpoint_on(call, task.id)
+    claims = [
+        state for event, state in ownership.states_of(call, task.id) if event.action in ("claim", "take")
+    ]
+    has_past = task.status != "closed" and (len(claims) > 1 or point or not just_claimed)
+    seen = gist.on_task(call, task) if has_past else ()
+    state, where = checkouts.State(), ""
+    if has_past and deadline and (claim := task.claim) and claim.worktree and claim.machine == call.machine:
+        base = next((one.get("commit") for one in claims if one.get("branch") == claim.branch), None)
+        state = checkouts.read(call, claim.worktree, base if isinstance(base, str) else None, deadline)
+        where = f" in {one_line(claim.worktree)}" * (claim.worktree != call.worktree)
     parts = (
         *_next_move(call, task, now),
         *(checkpoint(point, now) if point else ()),
         *_attempts(call, task, point),
         *_asked_for(task),
+        *checkouts.entries(state, where=where),
+        *gist.entries(seen, now),
         *_reading(call, task),
         *_verified(call, task, now),
         *_plan(call, task),
@@ -48,7 +65,7 @@ def entries(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
     )
     for part in parts:
         if part.text:
-            part.under = top
+            part.under = part.under or top
             yield part
 
 
@@ -71,6 +88,9 @@ def _next_move(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
     elif task.ready and not (claim and claim.holder == me):
         whose = f"{claim.holder}'s claim has lapsed" if claim else "It is free"
         yield Entry(indented(call.worded(f"{whose}.", Hint("take it", "claim", task.id))), Need.VITAL)
+    elif claim and claim.state != "held" and claim.holder != me and presence.of(call, claim.holder) == "gone":
+        hint = Hint("carry on with it", "claim", task.id, take=True)
+        yield Entry(indented(call.worded(f"{claim.holder}'s process has ended.", hint)), Need.VITAL)
     elif claim and claim.holder != me:
         seen = f", last seen {age(claim.last_seen, now)} ago" if claim.last_seen else ""
         hint = Hint("take it, only if you replace that session", "claim", task.id, take=True)

@@ -1,11 +1,13 @@
 """Builds a briefing, for an agent or for one task."""
 
+import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 from waypost import limits, settings
 from waypost.briefing import sections
 from waypost.briefing.budget import Section, fit, left_out
+from waypost.callers import presence
 from waypost.db import location, posts
 from waypost.db.call import Call, Caller
 from waypost.db.events import AGENT
@@ -23,6 +25,8 @@ from waypost.views import news
 from waypost.work import frontier, lookup
 
 _MOST_IN_FOCUS = 5
+# All of a briefing's git calls end by then, which leaves the start hook time to answer.
+_GIT_SECONDS = 3.0
 _HEARD = ("invariants", "decisions", "memories")
 
 Read = TypeVar("Read")
@@ -38,6 +42,7 @@ class Briefed(NamedTuple):
 
 def prime(call: Call, *, task: str | None = None, budget: int | None = None) -> Briefed:
     """All that the caller must know to resume, with `task` as its work if one is named."""
+    deadline = time.monotonic() + _GIT_SECONDS
     unchecked = staleness.refresh(call)
     with call.store.reading():
         budget, now = _budget(call, budget), to_datetime(call.now)
@@ -45,7 +50,8 @@ def prime(call: Call, *, task: str | None = None, budget: int | None = None) -> 
         delivery = news.pending(call, budget // 3)
         parts = [
             sections.invariants(call),
-            sections.work(call, heading, focus, now, own_state=True),
+            sections.work(call, heading, focus, now, deadline, own_state=True),
+            sections.unclaimed_work(call, focus, now, deadline),
             sections.messages(call, delivery, now, recent_too=True),
             *sections.knowledge_for(call, focus, now, budget),
             sections.others(call, focus, now),
@@ -74,14 +80,19 @@ def despite(call: Call, trouble: str) -> str:
     heading, focus = attempt("your work", lambda: _focus(call)) or ("", ())
     readers: dict[str, Callable[[], Sequence[Section]]] = {
         "invariants": lambda: [sections.invariants(call)],
-        "your work": lambda: [sections.work(call, heading, focus, now, own_state=True)],
+        "your work": lambda: [
+            sections.work(call, heading, focus, now, None, own_state=True),
+            sections.unclaimed_work(call, focus, now, None),
+        ],
         "decisions and memories": lambda: sections.knowledge_for(call, focus, now, budget),
         "others' work": lambda: [sections.others(call, focus, now)],
         "blocked tasks": lambda: [sections.blocked(call, focus)],
         "ready tasks": lambda: [sections.ready(call, now)],
     }
     parts = [part for name, read in readers.items() for part in attempt(name, read) or ()]
-    skipped = ", ".join(dict.fromkeys((*unread, "news", "the check for stale records")))
+    skipped = ", ".join(
+        dict.fromkeys((*unread, "news", "commits and uncommitted files", "the check for stale records"))
+    )
     notice = call.worded(f"This briefing skipped: {skipped}. {trouble}", Hint("get all of it", "prime"))
     header = _title(call) if call.caller.anonymous else _header(call)
     return fit(lines(header, notice), [*parts, sections.how_to_record(call)], budget, call.wording).text
@@ -89,6 +100,7 @@ def despite(call: Call, trouble: str) -> str:
 
 def on_claim(call: Call, task_id: str, opening: str) -> Briefed:
     """What the new holder must know of this one task."""
+    deadline = time.monotonic() + _GIT_SECONDS
     unchecked = staleness.refresh(call)
     with call.store.reading():
         budget, now = _budget(call, None), to_datetime(call.now)
@@ -96,7 +108,7 @@ def on_claim(call: Call, task_id: str, opening: str) -> Briefed:
         delivery = news.pending(call, budget // 3)
         parts = [
             sections.invariants(call),
-            sections.work(call, "## Your work", focus, now, own_state=False),
+            sections.work(call, "## Your work", focus, now, deadline, own_state=False),
             sections.messages(call, delivery, now, recent_too=False),
             *sections.knowledge_for(call, focus, now, budget, only_related=True),
         ]
@@ -132,9 +144,10 @@ def _focus(call: Call) -> tuple[str, Sequence[Task]]:
     here = frontier.claimed_rows().where(TaskRow.worktree == worktree, TaskRow.machine == call.machine)
     left = lookup.tasks(call, call.store.rows(here.order_by(TaskRow.since.desc())))
     # A person's claim is not left behind, and another's next step is shown only while that is cheap.
-    lapsed = [task for task in left if task.claim and task.claim.state == "lapsed"]
-    leased = [task for task in left if task.claim and task.claim.state != "held" and not call.caller.parent]
-    return "## Left in this worktree by another session", lapsed[:_MOST_IN_FOCUS] or leased[:1]
+    leased = [task for task in left if task.claim and task.claim.state != "held"]
+    gone = [task for task in leased if task.claim and presence.of(call, task.claim.holder) == "gone"]
+    leased = [] if call.caller.parent else leased
+    return "## Left in this worktree by another session", gone[:_MOST_IN_FOCUS] or leased[:1]
 
 
 def _title(call: Call) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 
-from waypost.briefing import own_work
+from waypost.briefing import checkouts, gist, own_work
 from waypost.briefing.budget import Entry, Need, Section, spelled
+from waypost.callers import presence
 from waypost.db import rows
 from waypost.db.call import Call
 from waypost.db.tables import TaskRow
@@ -62,13 +63,34 @@ def invariants(call: Call) -> Section:
     )
 
 
-def work(call: Call, heading: str, focus: Sequence[Task], now: datetime, *, own_state: bool) -> Section:
-    entries = [entry for task in focus for entry in own_work.entries(call, task, now)]
+def work(
+    call: Call, heading: str, focus: Sequence[Task], now: datetime, deadline: float | None, *, own_state: bool
+) -> Section:
+    entries = [
+        entry
+        for task in focus
+        for entry in own_work.entries(call, task, now, deadline, just_claimed=not own_state)
+    ]
     if own_state and (point := task_records.own_checkpoint(call, call.caller.name)):
         top = Entry("- Your own checkpoint", Need.VITAL, point.id)
         entries += [top, *(part for part in own_work.checkpoint(point, now) if part.text)]
     command = spelled(call.wording, "show", focus[0].id if len(focus) == 1 else "ID")
     return Section("work", heading, ("line on the work", "lines on the work"), command, entries)
+
+
+def unclaimed_work(call: Call, focus: Sequence[Task], now: datetime, deadline: float | None) -> Section:
+    """What the caller, or the session that it follows in this worktree, did with no claim."""
+    section = Section("trail", "## Recent work here, on no task", None, "")
+    holders = [task.claim.holder for task in focus if task.claim]
+    if call.caller.name in holders:
+        return section
+    is_free = all(task.claim and presence.of(call, task.claim.holder) == "running" for task in focus)
+    trail = gist.without_task(call, or_left_here=is_free and not call.caller.parent)
+    if trail and (said := [*gist.entries([trail], now)]):
+        if deadline and call.worktree and not focus:
+            section.entries += checkouts.entries(checkouts.read(call, call.worktree, None, deadline))
+        section.entries += said
+    return section
 
 
 def messages(call: Call, delivery: Delivery, now: datetime, *, recent_too: bool) -> Section:

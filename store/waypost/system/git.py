@@ -246,12 +246,13 @@ def checkout(cwd: str) -> Checkout:
     return Checkout(worktree, named, resolve(cwd, "HEAD"))
 
 
-def dirty_files(worktree: str | None) -> list[str]:
+def dirty_files(worktree: str | None, *, deadline: float | None = None) -> list[str]:
     """The paths with uncommitted changes, untracked ones included. A worktree that is gone has none."""
     if worktree is None or "\0" in worktree or not is_checkout(on_disk(worktree)):
         return []
     try:
-        status = ask(worktree, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal")
+        form = ("--porcelain", "-z", "--no-renames", "--untracked-files=normal")
+        status = ask(worktree, "status", *form, deadline=deadline)
     except GitFailed as error:
         if "must be run in a work tree" in error.cause:  # its .git file points to a bare repository
             return []
