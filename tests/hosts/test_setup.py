@@ -200,7 +200,7 @@ def test_from_a_worktree_no_project_file_holds_a_path(repo):
     for host in HOSTS:
         install(str(linked / "src"), host)
     written = [path for path in linked.rglob("*") if path.is_file() and path.name != ".git"]
-    assert len(written) == 11
+    assert len(written) == 14
     assert not any(str(repo.parent) in path.read_text() for path in written)
     assert str(repo / ".git/waypost") in (repo / "../home/config.toml").read_text()
 

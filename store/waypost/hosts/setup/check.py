@@ -9,9 +9,10 @@ from typing import Literal
 
 from waypost.errors import BadInput
 from waypost.hosts.hook_input import HOSTS
-from waypost.hosts.setup import codex, files, json_text, layout
+from waypost.hosts.setup import codex, files, json_text, layout, permissions
+from waypost.hosts.setup.install import has_declined
 from waypost.hosts.setup.layout import Placed, Project
-from waypost.hosts.setup.parts import SERVER
+from waypost.hosts.setup.parts import SERVER, Hooks, Part
 from waypost.operations import supervision
 from waypost.session import Session
 from waypost.system import git
@@ -21,6 +22,7 @@ State = Literal["ok", "todo", "broken"]
 _Found = tuple[str, State, str]
 
 _AGENTS_READ = 1000
+_NEEDED_STAGES = ("start", "prompt", "tool", "stop", "end")
 _FIRST_RUN = {
     "claude": "Start Claude Code here and trust the folder.",
     "codex": "Start Codex here, trust the project, then trust each Waypost hook in /hooks.",
@@ -50,8 +52,11 @@ def findings(cwd: str, host: str) -> tuple[Finding, ...]:
     found = [_program(), _store(project, host)]
     try:
         placed = layout.placed(project, host)
+        if has_declined(project, host):
+            placed = [(name, part) for name, part in placed if part.label != permissions.LABEL]
+            found.append((permissions.LABEL, "ok", "Permissions were declined, so setup grants none."))
         found += [_part(project, host, one) for one in placed]
-        if all(state == "ok" for _, state, _ in found[2:]):
+        if all(state != "broken" for _, state, _ in found[2:]):
             found += [*_overrides(project, host), *_unshared(project, placed), _fired(cwd, project, host)]
     except BadInput as error:
         found.append(("settings", "broken", error.message))
@@ -80,13 +85,26 @@ def _part(project: Project, host: str, placed: Placed) -> _Found:
         file = files.read(project.root, name)
         with files.naming(file):
             is_whole = part.add(file.text or "") == file.text
+            still_works = not is_whole and _still_works(part, file.text or "")
     except BadInput as error:
         return "settings", "broken", error.message
+    if still_works and part.label == permissions.LABEL:
+        fix = f"Run `waypost setup {host}` again, with --no-permissions to decline them."
+        return part.label, "todo", f"Permissions are missing or outdated, so the host may ask more. {fix}"
+    if still_works:
+        return part.label, "todo", f"{name}: {part.label} outdated. Run `waypost setup {host}` again."
     if not is_whole:
-        return part.label, "broken", f"{name}: {part.label} missing or outdated. Run `waypost setup {host}`."
+        return part.label, "broken", f"{name}: {part.label} missing. Run `waypost setup {host}`."
     if file.encoding != "utf-8":
         return "settings", "broken", f"{name} is {file.encoding.upper()}, but hosts read UTF-8. Save it so."
     return part.label, "ok", f"{name}: {part.label}."
+
+
+def _still_works(part: Part, text: str) -> bool:
+    """Whether a part that is not as `setup` would write it now does its job, as an earlier release's does."""
+    if isinstance(part, Hooks):
+        return all(f"waypost hook {stage}" in text for stage in _NEEDED_STAGES)
+    return part.label == permissions.LABEL or part.strip(text) != text
 
 
 def _overrides(project: Project, host: str) -> Iterator[_Found]:

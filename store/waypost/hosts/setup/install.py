@@ -10,7 +10,7 @@ from typing import Literal
 
 from waypost.errors import BadInput
 from waypost.hosts.hook_input import HOSTS
-from waypost.hosts.setup import files, layout
+from waypost.hosts.setup import files, layout, permissions
 from waypost.hosts.setup.files import Edit, File
 from waypost.hosts.setup.layout import Placed, Project
 from waypost.hosts.setup.parts import Instructions, Part
@@ -24,35 +24,45 @@ class Change:
     parts: tuple[str, ...]
 
 
-def install(cwd: str, host: str) -> tuple[Change, ...]:
-    """Also makes the store, if there is none."""
+def install(cwd: str, host: str, allow: bool | None = None) -> tuple[Change, ...]:
+    """Also makes the store, if there is none. `allow` is about permissions; None keeps the last choice."""
     project = layout.find_project(cwd)
     if project.root == Path.home().resolve():
         raise BadInput("This is your home folder, whose settings apply everywhere. Run this in a project.")
+    if allow is None:
+        allow = not has_declined(project, host)
     if not project.has_store:
         # A file that is refused must leave no store behind.
-        files.require_writable([edit for edit, _ in _additions(project, host)])
+        files.require_writable([edit for edit, _ in _updates(project, host, allow)])
         Session.make_store(cwd)
         project = layout.find_project(cwd)
-    additions, originals = _additions(project, host), Originals(project.store)
+    updates, originals = _updates(project, host, allow), Originals(project.store)
+    edits = [edit for edit, _ in updates]
     empty = [
         folder
-        for edit, _ in additions
+        for edit in edits
         for folder in _folders(project, edit.file)
         if folder.is_dir() and not any(folder.iterdir())
     ]
-    files.write([edit for edit, _ in additions])
+    _write(project, edits, originals)
     for folder in empty:
         originals.keep(folder, "")
-    for (file, text), parts in additions:
-        if _stripped(file.text or "", parts) == (file.text or ""):
-            is_lost = (_stripped(text or "", parts) or None) != file.text
-            originals.keep(file.path, file.text if is_lost else None)
+    for (file, text), parts in updates:
+        original = _original(file, parts, originals)
+        is_lost = (_stripped(text or "", parts) or None) != original
+        originals.keep(file.path, original if is_lost else None)
+    originals.keep(_declined(host), None if allow else "")
     originals.save()
     return tuple(
-        _change(edit, [part for part in parts if part.add(edit.file.text or "") != (edit.file.text or "")])
-        for edit, parts in additions
+        _change(edit, [part for part in parts if _updated(before, [part], allow) != before])
+        for edit, parts in updates
+        for before in [edit.file.text or ""]
     )
+
+
+def has_declined(project: Project, host: str) -> bool:
+    """Whether the person said, in this clone, that the host is to be granted no permissions."""
+    return Originals(project.store).take(_declined(host)) is not None
 
 
 def remove(cwd: str, host: str) -> tuple[Change, ...]:
@@ -68,27 +78,52 @@ def remove(cwd: str, host: str) -> tuple[Change, ...]:
     for file, parts in _by_file(project, [*layout.placed(project, host), *elsewhere]):
         text = file.text or ""
         with files.naming(file):
-            if str(file.path) in shared or (rest := _stripped(text, parts)) == text:
+            if str(file.path) in shared or _stripped(text, parts) == text:
                 continue
-            original = originals.take(file.path)
-            # The saved text is used only while it still says what the file says.
-            is_current = original is not None and _comes_to(original, parts, rest)
-            edits.append(Edit(file, original if is_current else rest or None))
+            edits.append(Edit(file, _original(file, parts, originals)))
             changes.append(_change(edits[-1], [part for part in parts if part.strip(text) != text]))
-    files.write(edits)
-    emptied = {folder for file, text in edits if text is None for folder in _folders(project, file)}
-    files.remove_if_empty({folder for folder in emptied if originals.take(folder) is None})
+    _write(project, edits, originals)
+    originals.take(_declined(host))
     originals.save()
     return tuple(changes)
 
 
-def _additions(project: Project, host: str) -> list[tuple[Edit, list[Part]]]:
-    additions = []
+def _declined(host: str) -> str:
+    return f"no permissions for {host}"
+
+
+def _write(project: Project, edits: Sequence[Edit], originals: "Originals") -> None:
+    files.write(edits)
+    emptied = {folder for file, text in edits if text is None for folder in _folders(project, file)}
+    for folder in sorted(emptied, reverse=True):
+        if folder.is_dir() and not any(folder.iterdir()) and originals.take(folder) is None:
+            files.remove_if_empty({folder})
+
+
+def _updates(project: Project, host: str, allow: bool) -> list[tuple[Edit, list[Part]]]:
+    updates = []
     for file, parts in _by_file(project, layout.placed(project, host)):
         with files.naming(file):
-            if (text := _added(file.text or "", parts)) != file.text:
-                additions.append((Edit(file, text), parts))
-    return additions
+            if (text := _updated(file.text or "", parts, allow)) != (file.text or ""):
+                updates.append((Edit(file, text or None), parts))
+    return updates
+
+
+def _updated(text: str, parts: Sequence[Part], allow: bool) -> str:
+    for part in parts:
+        text = part.add(text) if allow or part.label != permissions.LABEL else part.strip(text)
+    return text
+
+
+def _original(file: File, parts: Sequence[Part], originals: "Originals") -> str | None:
+    """The file without our parts. The saved text is used only while it still says what the file says."""
+    saved, rest = originals.take(file.path), _stripped(file.text or "", parts)
+    if rest == (file.text or ""):
+        return file.text
+    with suppress(files.Unreadable):
+        if saved is not None and _round_trip(saved, parts) in (rest, _round_trip(rest, parts)):
+            return saved
+    return rest or None
 
 
 def _by_file(project: Project, placed: Iterable[Placed]) -> list[tuple[File, list[Part]]]:
@@ -101,23 +136,15 @@ def _by_file(project: Project, placed: Iterable[Placed]) -> list[tuple[File, lis
     return list(grouped.values())
 
 
-def _added(text: str, parts: Sequence[Part]) -> str:
-    for part in parts:
-        text = part.add(text)
-    return text
-
-
 def _stripped(text: str, parts: Sequence[Part]) -> str:
     for part in reversed(parts):
         text = part.strip(text)
     return text
 
 
-def _comes_to(original: str, parts: Sequence[Part], rest: str) -> bool:
-    try:
-        return _stripped(_added(original, parts), parts) == rest
-    except files.Unreadable:
-        return False
+def _round_trip(text: str, parts: Sequence[Part]) -> str:
+    """What is left once the parts have come and gone, taking the person's empty containers with them."""
+    return _stripped(_updated(text, parts, allow=True), parts)
 
 
 def _folders(project: Project, file: File) -> list[Path]:
@@ -136,7 +163,10 @@ def _change(edit: Edit, parts: Sequence[Part]) -> Change:
 
 
 class Originals:
-    """Kept beside the store, readable by its owner alone. Without it, removal only tidies a little more."""
+    """What files held before set-up, and which hosts are to get no permissions.
+
+    Kept beside the store, readable by its owner alone. Without it, removal only tidies a little more.
+    """
 
     def __init__(self, store: Path) -> None:
         self._path = store / "setup.json"
@@ -146,10 +176,10 @@ class Originals:
             saved = {}
         self._texts: dict[str, object] = saved if isinstance(saved, dict) else {}
 
-    def keep(self, path: Path, text: str | None) -> None:
+    def keep(self, path: Path | str, text: str | None) -> None:
         self._texts[str(path)] = text
 
-    def take(self, path: Path) -> str | None:
+    def take(self, path: Path | str) -> str | None:
         text = self._texts.pop(str(path), None)
         return text if isinstance(text, str) else None
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from waypost.errors import BadInput, NoStore
 from waypost.hosts.hook_input import HOSTS
-from waypost.hosts.setup import codex, files, json_text
+from waypost.hosts.setup import codex, files, json_text, permissions
 from waypost.hosts.setup.parts import Hook, Hooks, Instructions, Part, Server, ServerApproval
 from waypost.operations.backups import store_folder
 from waypost.session import Session
@@ -106,7 +106,7 @@ def placed(project: Project, host: str) -> list[Placed]:
     name = instruction_file(project.root, host)
     hides = name == "CLAUDE.md" and not (project.root / name).is_symlink()
     instructions = Instructions(hides, is_cursor_rule=host == "cursor")
-    return [(hooks, Hooks(host, HOOKS[host])), *others[host], (name, instructions)]
+    return [(hooks, Hooks(host, HOOKS[host])), *others[host], *permissions.placed(host), (name, instructions)]
 
 
 def instruction_files(root: Path, host: str) -> list[str]:
