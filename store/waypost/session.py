@@ -158,6 +158,8 @@ class Session:
         with self._store.reading():
             if not (self.caller.is_agent and unheard.has_news(self._store.sql, self.caller.name)):
                 return Delivery()
+            if unheard.has_stand_in(self._store.sql, self.caller.name):
+                return Delivery()
         from waypost.views import news
 
         return news.pending(self._call())
@@ -178,13 +180,17 @@ class Session:
         insisting._allows_secrets = True
         return insisting
 
+    def without_renewing(self) -> Self:
+        """The same session, for calls that are no sign of the agent at work."""
+        passive = copy(self)
+        passive._renews_lease = False
+        return passive
+
     @contextmanager
     def snapshot(self) -> Iterator[Self]:
         """Give a session whose reads all see the store at one moment. It must not write."""
-        reader = copy(self)
-        reader._renews_lease = False
         with self._store.reading():
-            yield reader
+            yield self.without_renewing()
 
     def now(self) -> datetime:
         return to_datetime(int(self._clock() * 1000))

@@ -19,6 +19,8 @@ _NAMES = """
 """
 
 LIVE, CLEARED, ENDED = "live", "cleared", "ended"
+# All of this host's windows run in one process, and it does not say which thread `/clear` replaced.
+_SHARES_A_PROCESS = "codex"
 
 
 def known(store: Store, key: str) -> str | None:
@@ -50,7 +52,8 @@ def begin(
 ) -> str:
     """Start a session and return its name. After `/clear` that is the name of the session it replaces."""
     with store.writing():
-        if cleared and not known(store, key) and (earlier := _cleared(store, host, process, worktree)):
+        replaced = _only_idle_thread if host == _SHARES_A_PROCESS else _cleared
+        if cleared and not known(store, key) and (earlier := replaced(store, host, process, worktree)):
             finish(store, earlier)
             wanted = wanted or known(store, earlier)
         name = name_for(store, host, key, wanted)
@@ -58,9 +61,31 @@ def begin(
         return name
 
 
+def carry_on(store: Store, host: str, key: str) -> None:
+    """A thread that was taken for gone is in use after all. Any that took over its name gets another."""
+    if host != _SHARES_A_PROCESS or is_live(store, key):
+        return
+    with store.writing():
+        if row := store.get(HostSessionRow, key):
+            heirs = _others_named(row).where(HostSessionRow.process == row.process)
+            for heir in list(store.scalars(heirs)):
+                _update(store, heir, agent=_unused_name(store, host))
+            _update(store, key, state=LIVE)
+
+
 def finish(store: Store, key: str, *, cleared: bool = False) -> None:
     """Mark the session as ended, or as cleared, in which case the next one may take its name."""
-    _update(store, key, state=CLEARED if cleared else ENDED)
+    if not cleared or is_live(store, key):  # a repeated end must not offer the name again
+        _update(store, key, state=CLEARED if cleared else ENDED)
+
+
+def is_succeeded(store: Store, key: str) -> bool:
+    """Whether the session's agent carries on in another: a later one, or one in the same process."""
+    if not (row := store.get(HostSessionRow, key)):
+        return False
+    is_later = ROWID > HostSessionRow.select(ROWID).where(HostSessionRow.key == key)  # noqa: SIM300
+    is_beside = HostSessionRow.process.is_null(False) & (HostSessionRow.process == row.process)
+    return bool(list(store.scalars(_others_named(row).where(is_later | is_beside))))
 
 
 def is_live(store: Store, key: str) -> bool:
@@ -102,6 +127,30 @@ def _cleared(store: Store, host: str, process: str | None, worktree: str) -> str
     found = store.tuples(sessions.order_by(ROWID.desc())).fetchall()
     announced = [key for key, state in found if state == CLEARED]
     return announced[0] if announced else found[0][0] if process and len(found) == 1 else None
+
+
+def _only_idle_thread(store: Store, host: str, process: str | None, worktree: str) -> str | None:
+    """The key of the thread that `/clear` replaced, if only one agent's window can have been cleared.
+
+    Ended threads count, since the new one starts only with its first prompt, which may come much later.
+    """
+    threads = (
+        HostSessionRow.select(HostSessionRow.key, HostSessionRow.agent)
+        .where(HostSessionRow.host == host, HostSessionRow.process == process)
+        .where(HostSessionRow.worktree == worktree)
+    )
+    found = store.tuples(threads.order_by(ROWID.desc())).fetchall()
+    if len({agent for _, agent in found}) != 1:
+        return None
+    key, agent = found[0][0], store.get(AgentRow, found[0][1])
+    is_in_mid_turn = is_live(store, key) and agent is not None and agent.waiting_since is None
+    return None if is_in_mid_turn else key
+
+
+def _others_named(row: HostSessionRow) -> Any:
+    return HostSessionRow.select(HostSessionRow.key).where(
+        HostSessionRow.agent == row.agent, HostSessionRow.key != row.key, HostSessionRow.state == LIVE
+    )
 
 
 def _unused_name(store: Store, host: str) -> str:

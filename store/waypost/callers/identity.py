@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from waypost import limits
-from waypost.callers import host_sessions
+from waypost.callers import host_sessions, shell_commands
 from waypost.db.call import Caller
 from waypost.db.events import AGENT
 from waypost.db.store import Store
@@ -34,7 +34,8 @@ class Arrival(NamedTuple):
     subagent: str | None = None
     # Set by the start hook alone: why the session starts.
     source: str | None = None
-    may_be_new: bool = True  # or else a session that has no name yet is left without one
+    # Or else the host only reports on the session, and one that has no name yet is left without one.
+    may_be_new: bool = True
 
 
 def resolve(
@@ -42,6 +43,8 @@ def resolve(
 ) -> Caller:
     """The caller: the name given, or the host's session, or else the person at the terminal."""
     host = (arrival and arrival.host) or _host(store, environ)
+    if host == "claude" and name is None and arrival is None and (own := _shell_subagent(store, environ)):
+        return own
     if name is None:
         name = environ.get("WAYPOST_AGENT") or None
     name = None if name is None else limits.name(name)
@@ -77,8 +80,10 @@ def _host(store: Store, environ: Mapping[str, str]) -> str | None:
 
 def _hooked(store: Store, name: str | None, environ: Mapping[str, str], cwd: str, arrival: Arrival) -> Caller:
     host, key = arrival.host or _UNKNOWN_HOST, limits.line(arrival.session_id or "", "session id")
-    if not (arrival.may_be_new or name or host_sessions.known(store, key)):
+    if not (arrival.may_be_new or host_sessions.known(store, key)):
         return Caller(host, AGENT, host, anonymous=True)
+    if arrival.may_be_new and not (name or arrival.subagent):
+        host_sessions.carry_on(store, host, key)
     if arrival.source is not None and not arrival.subagent:
         from waypost.system import processes
 
@@ -94,6 +99,27 @@ def _hooked(store: Store, name: str | None, environ: Mapping[str, str], cwd: str
         return Caller(name, AGENT, host, hooked=True)
     own = host_sessions.name_for(store, host, limits.line(arrival.subagent, "subagent id"))
     return Caller(own, AGENT, host, hooked=True, parent=name)
+
+
+def _shell_subagent(store: Store, environ: Mapping[str, str]) -> Caller | None:
+    """The Claude Code subagent whose shell command this is. If two fit, the caller has to name itself."""
+    key = environ.get("CLAUDE_CODE_SESSION_ID", "")
+    runners = shell_commands.runners(store.folder, key, _shell_lines(environ))
+    if not runners - {shell_commands.PARENT}:
+        return None
+    parent = host_sessions.known(store, key)
+    if (environ.get("WAYPOST_AGENT") or parent) != parent:  # set for this command, not for the whole host
+        return None
+    if len(runners) > 1:
+        return Caller("claude", AGENT, "claude", anonymous=True)
+    own = host_sessions.name_for(store, "claude", limits.line(runners.pop(), "subagent id"))
+    return Caller(own, AGENT, "claude", parent=parent)
+
+
+def _shell_lines(environ: Mapping[str, str]) -> Iterator[str]:
+    from waypost.system import processes
+
+    yield from processes.shell_lines(below=environ.get("CLAUDE_PID"))
 
 
 def _ancestors() -> Iterator[str]:

@@ -37,6 +37,8 @@ class AgentRow(Table):
     waiting_since = IntegerField(null=True)
     hooked = BooleanField(constraints=_ZERO)  # a hook has fired for it
     owes_briefing = BooleanField(constraints=_ZERO)
+    compacting = BooleanField(constraints=_ZERO)  # its host is writing a summary of the conversation
+    stand_ins = IntegerField(constraints=_ZERO)  # subagents now at work under its own name
     # The last post that it heard, of those to it and of those to everyone.
     heard_own = IntegerField(constraints=_ZERO)
     heard_all = IntegerField(constraints=_ZERO)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from waypost.db import leases
 from waypost.db.events import PERSON, Event, to_json
 from waypost.db.store import Store
-from waypost.db.unheard import EVERYONE
+from waypost.db.unheard import EVERYONE, has_stand_in
 from waypost.errors import StoreError
 from waypost.records import ALL
 from waypost.results import Receipt
@@ -94,6 +94,8 @@ def acknowledge(store: Store, name: str, receipt: Receipt) -> None:
         return
     try:
         with store.writing(durable=False, patience=leases.RENEWAL_PATIENCE_SECONDS):
+            if has_stand_in(store.sql, name):
+                return
             store.sql(
                 """UPDATE agents SET heard_own = max(heard_own, ?), heard_all = max(heard_all, ?),
                 owes_briefing = owes_briefing AND NOT ? WHERE name = ?""",

@@ -25,6 +25,11 @@ def owes_briefing(sql: Sql, name: str) -> bool:
     return sql("SELECT 1 FROM agents WHERE name = ? AND owes_briefing", name).fetchone() is not None
 
 
+def has_stand_in(sql: Sql, name: str) -> bool:
+    """Whether a subagent is calling under the agent's name, so that replies do not reach the agent."""
+    return sql("SELECT 1 FROM agents WHERE name = ? AND stand_ins > 0", name).fetchone() is not None
+
+
 def posts(sql: Sql, name: str, limit: int, *, is_own: bool) -> tuple[list[tuple[int, str, str | None]], int]:
     """The newest unheard posts for the agent, or else for everyone, and how many there are in all.
 

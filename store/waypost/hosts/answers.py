@@ -7,8 +7,8 @@ import threading
 from collections.abc import Callable
 
 from waypost.errors import StoreError, WaypostError
-from waypost.hosts.hook_input import Signal
-from waypost.operations import hooks
+from waypost.hosts.hook_input import GEMINI_SUBAGENT_TOOL, Signal
+from waypost.operations import hooks, shell_commands
 from waypost.render import paint, replies
 from waypost.session import Arrival, Receipt, Session
 
@@ -17,8 +17,9 @@ _PATIENCE_SECONDS = 2.0
 # `setup` asks for ten seconds at the start.
 _WHOLE_SECONDS = 4.5
 _PARTIAL_SECONDS = 2.0
-_BEFORE_COMPACTION = ("PreCompact", "PreCompress", "preCompact")
-_TAKE_NO_TEXT = ("beforeSubmitPrompt", "subagentStart")
+
+# The text for the model, and what it tells.
+Said = tuple[str, Receipt]
 
 
 class _Reply:
@@ -44,12 +45,12 @@ class _Reply:
 def answer(signal: Signal, name: str | None) -> None:
     if _is_echo(signal):
         return
-    begins = signal.stage == "start" and signal.event not in _BEFORE_COMPACTION
+    begins = _handler(signal) is _start
     source = (signal.source or "startup") if begins else None
     arrival = Arrival("hook", signal.host, signal.session_id, signal.subagent, source)
-    if signal.stage == "end":
+    if signal.stage == "end" or signal.is_helper:
         arrival = arrival._replace(may_be_new=False)  # hosts end sessions that never started
-    if begins and signal.event not in _TAKE_NO_TEXT:
+    if begins and signal.takes_text:
         _brief_in_time(signal, name, arrival)
     else:
         _answer(signal, name, arrival, _Reply(signal))
@@ -57,7 +58,7 @@ def answer(signal: Signal, name: str | None) -> None:
 
 def _answer(signal: Signal, name: str | None, arrival: Arrival, reply: _Reply) -> None:
     with Session.open(signal.cwd, name, arrival=arrival, patience=_PATIENCE_SECONDS) as session:
-        if signal.stage == "end" and session.caller.anonymous:
+        if not arrival.may_be_new and session.caller.anonymous:
             return
         text, receipt = respond(session, signal)
         if text and reply.give(text):
@@ -102,29 +103,140 @@ def _within(seconds: float, work: Callable[[], None]) -> Exception | None:
     return outcome[0] if outcome else StoreError(late)
 
 
-def respond(session: Session, signal: Signal) -> tuple[str, Receipt]:
-    if signal.seen:
-        session.run(hooks.record, signal.seen)
-    if signal.stage == "end" or (signal.stage == "stop" and signal.subagent):
-        session.run(hooks.leave, signal.subagent or signal.session_id, cleared=signal.reason == "clear")
-    elif signal.stage == "stop":
-        session.run(hooks.wait)
-    elif signal.stage in ("before", "compact"):
-        pass
-    elif signal.event in _BEFORE_COMPACTION:
-        session.run(hooks.owe_briefing)
-    elif (
-        session.run(hooks.is_owed_briefing) or signal.stage == "start"
-    ) and signal.event not in _TAKE_NO_TEXT:
-        from waypost.operations.briefing import prime
+def respond(session: Session, signal: Signal) -> Said:
+    """Do what the event calls for."""
+    if signal.seen and not signal.is_helper:
+        session.without_renewing().run(hooks.record, signal.seen)
+    return _handler(signal)(session, signal) or ("", Receipt())
 
-        briefed = session.run(prime)
-        return briefed.briefing.text, briefed.receipt
-    elif signal.event not in _TAKE_NO_TEXT:
-        delivery = session.news()
-        reminders = [f"Waypost: {reminder}" for reminder in session.run(hooks.reminders)]
-        return "\n".join(filter(None, (replies.news(delivery.items), *reminders))), delivery.receipt
-    return "", Receipt()
+
+def _handler(signal: Signal) -> Callable[[Session, Signal], Said | None]:
+    match signal.stage, signal.event:
+        case _ if signal.is_helper:
+            return _helper_stopped
+        case "start", "PreCompact" | "PreCompress" | "preCompact":
+            return _owe_briefing
+        case "compact", "PostCompact":
+            return _after_compaction
+        case "stop", "Notification":
+            return _idle
+        case "stop", _ if signal.subagent:
+            return _end
+        case "tool", _ if signal.tool == GEMINI_SUBAGENT_TOOL:
+            return _stand_in_returned
+        case "before", _ if signal.tool == GEMINI_SUBAGENT_TOOL:
+            return _stand_in_called
+        case stage, _:
+            return _BY_STAGE[stage]
+
+
+def _start(session: Session, signal: Signal) -> Said | None:
+    if signal.source in ("compact", "clear"):
+        session = _still_waiting(session)
+    session.run(hooks.begin_turn)
+    if signal.takes_text:
+        return _brief(session)
+    session.run(hooks.owe_briefing)
+    return None
+
+
+def _prompt(session: Session, signal: Signal) -> Said | None:
+    session.run(hooks.begin_turn)
+    return _catch_up(session, signal)
+
+
+def _catch_up(session: Session, signal: Signal) -> Said | None:
+    """The briefing that is owed, or else news and reminders. They keep while they would not arrive."""
+    if session.run(hooks.has_stand_in) or not signal.takes_text:
+        return None
+    if session.run(hooks.is_owed_briefing):
+        return _brief(session)
+    delivery = session.news()
+    reminders = [f"Waypost: {reminder}" for reminder in session.run(hooks.reminders)]
+    return "\n".join(filter(None, (replies.news(delivery.items), *reminders))), delivery.receipt
+
+
+def _name_the_caller(session: Session, signal: Signal) -> None:
+    """Put a subagent's name in its call of our MCP tool. Whether the call is allowed stays with the host."""
+    if session.caller.parent and not signal.arguments.get("agent"):
+        named = signal.arguments | {"agent": session.caller.name}
+        _write({"hookSpecificOutput": {"hookEventName": signal.event, "updatedInput": named}})
+
+
+def _stand_in_called(session: Session, _: Signal) -> None:
+    session.run(hooks.count_stand_ins, 1)
+
+
+def _stand_in_returned(session: Session, signal: Signal) -> Said | None:
+    session.run(hooks.count_stand_ins, -1)
+    return _catch_up(session, signal)
+
+
+def _owe_briefing(session: Session, _: Signal) -> None:
+    _still_waiting(session).run(hooks.owe_briefing)
+
+
+def _before_compaction(session: Session, _: Signal) -> None:
+    _still_waiting(session).run(hooks.set_compacting, True)
+
+
+def _helper_stopped(session: Session, signal: Signal) -> None:
+    """The summary comes here first, in time for the briefing that follows a compaction."""
+    session = session.without_renewing()
+    if summary := signal.as_summary(is_expected=session.run(hooks.is_compacting)):
+        session.run(hooks.record, summary)
+
+
+def _after_compaction(session: Session, signal: Signal) -> None:
+    _still_waiting(session).run(hooks.set_compacting, False)
+    if signal.trigger == "manual":  # no turn follows
+        _idle(session, signal)
+
+
+def _idle(session: Session, signal: Signal) -> None:
+    """The host stands at its prompt. An agent that is known to wait keeps the hold that it has."""
+    if not session.without_renewing().run(hooks.is_waiting):
+        _stop(session, signal)
+
+
+def _stop(session: Session, signal: Signal) -> None:
+    _expect_no_command(signal)
+    session.run(hooks.wait)
+
+
+def _end(session: Session, signal: Signal) -> None:
+    _expect_no_command(signal)
+    key = signal.subagent or signal.session_id
+    session.without_renewing().run(hooks.leave, key, cleared=signal.reason == "clear")
+
+
+_BY_STAGE: dict[str, Callable[[Session, Signal], Said | None]] = {
+    "start": _start,
+    "prompt": _prompt,
+    "before": _name_the_caller,
+    "tool": _catch_up,
+    "compact": _before_compaction,
+    "stop": _stop,
+    "end": _end,
+}
+
+
+def _brief(session: Session) -> Said:
+    from waypost.operations.briefing import prime
+
+    briefed = session.run(prime)
+    return briefed.briefing.text, briefed.receipt
+
+
+def _still_waiting(session: Session) -> Session:
+    """A session that leaves a waiting agent waiting, for what a host does between turns as well as in one."""
+    passive = session.without_renewing()
+    return passive if passive.run(hooks.is_waiting) else session
+
+
+def _expect_no_command(signal: Signal) -> None:
+    if signal.session_id:  # a refused command has no hook after it
+        shell_commands.expect(signal.cwd, signal.session_id, signal.subagent, None)
 
 
 def _is_echo(signal: Signal) -> bool:
@@ -142,5 +254,9 @@ def _say(signal: Signal, text: str) -> None:
     text = paint.finish(text)
     # Codex refuses a reply with keys that it does not know, so each host gets only its own.
     nested = {"hookSpecificOutput": {"hookEventName": signal.event, "additionalContext": text}}
-    sys.stdout.write(json.dumps({"additional_context": text} if signal.host == "cursor" else nested) + "\n")
+    _write({"additional_context": text} if signal.host == "cursor" else nested)
+
+
+def _write(reply: object) -> None:
+    sys.stdout.write(json.dumps(reply) + "\n")
     sys.stdout.flush()

@@ -1,11 +1,9 @@
 """`waypost hook STAGE [--host HOST]`, without Click: hosts read exit code 2 as "block", so it is always 0."""
 
 import os
-import sys
 
-from waypost import limits
 from waypost.errors import WaypostError
-from waypost.hosts.hook_input import STAGES, Signal
+from waypost.hosts.hook_input import GEMINI_SUBAGENT_TOOL, OUR_TOOLS, STAGES, Signal, read
 from waypost.operations import heartbeat
 
 
@@ -27,22 +25,37 @@ def _run(arguments: list[str]) -> None:
     if stage is None:
         return _complain(f"Name one of: {', '.join(STAGES)}.")
     options = dict(zip(words, words[1:], strict=False))  # noqa: RUF007 (itertools is one more import)
-    data = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read(limits.HOOK_INPUT + 1)
-    if len(data) > limits.HOOK_INPUT:
-        return _complain(f"The input is over the limit of {limits.HOOK_INPUT:,} bytes, so nothing was done.")
-    signal = Signal(stage, options.get("--host"), data)
+    signal = Signal(stage, options.get("--host"), read())
     name = options.get("--as")
-    if (
-        stage == "tool"
-        and not name
-        and heartbeat.all_quiet(signal.cwd, signal.host, signal.session_id, signal.subagent, signal.seen)
-    ):
-        return None
-    if heartbeat.has_store(signal.cwd):
+    if signal.session_id and signal.waypost_command:
+        _note_command(signal, signal.session_id)
+    if not _is_done_quickly(signal, name) and heartbeat.has_store(signal.cwd):
         from waypost.hosts.answers import answer
 
         answer(signal, name)
     return None
+
+
+def _note_command(signal: Signal, session_id: str) -> None:
+    from waypost.operations import shell_commands
+
+    if signal.stage == "before":
+        shell_commands.expect(signal.cwd, session_id, signal.subagent, signal.waypost_command)
+    elif not signal.arguments.get("run_in_background"):
+        shell_commands.expect(signal.cwd, session_id, signal.subagent, None)
+
+
+def _is_done_quickly(signal: Signal, name: str | None) -> bool:
+    """Most hooks around a tool call need neither Peewee nor a reply."""
+    if signal.tool == GEMINI_SUBAGENT_TOOL:
+        return False
+    if signal.stage == "before":
+        return not (signal.subagent and signal.tool.startswith(OUR_TOOLS))
+    return (
+        signal.stage == "tool"
+        and not name
+        and heartbeat.all_quiet(signal.cwd, signal.host, signal.session_id, signal.subagent, signal.seen)
+    )
 
 
 def _complain(message: str) -> None:

@@ -2,8 +2,17 @@
 
 import json
 import os
+import select
+import sys
+import time
 
+from waypost import limits
+from waypost.errors import BadInput
 from waypost.hosts.observing import observe
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from waypost.hosts.observing import Observation
 
 HOSTS = ("claude", "codex", "gemini", "cursor")
 # The event that each hook stands for when its input does not say.
@@ -16,25 +25,88 @@ STAGES = {
     "stop": "Stop",
     "end": "SessionEnd",
 }
+OUR_TOOLS = "mcp__waypost__"
+GEMINI_SUBAGENT_TOOL = "invoke_agent"
+_INPUT_SECONDS = 2.0
+_PAUSE_SECONDS = 0.02
+
+
+def read() -> bytes | bytearray:
+    """Standard input, up to its end or, where the host leaves it open, to the end of the JSON."""
+    if sys.stdin is None or sys.stdin.isatty():
+        return b""
+    try:
+        descriptor = sys.stdin.fileno()
+    except OSError:  # it is in memory
+        return sys.stdin.buffer.read(limits.HOOK_INPUT)
+    data, deadline = bytearray(), time.monotonic() + _INPUT_SECONDS
+    while len(data) <= limits.HOOK_INPUT:
+        if not select.select([descriptor], [], [], _PAUSE_SECONDS)[0]:
+            if data[-100:].rstrip().endswith(b"}") and _parsed(data) is not None:
+                return data
+            if not select.select([descriptor], [], [], max(0, deadline - time.monotonic()))[0]:
+                if data.strip():  # acting on it could mistake a subagent for its parent
+                    raise BadInput(
+                        f"The input was unfinished after {_INPUT_SECONDS:g} s, so nothing was done."
+                    )
+                return b""
+        if not (chunk := os.read(descriptor, 1 << 16)):
+            return data
+        data += chunk
+    raise BadInput(f"The input is over the limit of {limits.HOOK_INPUT:,} bytes, so nothing was done.")
+
+
+def _parsed(data: bytes | bytearray) -> object:
+    try:
+        return json.loads(data.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        return None
 
 
 class Signal:
-    def __init__(self, stage: str, installed_for: str | None, data: bytes) -> None:
-        try:
-            parsed = json.loads(data.decode("utf-8-sig", "replace"))
-        except (ValueError, RecursionError):
-            parsed = None
+    def __init__(self, stage: str, installed_for: str | None, data: bytes | bytearray) -> None:
+        parsed = _parsed(data)
         self._input: dict[str, object] = parsed if isinstance(parsed, dict) else {}
         self.stage = stage
         self.installed_for = installed_for
         self.host = self._host()
         self.event = self._text("hook_event_name") or STAGES[stage]
         self.session_id = self._text("conversation_id") or self._text("session_id")
-        self.subagent = self._text("agent_id")
+        # Claude Code's own helpers, which write summaries and suggestions, are no agents.
+        self.is_helper = self.event == "SubagentStop" and self._input.get("agent_type") == ""
+        self.subagent = None if self.is_helper else self._text("agent_id")
+        self.tool = self._text("tool_name") or ""
+        self.arguments = self._part("tool_input")
+        self.trigger = self._text("trigger")
         self.source = self._text("source")
         self.reason = self._text("reason")
         self.cwd = self._directory()
         self.seen = observe(stage, self._input, self.event)
+        if stage == "prompt" and self.subagent:  # its parent wrote that, not the person
+            self.seen.clear()
+
+    @property
+    def waypost_command(self) -> str | None:
+        """Claude Code's shell command, if it may run `waypost`."""
+        command = self.arguments.get("command") if (self.host, self.tool) == ("claude", "Bash") else None
+        return command if isinstance(command, str) and "waypost" in command else None
+
+    @property
+    def takes_text(self) -> bool:
+        """Whether text in the reply would reach a model."""
+        if self.host != "gemini":
+            return self.event not in ("beforeSubmitPrompt", "subagentStart")
+        has_failed = self._part("tool_response").get("error")
+        return not (self.source == "clear" or has_failed or self.tool == "complete_task")
+
+    def as_summary(self, *, is_expected: bool) -> "list[Observation]":
+        """A helper's text as the summary of a compaction, if one is expected or the text is marked as one."""
+        text = self._input.get("last_assistant_message")
+        is_summary = isinstance(text, str) and (is_expected or "</summary>" in text)
+        return observe("compact", {"compact_summary": text}, "PostCompact") if is_summary else []
+
+    def _part(self, key: str) -> dict[str, object]:
+        return part if isinstance(part := self._input.get(key), dict) else {}
 
     def _text(self, key: str) -> str | None:
         value = self._input.get(key)

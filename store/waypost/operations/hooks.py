@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from peewee import fn
+
 from waypost.callers import host_sessions
 from waypost.db import leases, rows, unheard
 from waypost.db.call import Call
@@ -9,6 +11,7 @@ from waypost.db.local import AgentRow, LeaseRow
 from waypost.hints import Hint
 from waypost.operations import heartbeat
 from waypost.util.times import DAY, age, to_datetime
+from waypost.work import agents
 
 if TYPE_CHECKING:
     from waypost.db.trail import Observation
@@ -24,18 +27,51 @@ def record(call: Call, seen: "list[Observation]") -> None:
         heartbeat.record(call.store.sql, call.store.folder, names, call.cwd, call.now, seen)
 
 
+def begin_turn(call: Call) -> None:
+    """Forget what the last turn left unfinished, as it does when it is cut short."""
+    agent = _agent(call)
+    if agent and (agent.compacting or agent.stand_ins):
+        _set(call, compacting=False, stand_ins=0)
+
+
 def wait(call: Call) -> None:
     """The turn is over, and the lease pauses until the person answers."""
-    _set(call, waiting_since=call.now, expires_at=call.now + _LONGEST_WAIT)
+    _set(call, waiting_since=call.now, expires_at=call.now + _LONGEST_WAIT, compacting=False, stand_ins=0)
+
+
+def is_waiting(call: Call) -> bool:
+    agent = _agent(call)
+    return agent is not None and agents.state_of(agent, call.now) == "waiting"
 
 
 def leave(call: Call, session_id: str | None, *, cleared: bool = False) -> None:
-    """The session is over, and its claims lapse at once. After `/clear` the same agent carries on."""
+    """The session is over, and its claims lapse at once, unless the same agent carries on in another."""
     with call.store.writing(durable=False):
+        carries_on = cleared or (session_id and host_sessions.is_succeeded(call.store, session_id))
         if session_id:
             host_sessions.finish(call.store, session_id, cleared=cleared)
-        if not cleared:
-            _set(call, waiting_since=None, expires_at=call.now)
+        if not carries_on:
+            _set(call, waiting_since=None, expires_at=call.now, compacting=False, stand_ins=0)
+
+
+def set_compacting(call: Call, compacting: bool) -> None:
+    """Note whether the host is writing a summary of the conversation."""
+    _set(call, compacting=compacting)
+
+
+def is_compacting(call: Call) -> bool:
+    agent = _agent(call)
+    return agent is not None and bool(agent.compacting)
+
+
+def count_stand_ins(call: Call, change: int) -> None:
+    """Count the subagents that call under the agent's name. Its news and briefing wait while there is one."""
+    _set(call, stand_ins=fn.max(AgentRow.stand_ins + change, 0))
+
+
+def has_stand_in(call: Call) -> bool:
+    with call.store.reading():
+        return unheard.has_stand_in(call.store.sql, call.caller.name)
 
 
 def owe_briefing(call: Call) -> None:
@@ -63,6 +99,11 @@ def reminders(call: Call) -> list[str]:
         )
         for task, since in overdue
     ]
+
+
+def _agent(call: Call) -> AgentRow | None:
+    with call.store.reading():
+        return call.store.get(AgentRow, call.caller.name)
 
 
 def _set(call: Call, **values: object) -> None:

@@ -33,6 +33,29 @@ def starter() -> str | None:
     return next((process.key for process in ancestors() if process.name not in _SHELLS), None)
 
 
+def shell_lines(below: str | None) -> Iterator[str]:
+    """The command lines of the shells above this process, nearest first, up to the pid `below`."""
+    for process in ancestors():
+        pid = process.key.partition("@")[0]
+        if pid == below:
+            return
+        if process.name in _SHELLS:
+            yield _command_line(pid)
+
+
+def _command_line(pid: str) -> str:
+    if os.path.isdir("/proc/self"):
+        with suppress(OSError), open(f"/proc/{pid}/cmdline", errors="replace") as file:
+            return file.read()
+        return ""
+    import subprocess
+
+    with suppress(OSError, subprocess.SubprocessError):
+        line = subprocess.check_output(["ps", "-ww", "-o", "args=", "-p", pid], timeout=5)
+        return line.decode(errors="replace").replace("\\012", " ").replace("\\011", " ")
+    return ""
+
+
 def key_of(pid: str) -> str:
     """The key of the process with this pid, or the pid itself if none is found."""
     process = _find(int(pid)) if pid.isdecimal() and len(pid) < 12 else None
