@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, Self
 
 from waypost.callers import host_sessions, identity
 from waypost.callers.identity import HOST_VARIABLES, Arrival
-from waypost.db import location, posts, schema, unheard
+from waypost.db import location, posts, schema, trail, unheard
 from waypost.db.call import Arguments, Call, Caller, Operation, Result, reading
 from waypost.db.events import AGENT
 from waypost.db.store import Store
@@ -77,6 +77,7 @@ class Session:
             raise NoStore(f"There is no Waypost store for {directory}.", Hint("make one", "init"))
         store = schema.open_store(folder)
         store.patience = patience or store.patience
+        trail.expire(folder, int(clock() * 1000))
         if other := location.second_store(folder):
             from waypost.db import second_store
 

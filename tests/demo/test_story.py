@@ -77,12 +77,15 @@ def test_the_story_plays_to_its_end_and_goes_on(stage):
     stage.play(seconds=70)
     crashed = stage.task("reserve").claim
     assert (crashed.holder, crashed.state) == ("codex-birch", "lapsed")
+    assert stage.person.run(detail.show, stage.task("reserve").id).checkpoint is None
     assert stage.task("typos").branch == "amber/typos"  # handed off by gemini-coral
 
     stage.play(seconds=217)
     scripted = [job.key for job in story.JOBS.values() if job.steps or job.type == "epic"]
     assert [key for key in scripted if stage.task(key).status != "closed"] == []
     assert not stage.task("reserve").branch.startswith("birch/")
+    (picked_up,) = stage.person.run(detail.show, stage.task("reserve").id).notes
+    assert "codex-birch was editing `shop/stock.py`, and that `pytest tests/test_stock.py`" in picked_up.text
     superseded = [d.choice for d in stage.listed("all decisions") if d.status == "superseded"]
     assert superseded == ["Poll the provider for payment status"]
     assert "SIMILARITY" in git(stage.project.repo, "show", "main:shop/search.py")

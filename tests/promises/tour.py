@@ -174,6 +174,7 @@ def _read(run, epic, task, records):
         "invariants --all",
         "memories",
         "agents",
+        "agents --clear-trail",
     ):
         run(line)
     for line in ("recall db", "doc list", "plan list", "activity", "search passkey", "prime --as birch"):

@@ -7,7 +7,7 @@ from waypost.cli.command import command
 from waypost.cli.door import Door
 from waypost.errors import BadInput
 from waypost.operations import conflicts as resolving
-from waypost.operations import queries, redacting, supervision, verdicts
+from waypost.operations import queries, redacting, supervision, trails, verdicts
 from waypost.operations import undo as undoing
 from waypost.records import Page
 from waypost.render import supervising
@@ -70,10 +70,24 @@ def reject(door: Door, record: str, reason: str, to: str | None) -> None:
     door.say(given, supervising.verdict(given, door.now))
 
 
-@command("waypost agents")
+@command("waypost agents", "waypost agents claude-amber", "waypost agents --clear-trail")
+@click.argument("name", required=False)
+@click.option("--task", metavar="ID", help="Only the trails on this task.")
+@click.option("--clear-trail", is_flag=True, help="Remove these trails. With no NAME or task, remove all.")
 @options.limit
-def agents(door: Door, limit: int) -> None:
-    """List the agents seen here, with their claims."""
+def agents(door: Door, name: str | None, task: str | None, clear_trail: bool, limit: int) -> None:
+    """List the agents seen here, with their claims.
+
+    With NAME or --task, show the trails: what the hooks saw the agents do.
+    """
+    if clear_trail:
+        cleared = door.run(trails.clear, name, task)
+        door.say({"cleared": cleared}, f"Cleared {counted(cleared, 'trail')}.")
+        return
+    if name is not None or task is not None:
+        kept = door.run(trails.kept, name, task, limit)
+        door.say_list(kept, lambda one: supervising.trail(one, door.now), "No trail is kept of that.")
+        return
     page, now = door.run(supervision.roster, limit), door.now
     empty = "No agent has called yet. `waypost setup HOST` connects one."
     door.say_list(page, lambda one: supervising.member(one, now), empty)
@@ -113,4 +127,5 @@ def redact(door: Door, record: str, keep_current: bool) -> None:
     """Blank a record's text in all its history, for good and in every clone."""
     done = door.run(redacting.redact, record, keep_current=keep_current)
     left = (f"- {place}" for place in done.not_cleaned)
-    door.say(done, lines(f"Redacted the {done.kind} {accent(done.id)}. This cannot clean:", *left))
+    also = supervising.cleaned_trails(done.trails_cleaned)
+    door.say(done, lines(f"Redacted the {done.kind} {accent(done.id)}.{also} This cannot clean:", *left))

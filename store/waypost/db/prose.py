@@ -33,13 +33,18 @@ def is_in(field: str, value: object) -> bool:
     return bool(blanked(field, value) != value)
 
 
-def words(field: str, value: Any) -> set[str]:
-    """The words of the value's prose. Short ones count only where there are no others."""
+def texts(field: str, value: Any) -> list[str]:
+    """The value's prose."""
     if not is_in(field, value):
-        return set()
+        return []
     if field == "state" and isinstance(value, dict):
         value = [inner for key, inner in value.items() if is_in(key, inner)]
-    text = " ".join(_strings(value)).replace(BLANK, " ").casefold()
+    return list(_strings(value))
+
+
+def words(field: str, value: Any) -> set[str]:
+    """The words of the value's prose. Short ones count only where there are no others."""
+    text = " ".join(texts(field, value)).replace(BLANK, " ").casefold()
     found = {word for word in re.findall(rf"(?:{ID_PREFIX})?\w+", text) if not word.startswith(ID_PREFIX)}
     return {word for word in found if len(word) > 3} or found
 

@@ -21,6 +21,7 @@ _PURGE_DUE = "purge_due"
 _FOLLOW_UPS = "redaction.follow_ups"  # [kind, record, event, field] for each text that one must name
 _DOUBTS = "redaction.doubts"  # the same, for each text that a person should look at
 _SETTLED = "redaction.settled"  # and for each that was compared or looked at
+_TRAILS_CLEANED = "redaction.trails_cleaned"
 _READER_PATIENCE_MS = 1000
 _SPARE = "redactions.jsonl"
 # These put back a value that need not be the current one.
@@ -63,12 +64,42 @@ def enforce(store: Store, events: list[Event]) -> list[Event]:
     redactions = [event for event in events if event.is_redaction]
     if not redactions:
         return events
-    store.set_local_value(_heard(redactions[0]), sorted(event.id for event in redactions))
+    heard = sorted(event.id for event in redactions)
+    is_new = bool(set(heard) - set(store.local_value(_heard(redactions[0]), [])))
+    store.set_local_value(_heard(redactions[0]), heard)
     ordered = sorted(events, key=lambda event: event.sort_key)
     reaches = [_Reach(redaction, ordered) for redaction in redactions]
     gone = set().union(*(reach.places for reach in reaches))
     _note_findings(store, ordered, reaches, gone)
+    _clean_trails(store, events, gone, is_new=is_new)
     return [_blank_in_journal(store, event, gone) for event in events]
+
+
+def _clean_trails(store: Store, events: list[Event], gone: set[Place], *, is_new: bool) -> None:
+    """Before the journal is blanked, since afterwards nothing knows the text to look for."""
+    from waypost.db import trail_redaction
+
+    texts = [
+        (field, value)
+        for event in events
+        for field, value in event.fields.items()
+        if (event.id, field) in gone and prose.is_in(field, value)
+    ]
+    task = events[0].record if is_new and events[0].kind == "task" else None
+    if cleaned := trail_redaction.clean(store.folder, texts, task):
+        store.set_local_value(_TRAILS_CLEANED, trails_cleaned(store) + cleaned)
+
+
+def trails_cleaned(store: Store) -> int:
+    """How many trails redactions have changed or removed, that nobody has been told of."""
+    return int(store.local_value(_TRAILS_CLEANED, 0))
+
+
+def take_trails_cleaned(store: Store) -> int:
+    """The same count, inside a write, for a caller who will tell of it."""
+    if cleaned := trails_cleaned(store):
+        store.set_local_value(_TRAILS_CLEANED, 0)
+    return cleaned
 
 
 class _Reach:

@@ -11,6 +11,7 @@ from binascii import crc32
 
 from waypost.db import location
 from waypost.db.lock import WriteLock
+from waypost.errors import StoreBusy
 from waypost.util import credentials
 
 TYPE_CHECKING = False
@@ -59,6 +60,26 @@ def read(folder: str, now: int, *, agent: str | None = None, task: str | None = 
     paths = (os.path.join(folder, location.TRAIL, name) for name in _names(folder) if name.startswith(start))
     found = (trail for path in paths if path.endswith(end) and (trail := _load(path, now)))
     return sorted(found, key=lambda trail: -trail["at"])
+
+
+def latest(folder: str, now: int, agents: "Iterable[str]") -> "list[Stored]":
+    """The trail that each of these agents added to last. No other file is opened."""
+    dated = (path for _, path in sorted(_dated(folder)) if path.endswith(".json"))
+    newest = {os.path.basename(path).partition(".")[0]: path for path in dated}
+    return [trail for agent in agents if (trail := _load(newest.get(_token(agent), ""), now))]
+
+
+def is_any(folder: str) -> bool:
+    return bool(_names(folder))
+
+
+def expire(folder: str, now: int) -> None:
+    """Remove the trails that are too old. In a busy or read-only folder they wait for the next time."""
+    if any(now - seconds * 1000 > DAYS_KEPT * _DAY for seconds, _ in _dated(folder)):
+        try:
+            rewrite(folder, now, lambda trail: trail)
+        except (StoreBusy, OSError):
+            return
 
 
 def rewrite(folder: str, now: int, change: "Callable[[Stored], Stored | None]") -> int:
@@ -128,11 +149,22 @@ def _kept(text: str, kind: str) -> str:
 
 def _prune(folder: str, now: int) -> None:
     """Make room for one more trail, and drop those that are too old."""
-    paths = [os.path.join(folder, location.TRAIL, name) for name in _names(folder)]
-    dated = sorted(((os.stat(path).st_mtime, path) for path in paths), reverse=True)
+    dated = sorted(_dated(folder), reverse=True)
     for place, (seconds, path) in enumerate(dated, 1):
         if place >= MOST_TRAILS or now - seconds * 1000 > DAYS_KEPT * _DAY:
             _remove(path)
+
+
+def _dated(folder: str) -> list[tuple[float, str]]:
+    """When each file was last added to, and its path."""
+    found = []
+    for name in _names(folder):
+        path = os.path.join(folder, location.TRAIL, name)
+        try:
+            found.append((os.stat(path).st_mtime, path))
+        except OSError:  # a hook has just replaced it
+            continue
+    return found
 
 
 def _load(path: str, now: int) -> "Stored | None":

@@ -17,11 +17,12 @@ from waypost.work import redactions
 
 
 class Redaction(Frozen):
-    """`not_cleaned` says in words where the text may still be."""
+    """`not_cleaned` says in words where the text may still be. A task's own trails are removed whole."""
 
     id: str
     kind: str
     not_cleaned: tuple[str, ...]
+    trails_cleaned: int = 0
 
 
 def redact(call: Call, record: str, *, keep_current: bool = False) -> Redaction:
@@ -36,6 +37,7 @@ def redact(call: Call, record: str, *, keep_current: bool = False) -> Redaction:
         copies = redactions.write(call, row, keep_current=keep_current)
         if not keep_current:
             decisions.warn_if_revived(call, row.id)
+        cleaned = redaction.take_trails_cleaned(call.store)
     is_purged = redaction.purge_if_due(call.store)
     left: list[str] = []
     if copies:
@@ -60,7 +62,7 @@ def redact(call: Call, record: str, *, keep_current: bool = False) -> Redaction:
                 Hint("find them", "search", "WORDS"),
             )
         )
-    return Redaction(id=row.id, kind=row.kind, not_cleaned=tuple(left))
+    return Redaction(id=row.id, kind=row.kind, not_cleaned=tuple(left), trails_cleaned=cleaned)
 
 
 def _outside(call: Call) -> list[str]:

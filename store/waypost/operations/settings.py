@@ -3,9 +3,12 @@
 from typing import Annotated, Any
 
 from waypost import limits
+from waypost.db import trail
 from waypost.db.call import Call, reading
 from waypost.errors import BadInput
+from waypost.hints import Hint
 from waypost.settings import SETTINGS, definition, get
+from waypost.util.text import counted
 
 __all__ = ["SETTINGS", "change", "everything", "get"]
 
@@ -31,4 +34,10 @@ def change(call: Call, key: str, value: object) -> Any:
     with call.writing():
         call.store.set_local_value(f"setting.{key}", checked)
         call.store.mark_changed()
+    if key == "trail" and not checked and (kept := len(trail.read(call.store.folder, call.now))):
+        call.warn(
+            f"Nothing more is recorded. What is kept ({counted(kept, 'trail')}) is still shown and "
+            f"briefed, until it is {trail.DAYS_KEPT} days old.",
+            Hint("remove it now", "agents", clear_trail=True),
+        )
     return checked

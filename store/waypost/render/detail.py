@@ -11,7 +11,7 @@ from datetime import datetime
 from waypost import records
 from waypost.hints import Hint, Wording, as_command
 from waypost.records import Checkpoint, Claim, Decision, Document, Knowledge, Link, Task
-from waypost.render import fitting, knowledge, spans, tasks
+from waypost.render import fitting, knowledge, spans, tasks, trails
 from waypost.render.layout import joined, sheet_text
 from waypost.render.paint import faint
 from waypost.render.spans import Line, Section, Sheet, Span, Spans, byline, dotted, fact, prose, said, toned
@@ -52,7 +52,7 @@ def sheet(
     """A record with its latest `changes`. Tasks that it is `about` are named by title, and others by id."""
     on_tasks: list[Line | None] = [tasks.mention(task, now, "Task") for task in about]
     ids = shown.record.tasks if isinstance(shown.record, Document) else [getattr(shown.record, "task", "")]
-    found = _sheet(shown, now, on_tasks or [fact("Task", task) for task in ids])
+    found = _sheet(shown, now, on_tasks or [fact("Task", task) for task in ids], limit)
     found.sections.insert(
         0, _untitled("unheard", fact("Not yet heard by", ", ".join(shown.unheard_by), "warning"))
     )
@@ -108,11 +108,11 @@ def review_sheet(
     return fitting.fitted(Sheet(one_line(task.title), facts, sections), limit, rest)
 
 
-def _sheet(shown: Detail, now: datetime, on_tasks: list[Line | None]) -> Sheet:
+def _sheet(shown: Detail, now: datetime, on_tasks: list[Line | None], limit: int) -> Sheet:
     about = _untitled("about", *on_tasks)
     match one := shown.record:
         case Task() if isinstance(shown, TaskDetail):
-            return Sheet(one_line(one.title), _task_facts(shown, now), _task(shown, now))
+            return Sheet(one_line(one.title), _task_facts(shown, now), _task(shown, now, limit))
         case Decision():
             facts = _signed("decision", one, now, (knowledge.FORKED * one.forked, spans.tone("forked")))
             chain = shown.chain if isinstance(shown, DecisionDetail) else ()
@@ -184,7 +184,7 @@ def _task_facts(shown: TaskDetail, now: datetime) -> Spans:
     )
 
 
-def _task(shown: TaskDetail, now: datetime) -> Iterator[Section]:
+def _task(shown: TaskDetail, now: datetime, limit: int) -> Iterator[Section]:
     """What is needed to resume the task comes first."""
     task, point, children = shown.record, shown.checkpoint, shown.children
     yield Section("state", "", _state(shown, now))
@@ -192,6 +192,10 @@ def _task(shown: TaskDetail, now: datetime) -> Iterator[Section]:
     if point:
         signed = byline(point.author, point.created_at, now)
         yield Section("checkpoint", _heading(point), tasks.checkpoint_lines(point), signed)
+    if not limit:
+        yield from (trails.whole(one, now) for one in shown.trails)
+    elif task.status != "closed":
+        yield from trails.briefly(shown.trails, now, fitting.everything(task.id))
     yield from _attempts((one for one in shown.attempts if one != point), now)
     yield _untitled("description", prose(task.description))
     yield _reading(task, shown.documents, now)

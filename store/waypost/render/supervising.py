@@ -4,8 +4,8 @@ from datetime import datetime
 
 from waypost.hints import Wording, as_command
 from waypost.records import Proposal, Task
-from waypost.render import replies, tasks
-from waypost.render.layout import diff_text, hanging, indented, joined, lines, sheet_text
+from waypost.render import replies, tasks, trails
+from waypost.render.layout import diff_text, hanging, indented, joined, line_text, lines, sheet_text
 from waypost.render.paint import accent, faint, painted, warning
 from waypost.render.spans import tone
 from waypost.results import (
@@ -18,6 +18,7 @@ from waypost.results import (
     Member,
     Review,
     Side,
+    Trail,
     Verdict,
 )
 from waypost.util.text import counted, one_line
@@ -81,7 +82,20 @@ def member(one: Member, now: datetime) -> str:
         "hooks fire" if one.hooked else warning("no hook has fired"),
         tasks.checkout(None, None, one.worktree),
     )
-    return lines(f"{accent(one.name)}  {facts}", *(indented(tasks.named(task)) for task in one.claims))
+    last = painted(*trails.latest(one.trail)) if one.trail else ""
+    claims = (indented(tasks.named(task)) for task in one.claims)
+    return lines(f"{accent(one.name)}  {facts}", *claims, last and indented(f"{faint('Last')} {last}"))
+
+
+def trail(one: Trail, now: datetime) -> str:
+    section = trails.whole(one, now)
+    head = joined(accent(one.task or "With no claim"), painted(section.aside), by="  ")
+    return lines(head, *(indented(line_text(line)) for line in section.lines))
+
+
+def cleaned_trails(count: int) -> str:
+    """What a redaction did to the trail, as a sentence that follows another."""
+    return f" Its text is gone from {counted(count, 'trail')} too." * bool(count)
 
 
 def entry(one: ActivityEntry) -> str:

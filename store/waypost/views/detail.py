@@ -7,7 +7,7 @@ from waypost.knowledge import decisions, documents, standing
 from waypost.results import Detail, TaskDetail
 from waypost.views import kinds
 from waypost.views.history import history
-from waypost.work import frontier, lookup, task_records
+from waypost.work import frontier, lookup, task_records, trails
 
 _HISTORY = 30
 _CHILDREN = 100
@@ -62,6 +62,7 @@ def _task(call: Call, row: TaskRow, limit: int, most_children: int) -> Detail:
         notes=notes,
         decisions=tuple(decisions.records(call, chosen)),
         extra=row.extra,
+        trails=trails.on(call, row.id),
         left_out=rows.left_out(
             links=more_links,
             attempts=more_attempts,

@@ -15,7 +15,7 @@ from waypost.errors import BadInput
 from waypost.records import Page, Task
 from waypost.results import Held, Member
 from waypost.views import kinds
-from waypost.work import agents, filters, frontier, lookup
+from waypost.work import agents, filters, frontier, lookup, trails
 from waypost.work.filters import TaskFilter, containing, named_in, narrow
 
 if TYPE_CHECKING:
@@ -168,8 +168,13 @@ def roster(call: Call, limit: int = 0) -> Page[Member]:
     seen = agents.known(call, limit or -1)
     claimed = frontier.claimed_rows().where(rows.among(TaskRow.holder, (agent.name for agent in seen)))
     claims = lookup.tasks(call, call.store.rows(claimed.order_by(TaskRow.since)))
+    latest = trails.latest(call, [one.name for one in seen])
     members = (
-        Member(**vars(one), claims=tuple(task for task in claims if task.assignee == one.name))
+        Member(
+            **vars(one),
+            claims=tuple(task for task in claims if task.assignee == one.name),
+            trail=latest.get(one.name),
+        )
         for one in seen
     )
     return Page(tuple(members), call.store.count(AgentRow.select()))

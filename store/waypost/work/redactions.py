@@ -10,6 +10,7 @@ from waypost.db.merge import Merged, applicable, merge
 from waypost.db.record_row import RecordRow
 from waypost.db.tables import RECORD_TABLES
 from waypost.hints import Hint
+from waypost.util.text import counted
 
 FOLLOW_UP = "redact-edit"
 _COPIED_SHARE = 0.8
@@ -66,7 +67,11 @@ def follow_up(call: Call) -> None:
                 if kind in RECORD_TABLES:
                     _redact_edits(call, kind, record, places)
     with call.store.reading():
-        doubts = redaction.doubts(call.store)
+        doubts, cleaned = redaction.doubts(call.store), redaction.trails_cleaned(call.store)
+    if cleaned:
+        with call.store.writing(durable=False):
+            redaction.take_trails_cleaned(call.store)
+        call.warn(f"A redaction arrived, and took its text out of {counted(cleaned, 'trail')} here.")
     for kind, record in doubts:
         warning = call.worded(
             f"The {kind} {record} was edited in a clone that may not have heard of its redaction, "

@@ -23,6 +23,11 @@ def everyones(call: Call) -> tuple[Trail, ...]:
     return tuple(map(_trail, stored.read(call.store.folder, call.now)))
 
 
+def latest(call: Call, agents: list[str]) -> dict[str, Trail]:
+    """By agent, the trail that each of these added to last."""
+    return {one["agent"]: _trail(one) for one in stored.latest(call.store.folder, call.now, agents)}
+
+
 def _trail(found: dict[str, Any]) -> Trail:
     files = found.get("files", {}).items()
     return Trail(

@@ -22,7 +22,7 @@ from waypost.records import (
 )
 from waypost.results import Conflict, InboxItem
 from waypost_tui import keys
-from waypost_tui.actions import documents, knowledge, messages, records, tasks, verdicts
+from waypost_tui.actions import documents, knowledge, messages, records, tasks, trails, verdicts
 from waypost_tui.context import AppContext
 from waypost_tui.keys import bind
 from waypost_tui.live.sources import record_behind
@@ -213,6 +213,7 @@ _ALL = (
     Action("record.copy-id", "y", "Copy the id", {Stored: records.copy_id}, lambda _: "copy id"),
     Action("record.copy", "Y", "Copy the whole record", {Stored: records.copy_record}),
     Action("record.redact", "", "Redact: blank a record's text for good", {Stored: records.redact}),
+    Action("trail.clear", "", "Clear the trail: what the hooks saw agents do", {object: trails.clear}),
     Action("task.new", "", "New task", {object: tasks.new}),
     Action("decision.new", "", "New decision", {object: knowledge.new_decision}),
     Action("memory.new", "", "New memory", {object: knowledge.new_memory}),

@@ -1,10 +1,12 @@
 """Copies or redacts a record of any kind."""
 
 import asyncio
+from dataclasses import replace
 
 from waypost.operations import redacting
 from waypost.records import Stored
-from waypost.results import DocumentDetail
+from waypost.render.supervising import cleaned_trails
+from waypost.results import DocumentDetail, TaskDetail
 from waypost.session import Session
 from waypost.util.text import printable
 from waypost_tui.actions.asking import ask_first
@@ -25,6 +27,8 @@ async def copy_record(ctx: AppContext, record: Stored) -> None:
     if isinstance(found, DocumentDetail) and not found.problem:
         await copy_text(ctx, printable(found.text), f"Copied the text of {record.id}")
         return
+    if isinstance(found, TaskDetail):  # a copy travels, and the trail stays here
+        found = replace(found, trails=())
     lines = ("".join(text for text, _ in part.lead + part.body) for part in describe(found, ctx.now()))
     await copy_text(ctx, "\n".join([printable(record.id), *lines]), f"Copied all of {record.id}")
 
@@ -44,6 +48,7 @@ _CONSEQUENCE = (
 async def redact(ctx: AppContext, record: Stored) -> None:
     def write(session: Session) -> Outcome:
         done = session.run(redacting.redact, record.id)
-        return Outcome(f"Redacted {done.id}. This cannot clean: {' '.join(done.not_cleaned)}", warns=True)
+        also, left = cleaned_trails(done.trails_cleaned), " ".join(done.not_cleaned)
+        return Outcome(f"Redacted {done.id}.{also} This cannot clean: {left}", warns=True)
 
     await ask_first(ctx, f"Redact {record.id}", headline(record), _CONSEQUENCE, "redact", write)

@@ -11,6 +11,7 @@ from waypost.operations import (
     documents,
     evidence,
     handoffs,
+    hooks,
     knowledge,
     messages,
     queries,
@@ -103,8 +104,53 @@ class Discover:
         file(scene.project, scene.session, self.job)
 
 
+def _seen(kind: str, **facts: object) -> Step:
+    """Add to the agent's trail, as a hook does."""
+    return lambda scene: scene.session.run(hooks.record, [{"kind": kind, **facts}])
+
+
+def say(text: str) -> Step:
+    return _seen("message", text=text)
+
+
+def todos(done: str, doing: str, *later: str) -> Step:
+    return _seen(
+        "todos", items=[(done, "completed"), (doing, "in_progress"), *((one, "pending") for one in later)]
+    )
+
+
+def run(command: str, output: str = "", exit_code: int = 0) -> Step:
+    facts = {"exit_code": exit_code, "failed": bool(exit_code), "is_test": command.startswith("pytest")}
+    return _seen("command", command=command, output=output, **facts)
+
+
+def edit(path: str, code: str) -> Step:
+    def step(scene: Scene) -> None:
+        folder.append(scene.project.worktree(scene.session.caller.name) / path, code + "\n")
+        _seen("edit", path=path)(scene)
+
+    return step
+
+
 def checkpoint(done: str, next: str) -> Step:
-    return lambda scene: scene.session.run(handoffs.checkpoint, scene.task, done=done, next=next)
+    return together(
+        todos(done, next),
+        lambda scene: scene.session.run(handoffs.checkpoint, scene.task, done=done, next=next),
+    )
+
+
+def pick_up(scene: Scene) -> None:
+    """Note what the trail tells of an agent that died with no checkpoint."""
+    found = scene.session.run(queries.show, scene.task, "task")
+    trails = found.trails if isinstance(found, TaskDetail) else ()
+    said = "Took over with no checkpoint and no trail, so starting again."
+    for one in trails:
+        if one.failure and one.files:
+            said = (
+                f"Took over with no checkpoint. The trail says that {one.agent} was editing "
+                f"`{one.files[-1].path}`, and that `{one.failure.command}` still fails."
+            )
+    note(said)(scene)
 
 
 def note(text: str) -> Step:
@@ -144,8 +190,11 @@ def document(title: str, type: str, text: str) -> Step:
 
 def verify(command: str, output: str, exit_code: int = 0) -> Step:
     """Report a test result. The shop has no tests to run, so it shows as reported."""
-    return lambda scene: scene.session.run(
-        evidence.report, scene.task, command, exit_code=exit_code, output=output
+    return together(
+        run(command, output, exit_code),
+        lambda scene: scene.session.run(
+            evidence.report, scene.task, command, exit_code=exit_code, output=output
+        ),
     )
 
 
@@ -157,9 +206,9 @@ def together(*steps: Step) -> Step:
 def commit(message: str, path: str, code: str) -> Step:
     def step(scene: Scene) -> None:
         name = scene.session.caller.name
-        worktree = scene.project.worktree(name)
-        folder.append(worktree / path, code + "\n")
-        folder.commit(worktree, message, name, scene.session.now().timestamp())
+        edit(path, code)(scene)
+        folder.commit(scene.project.worktree(name), message, name, scene.session.now().timestamp())
+        run(f'git commit -am "{message}"')(scene)
 
     return step
 
@@ -201,6 +250,7 @@ def ask(text: str, *options: str) -> tuple[Step, Step]:
     """Ask a question that holds the task, then go on from its answer."""
 
     def put(scene: Scene) -> None:
+        say(f"I need an answer before I go on. {text}")(scene)
         asked = scene.session.run(messages.ask, text, task=scene.task, options=options, hold=True)
         scene.project.write(f"question-{scene.task}", asked.id)
         scene.project.write(f"waited-{scene.task}", True)
@@ -268,6 +318,7 @@ class Submit:
 
 def _submit(scene: Scene, done: str, *, tried: str = "", unsure: str = "") -> None:
     project = scene.project
+    say("This is ready for your review.")(scene)
     scene.session.run(handoffs.submit, scene.task, done=done, tried=tried, unsure=unsure)
     project.write(f"waited-{scene.task}", True)
     with project.alone():

@@ -17,12 +17,17 @@ from waypost_tui.demo.steps import (
     crash,
     decide,
     document,
+    edit,
     hand_off,
     invariant,
     note,
+    pick_up,
     remember,
     reword,
+    run,
+    say,
     tell,
+    todos,
     together,
     verify,
 )
@@ -57,6 +62,10 @@ _WEBHOOK = """`POST /hooks/payments`, signed in the `Signature` header.
 ```
 
 We answer 200 once the order is saved. The provider retries on any other answer."""
+
+_STOCK_FAILURE = """E   assert 0 == 1
+FAILED tests/test_stock.py::test_abandoned_checkout
+1 failed, 5 passed in 0.41s"""
 
 _REFUND_RETRY = Job(
     "refund-retry",
@@ -138,9 +147,17 @@ BACKLOG = (
         parent="checkout",
         acceptance=["The last bag is sold once", "An abandoned checkout frees its stock"],
         steps=[
-            checkpoint("Added the reservations table", "Expire reservations after 15 minutes"),
+            together(
+                commit("Add the reservations table", "shop/stock.py", 'RESERVATIONS = "reservations"'),
+                todos(
+                    "Add the reservations table", "Expire reservations after 15 minutes", "Test two buyers"
+                ),
+                edit("shop/stock.py", "RESERVE_MINUTES = None"),
+                run("pytest tests/test_stock.py", _STOCK_FAILURE, 1),
+                say("The last bag is sold only once now. An abandoned checkout still keeps its stock."),
+            ),
             crash,
-            note("Took over a lapsed claim. The checkpoint says that only expiry is left."),
+            pick_up,
             decide(
                 "reservations",
                 "Reservations expire when stock is read",
@@ -148,7 +165,7 @@ BACKLOG = (
                 "A job every minute: stock stays locked whenever the job is down",
             ),
             commit("Expire reservations", "shop/stock.py", "RESERVE_MINUTES = 15"),
-            close("Stock is held for 15 minutes."),
+            together(run("pytest tests/test_stock.py", "6 passed"), close("Stock is held for 15 minutes.")),
         ],
     ),
     Job(
@@ -159,7 +176,10 @@ BACKLOG = (
         labels=["search"],
         parent="search",
         steps=[
-            checkpoint("Collected 300 queries that found nothing", "Try trigram matching on them"),
+            together(
+                run("python scripts/empty_queries.py --days 30"),
+                checkpoint("Collected 300 queries that found nothing", "Try trigram matching on them"),
+            ),
             Discover(_ACCENTS),
             commit("Fall back to trigrams", "shop/search.py", "SIMILARITY = 0.4"),
             hand_off(

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from waypost.render import trails
 from waypost.render.spans import CLAIM_STATES, dotted
 from waypost.results import ActivityEntry, Member
 from waypost.util.text import one_line
@@ -11,6 +12,7 @@ from waypost.util.times import age
 from waypost_tui.drawing.spans import BLANK, Paragraph, Row, Span, Spans
 
 _BRIEF_LINES = 6
+_LAST_WIDTH = 30  # so that it keeps to one line, and the roster holds still
 _INDENT: Spans = (("  ", "plain"),)
 
 
@@ -55,4 +57,6 @@ def roster(members: Sequence[Member], now: datetime, *, briefly: bool) -> Iterat
         for task in member.claims if with_claims else ():
             yield Paragraph(((one_line(task.title, 70), "plain"),), (("  ↳ ", "muted"),))
         if not briefly:
+            if member.trail and (last := trails.latest(member.trail, _LAST_WIDTH)):
+                yield Paragraph(last, _INDENT)
             yield BLANK

@@ -18,7 +18,7 @@ from waypost_tui.drawing.spans import BLANK, Paragraph, Span, Spans
 _LEAST_LABEL_WIDTH = 10
 _LONGEST_SPAN = 2_000
 # Each line that a line of these sections wraps onto starts with its mark again.
-_QUOTED = ("verification", "failures", "diff")
+_QUOTED = ("verification", "failures", "diff", "trail")
 
 
 def describe(detail: Detail, now: datetime) -> tuple[Paragraph, ...]:
@@ -90,7 +90,7 @@ def _paragraphs(line: Line, name: str) -> Iterator[Paragraph]:
         trailing: Spans = (line.flag, (line.id, "muted"))
         body += tuple((f"  {one_line(text)}", role) for text, role in trailing if text)
         mark: Spans = ((f"{line.mark[0]} ", line.mark[1]),) if line.mark[0] else ()
-        yield Paragraph(body, mark, repeat_lead=name in _QUOTED and not line.facts)
+        yield Paragraph(body, mark, repeat_lead=name in _QUOTED and not (line.facts or line.label[0]))
     if line.hint and "limit" in line.hint.options:
         yield Paragraph(
             ((_flat(f"To {line.hint.purpose}, run {as_command(line.hint)} in a terminal."), "muted"),)

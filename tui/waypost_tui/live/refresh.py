@@ -38,6 +38,9 @@ class LiveScreen(Screen[None]):
     async def reload(self) -> None:
         """Read the store again, since it may have changed."""
 
+    async def reload_trails(self) -> None:
+        """Read again whatever shows a trail. Nothing else in the store has changed."""
+
     def tick(self) -> None:
         """Redraw the ages, since time has passed."""
 
@@ -67,6 +70,7 @@ class Live:
         self._version: int | None = None
         self._read_at = store.session.now()
         self._written = asyncio.Event()
+        self._are_trails_due = False
         self._turn = asyncio.Lock()
         self._watcher: threading.Thread | None = None
         self._stopping = threading.Event()
@@ -91,7 +95,7 @@ class Live:
 
     async def catch_up(self, screen: LiveScreen | None = None) -> None:
         async with self._turn:
-            self._failure = None
+            self._failure, self._are_trails_due = None, False
             self._read_at = self._store.session.now()
             await self._read_marks()
             if screen := screen or self._showing():
@@ -109,10 +113,13 @@ class Live:
     async def tick(self) -> None:
         now = self._store.session.now()
         self.fresh = {record: at for record, at in self.fresh.items() if abs(now - at) < _MARKED_FOR}
-        is_stale = abs(now - self._read_at) >= _STALE_AFTER
         # A write that the watcher saw is about to be read anyway.
-        if not self._written.is_set() and (is_stale or await self._data_version() != self._version):
+        if not self._written.is_set() and await self._is_behind():
             await self.catch_up()
+        elif self._are_trails_due and (screen := self._showing()):
+            async with self._turn:
+                self._are_trails_due = False
+                await screen.reload_trails()
         if screen := self._showing():
             screen.tick()
         self._show_sync()
@@ -142,7 +149,10 @@ class Live:
             started = time.monotonic()
             if self._written.is_set():
                 self._written.clear()
-                await self.catch_up()
+                if await self._is_behind():
+                    await self.catch_up()
+                else:  # a hook added to a trail, as every tool call does, so it waits for the next tick
+                    self._are_trails_due = True
                 rest = max((time.monotonic() - started) * _REST_FACTOR, _LEAST_REST_SECONDS)
                 await asyncio.sleep(min(rest, TICK_SECONDS))
             if started >= next_tick:
@@ -199,6 +209,11 @@ class Live:
     def _show_sync(self) -> None:
         if self.sync.synced_at:
             self._redraw_header()
+
+    async def _is_behind(self) -> bool:
+        """Whether anything was committed since the last read, or that read is old or failed."""
+        is_stale = abs(self._store.session.now() - self._read_at) >= _STALE_AFTER
+        return is_stale or bool(self.problem) or await self._data_version() != self._version
 
     async def _data_version(self) -> int | None:
         with self.reading():

@@ -78,6 +78,9 @@ class ActivityScreen(OverviewScreen, FilterScreen):
 
     async def reload(self) -> None:
         await self.journal.reload()
+        await self.reload_trails()
+
+    async def reload_trails(self) -> None:
         with self.ctx.live.reading():
             page = await self.ctx.store.run(supervision.roster, _MOST_AGENTS)
             # By name, so that the order holds still while they work.

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widgets import Static
 
-from waypost.records import Stored
+from waypost.records import Stored, Task
 from waypost_tui import keys
 from waypost_tui.actions import catalogue, marked
 from waypost_tui.context import AppContext, Created
@@ -59,6 +59,10 @@ class PaneScreen(RecordScreen, FilterScreen):
         self._share_height()
         await self._show_detail()
         self._show_hints()
+
+    async def reload_trails(self) -> None:
+        if isinstance(self.detail.record, Task):
+            await self._show_detail()
 
     def tick(self) -> None:
         for pane in self.panes:

@@ -50,6 +50,9 @@ class RecordPage(RecordScreen):
         last = map(self.hint, (keys.SEARCH, keys.BACK, keys.HELP))
         self.footer.show([*follow, *self.action_hints(), *last])
 
+    async def reload_trails(self) -> None:
+        await self.detail.show(self._record)
+
     def tick(self) -> None:
         self.detail.tick()
 
