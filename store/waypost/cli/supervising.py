@@ -71,21 +71,21 @@ def reject(door: Door, record: str, reason: str, to: str | None) -> None:
 
 
 @command("waypost agents", "waypost agents claude-amber", "waypost agents --clear-trail")
-@click.argument("name", required=False)
+@click.argument("agent", metavar="[NAME]", required=False)
 @click.option("--task", metavar="ID", help="Only the trails on this task.")
 @click.option("--clear-trail", is_flag=True, help="Remove these trails. With no NAME or task, remove all.")
 @options.limit
-def agents(door: Door, name: str | None, task: str | None, clear_trail: bool, limit: int) -> None:
+def agents(door: Door, agent: str | None, task: str | None, clear_trail: bool, limit: int) -> None:
     """List the agents seen here, with their claims.
 
     With NAME or --task, show the trails: what the hooks saw the agents do.
     """
     if clear_trail:
-        cleared = door.run(trails.clear, name, task)
+        cleared = door.run(trails.clear, agent, task)
         door.say({"cleared": cleared}, f"Cleared {counted(cleared, 'trail')}.")
         return
-    if name is not None or task is not None:
-        kept = door.run(trails.kept, name, task, limit)
+    if agent is not None or task is not None:
+        kept = door.run(trails.kept, agent, task, limit)
         door.say_list(kept, lambda one: supervising.trail(one, door.now), "No trail is kept of that.")
         return
     page, now = door.run(supervision.roster, limit), door.now
