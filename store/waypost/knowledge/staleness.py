@@ -88,7 +88,7 @@ def _refresh(call: Call, deadline: float) -> bool:
         tips = refs.trunk_by_git(call.worktree, named, deadline)
     if not tips:
         if named or call.checkout().commit:
-            fix = Hint("name the branch that work lands on", "config", "trunk_branch", "NAME")
+            fix = Hint("name the branch that work lands on", "config set", "trunk_branch", "NAME")
             raise git.GitFailed(f"The trunk, {named or 'main'}, is not a branch here.", fix)
         return True  # nothing has been committed yet
     if before and before.tips == tips and not pending and seq - before.seq < _EVENTS_TO_SKIM:
