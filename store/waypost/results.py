@@ -156,6 +156,8 @@ class TaskDetail(DetailWithLists):
     links: tuple[Link, ...]
     children: Page[Task]
     checkpoint: Checkpoint | None
+    checkpoint_outlived: bool  # the task was closed after it, so its next step is void
+    done_before: tuple[Checkpoint, ...]  # earlier ones that add to what it says is done, newest first
     attempts: tuple[Checkpoint, ...]  # handoffs that say what was tried, until the task closes
     notes: tuple[Note, ...]
     questions: tuple[Question, ...]

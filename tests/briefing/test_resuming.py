@@ -5,9 +5,9 @@ import subprocess
 import pytest
 
 from tests.hosts.test_hooks import hook, name_in
-from tests.support import commit
+from tests.support import commit, waypost, waypost_json, worktree
 from waypost.briefing.prime import on_claim, prime
-from waypost.operations import claims, hooks, tasks
+from waypost.operations import claims, handoffs, hooks, knowledge, messages, status, tasks
 from waypost.system import git
 
 
@@ -136,3 +136,101 @@ def test_a_fresh_claim_runs_no_git_and_a_failure_of_git_is_said(agent, repo, tas
     assert "Uncommitted now" not in text_for(amber)
     monkeypatch.setattr("waypost.briefing.prime._GIT_SECONDS", 0)
     assert "took too long" in text_for(amber)
+
+
+def test_a_checkpoint_says_what_happened_since_and_done_adds_up(agent, repo, task, clock):
+    amber = agent("amber")
+    claim(amber, task)
+    commit(repo, {"a": "1"})
+    amber.run(handoffs.checkpoint, task, done="Rates", next="Old step")
+    amber.run(handoffs.hand_off, task, done="Rates, and totals", next="Old step")
+    claim(amber, task)
+    amber.run(handoffs.checkpoint, task, done="Rounding", next="Old step")
+    amber.run(handoffs.checkpoint, task, next="Invoices")
+    assert "Since then" not in text_for(amber)
+    clock.advance(minutes=1)
+    commit(repo, {"a": "2"})
+    amber.run(hooks.record, [edit("b.py"), ran("make", failed=True)])
+    assert "Since then: 1 commit, 1 file edited (b.py), 1 failed command" in text_for(amber)
+    for text in (text_for(amber), waypost("show", task).stdout.partition("History")[0]):
+        assert "Done: Rounding\n  Done before: Rates, and totals\n" in text
+        assert (text.count("Done before"), "Old step" in text) == (1, False)
+    assert waypost_json("show", task)["checkpoint"]["done"] == ""
+
+
+@pytest.mark.parametrize("closer", ["amber", "dev"])
+def test_no_checkpoint_outlives_its_work(person, agent, task, clock, closer):
+    amber = agent("amber")
+    amber.run(handoffs.checkpoint, done="Looked around", next="Own step")
+    claim(amber, task)
+    amber.run(handoffs.checkpoint, task, done="Rates", next="Task step")
+    person.run(status.close, [person.run(tasks.create, "Another's").id])
+    assert "Own step" in text_for(amber)
+    (amber if closer == "amber" else person).run(status.close, [task])
+    assert "Own step" not in text_for(amber)
+    assert "Task step" not in text_for(amber, task=task)
+    assert amber.run(handoffs.checkpoint, done="Tidied").next == ""
+    assert "Looked around" not in text_for(amber)
+    person.run(status.reopen, task)
+    for text in (waypost("show", task).stdout.partition("History")[0], claim(amber, task)):
+        assert ("Task step" in text, "Done: Rates" in text) == (False, True)
+    assert amber.run(handoffs.checkpoint, task, done="More").next == ""
+    amber.run(handoffs.checkpoint, task, next="New step")
+    assert "New step" in text_for(amber)
+
+
+def test_a_takeover_keeps_the_way_to_the_old_work(agent, repo, task):
+    tree = worktree(repo, "vat")
+    claim(agent("amber", tree), task)
+    made = commit(tree, {"rates.py": "20"}, "Add the rates")
+    (tree / "price.py").write_text("1")
+    agent("amber", tree).run(handoffs.checkpoint, task, next="Round")
+    birch = agent("birch", worktree(repo, "other"))
+    for text in (claim(birch, task, take=True), text_for(birch)):
+        assert f"Left by amber on branch vat in {tree}." in text
+        assert f'{made[:8]} "Add the rates"' in text
+        assert "Uncommitted there: price.py" in text
+
+
+def test_work_that_moved_to_a_worktree_after_its_claim_is_found_there(agent, repo, task, clock):
+    claim(agent("amber"), task)
+    tree = worktree(repo, "vat")
+    commit(tree, {"rates.py": "20"}, "Add the rates")
+    clock.advance(minutes=1)
+    agent("amber", tree).run(hooks.record, [edit("rates.py")])
+    assert '"Add the rates"' in text_for(agent("birch", tree))
+
+
+def test_a_subagent_gets_its_parents_task_and_little_else(person, agent, task):
+    person.run(tasks.create, "Unrelated")
+    person.run(knowledge.add_invariant, "Money is in cents")
+    parent = agent(name_in(hook("start", source="startup")))
+    claim(parent, task)
+    parent.run(hooks.record, [said("prompt", "For the parent")])
+    text = hook("start", hook_event_name="SubagentStart", agent_id="a1", agent_type="Explore")
+    assert task in text.split("## Your parent's task")[1]
+    assert "Money is in cents" in text
+    assert not any(word in text for word in ("Unrelated", "For the parent", "waypost claim"))
+    assert len(text) < 1000
+
+
+def test_nothing_is_said_twice(person, agent, task, clock):
+    amber = agent("amber")
+    claim(amber, task)
+    asked = amber.run(messages.ask, "Which rate?", task=task)
+    person.run(messages.answer, asked.id, "Twenty")
+    person.run(messages.note, task, "Safari rounds down")
+    person.run(tasks.update, task, priority=0)
+    person.run(knowledge.add_invariant, "Money is in cents")
+    person.run(knowledge.decide, "Round half up", why="Law", task=task)
+    amber.run(tasks.create, "Found a bug", deps=[f"discovered-from:{task}"])
+    person.run(tasks.create, "The release", deps=[task])
+    for _ in ("as news", "once heard"):
+        briefed = amber.run(prime)
+        text = briefed.briefing.text
+        facts = ("Twenty", "Safari", "to P0", "in cents", "half up")
+        assert {fact: text.count(fact) for fact in facts} == dict.fromkeys(facts, 1)
+        amber.heard(briefed.receipt)
+    assert not amber.news().items
+    clock.advance(minutes=31)
+    assert text_for(agent("birch")).count("task  VAT") == 1

@@ -31,6 +31,11 @@ class Entry:
         self.short = short
         self.counts = counts  # whether it is one of the section's `total`
         self.under: Entry | None = None
+        self.says: str | None = None  # a key that it shares with any other entry of the same meaning
+
+    def saying(self, key: str | None) -> "Entry":
+        self.says = key
+        return self
 
 
 class Section:

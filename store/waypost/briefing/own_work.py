@@ -1,7 +1,8 @@
 """The part of a briefing that lets its reader pick a task up where it was left."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from waypost.briefing import checkouts, gist
 from waypost.briefing.budget import Entry, Need, spelled
@@ -19,68 +20,120 @@ from waypost.render.layout import field, indented, joined, line_text, lines
 from waypost.render.spans import NOTHING
 from waypost.util.text import one_line
 from waypost.util.times import age, to_datetime
-from waypost.views import sentences
+from waypost.views import news, review, sentences
 from waypost.work import frontier, ownership, task_records
 
 _SHORT = 400
+_DONE = 5
 _CHANGES = 8
 _LINKS = 8
 _RELATIONS = ("parent", "discovered", "discovered-from", "blocks")
 
 
-def entries(
-    call: Call, task: Task, now: datetime, deadline: float | None, *, just_claimed: bool
-) -> Iterator[Entry]:
-    """Git has until `deadline`, and with None it is not asked."""
+class _Past(NamedTuple):
+    """What git and the trail say of a task."""
+
+    entries: Sequence[Entry] = ()
+    since_checkpoint: str = ""
+    worktrees: Collection[str | None] = ()  # those whose present state is told
+
+
+def entries(call: Call, task: Task, now: datetime, *, with_git: bool, just_claimed: bool) -> Iterator[Entry]:
     top = Entry(f"- {tasks.line(task, now)}", Need.VITAL, task.id)
     yield top
-    point = task_records.checkpoint_on(call, task.id)
-    claims = [
-        state for event, state in ownership.states_of(call, task.id) if event.action in ("claim", "take")
-    ]
-    has_past = task.status != "closed" and (len(claims) > 1 or point or not just_claimed)
-    seen = gist.on_task(call, task) if has_past else ()
-    state, where = checkouts.State(), ""
-    if has_past and deadline and (claim := task.claim) and claim.worktree and claim.machine == call.machine:
-        base = next((one.get("commit") for one in claims if one.get("branch") == claim.branch), None)
-        state = checkouts.read(call, claim.worktree, base if isinstance(base, str) else None, deadline)
-        where = f" in {one_line(claim.worktree)}" * (claim.worktree != call.worktree)
+    point = task_records.standing_checkpoint(call, task.id)
+    past = _past(call, task, point, now, with_git=with_git, just_claimed=just_claimed)
     parts = (
         *_next_move(call, task, now),
-        *(checkpoint(point, now) if point else ()),
+        # A claim has just warned of these itself.
+        *(
+            Entry(f"  {one}", Need.RESUMING)
+            for one in (() if just_claimed else frontier.unmerged_blockers(call, task.id))
+        ),
+        *(checkpoint(call, point, now, past.since_checkpoint, past.worktrees) if point else ()),
         *_attempts(call, task, point),
         *_asked_for(task),
-        *checkouts.entries(state, where=where),
-        *gist.entries(seen, now),
+        *past.entries,
         *_reading(call, task),
         *_verified(call, task, now),
         *_plan(call, task),
         *(
-            _prose(f"Asked, and {one.answered_by} answered", f"{one.text} {one.answer}", Need.RESUMING)
+            _prose(
+                f"Asked, and {one.answered_by} answered", f"{one.text} {one.answer}", Need.RESUMING
+            ).saying(one.id)
             for one in task_records.questions_on(call, task.id)
             if one.answer
         ),
         *_changes(call, task, now),
         *_links(call, task, now),
     )
+    yield from _under(top, parts)
+
+
+def outline(task: Task, now: datetime) -> list[Entry]:
+    """What the task asks for, without its next step, which is its holder's to take."""
+    top = Entry(f"- {tasks.line(task, now)}", Need.VITAL, task.id)
+    return [top, *_under(top, (Entry(one.short or one.text, one.need) for one in _asked_for(task)))]
+
+
+def _under(top: Entry, parts: Iterable[Entry]) -> Iterator[Entry]:
     for part in parts:
         if part.text:
             part.under = part.under or top
             yield part
 
 
-def checkpoint(point: Checkpoint, now: datetime) -> Iterator[Entry]:
-    for line in tasks.checkpoint_lines(point):
+def _past(
+    call: Call, task: Task, point: Checkpoint | None, now: datetime, *, with_git: bool, just_claimed: bool
+) -> _Past:
+    states = ownership.states_of(call, task.id)
+    claims = [state for event, state in states if event.action in ("claim", "take")]
+    if task.status == "closed" or (just_claimed and len(claims) < 2 and not point):
+        return _Past()
+    seen, claim = gist.on_task(call, task), task.claim
+    state, tree, base = checkouts.State(), None, None
+    if with_git and claim and claim.worktree and claim.machine == call.machine:
+        # An agent often claims first, and then makes its worktree.
+        moved = (one.worktree for one in seen if one.agent == claim.holder and one.at >= claim.since)
+        tree = next(moved, None) or claim.worktree
+        began = next((one.get("commit") for one in claims if one.get("branch") == claim.branch), None)
+        base = began if isinstance(began, str) else None
+        state = checkouts.read(call, tree, base)
+    earlier = review.earlier_work(call, task.id) if with_git and claims else ()
+    found = (
+        *map(checkouts.left_elsewhere, earlier),
+        *checkouts.entries(state, where=f" in {one_line(tree)}" if tree and tree != call.worktree else ""),
+        *gist.entries(seen, now),
+    )
+    since = point and joined(checkouts.since(state, point, base), gist.since(seen, point.created_at), by=", ")
+    told = {one.worktree for one in earlier} | ({tree} if state.uncommitted is not None else set())
+    return _Past(found, since or "", told)
+
+
+def checkpoint(
+    call: Call, point: Checkpoint, now: datetime, since: str = "", told: Collection[str | None] = ()
+) -> Iterator[Entry]:
+    """`since` is what has happened since. What it says of a worktree in `told` is out of date."""
+    before = task_records.done_before(call, point)
+    is_told = point.worktree in told and (
+        point.worktree != call.worktree or point.branch == call.checkout().branch
+    )
+    older = 0
+    for line in tasks.checkpoint_lines(point, with_git=not is_told, done_before=before):
         label, text = line.label[0], line_text(line._replace(label=NOTHING))
         if label == "Next":
             signed = f"{label} ({point.type} by {point.author}, {age(point.created_at, now)} ago)"
             yield Entry(field(signed, text), Need.VITAL)
+            yield Entry(field("Since then", since), Need.RESUMING)
+        elif label == "Done before":
+            older += 1
+            yield _prose(label, one_line(text, _SHORT), Need.BINDING if older <= _DONE else Need.SPARE)
         elif label != "For":  # the task's own line says whom it is reserved for
-            yield _prose(label, text, Need.RESUMING)
+            yield _prose("Uncommitted then" if label == "Uncommitted" else label, text, Need.RESUMING)
 
 
 def _next_move(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
-    """Whether the reader should stop or claim the task, and any unmerged work that it builds on."""
+    """Whether the reader should stop or claim the task."""
     claim, me = task.claim, call.caller.name
     holds = frontier.holds(call, task)
     if holds:
@@ -95,8 +148,6 @@ def _next_move(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
         seen = f", last seen {age(claim.last_seen, now)} ago" if claim.last_seen else ""
         hint = Hint("take it, only if you replace that session", "claim", task.id, take=True)
         yield Entry(indented(call.worded(f"{claim.holder} has claimed it{seen}.", hint)), Need.VITAL)
-    for warning in frontier.unmerged_blockers(call, task.id):
-        yield Entry(f"  {warning}", Need.RESUMING)
 
 
 def _attempts(call: Call, task: Task, point: Checkpoint | None) -> Iterator[Entry]:
@@ -150,6 +201,8 @@ def _changes(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
     """Notes, and what was changed since the first claim. Decisions and checkpoints have their own places."""
     events = activity.edits_of(call.store, task.id, 200)
     began = next((event for event in events if _is_claim(event)), None)
+    # The task's own line says who holds it.
+    events = [e for e in events if not (e.action == "claim" and task.claim and e.actor == task.claim.holder)]
     changes = [
         e
         for e in events
@@ -159,7 +212,8 @@ def _changes(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
         when = f"{age(to_datetime(event.at), now)} ago"
         what = f"{one_line(event.actor)} {sentences.in_full(event, _SHORT, seen_from=task.id)}"
         label = "Since it began" if began and event.clock > began.clock else "Earlier"
-        yield Entry(field(f"{label}, {when}", what), Need.BINDING if place < _CHANGES else Need.SPARE)
+        entry = Entry(field(f"{label}, {when}", what), Need.BINDING if place < _CHANGES else Need.SPARE)
+        yield entry.saying(news.sentence(event))
 
 
 def _is_claim(event: Event) -> bool:

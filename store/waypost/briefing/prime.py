@@ -1,12 +1,12 @@
 """Builds a briefing, for an agent or for one task."""
 
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple, TypeVar
 
 from waypost import limits, settings
 from waypost.briefing import sections
-from waypost.briefing.budget import Section, fit, left_out
+from waypost.briefing.budget import Need, Section, fit, left_out
 from waypost.callers import presence
 from waypost.db import location, posts
 from waypost.db.call import Call, Caller
@@ -27,6 +27,7 @@ from waypost.work import frontier, lookup
 _MOST_IN_FOCUS = 5
 # All of a briefing's git calls end by then, which leaves the start hook time to answer.
 _GIT_SECONDS = 3.0
+_HELPERS_BYTES = 2000
 _HEARD = ("invariants", "decisions", "memories")
 
 Read = TypeVar("Read")
@@ -42,21 +43,32 @@ class Briefed(NamedTuple):
 
 def prime(call: Call, *, task: str | None = None, budget: int | None = None) -> Briefed:
     """All that the caller must know to resume, with `task` as its work if one is named."""
-    deadline = time.monotonic() + _GIT_SECONDS
-    unchecked = staleness.refresh(call)
-    with call.store.reading():
+    with _looking(call) as unchecked:
         budget, now = _budget(call, budget), to_datetime(call.now)
         heading, focus = ("## The task", [lookup.task(call, task)]) if task is not None else _focus(call)
         delivery = news.pending(call, budget // 3)
+        if call.caller.parent and not focus:
+            held = lookup.held_by(call, call.caller.parent)[:_MOST_IN_FOCUS]
+            parts = [
+                sections.invariants(call),
+                sections.parents_work(held, now),
+                sections.unclaimed_work(call, held, now, with_git=False),
+                sections.messages(call, delivery, now, recent_too=False),
+                *sections.knowledge_for(call, held, now, min(budget, _HELPERS_BYTES), only_related=True),
+                sections.how_to_record(call, as_helper=True),
+            ]
+            for part in parts:
+                part.entries = [one for one in part.entries if one.need < Need.SPARE]
+            return _assemble(call, lines(_header(call), unchecked), parts, budget, delivery, is_whole=True)
         parts = [
             sections.invariants(call),
-            sections.work(call, heading, focus, now, deadline, own_state=True),
-            sections.unclaimed_work(call, focus, now, deadline),
+            sections.work(call, heading, focus, now),
+            sections.unclaimed_work(call, focus, now),
             sections.messages(call, delivery, now, recent_too=True),
             *sections.knowledge_for(call, focus, now, budget),
             sections.others(call, focus, now),
             sections.blocked(call, focus),
-            sections.ready(call, now),
+            sections.ready(call, focus, now),
             sections.how_to_record(call),
         ]
         return _assemble(call, lines(_header(call), unchecked), parts, budget, delivery, is_whole=True)
@@ -81,13 +93,13 @@ def despite(call: Call, trouble: str) -> str:
     readers: dict[str, Callable[[], Sequence[Section]]] = {
         "invariants": lambda: [sections.invariants(call)],
         "your work": lambda: [
-            sections.work(call, heading, focus, now, None, own_state=True),
-            sections.unclaimed_work(call, focus, now, None),
+            sections.work(call, heading, focus, now, with_git=False),
+            sections.unclaimed_work(call, focus, now, with_git=False),
         ],
         "decisions and memories": lambda: sections.knowledge_for(call, focus, now, budget),
         "others' work": lambda: [sections.others(call, focus, now)],
         "blocked tasks": lambda: [sections.blocked(call, focus)],
-        "ready tasks": lambda: [sections.ready(call, now)],
+        "ready tasks": lambda: [sections.ready(call, focus, now)],
     }
     parts = [part for name, read in readers.items() for part in attempt(name, read) or ()]
     skipped = ", ".join(
@@ -100,15 +112,13 @@ def despite(call: Call, trouble: str) -> str:
 
 def on_claim(call: Call, task_id: str, opening: str) -> Briefed:
     """What the new holder must know of this one task."""
-    deadline = time.monotonic() + _GIT_SECONDS
-    unchecked = staleness.refresh(call)
-    with call.store.reading():
+    with _looking(call) as unchecked:
         budget, now = _budget(call, None), to_datetime(call.now)
         focus = [lookup.task(call, task_id)]
         delivery = news.pending(call, budget // 3)
         parts = [
             sections.invariants(call),
-            sections.work(call, "## Your work", focus, now, deadline, own_state=False),
+            sections.work(call, "## Your work", focus, now, just_claimed=True),
             sections.messages(call, delivery, now, recent_too=False),
             *sections.knowledge_for(call, focus, now, budget, only_related=True),
         ]
@@ -126,6 +136,15 @@ def preview(
     return prime(Call(call.store, caller, cwd, lambda: call.now / 1000), task=task, budget=budget).briefing
 
 
+@contextmanager
+def _looking(call: Call) -> Iterator[str | None]:
+    """One snapshot of the store, with a bound on git. It gives the reason if stale records went unchecked."""
+    with git.within(_GIT_SECONDS):
+        unchecked = staleness.refresh(call)
+        with call.store.reading():
+            yield unchecked
+
+
 def _budget(call: Call, given: int | None) -> int:
     if given is not None and not 0 < given <= limits.BRIEFING:
         raise BadInput(f"A budget is a number of bytes from 1 to {limits.BRIEFING:,}.")
@@ -140,13 +159,17 @@ def _focus(call: Call) -> tuple[str, Sequence[Task]]:
     reserved = TaskRow.select().where(TaskRow.reserved_for == name, TaskRow.reserved_until > call.now)
     if found := call.store.rows(reserved.limit(_MOST_IN_FOCUS)):
         return "## Handed to you", lookup.tasks(call, found)
-    worktree = git.worktree_of(call.cwd)
-    here = frontier.claimed_rows().where(TaskRow.worktree == worktree, TaskRow.machine == call.machine)
+    if call.caller.parent:
+        return "", ()
+    # An agent often claims first, and then makes its worktree.
+    moved = TaskRow.holder.in_(AgentRow.select(AgentRow.name).where(AgentRow.worktree == call.worktree))
+    here = frontier.claimed_rows().where(
+        (TaskRow.worktree == call.worktree) | moved, TaskRow.machine == call.machine
+    )
     left = lookup.tasks(call, call.store.rows(here.order_by(TaskRow.since.desc())))
     # A person's claim is not left behind, and another's next step is shown only while that is cheap.
     leased = [task for task in left if task.claim and task.claim.state != "held"]
     gone = [task for task in leased if task.claim and presence.of(call, task.claim.holder) == "gone"]
-    leased = [] if call.caller.parent else leased
     return "## Left in this worktree by another session", gone[:_MOST_IN_FOCUS] or leased[:1]
 
 
@@ -170,6 +193,7 @@ def _header(call: Call) -> str:
 def _assemble(
     call: Call, header: str, parts: list[Section], budget: int, delivery: Delivery, *, is_whole: bool
 ) -> Briefed:
+    as_news = sections.without_repeats(parts)
     fitted = fit(header, parts, budget, call.wording)
     shown = {
         part.name: Part(
@@ -182,7 +206,7 @@ def _assemble(
         )
         for part in parts
     }
-    if shown["messages"].left_out:
+    if shown["messages"].left_out or any(entry not in fitted.shown for entry in as_news):
         delivery = Delivery()
     told = [line.id for name in _HEARD for line in shown[name].items if line.id]
     receipt = delivery.receipt._replace(

@@ -12,19 +12,20 @@ from waypost.db import rows
 from waypost.db.call import Call
 from waypost.db.tables import TaskRow
 from waypost.hints import Hint
-from waypost.records import Decision, Memory, Task
+from waypost.records import Decision, Knowledge, Memory, Task
 from waypost.render import knowledge, tasks
 from waypost.render.layout import hanging, joined
 from waypost.results import Delivery
 from waypost.util.text import one_line
 from waypost.views import listing, news, relevance
-from waypost.work import frontier, task_records
+from waypost.work import frontier, task_records, trails
 
 _FIRST_FEW = 3
 _TASKS = 10
 _STALE = "  [may be stale]"
 _BINDS = 50  # the score of a record that is tied to the work by more than words
 _BYTES_AN_ENTRY = 200
+_SAID_WHOLE = ("question", "decision", "invariant")  # news of these is about the whole record
 
 _HOW_TO_RECORD = (
     Hint("before you start", "claim", "ID"),
@@ -42,6 +43,10 @@ _HOW_TO_RECORD = (
     Hint("when only the person can say", "ask", "TEXT", option="CHOICE", hold=True),
     Hint("to read any record in full", "show", "ID"),
 )
+_HOW_TO_HELP = (
+    Hint("for a finding", "note", "ID", "TEXT"),
+    *(hint for hint in _HOW_TO_RECORD if hint.operation in ("create", "remember", "show")),
+)
 
 
 def invariants(call: Call) -> Section:
@@ -51,7 +56,7 @@ def invariants(call: Call) -> Section:
             f"- {hanging(one.text)}  ({joined(one.id, *one.paths, by=', ')})" + _STALE * one.stale,
             Need.VITAL,
             one.id,
-        )
+        ).saying(_as_news(one))
         for one in in_force
     ]
     return Section(
@@ -64,21 +69,36 @@ def invariants(call: Call) -> Section:
 
 
 def work(
-    call: Call, heading: str, focus: Sequence[Task], now: datetime, deadline: float | None, *, own_state: bool
+    call: Call,
+    heading: str,
+    focus: Sequence[Task],
+    now: datetime,
+    *,
+    with_git: bool = True,
+    just_claimed: bool = False,
 ) -> Section:
     entries = [
         entry
         for task in focus
-        for entry in own_work.entries(call, task, now, deadline, just_claimed=not own_state)
+        for entry in own_work.entries(call, task, now, with_git=with_git, just_claimed=just_claimed)
     ]
-    if own_state and (point := task_records.own_checkpoint(call, call.caller.name)):
+    if not just_claimed and (point := task_records.own_checkpoint(call, call.caller.name)):
         top = Entry("- Your own checkpoint", Need.VITAL, point.id)
-        entries += [top, *(part for part in own_work.checkpoint(point, now) if part.text)]
+        since = gist.since(trails.of(call, call.caller.name), point.created_at)
+        entries += [top, *(part for part in own_work.checkpoint(call, point, now, since) if part.text)]
     command = spelled(call.wording, "show", focus[0].id if len(focus) == 1 else "ID")
+    heading = heading if focus else "## Your work"
     return Section("work", heading, ("line on the work", "lines on the work"), command, entries)
 
 
-def unclaimed_work(call: Call, focus: Sequence[Task], now: datetime, deadline: float | None) -> Section:
+def parents_work(held: Sequence[Task], now: datetime) -> Section:
+    entries = [entry for task in held for entry in own_work.outline(task, now)]
+    return Section(
+        "work", "## Your parent's task: do your part, and leave the claim to it", None, "", entries
+    )
+
+
+def unclaimed_work(call: Call, focus: Sequence[Task], now: datetime, *, with_git: bool = True) -> Section:
     """What the caller, or the session that it follows in this worktree, did with no claim."""
     section = Section("trail", "## Recent work here, on no task", None, "")
     holders = [task.claim.holder for task in focus if task.claim]
@@ -87,19 +107,26 @@ def unclaimed_work(call: Call, focus: Sequence[Task], now: datetime, deadline: f
     is_free = all(task.claim and presence.of(call, task.claim.holder) == "running" for task in focus)
     trail = gist.without_task(call, or_left_here=is_free and not call.caller.parent)
     if trail and (said := [*gist.entries([trail], now)]):
-        if deadline and call.worktree and not focus:
-            section.entries += checkouts.entries(checkouts.read(call, call.worktree, None, deadline))
+        if with_git and call.worktree and not focus:
+            section.entries += checkouts.entries(checkouts.read(call, call.worktree, None))
         section.entries += said
     return section
 
 
 def messages(call: Call, delivery: Delivery, now: datetime, *, recent_too: bool) -> Section:
     """The news, then the last day's memos and answers: a compaction may have wiped them since."""
-    entries = [Entry(f"- {hanging(item.text)}", Need.RESUMING) for item in delivery.items]
+    entries = [
+        Entry(f"- {hanging(item.text)}", Need.RESUMING).saying(
+            item.record if item.kind in _SAID_WHOLE else item.text
+        )
+        for item in delivery.items
+    ]
     told = {item.record for item in delivery.items}
     for one in (one for one in news.recent_conversation(call) if one.id not in told) if recent_too else ():
         text = knowledge.message(one, now)
-        entries.append(Entry(f"- {text}", Need.BINDING, one.id, f"- {one_line(text, 300)}", counts=False))
+        entries.append(
+            Entry(f"- {text}", Need.BINDING, one.id, f"- {one_line(text, 300)}", counts=False).saying(one.id)
+        )
     nouns = ("message", "messages")
     return Section("messages", "## Messages for you", nouns, "they come with your next call", entries)
 
@@ -150,16 +177,17 @@ def blocked(call: Call, focus: Sequence[Task]) -> Section:
     return _tasks(listing.named(call, "blocked"), section, focus, line, only_work=True)
 
 
-def ready(call: Call, now: datetime) -> Section:
+def ready(call: Call, focus: Sequence[Task], now: datetime) -> Section:
     section = Section("ready", "## Ready to claim", ("ready", "ready"), spelled(call.wording, "ready"))
-    _tasks(listing.named(call, "ready"), section, (), lambda task: tasks.line(task, now))
-    if not section.total:
+    _tasks(listing.named(call, "ready"), section, focus, lambda task: tasks.line(task, now))
+    if not (section.total or any(task.ready for task in focus)):
         section.entries.append(Entry("Nothing.", Need.USEFUL, counts=False))
     return section
 
 
-def how_to_record(call: Call) -> Section:
-    ways = ((hint.purpose.capitalize(), call.wording(hint)) for hint in _HOW_TO_RECORD)
+def how_to_record(call: Call, *, as_helper: bool = False) -> Section:
+    hints = _HOW_TO_HELP if as_helper else _HOW_TO_RECORD
+    ways = ((hint.purpose.capitalize(), call.wording(hint)) for hint in hints)
     text = "\n".join(f"- {when}: {way.strip('`')}" for when, way in ways if way)
     return Section("how_to_record", "## Record as you work", None, "", [Entry(text, Need.USEFUL)])
 
@@ -191,13 +219,39 @@ def _ranked(
         entries.append(
             Entry(
                 f"- {short if is_long else text}", need, one.id, f"- {short}" if need < Need.SPARE else None
-            )
+            ).saying(None if is_long else _as_news(one))
         )
     # Past the first few, what binds takes turns with the other sections.
     for entry in entries[_FIRST_FEW * 2 :]:
         entry.need = max(entry.need, Need.USEFUL)
     noun = "memory" if name == "memories" else "decision"
     return Section(name, heading, (noun, name), spelled(call.wording, name), entries, listed.count())
+
+
+def _as_news(record: Knowledge) -> str | None:
+    """News of a record that is as it was written, and that ends no other, says no more than its entry."""
+    ends_another = isinstance(record, Decision) and record.supersedes
+    return record.id if record.created_at == record.updated_at and not ends_another else None
+
+
+def without_repeats(parts: Sequence[Section]) -> list[Entry]:
+    """Drop one of each two entries that say the same. Returns those that now stand for a piece of news."""
+    messages = next(part for part in parts if part.name == "messages")
+    told = {entry.says: entry for entry in messages.entries if entry.says}
+    standing = []
+    for part in (part for part in parts if part is not messages):
+        for entry in [*part.entries]:
+            if (message := told.pop(entry.says or "", None)) is None:
+                continue
+            if part.name == "work" and message.counts:
+                part.entries.remove(entry)
+                continue
+            messages.entries.remove(message)
+            if message.counts:
+                entry.text, entry.short = f"- [new] {entry.text.removeprefix('- ')}", None
+                entry.need = min(entry.need, message.need)
+                standing.append(entry)
+    return standing
 
 
 def _tasks(

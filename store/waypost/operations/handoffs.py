@@ -42,7 +42,7 @@ def checkpoint(
 
 def _last_next(call: Call, row: TaskRow | None) -> str:
     last = (
-        task_records.checkpoint_on(call, row.id)
+        task_records.standing_checkpoint(call, row.id)
         if row
         else task_records.own_checkpoint(call, call.caller.name)
     )

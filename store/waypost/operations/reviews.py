@@ -73,7 +73,7 @@ def _reassign(call: Call, task_id: str, to: str, reason: str, facts: dict[str, A
             f"No agent named {to} has called here; the task is reserved for it all the same.",
             Hint("see the names", "agents"),
         )
-    left = task_records.checkpoint_on(call, row.id)
+    left = task_records.standing_checkpoint(call, row.id)
     ownership.set_state(
         call,
         row,

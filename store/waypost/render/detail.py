@@ -6,6 +6,7 @@ To add a section, yield it from the function for its record. To add a kind, add 
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from waypost import records
@@ -30,7 +31,12 @@ from waypost.util.times import age, local
 
 _HISTORY_IN_TEXT = 8
 _WHOLE_PROPOSAL = 50  # lines; of a longer text, only the changes are shown
-_LISTS = {"earlier_versions": "of its versions", "chain": "in its chain", "discovered": "that it discovered"}
+_LISTS = {
+    "done_before": "of what was done",
+    "earlier_versions": "of its versions",
+    "chain": "in its chain",
+    "discovered": "that it discovered",
+}
 _CHECKPOINTS = {"handoff": "Handoff", "submission": "Submitted", "rejection": "Sent back"}
 
 
@@ -191,7 +197,9 @@ def _task(shown: TaskDetail, now: datetime, limit: int) -> Iterator[Section]:
     yield _questions(shown.questions, now)
     if point:
         signed = byline(point.author, point.created_at, now)
-        yield Section("checkpoint", _heading(point), tasks.checkpoint_lines(point), signed)
+        standing = replace(point, next="") if shown.checkpoint_outlived else point
+        said = tasks.checkpoint_lines(standing, done_before=shown.done_before)
+        yield Section("checkpoint", _heading(point), said, signed)
     if not limit:
         yield from (trails.whole(one, now) for one in shown.trails)
     elif task.status != "closed":

@@ -148,11 +148,14 @@ def _branch(one: Branch) -> str:
     return "  " * min(one.depth, _DEEPEST_INDENT) + deeper + text + faint("  (shown above)" * one.repeated)
 
 
-def checkpoint_lines(point: Checkpoint, *, with_git: bool = True) -> list[Line]:
-    """What a checkpoint says, with the next step first."""
+def checkpoint_lines(
+    point: Checkpoint, *, with_git: bool = True, done_before: Sequence[Checkpoint] = ()
+) -> list[Line]:
+    """What a checkpoint says, with the next step first, and then what earlier ones say is done."""
+    done = [one.done for one in (point, *done_before) if one.done]
     found = [
         prose(point.next, "Next", "strong"),
-        prose(point.done, "Done"),
+        *(prose(text, "Done before" if place else "Done") for place, text in enumerate(done)),
         prose(point.tried, "Tried"),
         prose(point.unsure, "Unsure"),
         fact("For", point.to),

@@ -5,6 +5,9 @@ A `deadline` is a reading of `time.monotonic()`.
 
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, NamedTuple
 
 from waypost.errors import WaypostError
@@ -18,6 +21,7 @@ _TIMEOUT_SECONDS = 20
 _DAMAGE = ("corrupt", "bad object", "bad tree", "object file", "unable to read", "could not read", "inflate")
 # Git sets these for its hooks. They would make every directory answer for the hook's checkout.
 _REDIRECTIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))
 
 
 class Checkout(NamedTuple):
@@ -34,6 +38,16 @@ class GitFailed(WaypostError):
 
 class GitTimedOut(GitFailed):
     """Git gave no answer in the time that it had."""
+
+
+@contextmanager
+def within(seconds: float) -> Iterator[None]:
+    """Give all the git calls of the block this long in all."""
+    before = _deadline.set(min(_deadline.get(), time.monotonic() + seconds))
+    try:
+        yield
+    finally:
+        _deadline.reset(before)
 
 
 def ask(cwd: str, *arguments: str, deadline: float | None = None, stdin: str = "") -> str | None:
@@ -73,7 +87,9 @@ def _run(
 ) -> bytes | None:
     import subprocess
 
-    deadline = min(time.monotonic() + _TIMEOUT_SECONDS, float("inf") if deadline is None else deadline)
+    deadline = min(
+        time.monotonic() + _TIMEOUT_SECONDS, _deadline.get(), float("inf") if deadline is None else deadline
+    )
     command = arguments[2] if arguments[0] == "-c" else arguments[0]
     late = GitTimedOut(f"Git failed: `git {command}` took too long. See whether `git status` is slow too.")
     if deadline <= time.monotonic():
@@ -246,13 +262,12 @@ def checkout(cwd: str) -> Checkout:
     return Checkout(worktree, named, resolve(cwd, "HEAD"))
 
 
-def dirty_files(worktree: str | None, *, deadline: float | None = None) -> list[str]:
+def dirty_files(worktree: str | None) -> list[str]:
     """The paths with uncommitted changes, untracked ones included. A worktree that is gone has none."""
     if worktree is None or "\0" in worktree or not is_checkout(on_disk(worktree)):
         return []
     try:
-        form = ("--porcelain", "-z", "--no-renames", "--untracked-files=normal")
-        status = ask(worktree, "status", *form, deadline=deadline)
+        status = ask(worktree, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal")
     except GitFailed as error:
         if "must be run in a work tree" in error.cause:  # its .git file points to a bare repository
             return []

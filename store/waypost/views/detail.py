@@ -47,6 +47,8 @@ def _task(call: Call, row: TaskRow, limit: int, most_children: int) -> Detail:
     questions, more_questions = task_records.latest_questions(call, row.id, limit)
     notes, more_notes = task_records.latest_notes(call, row.id, limit)
     to_read = documents.on(call, row.id)
+    point = task_records.checkpoint_on(call, row.id)
+    done = task_records.done_before(call, point) if point else ()
     return TaskDetail(
         kind=row.kind,
         record=task,
@@ -54,7 +56,9 @@ def _task(call: Call, row: TaskRow, limit: int, most_children: int) -> Detail:
         why_not_ready=frontier.reasons(call, task),
         links=links,
         children=children.page(most_children),
-        checkpoint=task_records.checkpoint_on(call, row.id),
+        checkpoint=point,
+        checkpoint_outlived=bool(point and task_records.is_outlived(call, point)),
+        done_before=done[: limit or None],
         attempts=attempts,
         questions=questions,
         verifications=task_records.verifications_on(call, row.id),
@@ -64,6 +68,7 @@ def _task(call: Call, row: TaskRow, limit: int, most_children: int) -> Detail:
         extra=row.extra,
         trails=trails.on(call, row.id),
         left_out=rows.left_out(
+            done_before=limit and len(done) - limit,
             links=more_links,
             attempts=more_attempts,
             questions=more_questions,

@@ -93,8 +93,13 @@ def _taken_back(undo: Event) -> News:
     return News(kind=undo.kind, record=undo.record, actor=undo.actor, text=text)
 
 
+def sentence(event: Event) -> str:
+    """What news says of the event itself."""
+    return f"{one_line(event.actor)} {sentences.in_full(event, _QUOTED)}"
+
+
 def _told(call: Call, event: Event) -> News:
-    text = f"{one_line(event.actor)} {sentences.in_full(event, _QUOTED)}"
+    text = sentence(event)
     # An id alone would not say what no longer holds.
     ended = event.record if event.fields.get("withdrawn") else event.fields.get("supersedes")
     if event.kind in RECORD_TABLES and (row := call.store.get(RECORD_TABLES[event.kind], str(ended))):

@@ -1,19 +1,25 @@
 """Reading what is recorded around a task: checkpoints, runs, notes, questions, memos and links."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from dataclasses import replace
+from itertools import groupby, pairwise
 from typing import Any
+
+from peewee import fn
 
 from waypost.db import queries, rows
 from waypost.db.call import Call, reading
+from waypost.db.local import EventRow
 from waypost.db.prepared import Statement, prepared
 from waypost.db.tables import CheckpointRow, LinkRow, MemoRow, NoteRow, QuestionRow, TaskRow, VerificationRow
 from waypost.errors import Refused
 from waypost.records import Checkpoint, Link, Memo, Note, Question, Relation, Task, Verification
 from waypost.results import Branch
-from waypost.work import lookup
+from waypost.work import lookup, ownership
 
 _MOST_FAILURES = 20
+_MOST_DONE = 50
+_ENDINGS = ("close", "submit", "handoff")
 # How each type reads from its source, and from its target.
 _RELATIONS: dict[str, tuple[Relation, Relation]] = {
     "blocks": ("blocked-by", "blocks"),
@@ -33,8 +39,69 @@ def latest_handover(call: Call, task: str) -> Checkpoint | None:
 
 
 def own_checkpoint(call: Call, name: str) -> Checkpoint | None:
-    """The author's newest checkpoint that is about no task."""
-    return _first(call, queries.newest_own_checkpoint(name))
+    """The author's newest checkpoint that is about no task, unless its work has ended since."""
+    point = _first(call, queries.newest_own_checkpoint(name))
+    return None if point is None or is_outlived(call, point) else point
+
+
+def standing_checkpoint(call: Call, task: str) -> Checkpoint | None:
+    """The task's newest checkpoint, with no next step if the task has been closed since."""
+    point = checkpoint_on(call, task)
+    return replace(point, next="") if point and is_outlived(call, point) else point
+
+
+def is_outlived(call: Call, point: Checkpoint) -> bool:
+    """Whether the work that the checkpoint was about has ended. Reopening does not revive its next step."""
+    if point.task is None:
+        return _has_moved_on(call, point)
+    born, is_closed = rows.require(call, CheckpointRow, point.id).born, False
+    closed: list[int] = []
+    for event, state in ownership.states_of(call, point.task):
+        if state.get("status") == "closed":
+            closed.append(event.clock)
+        elif event.action == "undo" and is_closed:
+            closed.pop()
+        is_closed = state.get("status") == "closed"
+    return is_closed or any(clock > born for clock in closed)
+
+
+def _has_moved_on(call: Call, point: Checkpoint) -> bool:
+    """Whether a task of the author's has ended since, and it holds none from before."""
+    name = point.author
+    if any(one.claim and one.claim.since <= point.created_at for one in lookup.held_by(call, name)):
+        return False
+    written = EventRow.select(fn.min(EventRow.seq)).where(EventRow.record == point.id)
+    ending = fn.json_extract(EventRow.line, "$.action").in_(_ENDINGS)
+    ended = EventRow.select(EventRow.record).where(EventRow.seq > written, EventRow.kind == TaskRow.kind)
+    if call.store.exists(ended.where(EventRow.actor == name, ending)):
+        return True
+    # Someone else may have closed what it held.
+    own = EventRow.select(EventRow.record).where(EventRow.actor == name, EventRow.kind == TaskRow.kind)
+    for task in call.store.scalars(ended.where(EventRow.record.in_(own), ending).distinct()):
+        pairs = pairwise(state for _, state in ownership.states_of(call, task))
+        if any(a.get("claim") and a.get("holder") == name and b.get("status") == "closed" for a, b in pairs):
+            return True
+    return False
+
+
+def done_before(call: Call, point: Checkpoint) -> tuple[Checkpoint, ...]:
+    """The latest checkpoints before this one that add to what it says is done, newest first."""
+    own = CheckpointRow.task.is_null() & (CheckpointRow.author == point.author)
+    earlier = CheckpointRow.select().where(
+        CheckpointRow.task == point.task if point.task else own,
+        CheckpointRow.id != point.id,
+        CheckpointRow.done != "",
+    )
+    newest = earlier.order_by(CheckpointRow.born.desc(), CheckpointRow.id.desc()).limit(_MOST_DONE)
+    found = [point]
+    for one in map(checkpoint_record, call.store.rows(newest)):
+        if point.task is None and is_outlived(call, one):
+            break
+        # Some agents repeat what they said, and add to it.
+        starts = tuple(one.done.rstrip(".") + end for end in ".,;\n")
+        if not any(f"{later.done}\n".startswith(starts) for later in found):
+            found.append(one)
+    return tuple(found[1:])
 
 
 def attempts(call: Call, task: str) -> tuple[Checkpoint, ...]:
