@@ -148,7 +148,8 @@ def test_a_claim_is_briefed_on_its_task_and_on_an_unmerged_blocker(person, amber
     amber.run(claims.claim, second)
     briefing = amber.run(on_claim, second, "Claimed").briefing
     assert "Read the RFC" in briefing.text
-    assert "on branch storage" in briefing.text
+    assert "on branch storage" not in briefing.text  # the claim itself warns of it
+    assert "on branch storage" in brief(amber).text
     assert "ready" not in briefing.sections
 
 

@@ -169,7 +169,9 @@ async def hand_off(ctx: AppContext, task: Task) -> None:
         return
     known = await ctx.store.run(supervision.agents)
     found = await ctx.store.run(queries.show, task.id, "task", limit=1, fresh=False)
-    point = found.checkpoint if isinstance(found, results.TaskDetail) else None
+    point = (
+        found.checkpoint if isinstance(found, results.TaskDetail) and not found.checkpoint_outlived else None
+    )
     names = [agent.name for agent in known if not (task.claim and task.claim.holder == agent.name)]
     fields = (
         Field("to", "To", hint="Anyone; ↓ picks an agent" if names else "Anyone, or a name", options=names),
