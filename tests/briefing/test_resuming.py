@@ -47,7 +47,7 @@ def host_process():
 
 @pytest.mark.parametrize("is_claimed", [True, False])
 def test_a_trail_reaches_the_next_session_once_its_agent_is_killed(
-    agent, repo, task, host_process, is_claimed
+    agent, repo, task, host_process, clock, is_claimed
 ):
     name = name_in(hook("start", "s1", source="startup", env={"CLAUDE_PID": str(host_process.pid)}))
     if is_claimed:
@@ -58,7 +58,8 @@ def test_a_trail_reaches_the_next_session_once_its_agent_is_killed(
     hook("stop", "s1", last_assistant_message="Rounding is still wrong.")
     facts = ['Last failure: "pytest -q" (exit 1', "| FAILED vat", "| Rounding is still wrong."]
     beside = hook("start", "s2", source="startup")
-    assert not any(fact in beside for fact in facts)
+    clock.advance(days=2)  # its lease lapses, but it is still running
+    assert not any(fact in beside + text_for(agent("birch")) for fact in facts)
     host_process.kill()
     host_process.wait()
     after = hook("start", "s3", source="startup")
@@ -159,7 +160,7 @@ def test_a_checkpoint_says_what_happened_since_and_done_adds_up(agent, repo, tas
 
 
 @pytest.mark.parametrize("closer", ["amber", "dev"])
-def test_no_checkpoint_outlives_its_work(person, agent, task, clock, closer):
+def test_no_checkpoint_outlives_its_work(person, agent, repo, task, closer):
     amber = agent("amber")
     amber.run(handoffs.checkpoint, done="Looked around", next="Own step")
     claim(amber, task)
@@ -171,9 +172,11 @@ def test_no_checkpoint_outlives_its_work(person, agent, task, clock, closer):
     assert "Task step" not in text_for(amber, task=task)
     assert amber.run(handoffs.checkpoint, done="Tidied").next == ""
     assert "Looked around" not in text_for(amber)
+    commit(repo, {"a": "1"}, "Other work")
     person.run(status.reopen, task)
     for text in (waypost("show", task).stdout.partition("History")[0], claim(amber, task)):
         assert ("Task step" in text, "Done: Rates" in text) == (False, True)
+    assert "Other work" not in text_for(amber)
     assert amber.run(handoffs.checkpoint, task, done="More").next == ""
     amber.run(handoffs.checkpoint, task, next="New step")
     assert "New step" in text_for(amber)

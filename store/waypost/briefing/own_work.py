@@ -86,8 +86,12 @@ def _under(top: Entry, parts: Iterable[Entry]) -> Iterator[Entry]:
 def _past(
     call: Call, task: Task, point: Checkpoint | None, now: datetime, *, with_git: bool, just_claimed: bool
 ) -> _Past:
-    states = ownership.states_of(call, task.id)
-    claims = [state for event, state in states if event.action in ("claim", "take")]
+    claims = []
+    for event, stood in ownership.states_of(call, task.id):
+        if event.action in ("claim", "take"):
+            claims.append(stood)
+        elif event.action == "reopen":  # the commits between its closing and now are other work's
+            claims.clear()
     if task.status == "closed" or (just_claimed and len(claims) < 2 and not point):
         return _Past()
     seen, claim = gist.on_task(call, task), task.claim

@@ -169,7 +169,11 @@ def _focus(call: Call) -> tuple[str, Sequence[Task]]:
     left = lookup.tasks(call, call.store.rows(here.order_by(TaskRow.since.desc())))
     # A person's claim is not left behind, and another's next step is shown only while that is cheap.
     leased = [task for task in left if task.claim and task.claim.state != "held"]
-    gone = [task for task in leased if task.claim and presence.of(call, task.claim.holder) == "gone"]
+    gone = [
+        task
+        for task in leased
+        if task.claim and (task.claim.state == "lapsed" or presence.of(call, task.claim.holder) == "gone")
+    ]
     return "## Left in this worktree by another session", gone[:_MOST_IN_FOCUS] or leased[:1]
 
 

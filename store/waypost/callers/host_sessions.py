@@ -20,7 +20,7 @@ _NAMES = """
 
 LIVE, CLEARED, ENDED = "live", "cleared", "ended"
 # All of this host's windows run in one process, and it does not say which thread `/clear` replaced.
-_SHARES_A_PROCESS = "codex"
+SHARES_A_PROCESS = "codex"
 
 
 def known(store: Store, key: str) -> str | None:
@@ -52,7 +52,7 @@ def begin(
 ) -> str:
     """Start a session and return its name. After `/clear` that is the name of the session it replaces."""
     with store.writing():
-        replaced = _only_idle_thread if host == _SHARES_A_PROCESS else _cleared
+        replaced = _only_idle_thread if host == SHARES_A_PROCESS else _cleared
         if cleared and not known(store, key) and (earlier := replaced(store, host, process, worktree)):
             finish(store, earlier)
             wanted = wanted or known(store, earlier)
@@ -63,7 +63,7 @@ def begin(
 
 def carry_on(store: Store, host: str, key: str) -> None:
     """A thread that was taken for gone is in use after all. Any that took over its name gets another."""
-    if host != _SHARES_A_PROCESS or is_live(store, key):
+    if host != SHARES_A_PROCESS or is_live(store, key):
         return
     with store.writing():
         if row := store.get(HostSessionRow, key):

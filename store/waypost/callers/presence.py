@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from waypost.callers.host_sessions import ENDED
+from waypost.callers.host_sessions import ENDED, SHARES_A_PROCESS
 from waypost.db.call import Call
 from waypost.db.local import AgentRow, HostSessionRow
 
@@ -12,11 +12,13 @@ Presence = Literal["running", "gone", "unknown"]
 def of(call: Call, name: str) -> Presence:
     """`unknown` is an agent with a lease whose process was never seen, is hidden, or runs others too."""
     agent = call.store.get(AgentRow, name)
+    found = _running(call, name)
+    if agent and any(found) and agent.host != SHARES_A_PROCESS:
+        return "running"  # a long command lapses its lease, but it is still there
     if agent is None or agent.expires_at <= call.now:
         return "gone"
-    found = _running(call, name)
     if any(found):
-        return "unknown" if agent.host == "codex" else "running"  # one server outlives all its windows
+        return "unknown"
     # A sandbox may hide every process, which shows in the caller's own being hidden too.
     own = _running(call, call.caller.name)
     return "gone" if found and (call.caller.hooked or any(own) or not own) else "unknown"
