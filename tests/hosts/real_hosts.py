@@ -142,14 +142,18 @@ def test_claude_may_use_our_tools_unasked_but_none_that_runs_or_pushes(host, mod
 
 
 @on("claude")
-def test_claude_in_a_subfolder_is_briefed_and_can_claim(host, model, task, repo):
+def test_claude_in_a_subfolder_is_briefed_and_can_claim_once_allowed(host, model, task, repo):
+    """It reads no project settings there, so neither our hooks nor our permissions."""
+    requests = model.script(host.shell("waypost prime"), Say("I may not."))
+    output(host.prompt("Take the task.", cwd=repo / "src"))
+    assert "approval" in requests[1].latest
+
+    host.allow("waypost")
     requests = model.script(host.shell("waypost prime"), host.shell(f"waypost claim {task}"), Say("Done."))
-    # It reads no project settings there, so neither our hooks nor our permissions.
-    output(host.prompt("Take the task.", "--allowedTools", "Bash(waypost *)", cwd=repo / "src"))
+    output(host.prompt("Take the task.", cwd=repo / "src"))
     assert "waypost prime" in requests[0].text
     assert INVARIANT in requests[1].latest
-    assert agents() == [holder()]
-    assert holder().startswith("claude-")
+    assert f"You are {holder()}." in requests[1].latest
 
 
 @on("claude")
@@ -172,7 +176,8 @@ def test_a_claude_subagent_has_a_short_briefing_and_its_own_name(host, model, ta
         host.shell(f"waypost claim {task}"),
         Use("Agent", {**job, "run_in_background": False}),
         Use("ToolSearch", {"query": "select:mcp__waypost__create"}),
-        Use("mcp__waypost__create", {"title": "Found by the subagent"}),
+        Use("mcp__waypost__create", {"title": "By MCP"}),
+        host.shell("waypost create 'By shell'"),
         Say("I have looked."),
         Say("Done."),
     )
@@ -183,7 +188,7 @@ def test_a_claude_subagent_has_a_short_briefing_and_its_own_name(host, model, ta
     assert TITLE in told
     assert len(told) < len(briefing(requests[0]))
     authors = {one["title"]: one["author"] for one in waypost_json("list")["items"]}
-    assert authors["Found by the subagent"] == subagent
+    assert (authors["By MCP"], authors["By shell"]) == (subagent, subagent)
 
 
 @on("gemini")
