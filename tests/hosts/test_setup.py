@@ -9,6 +9,7 @@ import pytest
 from tests.support import WAYPOST, commit, waypost, worktree
 from waypost.errors import BadInput, StoreError
 from waypost.hosts.hook_input import HOSTS
+from waypost.hosts.setup import login_shell
 from waypost.hosts.setup.check import findings, installed_findings
 from waypost.hosts.setup.install import install, remove
 from waypost_tui.launch import root
@@ -238,3 +239,51 @@ def test_the_command_says_what_it_did_and_what_is_left(repo, home, capsys, monke
     assert {one["action"] for one in json.loads(capsys.readouterr().out)["changes"]} == {"deleted"}
     monkeypatch.chdir(home)
     assert root.run(["setup", "codex"]) == 2
+
+
+def test_check_tries_the_login_shell_and_its_fix_works(repo, home, monkeypatch):
+    def found():
+        return next(one for one in findings(str(repo), "codex") if one.subject == "login shell")
+
+    install(str(repo), "codex")
+    monkeypatch.setattr(login_shell, "program", lambda: "/bin/sh")
+    (home / ".profile").write_text("PATH=/nowhere\n")
+    missing = found()
+    assert (missing.state, missing.message.endswith("to ~/.profile.")) == ("todo", True)
+    (home / ".profile").write_text(f"PATH=/nowhere\n{missing.message.split('`')[-2]}\n")
+    assert found().state == "ok"
+    monkeypatch.setattr(login_shell, "PATIENCE_SECONDS", 0.1)
+    for profile in ("exit 0", "/bin/sleep 600"):
+        (home / ".profile").write_text(profile)
+        assert "gave no answer" in found().message
+
+
+def test_a_store_that_codex_settings_cannot_name_is_reported(repo):
+    try:
+        odd = repo.rename(repo.parent / os.fsdecode(b"caf\xe9"))
+    except OSError:
+        pytest.skip("this file system takes only UTF-8 names")
+    install(str(odd), "codex")
+    assert unwell(odd, "codex")["sandbox access to the store"] == "todo"
+
+
+@pytest.mark.parametrize("upgrade", [[], [True], [False], [True, False]])
+def test_what_the_first_release_wrote_works_upgrades_and_comes_out(repo, person, upgrade):
+    def contents():
+        return {name: (repo / name).read_text() for name in kept["after"] if "hooks" in name or "md" in name}
+
+    kept = json.loads((Path(__file__).parent / "setup_by_0.1.0.json").read_text().replace("$REPO", str(repo)))
+    write(repo, kept["before"])
+    before = tree(repo)
+    write(repo, kept["after"])
+    for host in HOSTS:
+        states = unwell(repo, host)
+        assert (set(states.values()), "permissions" in states) == ({"todo"}, True)
+        for allow in upgrade:
+            install(str(repo), host, allow)
+            assert set(unwell(repo, host)) <= {"worktrees", "first run", "login shell"}
+    for name, text in contents().items():
+        assert text.count("waypost hook end") + text.count("## Waypost") == 1, name
+    for host in HOSTS:
+        remove(str(repo), host)
+    assert tree(repo) == before

@@ -37,8 +37,8 @@ class Host:
 def connect():
     with start_blocking_portal() as portal, ExitStack() as clients:
 
-        def connect(server, client, mode):
-            made = Client(server, mode=mode, client_info=Implementation(name=client, version="1"))
+        def connect(server, client, mode, **more):
+            made = Client(server, mode=mode, client_info=Implementation(name=client, version="1"), **more)
             return Host(portal, clients.enter_context(portal.wrap_async_context_manager(made)))
 
         yield connect

@@ -73,10 +73,10 @@ def test_two_agents_in_one_directory_never_share_a_name(person, serve):
     assert person.run(lookup.task, two.make("Other")).author not in (holder, "dev")
 
 
-def test_a_caller_with_no_id_is_an_agent_that_must_name_itself_to_claim(person, serve):
-    mcp = serve()
+def test_a_caller_with_no_id_at_a_shared_server_must_name_itself_to_claim(person, serve):
+    mcp = serve(client="cursor-vscode")
     task = mcp.make("Task")
-    assert person.run(lookup.task, task).author == "agent"
+    assert person.run(lookup.task, task).author == "cursor"
     assert 'agent="NAME"' in mcp("claim", id=task, fails=True)
     mcp("claim", id=task, agent="wren")
     assert person.run(lookup.task, task).assignee == "wren"

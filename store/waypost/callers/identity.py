@@ -1,6 +1,7 @@
 """Who is calling. Names are cooperative, not security."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from waypost import limits
@@ -8,6 +9,7 @@ from waypost.callers import host_sessions, shell_commands
 from waypost.db.call import Caller
 from waypost.db.events import AGENT
 from waypost.db.store import Store
+from waypost.errors import StoreError
 from waypost.system import git
 from waypost.util.text import encodable
 
@@ -22,6 +24,8 @@ _HOSTS = {
 HOST_VARIABLES = tuple(name for session, marks in _HOSTS.values() for name in (session, *marks) if name)
 # These run one conversation a process, so the process tells who is calling.
 _ONE_SESSION_A_PROCESS = ("claude", "gemini")
+# These send several conversations to one MCP server, which must not give them one name.
+_SHARE_A_SERVER = ("codex", "cursor", "opencode")
 _UNKNOWN_HOST = "agent"
 
 
@@ -36,6 +40,7 @@ class Arrival(NamedTuple):
     source: str | None = None
     # Or else the host only reports on the session, and one that has no name yet is left without one.
     may_be_new: bool = True
+    server: str | None = None  # the MCP server's own key, for a session that has no other
 
 
 def resolve(
@@ -57,6 +62,7 @@ def resolve(
     host = host or _UNKNOWN_HOST
     session_id = (arrival and arrival.session_id) or environ.get(_HOSTS.get(host, ("",))[0])
     key = limits.line(session_id, "session id") if session_id else None
+    server = arrival.server if arrival and host not in _SHARE_A_SERVER else None
     # A server keeps the id that it started with, which goes stale when the person changes conversation.
     if host in _ONE_SESSION_A_PROCESS and not (
         key and (arrival is None or host_sessions.is_live(store, key))
@@ -64,9 +70,24 @@ def resolve(
         running = host_sessions.running_in(store, _ancestors())
         if running and running[0] == host and running[1]:
             return Caller(running[1], AGENT, host)
+        if running and running[0] == host:  # hooks have named several, and this is one of them
+            server = None
     if key:
         return Caller(host_sessions.name_for(store, host, key), AGENT, host)
+    if server:
+        with suppress(StoreError):  # a store that cannot be written can still be read
+            return Caller(_served(store, host, server, cwd), AGENT, host)
     return Caller(host, AGENT, host, anonymous=True)
+
+
+def _served(store: Store, host: str, key: str, cwd: str) -> str:
+    """The name of a session that only its MCP server knows. Its shell finds it by the host's process."""
+    from waypost.system import processes
+
+    process = processes.starter() if host in _ONE_SESSION_A_PROCESS else None
+    return host_sessions.known(store, key) or host_sessions.begin(
+        store, host, key, None, cleared=False, process=process, worktree=encodable(cwd)
+    )
 
 
 def _host(store: Store, environ: Mapping[str, str]) -> str | None:

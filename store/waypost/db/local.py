@@ -36,6 +36,7 @@ class AgentRow(Table):
     expires_at = IntegerField()
     waiting_since = IntegerField(null=True)
     hooked = BooleanField(constraints=_ZERO)  # a hook has fired for it
+    briefed = BooleanField(constraints=_ZERO)  # it has had a whole briefing
     owes_briefing = BooleanField(constraints=_ZERO)
     compacting = BooleanField(constraints=_ZERO)  # its host is writing a summary of the conversation
     stand_ins = IntegerField(constraints=_ZERO)  # subagents now at work under its own name

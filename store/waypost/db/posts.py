@@ -98,8 +98,8 @@ def acknowledge(store: Store, name: str, receipt: Receipt) -> None:
                 return
             store.sql(
                 """UPDATE agents SET heard_own = max(heard_own, ?), heard_all = max(heard_all, ?),
-                owes_briefing = owes_briefing AND NOT ? WHERE name = ?""",
-                *(receipt.own, receipt.general, receipt.briefed, name),
+                owes_briefing = owes_briefing AND NOT ?, briefed = briefed OR ? WHERE name = ?""",
+                *(receipt.own, receipt.general, receipt.briefed, receipt.briefed, name),
             )
             for record in receipt.records:
                 store.sql(

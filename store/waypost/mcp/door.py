@@ -2,16 +2,18 @@
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
+from waypost.errors import NoStore, Refused, WaypostError
 from waypost.hints import Wording
-from waypost.operations import supervision
-from waypost.operations.briefing import Briefed
+from waypost.operations import hooks, supervision
+from waypost.operations.briefing import Briefed, prime
 from waypost.render import paint, replies
 from waypost.render.layout import lines
 from waypost.session import Arrival, BaseDoor, Clock, Receipt, Session
-from waypost.system.gitdir import on_disk
+from waypost.system.gitdir import as_text, find_worktree, on_disk
 
 _DATABASE = "waypost.db"
 _RECENT_AGENTS = 200
@@ -26,13 +28,15 @@ class Answer(NamedTuple):
 
     text: str
     receipt: Receipt | None
+    briefs: bool = False
 
 
 class Door(BaseDoor):
     """One call of a tool. Each tool gets it as its first argument."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, *, may_brief: bool = False) -> None:
         super().__init__()
+        self._may_brief = may_brief
         self.session = session
         self.wording = session.wording
 
@@ -46,19 +50,29 @@ class Door(BaseDoor):
     def answer(self, said: str | Briefed, limit: int | None = None, *, wrote: bool = False) -> Answer:
         """What a tool said, cut unless its `limit` was 0, then the caller's warnings and news in full.
 
-        A briefing has a budget of its own, and already holds the news.
+        A briefing has a budget of its own, and already holds the news. A session that nothing has briefed
+        gets one after its first reply.
         """
         if isinstance(said, Briefed):
             text = said.briefing.text
             unsaid = (warning for warning in self._warnings if warning not in text)
-            return Answer(paint.finish(lines(text, *unsaid)), said.receipt)
+            return Answer(paint.finish(lines(text, *unsaid)), said.receipt, briefs=True)
         said = paint.finish(said)
         if limit != 0 and len(said) > _MOST_CHARACTERS:
             count = f"Showing {_MOST_CHARACTERS:,} of {len(said):,} characters."
             said = f"{said[:_MOST_CHARACTERS]}\n{count} {_READ_BACK if wrote else _READ_ALL}"
+        if first := self._first_briefing():
+            text = lines(said, *self._warnings) + f"\n\n{first.briefing.text}"
+            return Answer(paint.finish(text), first.receipt, briefs=True)
         delivery = self._news()
         text = paint.finish(lines(said, *self._warnings, replies.news(delivery.items)))
         return Answer(text, delivery.receipt if delivery.items else None)
+
+    def _first_briefing(self) -> Briefed | None:
+        with suppress(WaypostError):  # the call is done and must say so; the next one tries again
+            if self._may_brief and self.session.run(hooks.was_never_briefed):
+                return self.session.run(prime)
+        return None
 
     def heard(self, receipt: Receipt) -> None:
         self.session.heard(receipt)
@@ -88,6 +102,8 @@ class Project:
         self._environ = environ
         self._clock = clock
         self._started = clock()
+        self._key = f"mcp-{os.urandom(8).hex()}"
+        self._briefed: set[str] = set()
         self._session: Session | None = None
         self._file: tuple[int, int] | None = None
         self._worktrees: dict[str, str] = {}
@@ -96,12 +112,45 @@ class Project:
     def door(self, name: str | None, arrival: Arrival, wording: Wording) -> Door:
         """The door for one call, by the agent that the name or the host's session says is calling."""
         own = self._open()
-        session = own.for_caller(name or self._name, arrival, self._environ)
+        session = own.for_caller(name or self._name, arrival._replace(server=self._key), self._environ)
         worktree = None if session.caller.anonymous else self._worktree_of(own, session.caller.name)
         if worktree and os.path.isdir(worktree := on_disk(worktree)):
             session.cwd = worktree
         session.wording = wording
-        return Door(session)
+        is_named = name or self._name or self._environ.get("WAYPOST_AGENT")
+        return Door(session, may_brief=not is_named and session.caller.name not in self._briefed)
+
+    def delivered(self, door: Door, answer: Answer) -> None:
+        """The answer is on its way to the model."""
+        if answer.briefs:
+            self._briefed.add(door.session.caller.name)
+        if answer.receipt is not None:
+            door.heard(answer.receipt)
+
+    def is_nowhere(self) -> bool:
+        """Whether the server stands outside any project, and was not told of a store."""
+        if self._session or self._environ.get("WAYPOST_DIR"):
+            return False
+        try:
+            self._open()
+        except NoStore:
+            return find_worktree(self._cwd or os.getcwd()) is None
+        except WaypostError:
+            pass  # the call itself says what is wrong with the store
+        return False
+
+    def move_to(self, folders: Sequence[str]) -> None:
+        """Serve the one store that these folders have, if any. Several are refused."""
+        found: dict[str, str] = {}
+        for folder in folders:
+            with suppress(NoStore), Session.open(folder, None, self._clock, {}) as session:
+                found.setdefault(os.path.realpath(session.folder), folder)
+        if len(found) > 1:
+            raise Refused(
+                f"Several open folders have a Waypost store: {', '.join(map(as_text, found))}. "
+                "Start the server in one project, or set WAYPOST_DIR to one of these in its settings."
+            )
+        self._cwd = next(iter(found.values()), self._cwd)
 
     def close(self) -> None:
         if self._session:

@@ -15,7 +15,7 @@ from mcp.server.stdio import stdio_server
 
 from waypost import limits
 from waypost.errors import BadInput, WaypostError
-from waypost.mcp import editing, finding, knowledge, working
+from waypost.mcp import editing, finding, knowledge, roots, working
 from waypost.mcp.door import Answer, Door, Project, failure
 from waypost.mcp.tool import Tool
 from waypost.mcp.wording import as_tool
@@ -34,7 +34,7 @@ BRIEFING = types.Resource(
 )
 
 _PURPOSE = "Waypost is this project's task list and memory, shared by its agents and the person. "
-_READING = "Call prime first, and after losing context. "
+_READING = "Call prime first unless a hook has briefed you, and after losing context. "
 _WRITING = (
     "Claim a task before you work on it, checkpoint after each step, record choices with decide and "
     "lasting facts with remember, then close it or hand it off. "
@@ -91,8 +91,12 @@ class _Handlers:
     async def list_tools(self, _context: Context, _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[tool.listing() for tool in self._tools.values()])
 
-    async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(
+        self, context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
         try:
+            if question := await self._find_project(context, params):
+                return question
             text, failed = await self._call(context, self._tool(params.name), params.arguments or {}), False
         except WaypostError as error:
             text, failed = failure(error.message), True
@@ -112,16 +116,29 @@ class _Handlers:
 
     async def read_resource(
         self, context: Context, params: types.ReadResourceRequestParams
-    ) -> types.ReadResourceResult:
+    ) -> types.ReadResourceResult | types.InputRequiredResult:
         if params.uri != BRIEFING.uri:
             raise MCPError(types.INVALID_PARAMS, f"There is no such resource. Read {BRIEFING.uri}.")
         try:
+            if question := await self._find_project(context, params):
+                return question
             # A host may read a resource without showing it to the model, so its news stays unheard.
             text = await self._call(context, finding.prime, {}, is_heard=False)
         except WaypostError as error:
             raise MCPError(types.INTERNAL_ERROR, paint.finish(error.message)) from None
         page = types.TextResourceContents(uri=BRIEFING.uri, mime_type=BRIEFING.mime_type, text=text)
         return types.ReadResourceResult(contents=[page])
+
+    async def _find_project(
+        self, context: Context, params: types.InputResponseRequestParams
+    ) -> types.InputRequiredResult | None:
+        """Outside a project, move to the client's. Returns what the client must answer first, if anything."""
+        if await asyncio.wrap_future(self._worker.submit(self._project.is_nowhere)):
+            folders = await roots.ask(context.session, params)
+            if not isinstance(folders, list):
+                return folders
+            await asyncio.wrap_future(self._worker.submit(self._project.move_to, folders))
+        return None
 
     def _tool(self, name: str) -> Tool:
         if name in self._tools:
@@ -149,8 +166,8 @@ class _Handlers:
 
         door, answer = await asyncio.wrap_future(self._worker.submit(call))
         # A cancelled call never gets here, so its news is told again.
-        if is_heard and answer.receipt is not None:
-            self._worker.submit(door.heard, answer.receipt)
+        if is_heard:
+            self._worker.submit(self._project.delivered, door, answer)
         return answer.text
 
 

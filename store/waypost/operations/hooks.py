@@ -84,6 +84,13 @@ def is_owed_briefing(call: Call) -> bool:
         return unheard.owes_briefing(call.store.sql, call.caller.name)
 
 
+def was_never_briefed(call: Call) -> bool:
+    """Whether the caller has had neither a hook nor a briefing that it asked for."""
+    with call.store.reading():
+        agent = call.store.get(AgentRow, call.caller.name)
+    return not call.caller.anonymous and not (agent and (agent.hooked or agent.briefed))
+
+
 def reminders(call: Call) -> list[str]:
     """A reminder, given once, for each of the caller's tasks that has long gone without a checkpoint."""
     with call.store.reading():

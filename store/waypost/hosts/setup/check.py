@@ -9,13 +9,13 @@ from typing import Literal
 
 from waypost.errors import BadInput
 from waypost.hosts.hook_input import HOSTS
-from waypost.hosts.setup import codex, files, json_text, layout, permissions
+from waypost.hosts.setup import codex, files, json_text, layout, login_shell, permissions
 from waypost.hosts.setup.install import has_declined
 from waypost.hosts.setup.layout import Placed, Project
 from waypost.hosts.setup.parts import SERVER, Hooks, Part
 from waypost.operations import supervision
 from waypost.session import Session
-from waypost.system import git
+from waypost.system import git, gitdir
 from waypost.util.times import iso
 
 State = Literal["ok", "todo", "broken"]
@@ -58,6 +58,7 @@ def findings(cwd: str, host: str) -> tuple[Finding, ...]:
         found += [_part(project, host, one) for one in placed]
         if all(state != "broken" for _, state, _ in found[2:]):
             found += [*_overrides(project, host), *_unshared(project, placed), _fired(cwd, project, host)]
+            found += [*_login_shell(), *_unnamed_root(project)] if host == "codex" else []
     except BadInput as error:
         found.append(("settings", "broken", error.message))
     return tuple(
@@ -71,6 +72,31 @@ def _program() -> _Found:
         return "program", "ok", "`waypost` is on PATH."
     message = "`waypost` is not on PATH, so the host cannot run it. Add its folder to PATH, or use pipx."
     return "program", "broken", message
+
+
+def _login_shell() -> Iterator[_Found]:
+    if not (path := shutil.which("waypost")):
+        return
+    shell, subject = login_shell.program(), "login shell"
+    finds = login_shell.finds_waypost(shell)
+    fix = login_shell.fix(shell, os.path.dirname(os.path.abspath(path)))
+    about = f"Codex runs commands in your login shell, {shell},"
+    if finds:
+        yield subject, "ok", f"{about} which finds `waypost`."
+    elif finds is None:
+        yield subject, "todo", f"{about} which gave no answer. Try `{shell} -lc 'command -v waypost'`."
+    else:
+        yield subject, "todo", f"{about} which does not find `waypost`. {fix}"
+
+
+def _unnamed_root(project: Project) -> Iterator[_Found]:
+    if (shown := gitdir.as_text(str(project.store))) != str(project.store):
+        yield (
+            "sandbox access to the store",
+            "todo",
+            f"The path {shown} is not UTF-8, so Codex's writable_roots cannot hold it, and commands in the "
+            "sandbox cannot reach the store. Rename that folder and run `waypost setup codex` again.",
+        )
 
 
 def _store(project: Project, host: str) -> _Found:

@@ -15,7 +15,8 @@ _INSTRUCTIONS = """\
 
 This project keeps its tasks, decisions and memory in Waypost. Use the `waypost` command or its MCP tools.
 
-- A briefing arrives when your session starts. If you have none, run `waypost prime`.
+- If no hook has given you a Waypost briefing, as in a session started in a subfolder, run `waypost prime`
+  before anything else. If you are told to name yourself, put `--as NAME` at the end of each command.
 - `waypost claim ID` before you start, `waypost checkpoint ID --done TEXT --next TEXT` after each step,
   and `waypost close ID --reason TEXT` at the end.
 - Record choices with `waypost decide`, facts with `waypost remember`, new work with `waypost create`."""
