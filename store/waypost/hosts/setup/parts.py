@@ -16,7 +16,7 @@ _INSTRUCTIONS = """\
 This project keeps its tasks, decisions and memory in Waypost. Use the `waypost` command or its MCP tools.
 
 - If no hook has given you a Waypost briefing, as in a session started in a subfolder, run `waypost prime`
-  before anything else. If you are told to name yourself, put `--as NAME` at the end of each command.
+  before anything else. If you must name yourself, do it as in `waypost claim ID --as NAME`.
 - `waypost claim ID` before you start, `waypost checkpoint ID --done TEXT --next TEXT` after each step,
   and `waypost close ID --reason TEXT` at the end.
 - Record choices with `waypost decide`, facts with `waypost remember`, new work with `waypost create`."""
