@@ -228,16 +228,28 @@ class Agent:
         """Renew the lease, and return the tasks that this agent holds."""
         return self._run(claims.heartbeat)
 
-    def note(self, task: str, /, text: str) -> Note:
-        """Add a note to a task."""
+    def note(self, task: str | None = None, /, text: str | None = None) -> Note:
+        """Add a note to a task. `note(text)` adds it to this agent's only claim."""
+        if text is None:
+            task, text = None, task or ""
         return self._run(messages.note, task, text)
 
-    def checkpoint(self, task: str | None = None, /, *, next: str, done: str = "") -> Checkpoint:
-        """Save where a task stands, or without one where this agent does."""
+    def checkpoint(
+        self, task: str | None = None, /, *, next: str | None = None, done: str = ""
+    ) -> Checkpoint:
+        """Save where a task stands: by default this agent's only claim, or else the agent itself."""
         return self._run(handoffs.checkpoint, task, next=next, done=done)
 
     def handoff(
-        self, task: str, /, *, done: str, next: str, tried: str = "", unsure: str = "", to: str | None = None
+        self,
+        task: str | None = None,
+        /,
+        *,
+        done: str,
+        next: str,
+        tried: str = "",
+        unsure: str = "",
+        to: str | None = None,
     ) -> Checkpoint:
         """Give up a claim, leaving what the next holder needs. `to` reserves the task for that agent."""
         return self._run(handoffs.hand_off, task, done=done, next=next, tried=tried, unsure=unsure, to=to)
@@ -246,17 +258,23 @@ class Agent:
         """Tick acceptance criteria, counted from 1."""
         return self._run(evidence.check, task, numbers)
 
-    def report(self, task: str, /, command: str, *, exit_code: int, output: str = "") -> Verification:
-        """Record the result of a command that the caller ran."""
+    def report(
+        self, task: str | None = None, /, command: str | None = None, *, exit_code: int, output: str = ""
+    ) -> Verification:
+        """Record the result of a command that the caller ran. `report(command, ...)` is for its only claim."""
+        if command is None:
+            task, command = None, task or ""
         return self._run(evidence.report, task, command, exit_code=exit_code, output=output)
 
-    def submit(self, task: str, /, *, done: str, tried: str = "", unsure: str = "") -> Checkpoint:
+    def submit(
+        self, task: str | None = None, /, *, done: str, tried: str = "", unsure: str = ""
+    ) -> Checkpoint:
         """Give up a claim and ask for a review of the work, as it stands at this commit."""
         return self._run(handoffs.submit, task, done=done, tried=tried, unsure=unsure)
 
-    def close(self, task: str, /, *, reason: str = "", force: bool = False) -> Task:
-        """Finish a task. `force` closes it even with unmet acceptance criteria."""
-        return self._run(status.close, [task], reason=reason, force=force).closed[0]
+    def close(self, task: str | None = None, /, *, reason: str = "", force: bool = False) -> Task:
+        """Finish a task, by default this agent's only claim. `force` skips unmet acceptance criteria."""
+        return self._run(status.close, None if task is None else [task], reason=reason, force=force).closed[0]
 
     def ask(
         self, text: str, *, task: str | None = None, options: Sequence[str] = (), hold: bool = False

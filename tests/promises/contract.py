@@ -1,5 +1,6 @@
-"""contract.txt: what has been promised. `python -m tests.promises.contract` adds to it and never removes."""
+"""contract.txt: what has been promised. `python -m tests.promises.contract` takes nothing back."""
 
+import re
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -15,6 +16,23 @@ def read():
     return {f"{subject}: {promise}" for subject, promises in lines for promise in promises.split(", ")}
 
 
+def broken(promised, now):
+    """The promises that no longer hold. To need less than before breaks none."""
+    needs = {one.split(": ")[0]: _needs(one) for one in now if _needs(one) is not None}
+
+    def is_eased(promise):
+        before, after = _needs(promise), needs.get(promise.split(": ")[0])
+        return before is not None and after is not None and after <= before
+
+    return {promise for promise in promised - now if not is_eased(promise)}
+
+
+def _needs(promise):
+    """Each name, flag and argument's place that a "needs" line asks for; None for any other line."""
+    found = re.fullmatch(r"[^:]+: needs (?:(\d+) arguments ?|nothing$)?(.*)", promise)
+    return found and {*range(int(found[1] or 0)), *found[2].split()}
+
+
 def write(promises):
     by_subject = defaultdict(list)
     for subject, promise in (one.split(": ", 1) for one in sorted(promises)):
@@ -25,4 +43,5 @@ def write(promises):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         isolate(Path(scratch))
-        write(read() | surface.promises(tour.take(repository(Path(scratch, "shop")))))
+        now = surface.promises(tour.take(repository(Path(scratch, "shop"))))
+        write(now | broken(read(), now))

@@ -96,6 +96,7 @@ def _work(run, epic):
     run(f"release {task} --as amber")
     run(f"claim {task} --as amber")
     run("heartbeat --as amber")
+    run("whoami --as amber")
     run(f"checkpoint {task} --done Routes --next Chain --as amber")
     run(f"handoff {task} --done Routes --next Chain --tried 'A cookie' --unsure Safari --to birch --as amber")
     run(f"claim {task} --as birch")

@@ -1,11 +1,12 @@
 """What to type instead: for a mistyped command, and for the spellings of Beads that differ here."""
 
 from collections.abc import Sequence
-from difflib import get_close_matches
 
 import click
 
 from waypost.cli import index
+from waypost.hints import Message
+from waypost.render import guesses
 
 _NOTE = "`waypost note ID TEXT` adds a note."
 _CLAIM = "Work is taken with a claim: `waypost claim ID --as NAME`."
@@ -50,7 +51,7 @@ _WORDS = {
     "ready": _LISTS,
     "list": {"--sort": _FIXED_ORDER},
     "show": dict.fromkeys(("--short", "--long", "--children"), _SHOW)
-    | {"--current": "`waypost prime` shows your current work."},
+    | {"--current": "`waypost whoami` shows your current work."},
     "close": {"--claim-next": "Close it, then run `waypost claim --next`."},
     "dep": {
         "--blocks": "`waypost dep add A B` makes A wait on B.",
@@ -65,7 +66,9 @@ _WORDS = {
 def for_command(typed: str, commands: Sequence[str]) -> str:
     if typed in _COMMANDS:
         return _COMMANDS[typed]
-    close = get_close_matches(typed[:60].lower(), commands, n=2)
+    if meant := guesses.operations(typed):
+        return Message("", meant)
+    close = guesses.alike(typed, commands)
     return f"Did you mean {' or '.join(close)}?" if close else "`waypost --help` lists them."
 
 
@@ -85,6 +88,11 @@ def for_usage(error: click.UsageError, arguments: Sequence[str]) -> str:
 def _guess(typed: str, context: click.Context) -> str:
     """Click's own guess counts the dashes as a likeness, so it offers `--title` for `--estimate`."""
     options = (one for one in context.command.get_params(context) if isinstance(one, click.Option))
-    flags = [flag[2:] for one in options if not one.hidden for flag in one.opts if flag.startswith("--")]
-    close = get_close_matches(typed[:60].lstrip("-"), flags, n=1, cutoff=0.65)
-    return f" Did you mean --{close[0]}?" if close else ""
+    flags = [flag for one in options if not one.hidden for flag in one.opts if flag.startswith("--")]
+    if context.command.name == "verify":
+        return " Put -- before the command."
+    if meant := guesses.argument(typed, flags):
+        return f" Did you mean {meant}?"
+    arguments = [one for one in context.command.params if isinstance(one, click.Argument)]
+    bare = guesses.argument(typed, (one.human_readable_name.strip("[].") for one in arguments))
+    return f" Give {bare} with no flag." if bare else ""

@@ -9,7 +9,7 @@ import click
 
 from waypost import limits
 from waypost.cli.door import common_options, door_of
-from waypost.cli.options import SHIELD, MayBeEmpty, Verbatim
+from waypost.cli.options import AFTER_DASHES, SHIELD, MayBeEmpty, Verbatim
 from waypost.errors import BadInput
 
 # A list item, or a sentence that starts with a flag's name, is text and not an option.
@@ -24,6 +24,8 @@ class Command(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         args = [SHIELD + arg if _PROSE.match(arg) else arg for arg in args]
+        if "--" in args:
+            ctx.meta[AFTER_DASHES] = len(args) - args.index("--") - 1
         if not ctx.resilient_parsing:
             self._refuse_slips(ctx, args)
         return super().parse_args(ctx, args)
@@ -79,6 +81,14 @@ class Family(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return self.commands.get(self._aliases.get(cmd_name, cmd_name))
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if self.get_command(ctx, args[0]) is None and not ctx.resilient_parsing:
+            # Click would guess by spelling, and offer `retire` for `write`.
+            ctx.fail(f"No such command {args[0][:60]!r}. Use one of: {', '.join(self.commands)}.")
+        return super().resolve_command(ctx, args)
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Examples"):

@@ -21,7 +21,7 @@ _ANY = ("task", *_KNOWLEDGE, "question", "proposal")
 # The kinds of record that a parameter takes, by its name.
 _RECORDS = {
     **dict.fromkeys(("task_id", "task", "tasks", "add_tasks", "remove_tasks", "plan_id"), ("task",)),
-    **dict.fromkeys(("parent", "on", "other", "deps"), ("task",)),
+    **dict.fromkeys(("parent", "on", "other", "deps", "sources"), ("task",)),
     **dict.fromkeys(("record", "ids"), _ANY),
     **dict.fromkeys(("document_id", "documents"), ("document",)),
     "invariant_id": ("invariant",),

@@ -103,6 +103,10 @@ def write(text: str, stream: TextIO | None = None) -> None:
     if stream is None:  # started with it closed
         return
     colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    if paint.GAP in text and stream.isatty():
+        from waypost.render.columns import aligned
+
+        text = aligned(text, os.get_terminal_size(stream.fileno()).columns)
     encoding = stream.encoding or "utf-8"
     try:
         stream.write(paint.finish(text, colour=colour).encode(encoding, "replace").decode(encoding) + "\n")

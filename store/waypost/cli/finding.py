@@ -60,13 +60,22 @@ def blocked(door: Door, limit: int, **given: Any) -> None:
 @command("waypost list --status in_progress")
 @options.many("-s", "--status", metavar="STATUS", help=f"One of: {', '.join(STATUSES)}.")
 @click.option("--all", "everything", is_flag=True, help="Include closed work.")
+@click.option("--mine", is_flag=True, help="Only those that you hold.")
 @click.option("--ready", "only_ready", is_flag=True, hidden=True)
 @filters
 def list_(
-    door: Door, status: tuple[str, ...], everything: bool, only_ready: bool, limit: int, **given: Any
+    door: Door,
+    status: tuple[str, ...],
+    everything: bool,
+    mine: bool,
+    only_ready: bool,
+    limit: int,
+    **given: Any,
 ) -> None:
     """List unfinished tasks."""
     among = wanted(given, statuses=options.split(status))
+    if mine:
+        among = door.run(queries.mine, among)
     if only_ready:
         page = door.run(queries.page, "ready", among, limit)
     else:

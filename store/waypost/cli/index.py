@@ -15,7 +15,7 @@ SECTIONS: dict[str, dict[str, str]] = {
     ),
     "Do work": {
         **dict.fromkeys(
-            ("claim", "checkpoint", "note", "handoff", "submit", "release", "heartbeat"), "working"
+            ("claim", "checkpoint", "note", "handoff", "submit", "release", "heartbeat", "whoami"), "working"
         ),
         **dict.fromkeys(("verify", "check"), "verifying"),
         "close": "status",

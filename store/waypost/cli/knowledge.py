@@ -13,7 +13,7 @@ from waypost.errors import BadInput
 from waypost.operations import knowledge as operations
 from waypost.operations import queries
 from waypost.operations.queries import TaskFilter
-from waypost.render import knowledge
+from waypost.render import knowledge, replies
 from waypost.render.layout import lines
 from waypost.render.paint import accent
 
@@ -22,10 +22,10 @@ from waypost.render.paint import accent
     'waypost decide "Keep the old cookie name" --why "Apps pin it" --rejected "Rename: logs everyone out"'
 )
 @click.argument("choice")
-@options.text("--why", help="The reason; - reads stdin.")
+@options.text("--why", "--reason", "why", help="The reason; - reads stdin.")
 @options.file("reason")
 @options.many("--rejected", metavar='"OPTION: WHY"', help="An alternative, and why not.")
-@click.option("--task", metavar="ID", help="The task that it was made for.")
+@click.option("--task", metavar="ID", help="The task that it was made for. Default: an agent's only claim.")
 @click.option("--supersedes", metavar="ID", help="The decision that it replaces.")
 @options.paths
 def decide(
@@ -36,9 +36,8 @@ def decide(
     It keeps the paths of a decision that it supersedes, unless you give others; --path "" clears them.
     """
     why = options.required_text(why, file, "reason (--why)")
-    door.say_recorded(
-        "Recorded the decision", door.run(operations.decide, choice, why=why, paths=paths or None, **details)
-    )
+    made = door.run(operations.decide, choice, why=why, paths=paths or None, **details)
+    door.say(made, replies.decided(made))
 
 
 @command("waypost decisions cookie")

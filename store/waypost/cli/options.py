@@ -17,6 +17,8 @@ _LONGEST_FILE = 5 * limits.DOCUMENT  # bytes; the store then counts the characte
 _STDIN_READ = "waypost.stdin_read"
 # Hides text that looks like an option from the parser. No real argument can hold it.
 SHIELD = "\0"
+# Under this key, the context keeps how many words followed `--`, if it was given.
+AFTER_DASHES = "waypost.after_dashes"
 
 
 class MayBeEmpty(click.Option):
@@ -76,6 +78,7 @@ def together(*declared: Callable[[Any], Any]) -> Callable[[Function], Function]:
 
 
 task_id = click.argument("task_id", metavar="ID")
+own_task_id = click.argument("task_id", metavar="[ID]", required=False, cls=Verbatim)
 words = click.argument("words", metavar="[WORD]...", nargs=-1)
 text_argument = together(click.argument("text", required=False, callback=_from_stdin), file("text"))
 paths = many("--path", "paths", metavar="GLOB", help="Files that it concerns.", cls=MayBeEmpty)
@@ -112,6 +115,13 @@ def required_text(text: str | None, path: str | None, what: str) -> str:
     if found is None:
         raise BadInput(f"The {what} is missing. Give it as text, with --file PATH, or as - to read stdin.")
     return found
+
+
+def id_and_text(first: str | None, text: str | None, path: str | None, what: str) -> tuple[str | None, str]:
+    """Read `[ID] TEXT`, where one argument is the text unless a file gives that."""
+    if text is None and path is None and first is not None:
+        return None, _read("-", click.get_current_context()) if first == "-" else first
+    return first, required_text(text, path, what)
 
 
 def _read(path: str, context: click.Context) -> str:

@@ -41,13 +41,13 @@ def defer(door: Door, task_id: str, until: str | None, reason: str) -> None:
 
 
 @command('waypost close wp-7k2m9qd4xe --reason "Shipped behind the passkey flag"')
-@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@click.argument("ids", metavar="[ID]...", nargs=-1, cls=options.Verbatim)
 @options.text("-r", "--reason", "-m", "--comment", "--resolution", "reason", help="How it ended.", default="")
 @click.option("--suggest-next", is_flag=True, hidden=True, expose_value=False)
 @click.option("-f", "--force", is_flag=True, help="Close even with unmet acceptance criteria.")
 def close(door: Door, ids: tuple[str, ...], reason: str, force: bool) -> None:
-    """Finish tasks, all or none, and name the work that this frees."""
-    closing = door.run(status.close, ids, reason=reason, force=force)
+    """Finish tasks, all or none, and name the work that this frees. Default: your only claim."""
+    closing = door.run(status.close, ids or None, reason=reason, force=force)
     door.say_each(closing.closed, replies.closed(closing, door.now), unblocked=closing.unblocked)
 
 

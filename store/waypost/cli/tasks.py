@@ -41,7 +41,7 @@ def _given(fields: dict[str, Any]) -> dict[str, Any]:
 
 @command(
     'waypost create "Rotate refresh tokens" -p 1 -l auth --acceptance "Old tokens are refused"',
-    'waypost create "Expiry drops the Secure flag" -t bug --deps discovered-from:wp-7k2m9qd4xe',
+    'waypost create "Expiry drops the Secure flag" -t bug --discovered-from wp-7k2m9qd4xe',
 )
 @click.argument("words", metavar="TITLE", required=False)
 @_fields
@@ -50,13 +50,22 @@ def _given(fields: dict[str, Any]) -> dict[str, Any]:
     metavar="[TYPE:]ID",
     help="A task that it waits on. Types: discovered-from, related, blocks (the new task blocks ID).",
 )
+@options.many("--discovered-from", "sources", metavar="ID", help="The task that it was found during.")
 @click.option("--silent", is_flag=True, help="Print only the id.")
-def create(door: Door, words: str | None, deps: tuple[str, ...], silent: bool, **fields: Any) -> None:
+def create(
+    door: Door,
+    words: str | None,
+    deps: tuple[str, ...],
+    sources: tuple[str, ...],
+    silent: bool,
+    **fields: Any,
+) -> None:
     """Make a task."""
     if (words is None) == (fields["title"] is None):
         raise BadInput('Give one title, in quotes: waypost create "Fix the login form".')
     given = _given(fields)
-    task = door.run(tasks.create, given.pop("title", words), deps=options.split(deps), **given)
+    deps = (*options.split(deps), *(f"discovered-from:{one}" for one in options.split(sources)))
+    task = door.run(tasks.create, given.pop("title", words), deps=deps, **given)
     door.say(task, task.id if silent else replies.changed("Created", task, door.now), bare=silent)
 
 

@@ -7,7 +7,7 @@ import click
 from waypost.cli import options
 from waypost.cli.command import command
 from waypost.cli.door import Door
-from waypost.render import replies, tasks
+from waypost.render import replies
 from waypost.render.layout import lines, listed
 
 
@@ -23,17 +23,23 @@ def check(door: Door, task_id: str, numbers: tuple[int, ...], uncheck: bool) -> 
     door.say(task, replies.checked(task))
 
 
-@command("waypost verify wp-7k2m9qd4xe -- pytest -q tests/auth")
-@options.task_id
+@command("waypost verify wp-7k2m9qd4xe -- pytest -q tests/auth", "waypost verify -- CI=1 make test")
+@options.own_task_id
 @click.argument("words", metavar="-- COMMAND...", nargs=-1, cls=options.Verbatim)
-def verify(door: Door, task_id: str, words: tuple[str, ...]) -> int:
+def verify(door: Door, task_id: str | None, words: tuple[str, ...]) -> int:
     """Run a command, without a shell, and record its result on a task.
 
+    The task is by default your only claim. Words such as CI=1 before the command set its variables.
     It exits with the command's code. With --json, the command's output goes to stderr.
     """
     from waypost.operations import running
     from waypost.system import lifetime
 
+    after_dashes = click.get_current_context().meta.get(options.AFTER_DASHES)
+    # A word before `--` is the id. Any other first word may be the start of the command.
+    is_open = after_dashes is None or after_dashes > len(words)
+    if task_id and is_open and not door.run(running.is_id, task_id, or_like_one=after_dashes is None):
+        words, task_id = (task_id, *words), None
     stream = sys.stderr if door.json else sys.stdout
     is_mid_line = False
 
@@ -47,7 +53,7 @@ def verify(door: Door, task_id: str, words: tuple[str, ...]) -> int:
         run = door.run(running.verify, task_id, words, show)
     if is_mid_line:
         show(b"\n")
-    door.say(run, tasks.verification(run, door.now))
+    door.say(run, replies.verified(run, door.now))
     return run.exit_code
 
 

@@ -9,6 +9,7 @@ from waypost.operations import claims, handoffs, messages
 from waypost.operations.queries import TaskFilter
 from waypost.records import Page, Task
 from waypost.render import replies, tasks
+from waypost.render.layout import joined, lines
 from waypost.render.paint import accent
 
 
@@ -52,33 +53,45 @@ def heartbeat(door: Door) -> None:
     door.say_list(page, lambda task: tasks.line(task, door.now), "You hold no claim.")
 
 
-@command('waypost note wp-7k2m9qd4xe "Safari sends no attestation"')
-@options.task_id
+@command("waypost whoami")
+def whoami(door: Door) -> None:
+    """Print the name that you act under, and your claims."""
+    caller, held = door.session.caller, door.run(claims.heartbeat)
+    facts = joined(caller.kind, caller.host, "unnamed, so it cannot claim" * caller.anonymous, by=", ")
+    claimed = [tasks.line(task, door.now) for task in held] or ["You hold no claim."]
+    fields = {"name": caller.name, "kind": caller.kind, "host": caller.host, "claims": held}
+    door.say(fields, lines(f"{accent(caller.name)} ({facts})", *claimed))
+
+
+@command('waypost note wp-7k2m9qd4xe "Safari sends no attestation"', 'waypost note "Chrome does"')
+@options.own_task_id
 @options.text_argument
-def note(door: Door, task_id: str, text: str | None, file: str | None) -> None:
-    """Add a note to a task."""
-    added = door.run(messages.note, task_id, options.required_text(text, file, "note"))
+def note(door: Door, task_id: str | None, text: str | None, file: str | None) -> None:
+    """Add a note to a task, by default your only claim."""
+    added = door.run(messages.note, *options.id_and_text(task_id, text, file, "note"))
     door.say(added, f"Noted on {accent(added.task)}.")
 
 
 @command('waypost submit wp-7k2m9qd4xe --done "Passkey login, behind a flag"')
-@options.task_id
+@options.own_task_id
 @options.text("--done", help="What is finished.", required=True)
 @options.text("--tried", help="What did not work.", default="")
 @options.text("--unsure", help="What the reviewer should look at hardest.", default="")
-def submit(door: Door, task_id: str, done: str, tried: str, unsure: str) -> None:
-    """Give up a claim and ask for a review."""
-
+def submit(door: Door, task_id: str | None, done: str, tried: str, unsure: str) -> None:
+    """Give up a claim, by default your only one, and ask for a review."""
     point = door.run(handoffs.submit, task_id, done=done, tried=tried, unsure=unsure)
     door.say(point, replies.submitted(point))
 
 
 @command('waypost checkpoint wp-7k2m9qd4xe --done "Challenge route" --next "Verify the chain"')
 @click.argument("task_id", metavar="[ID]", required=False)
-@options.text("--next", help="The very next step.", required=True)
+@options.text("--next", help="The very next step. Default: the last one stays.")
 @options.text("--done", help="What is finished.", default="")
-def checkpoint(door: Door, task_id: str | None, next: str, done: str) -> None:
-    """Say where a task stands, or without an ID where you do."""
+def checkpoint(door: Door, task_id: str | None, next: str | None, done: str) -> None:
+    """Say where a task stands, by default your only claim.
+
+    Without an ID, and with no claim or several, it says where you stand.
+    """
     point = door.run(handoffs.checkpoint, task_id, next=next, done=done)
     door.say(point, replies.checkpointed(point))
 
@@ -86,13 +99,15 @@ def checkpoint(door: Door, task_id: str | None, next: str, done: str) -> None:
 @command(
     'waypost handoff wp-7k2m9qd4xe --done "Routes" --next "Verify the chain" --tried "A cookie: too big"'
 )
-@options.task_id
+@options.own_task_id
 @options.text("--done", help="What is finished.", required=True)
 @options.text("--next", help="The very next step.", required=True)
 @options.text("--tried", help="What did not work, so that nobody repeats it.", default="")
 @options.text("--unsure", help="What you doubt.", default="")
 @click.option("--to", metavar="NAME", help="Reserve it for this agent, for one lease.")
-def handoff(door: Door, task_id: str, done: str, next: str, tried: str, unsure: str, to: str | None) -> None:
-    """Give up a claim, leaving what the next holder needs."""
+def handoff(
+    door: Door, task_id: str | None, done: str, next: str, tried: str, unsure: str, to: str | None
+) -> None:
+    """Give up a claim, by default your only one, leaving what the next holder needs."""
     point = door.run(handoffs.hand_off, task_id, done=done, next=next, tried=tried, unsure=unsure, to=to)
     door.say(point, replies.handed_off(point))

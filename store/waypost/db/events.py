@@ -115,6 +115,12 @@ def new_record_id() -> str:
     return ID_PREFIX + random_id(_RECORD_ID_LENGTH)
 
 
+def is_record_id(text: str) -> bool:
+    """Whether the text has the shape of an id that `new_record_id` makes."""
+    rest = text.removeprefix(ID_PREFIX)
+    return rest != text and len(rest) == _RECORD_ID_LENGTH and set(rest) <= set(_ALPHABET)
+
+
 def derived_id(*parts: object, length: int = 20) -> str:
     """An id that any clone derives alike from the same facts."""
     import hashlib

@@ -10,18 +10,20 @@ from peewee import SQL, ColumnBase, ModelSelect, Tuple, Value
 
 from waypost.db.call import Call
 from waypost.db.conditions import elements
-from waypost.db.events import ID_PREFIX, to_json
+from waypost.db.events import ID_PREFIX, is_record_id, to_json
 from waypost.db.record_row import Column, RecordRow
 from waypost.errors import BadInput, NotFound
 from waypost.hints import Hint
 from waypost.records import Page, Stored
-from waypost.util.text import encodable
+from waypost.util.text import encodable, one_line
 from waypost.util.times import to_datetime
 
 Row = TypeVar("Row", bound=RecordRow)
 Record = TypeVar("Record")
 Public = TypeVar("Public", bound=Stored)
 
+_SHORTEST_PREFIX = 4  # there are a million of these, so a slip hardly ever finds a record
+_CANDIDATES = 10
 # Where the ids of each kind of record can be looked up.
 _ACTIVITY = Hint("see the ids", "activity")
 _LISTINGS = {
@@ -67,24 +69,56 @@ def as_record(kind: type[Public], row: RecordRow, **given: Any) -> Public:
 
 
 def spellings(given: str) -> tuple[str, str]:
-    """The id as it was given and with its prefix. An id is matched only whole."""
+    """The id as it was given and with its prefix."""
     given = encodable(given.strip())
     return given, ID_PREFIX + given
 
 
 def find(call: Call, table: type[Row], given: str) -> Row | None:
-    """The row with this id, with or without its prefix, or None."""
+    """The row with this whole id, with or without its prefix, or None."""
     return next((row for spelling in spellings(given) if (row := call.store.get(table, spelling))), None)
 
 
 def require(call: Call, table: type[Row], given: str, listing: Hint | None = None) -> Row:
-    """The row with this id, or NotFound with a hint at the operation that lists such ids."""
-    row = find(call, table, given)
+    """The row with this id or start of one, or NotFound with a hint at the operation that lists such ids."""
+    row = find(call, table, given) or by_start(call, [table], given)
     if row is None:
-        raise NotFound(
-            f"No {table.kind} has the id {given[:60]!r}.", listing or _LISTINGS.get(table.kind, _ACTIVITY)
-        )
+        raise missing(table.kind, given, listing or _LISTINGS.get(table.kind, _ACTIVITY))
     return row
+
+
+def by_start(call: Call, tables: Iterable[type[Row]], given: str) -> Row | None:
+    """The one row whose id starts this way, or None. Several are an error that lists them.
+
+    Only random ids are completed. A key or an imported id is not, since `bd-1` is no short form of `bd-12`.
+    """
+    start = ID_PREFIX + spellings(given)[0].removeprefix(ID_PREFIX)
+    if len(start) < len(ID_PREFIX) + _SHORTEST_PREFIX:
+        return None
+    queries = (
+        table.select().where(table.id > start, table.id < start + "~").order_by(table.id) for table in tables
+    )
+    found: list[Row] = [row for query in queries for row in call.store.rows(query) if is_record_id(row.id)]
+    if len(found) > 1:
+        named = (f"\n  {row.id}  {row.kind}  {one_line(row.headline(), 80)}" for row in found[:_CANDIDATES])
+        raise BadInput(
+            f"{len(found):,} ids start with {start}. Give more of the one you mean:{''.join(named)}"
+        )
+    return found[0] if found else None
+
+
+def meant(call: Call, tables: Iterable[type[RecordRow]], given: str) -> tuple[str, ...]:
+    """The ids that `given` may stand for, whole ones first, where the record need not be in the tables."""
+    tables = list(tables)
+    row = None if any(find(call, table, given) for table in tables) else by_start(call, tables, given)
+    return (*spellings(given), row.id) if row else spellings(given)
+
+
+def missing(kind: str, given: str, listing: Hint) -> NotFound:
+    """The error for an id that nothing of this kind has."""
+    is_short = given.startswith(ID_PREFIX) and len(given) < len(ID_PREFIX) + _SHORTEST_PREFIX
+    more = f" The start of an id needs {_SHORTEST_PREFIX} characters after {ID_PREFIX!r}." * is_short
+    return NotFound(f"No {kind} has the id {given[:60]!r}.{more}", listing)
 
 
 def require_range(limit: int, offset: int = 0) -> None:

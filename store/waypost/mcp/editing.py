@@ -33,14 +33,15 @@ def create(
     priority: Priority = None,
     labels: Texts | None = None,
     parent: str | None = None,
-    deps: Annotated[
-        Texts, about("ID (waits on it), discovered-from:ID, related:ID, or blocks:ID (ID waits on this)")
-    ] = (),
+    deps: Annotated[Texts, about("ID (waits on it), related:ID, or blocks:ID (ID waits on this)")] = (),
+    discovered_from: str | None = None,
     acceptance: Acceptance = None,
     prompt: Prompt = None,
     paths: Paths = None,
 ) -> str:
-    """Make a task. File work that you find on the way with deps=["discovered-from:ID"]."""
+    """Make a task. File work that you find on the way with discovered_from=ID."""
+    if discovered_from is not None:
+        deps = (*deps, f"discovered-from:{discovered_from}")
     task = door.run(
         tasks.create,
         title,

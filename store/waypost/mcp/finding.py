@@ -82,6 +82,7 @@ def list_(
     priority: Priorities = (),
     parent: Under = None,
     assignee: str | None = None,
+    mine: bool = False,
     since: Annotated[str | None, about("With activity: 2h, yesterday or a date")] = None,
     limit: Limit = DEFAULT_LIMIT,
 ) -> str:
@@ -98,6 +99,8 @@ def list_(
         parent=parent,
         assignee=assignee,
     )
+    if mine:
+        wanted = door.run(queries.mine, wanted)
     if since is not None and kind != "activity":
         raise BadInput('since goes with kind="activity".')
     if kind == "blocked":

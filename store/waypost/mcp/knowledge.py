@@ -17,7 +17,7 @@ def decide(
     choice: str,
     why: str,
     rejected: Annotated[Texts, about("Each as OPTION: why not")] = (),
-    task: Annotated[str | None, about("The task it was made for")] = None,
+    task: Annotated[str | None, about("Default: your claim")] = None,
     supersedes: Annotated[str | None, about("The decision it replaces")] = None,
     paths: Paths = None,
 ) -> str:
@@ -25,7 +25,7 @@ def decide(
     made = door.run(
         knowledge.decide, choice, why=why, rejected=rejected, task=task, supersedes=supersedes, paths=paths
     )
-    return replies.recorded("Recorded the decision", made)
+    return replies.decided(made)
 
 
 @writes

@@ -18,7 +18,7 @@ from waypost.errors import BadInput, WaypostError
 from waypost.mcp import editing, finding, knowledge, roots, working
 from waypost.mcp.door import Answer, Door, Project, failure
 from waypost.mcp.tool import Tool
-from waypost.mcp.wording import as_tool
+from waypost.mcp.wording import as_tool, instead_of
 from waypost.render import paint
 from waypost.session import Arrival
 from waypost.system import lifetime
@@ -145,7 +145,8 @@ class _Handlers:
             return self._tools[name]
         is_withheld = any(tool.name == name for tool in TOOLS)
         cause = "This server is read-only" if is_withheld else f"{name[:60]!r} is not a tool"
-        raise BadInput(f"{cause}. Use one of: {', '.join(self._tools)}.")
+        advice = "" if is_withheld else instead_of(self._tools, name)
+        raise BadInput(f"{cause}.{advice} Use one of: {', '.join(self._tools)}.")
 
     async def _call(
         self, context: Context, tool: Tool, given: Mapping[str, Any], *, is_heard: bool = True

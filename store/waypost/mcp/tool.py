@@ -14,6 +14,7 @@ from waypost import limits
 from waypost.errors import BadInput
 from waypost.mcp.door import Door
 from waypost.operations.briefing import Briefed
+from waypost.render import guesses
 
 Function = Callable[..., str | Briefed]
 
@@ -89,10 +90,12 @@ class Tool:
                 f"The arguments have {size:,} characters; the limit is {limits.TOOL_INPUT:,}. Shorten them."
             )
         known = self._model.model_fields
-        if unknown := [repr(name[:60]) for name in arguments if name not in known]:
+        if unknown := [name[:60] for name in arguments if name not in known][:_MOST_MISTAKES]:
+            meant = ((name, guesses.argument(name, known)) for name in unknown)
             raise BadInput(
-                f"{self.name} has no argument {' or '.join(unknown[:_MOST_MISTAKES])}, so nothing was done. "
-                f"It takes: {', '.join(known)}."
+                f"{self.name} has no argument {' or '.join(map(repr, unknown))}, so nothing was done. "
+                + "".join(f"For {name!r}, use {other}. " for name, other in meant if other)
+                + f"It takes: {', '.join(known)}."
             )
         try:
             return dict(self._model(**{name: one for name, one in arguments.items() if one is not None}))

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
-from waypost.hints import Hint, in_a_terminal
+from waypost.hints import Hint, Message, in_a_terminal
+from waypost.render import guesses
 
 if TYPE_CHECKING:
     from waypost.mcp.tool import Tool
@@ -63,6 +65,18 @@ def as_tool(offered: Mapping[str, "Tool"], current: "Tool", hint: Hint) -> str |
         return None
     arguments = ", ".join(f"{key}={_spelled(value, tool.json_types[key])}" for key, value in given.items())
     return f"{name}({arguments})" if hint.operation else f"add {arguments}"
+
+
+def instead_of(offered: Mapping[str, "Tool"], name: str) -> str:
+    """What to call in place of a tool that does not exist, after a space; or nothing."""
+    hints = guesses.operations(name)
+    if (command := name.replace("_", " ")) in _OTHER_NAMES:
+        hints = (
+            Hint("do that", command, *(one.upper() for one in _OTHER_NAMES[command][1] if one != "words")),
+        )
+    if said := Message("", hints, partial(as_tool, offered, next(iter(offered.values())))):
+        return f" {said}"
+    return "".join(f" Did you mean {close}?" for close in guesses.alike(name, offered)[:1])
 
 
 def _spelled(value: object, json_type: str) -> str:

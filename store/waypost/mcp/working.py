@@ -11,6 +11,7 @@ from waypost.operations.queries import TaskFilter
 from waypost.records import Task
 from waypost.render import replies, tasks
 
+Own = Annotated[str | None, about("Default: your claim")]
 Done = Annotated[str, about("What is finished")]
 Next = Annotated[str, about("The very next step")]
 Tried = Annotated[str, about("What did not work")]
@@ -36,21 +37,27 @@ def claimed(door: Door, task: Task) -> Briefed:
 
 
 @writes
-def note(door: Door, id: str, text: str) -> str:
+def note(door: Door, id: Own = None, *, text: str) -> str:
     """Add a finding or remark to a task."""
     return f"Noted on {door.run(messages.note, id, text).task}."
 
 
 @writes
-def checkpoint(door: Door, next: Next, id: str | None = None, done: Done = "") -> str:
-    """Save where a task stands (without id: where you do) after each step, so that anyone can resume."""
+def checkpoint(
+    door: Door,
+    next: Annotated[str | None, about("The very next step")] = None,
+    id: Own = None,
+    done: Done = "",
+) -> str:
+    """Save where a task stands (with no claim: where you do) after each step, so that anyone can resume."""
     return replies.checkpointed(door.run(handoffs.checkpoint, id, next=next, done=done))
 
 
 @writes
 def handoff(
     door: Door,
-    id: str,
+    id: Own = None,
+    *,
     done: Done,
     next: Next,
     tried: Tried = "",
@@ -66,7 +73,8 @@ def handoff(
 @writes
 def verify(
     door: Door,
-    id: str,
+    id: Own = None,
+    *,
     command: str,
     exit_code: Number,
     output: Annotated[str, about("Its last lines")] = "",
@@ -75,11 +83,11 @@ def verify(
     """Report a test or check that you ran for a task, failures too. This runs nothing, and shows as
     reported. In a shell, `waypost verify ID -- COMMAND` runs it and is better evidence."""
     run = door.run(evidence.report, id, command, exit_code=exit_code, output=output, duration_ms=duration_ms)
-    return tasks.verification(run, door.now)
+    return replies.verified(run, door.now)
 
 
 @writes
-def submit(door: Door, id: str, done: Done, tried: Tried = "", unsure: Unsure = "") -> str:
+def submit(door: Door, id: Own = None, *, done: Done, tried: Tried = "", unsure: Unsure = "") -> str:
     """Give up a finished claim for review. Commit first. The verdict comes as news."""
     return replies.submitted(door.run(handoffs.submit, id, done=done, tried=tried, unsure=unsure))
 
@@ -87,11 +95,14 @@ def submit(door: Door, id: str, done: Done, tried: Tried = "", unsure: Unsure = 
 @writes
 def close(
     door: Door,
-    ids: Texts,
+    ids: Texts | None = None,
+    id: Own = None,
     reason: Annotated[str, about("How it ended")] = "",
     force: Annotated[bool, about("Even with unmet criteria")] = False,
 ) -> str:
     """Finish tasks, all or none, and learn which work that frees."""
+    if id is not None:
+        ids = (*(ids or ()), id)
     return replies.closed(door.run(status.close, ids, reason=reason, force=force), door.now)
 
 
@@ -100,7 +111,7 @@ def ask(
     door: Door,
     text: str,
     options: Annotated[Texts, about("Answers to choose from")] = (),
-    task: Annotated[str | None, about("Default: your claim")] = None,
+    task: Own = None,
     hold: Annotated[bool, about("Hold the task until it is answered")] = False,
 ) -> str:
     """Ask the person what you should not guess. The answer comes as news on a later call."""

@@ -9,7 +9,7 @@ from waypost.db import location, redaction, rows
 from waypost.db.call import Call, reading, writing_with_checkout
 from waypost.db.events import element_changes, random_id
 from waypost.db.paths import from_top
-from waypost.db.tables import DocumentRow
+from waypost.db.tables import DocumentRow, TaskRow
 from waypost.errors import BadInput, Outdated, Refused
 from waypost.hints import Hint
 from waypost.knowledge import documents, staleness
@@ -108,7 +108,9 @@ def edit(
             name: new for name, new in wanted.items() if new not in (None, getattr(row, name))
         }
         dropped = {
-            spelling for task in limits.filled(remove_tasks, "task") for spelling in rows.spellings(task)
+            spelling
+            for task in limits.filled(remove_tasks, "task")
+            for spelling in rows.meant(call, [TaskRow], task)
         }
         linked = [
             task for task in dict.fromkeys([*row.tasks, *_task_ids(call, add_tasks)]) if task not in dropped

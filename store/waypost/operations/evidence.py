@@ -13,7 +13,7 @@ from waypost.records import Task, Verification
 from waypost.system import git
 from waypost.util import credentials
 from waypost.util.text import encodable, without_escapes
-from waypost.work import lookup, ownership, task_records
+from waypost.work import lookup, own_task, ownership, task_records
 
 
 @writing
@@ -56,20 +56,20 @@ def facts(call: Call) -> dict[str, object]:
 
 def report(
     call: Call,
-    task_id: str,
+    task_id: str | None,
     command: str,
     *,
     exit_code: int,
     output: str = "",
     duration_ms: int | None = None,
 ) -> Verification:
-    """Record a result on the caller's word. It shows as reported."""
+    """Record a result on the caller's word, by default on its only claim. It shows as reported."""
     if not -256 < exit_code < 2**32 or not 0 <= (duration_ms or 0) < 2**53:
         raise BadInput(
             "Give the command's real exit code, 0 if it passed, and a duration that is not negative."
         )
     result = {"exit_code": exit_code, "duration_ms": duration_ms, "reported": True}
-    return save(call, task_id, command, output, facts(call) | result)
+    return save(call, own_task.require(call, task_id), command, output, facts(call) | result)
 
 
 def save(call: Call, task_id: str, command: str, output: str, details: dict[str, object]) -> Verification:

@@ -67,7 +67,7 @@ def hand_off(
         "unsure": limits.text(unsure, "unsure text"),
     }
     to = None if to is None else limits.name(to, "name to hand off to")
-    task_id = own_task.require(call, task_id, ending=True)
+    task_id = own_task.require(call, task_id)
     facts = git_facts(call, task_id)
     with messages.keeping_late_text(call, "handoff", **said), call.writing():
         row = lookup.require(call, task_id)
@@ -122,7 +122,7 @@ def submit(
         "tried": limits.text(tried, "tried text"),
         "unsure": limits.text(unsure, "unsure text"),
     }
-    task_id = own_task.require(call, task_id, ending=True)
+    task_id = own_task.require(call, task_id)
     facts = git_facts(call, task_id)
     late = messages.keeping_late_text(call, "submission", **said)
     with status.reminding(call, [task_id]), late, call.writing():

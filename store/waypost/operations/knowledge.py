@@ -15,7 +15,7 @@ from waypost.knowledge import invariants, likeness, memories, proposals, stalene
 from waypost.knowledge.decisions import decision as decision
 from waypost.records import Decision, Invariant, Memory, Proposal, Stored
 from waypost.util import credentials
-from waypost.work import lookup, losses
+from waypost.work import lookup, losses, own_task
 
 
 @writing_with_checkout
@@ -28,11 +28,15 @@ def decide(
     task: str | None = None,
     supersedes: str | None = None,
     paths: Sequence[str] | None = None,
+    on_claim: bool = True,
 ) -> Decision | Proposal:
     """Record a decision. Each of `rejected` reads `OPTION: why not`.
 
-    The task and the paths default to those of the decision that it supersedes.
+    The task and the paths default to those of the decision that it supersedes. With `on_claim`, an agent's
+    new decision is for its only claim. A person's is for the whole project.
     """
+    if on_claim and supersedes is None and call.caller.is_agent:
+        task = own_task.find(call, task)
     fields: dict[str, Any] = {
         "choice": limits.line(choice, "choice"),
         "why": limits.text(why, "reason", required=True),

@@ -4,7 +4,7 @@ from waypost import limits
 from waypost.db import rows
 from waypost.db.call import Call, writing
 from waypost.db.merge import DELETED
-from waypost.db.tables import LinkRow
+from waypost.db.tables import LinkRow, TaskRow
 from waypost.errors import BadInput, NotFound, Refused
 from waypost.hints import Hint
 from waypost.records import LINK_TYPES, Task
@@ -37,11 +37,10 @@ def remove(call: Call, task_id: str, other_id: str, type: str | None = None) -> 
     """Remove the link of that type, or every link, from the task to the other, which need not exist."""
     source = lookup.require(call, task_id).id
     limits.filled(type, "link type")
-    found = [link for target in rows.spellings(other_id) for link in _between(call, source, target, type)]
+    others = rows.meant(call, [TaskRow], other_id)
+    found = [link for target in others for link in _between(call, source, target, type)]
     if type in (None, "related"):
-        found += [
-            link for other in rows.spellings(other_id) for link in _between(call, other, source, "related")
-        ]
+        found += [link for other in others for link in _between(call, other, source, "related")]
     if not found:
         raise NotFound(
             f"{source} has no such link to {other_id[:60]!r}.", Hint("see its links", "show", source)

@@ -11,16 +11,21 @@ from waypost.errors import BadInput, Refused
 from waypost.hints import Hint
 from waypost.records import ALL, PERSON_NAME, Memo, Note, Question
 from waypost.util.text import one_line
-from waypost.work import agents, lookup, ownership, task_records
+from waypost.work import agents, lookup, own_task, ownership, task_records
 from waypost.work.task_records import question, questions_on
 
 __all__ = ["answer", "ask", "note", "question", "questions_on", "tell"]
 
 
 @writing
-def note(call: Call, task_id: str, text: str) -> Note:
-    """Add a note to a task."""
-    fields = {"text": limits.text(text, "note", required=True), "task": lookup.require(call, task_id).id}
+def note(call: Call, task_id: str | None, text: str) -> Note:
+    """Add a note to a task, by default the caller's only claim."""
+    text = limits.text(text, "note", required=True)
+    if task_id is None and own_task.is_id(call, text):
+        raise BadInput(
+            f"The note is missing: {text[:60]!r} reads as a task's id.", Hint("add one", "note", text, "TEXT")
+        )
+    fields = {"text": text, "task": lookup.require(call, own_task.require(call, task_id)).id}
     return task_records.note_record(rows.require(call, NoteRow, call.add(NoteRow, "note", fields)))
 
 
@@ -33,8 +38,7 @@ def ask(
         "text": limits.text(text, "question", required=True),
         "options": limits.lines(options, "option"),
     }
-    if task is None and len(held := lookup.held_by(call, call.caller.name)) == 1:
-        task = held[0].id
+    task = own_task.find(call, task)
     row = None if task is None else lookup.require(call, task)
     if hold and row is None:
         raise BadInput("A question can only hold a task.", Hint("name one", task="ID"))

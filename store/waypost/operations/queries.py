@@ -4,9 +4,11 @@ A read that shows knowledge first asks git what has gone stale. The workstation 
 and passes `fresh=False`.
 """
 
+from dataclasses import replace
 from typing import Any
 
 from waypost.db.call import Call, reading
+from waypost.errors import BadInput
 from waypost.records import Change, Page, Stored, Task
 from waypost.results import Detail, Flagged, Held, Hit
 from waypost.views import listing
@@ -74,6 +76,13 @@ def record(call: Call, record: str, kind: str | None = None) -> Stored:
     from waypost.views import kinds
 
     return kinds.record_of(call, kinds.require(call, record, kind))
+
+
+def mine(call: Call, wanted: TaskFilter) -> TaskFilter:
+    """The filter, narrowed to the caller's own tasks."""
+    if wanted.assignee not in (None, call.caller.name):
+        raise BadInput("Ask for your own tasks or for an assignee's, not both.")
+    return replace(wanted, assignee=call.caller.name)
 
 
 def history(call: Call, record: str, limit: int = 0) -> Page[Change]:

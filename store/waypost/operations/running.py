@@ -1,6 +1,7 @@
 """Running a task's verification. The MCP server never reaches this."""
 
 import os
+import re
 import select
 import shlex
 import signal
@@ -9,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import chain
+from itertools import chain, takewhile
 
 from waypost import limits
 from waypost.db.call import Call
@@ -20,27 +21,41 @@ from waypost.records import Verification
 from waypost.system import lifetime
 from waypost.util import credentials
 from waypost.util.text import encodable
-from waypost.work import agents, lookup
+from waypost.work import agents, lookup, own_task
+
+is_id = own_task.is_id
 
 _KEPT_BYTES = evidence.TAIL * 16
+_SETTING = re.compile(r"[A-Za-z_][A-Za-z0-9_]*=")
 _POLL_SECONDS = 0.2
 _RENEW_SECONDS = 10
 _PASSED_ON = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-def verify(call: Call, task_id: str, command: Sequence[str], show: Callable[[bytes], None]) -> Verification:
-    """Run the command, without a shell, handing `show` its output as it comes. The lease is kept alive."""
+def verify(
+    call: Call, task_id: str | None, command: Sequence[str], show: Callable[[bytes], None]
+) -> Verification:
+    """Run the command, without a shell, handing `show` its output as it comes. The lease is kept alive.
+
+    Words such as `CI=1` before it set its variables. The task is by default the caller's only claim.
+    """
+    settings = [word.partition("=")[::2] for word in takewhile(_SETTING.match, command)]
+    command = command[len(settings) :]
     if not command:
         raise BadInput(
-            "There is no command to run.", Hint("name one", "verify", task_id, "--", "pytest", "-q")
+            "There is no command to run.", Hint("name one", "verify", task_id or "ID", "pytest", "-q")
         )
-    line = limits.text(encodable(shlex.join(command)), "command")
+    words = (*(f"{name}={shlex.quote(value)}" for name, value in settings), shlex.join(command))
+    line = limits.text(encodable(" ".join(words)), "command")
+    environ = os.environ | dict(settings)
     with call.store.reading():
-        task = lookup.require(call, task_id).id
+        task = lookup.require(call, own_task.require(call, task_id)).id
     facts = evidence.facts(call)
     started = time.monotonic()
     try:
-        process = subprocess.Popen(command, cwd=call.cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        process = subprocess.Popen(
+            command, cwd=call.cwd, env=environ, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        )
     except (OSError, ValueError) as error:
         shell = (
             " There is no shell: give each word apart, or use -- sh -c '...'." if " " in command[0] else ""

@@ -17,7 +17,7 @@ from waypost.records import Task
 from waypost.results import Closing
 from waypost.util.text import counted, one_line
 from waypost.util.times import LAST_MOMENT, local, parse_when, to_datetime
-from waypost.work import cycles, frontier, lookup, ownership
+from waypost.work import cycles, frontier, lookup, own_task, ownership
 from waypost.work.filters import TaskFilter, narrow
 
 _NAMED = 10
@@ -83,9 +83,16 @@ def defer(call: Call, task_id: str, *, until: str | None = None, reason: str = "
         return lookup.task(call, row.id)
 
 
-def close(call: Call, task_ids: Sequence[str], *, reason: str = "", force: bool = False) -> Closing:
-    """Close all of them or none, recording the caller's branch and commit. `force` skips unmet criteria."""
+def close(
+    call: Call, task_ids: Sequence[str] | None = None, *, reason: str = "", force: bool = False
+) -> Closing:
+    """Close all of them or none, recording the caller's branch and commit. `force` skips unmet criteria.
+
+    With None, it closes the caller's only claim. An empty list is refused.
+    """
     reason = limits.text(reason, "reason")
+    if task_ids is None:
+        task_ids = [own_task.require(call, None)]
     if not task_ids:
         raise BadInput("Name at least one task to close.")
     late = messages.keeping_late_text(call, "close", reason=reason)

@@ -125,6 +125,7 @@ def decide_by_answer(call: Call, question_id: str) -> Decision | Proposal:
         why=source + ("" if is_whole else f"\n\n{asked.answer[: limits.TEXT - limits.LINE]}"),
         rejected=[option for option in asked.options if option != asked.answer],
         task=asked.task,
+        on_claim=False,
     )
 
 
@@ -214,7 +215,7 @@ def clear(call: Call, records: Sequence[str] | None = None) -> tuple[results.Inb
     chosen = (
         list(items.values())
         if records is None
-        else [_named(items, record) for record in dict.fromkeys(records)]
+        else [_named(call, items, record) for record in dict.fromkeys(records)]
     )
     for item in chosen:
         claim = lookup.task(call, item.id).claim if item.kind == "lapsed" else None
@@ -227,8 +228,9 @@ def clear(call: Call, records: Sequence[str] | None = None) -> tuple[results.Inb
     return tuple(chosen)
 
 
-def _named(items: dict[str, results.InboxItem], record: str) -> results.InboxItem:
-    found = next((items[spelling] for spelling in rows.spellings(record) if spelling in items), None)
+def _named(call: Call, items: dict[str, results.InboxItem], record: str) -> results.InboxItem:
+    ids = rows.meant(call, RECORD_TABLES.values(), record)
+    found = next((items[one] for one in ids if one in items), None)
     if found is None:
         raise Refused(
             f"{record[:60]} is not an Inbox item that only informs. Answer, approve or reject it instead."

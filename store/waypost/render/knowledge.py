@@ -4,8 +4,8 @@ from datetime import datetime
 
 from waypost.hints import Hint, Wording, as_command
 from waypost.records import Decision, Document, Invariant, Knowledge, Memo, Memory, Question
-from waypost.render.layout import advice, diff_text, hanging, joined, line_text, lines
-from waypost.render.paint import accent, faint
+from waypost.render.layout import advice, diff_text, hanging, joined, line_text, lines, row
+from waypost.render.paint import GAP, accent, faint
 from waypost.render.spans import Line, Span, bracketed, fact, prose, tone, toned
 from waypost.results import Comparison, Flagged, Reading
 from waypost.util.text import one_line
@@ -17,7 +17,7 @@ RIVAL = "Written elsewhere under this key"
 
 
 def decision(one: Decision, now: datetime) -> str:
-    return line_text(decision_line(one, now))
+    return line_text(decision_line(one, now), GAP)
 
 
 def decision_line(one: Decision, now: datetime) -> Line:
@@ -48,16 +48,16 @@ def decision_line(one: Decision, now: datetime) -> Line:
 
 def invariant(one: Invariant, now: datetime) -> str:
     facts = bracketed(one.author, age(one.created_at, now), _state(one), *one.paths)
-    return line_text(_entry(one, one.text, (facts,)))
+    return line_text(_entry(one, one.text, (facts,)), GAP)
 
 
 def memory(one: Memory, now: datetime) -> str:
     facts = bracketed(one.updated_by, age(one.updated_at, now), *one.paths)
-    return line_text(_entry(one, one.text, (facts,), *(prose(text, RIVAL) for text in one.rival_texts)))
+    return line_text(_entry(one, one.text, (facts,), *(prose(text, RIVAL) for text in one.rival_texts)), GAP)
 
 
 def document(one: Document, now: datetime) -> str:
-    return line_text(document_line(one, now))
+    return line_text(document_line(one, now), GAP)
 
 
 def document_line(one: Document, now: datetime, *, inherited: bool = False) -> Line:
@@ -153,6 +153,6 @@ def comparison(pair: Comparison) -> str:
 def flagged(one: Flagged) -> str:
     record = one.record
     return lines(
-        f"{accent(record.id)}  {one.kind}  {one_line(one.headline, 160)}  {faint(', '.join(record.paths))}",
+        row(accent(record.id), one.kind, one_line(one.headline, 160), faint(", ".join(record.paths))),
         *(f"  {faint(commit.id[:8])} {one_line(commit.subject)}" for commit in record.stale_commits),
     )

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from waypost.hints import Hint, Message, Wording
 from waypost.records import Page
-from waypost.render.paint import accent, faint, painted, strong
+from waypost.render.paint import GAP, accent, faint, painted, strong
 from waypost.render.spans import DIFF_ROLES, Line, Sheet
 
 Item = TypeVar("Item")
@@ -17,6 +17,11 @@ def joined(*parts: object, by: str = " · ") -> str:
 
 def lines(*parts: object) -> str:
     return joined(*parts, by="\n")
+
+
+def row(*cells: object) -> str:
+    """A line of a list, whose cells a terminal shows in columns."""
+    return joined(*cells, by=GAP)
 
 
 def hanging(text: str, indent: str = "  ") -> str:
@@ -54,13 +59,13 @@ def diff_text(diff_lines: Iterable[str]) -> str:
     return "\n".join(painted((line, DIFF_ROLES.get(line[:1], "plain"))) for line in diff_lines)
 
 
-def line_text(line: Line) -> str:
+def line_text(line: Line, gap: str = "  ") -> str:
     label, role = line.label
     facts = ", ".join(painted(span) for span in line.facts if span[0])
     first = (
         label and painted((f"{label}:", role)) + " ",
         line.lead and painted((line.lead, line.mark[1])),
-        line.id and accent(line.id) + "  ",
+        line.id and accent(line.id) + gap,
         joined(painted(*line.body), line.prose, by=": "),
         facts and f"  {faint('(')}{facts}{faint(')')}",
         painted(*line.tail),

@@ -10,6 +10,9 @@ from waypost.util.text import printable
 _END, _STRONG, _FAINT, _ACCENT, _GOOD, _WARNING, _BAD = (chr(0xD800 + place) for place in range(7))
 _CODES = {_END: 0, _STRONG: 1, _FAINT: 2, _ACCENT: 36, _GOOD: 32, _WARNING: 33, _BAD: 31}
 _ESCAPES = str.maketrans({mark: f"\x1b[{code}m" for mark, code in _CODES.items()})
+_COLUMN = chr(0xD807)
+# Parts two columns of a list. It prints as two spaces, unless `columns.aligned` widens it first.
+GAP = _COLUMN + "  "
 _ROLES = {
     "strong": _STRONG,
     "muted": _FAINT,
@@ -22,6 +25,7 @@ _ROLES = {
 
 def finish(text: str, *, colour: bool = False) -> str:
     """Makes the text safe to print, with its styles as escape codes or without them."""
+    text = text.replace(_COLUMN, "")
     if colour:
         return printable(text).translate(_ESCAPES)
     for mark in _CODES:

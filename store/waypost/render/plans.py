@@ -7,7 +7,7 @@ from waypost.db.rows import require_range
 from waypost.hints import Hint, Wording, as_command
 from waypost.records import Page
 from waypost.render import plan_lanes, tasks
-from waypost.render.layout import advice, joined, lines, section
+from waypost.render.layout import advice, joined, lines, row, section
 from waypost.render.layout import listed as paged
 from waypost.render.paint import accent, bad, faint, good, painted, strong, warning
 from waypost.render.plan_lanes import NODE
@@ -31,8 +31,10 @@ def line(plan: Plan, now: datetime, mark: str | None = None) -> str:
     if plan.complete and plan.status == "closed":
         state = f"closed, {counted(plan.step_count, 'step')}"
     state, made_from = joined(mark, state, by=", "), run(plan)
-    return joined(
-        accent(plan.id), one_line(plan.title), made_from and faint(f"({made_from})"), f"[{state}]", by="  "
+    return row(
+        accent(plan.id),
+        one_line(plan.title),
+        joined(made_from and faint(f"({made_from})"), f"[{state}]", by="  "),
     )
 
 

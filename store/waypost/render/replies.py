@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from waypost.records import Checkpoint, News, Proposal, Question, Stored, Task
+from waypost.records import Checkpoint, Decision, News, Proposal, Question, Stored, Task, Verification
 from waypost.render import tasks
 from waypost.render.layout import indented, joined, lines
 from waypost.render.paint import accent, warning
@@ -50,6 +50,16 @@ def checked(task: Task) -> str:
 def asked(question: Question) -> str:
     holds = f" {question.task} is held until then." if question.hold else ""
     return f"Asked {accent(question.id)}. The answer will come as news.{holds}"
+
+
+def decided(made: Decision | Proposal) -> str:
+    if isinstance(made, Proposal):
+        return proposed(made)
+    return f"Recorded the decision {accent(made.id)}{f' on {accent(made.task)}' if made.task else ''}."
+
+
+def verified(run: Verification, now: datetime) -> str:
+    return f"{tasks.verification(run, now)}  Recorded on {accent(run.task)}."
 
 
 def submitted(point: Checkpoint) -> str:

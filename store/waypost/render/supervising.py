@@ -5,7 +5,7 @@ from datetime import datetime
 from waypost.hints import Wording, as_command
 from waypost.records import Proposal, Task
 from waypost.render import replies, tasks, trails
-from waypost.render.layout import diff_text, hanging, indented, joined, line_text, lines, sheet_text
+from waypost.render.layout import diff_text, hanging, indented, joined, line_text, lines, row, sheet_text
 from waypost.render.paint import accent, faint, painted, warning
 from waypost.render.spans import tone
 from waypost.results import (
@@ -36,7 +36,7 @@ def inbox_item(item: InboxItem, now: datetime) -> str:
     )
     kind = f"{item.kind:9}"
     kind = warning(kind) if item.holds_work else kind
-    return f"{accent(item.id)}  {kind}  {item.title}  {faint(f'({facts})')}"
+    return row(accent(item.id), kind, item.title, faint(f"({facts})"))
 
 
 def verdict(one: Verdict, now: datetime) -> str:
@@ -71,7 +71,7 @@ def conflict(one: Conflict, now: datetime) -> str:
         facts = joined(f"{shown.author} on {shown.machine}", age(shown.at, now), force, by=", ")
         return f"  {shown.number}. {hanging(shown.text[:2000], '     ')}  {faint(f'({facts})')}"
 
-    return lines(f"{accent(one.id)}  {one.title}  {faint(one.record)}", *map(side, one.sides))
+    return lines(row(accent(one.id), one.title, faint(one.record)), *map(side, one.sides))
 
 
 def member(one: Member, now: datetime) -> str:
@@ -84,7 +84,7 @@ def member(one: Member, now: datetime) -> str:
     )
     last = painted(*trails.latest(one.trail)) if one.trail else ""
     claims = (indented(tasks.named(task)) for task in one.claims)
-    return lines(f"{accent(one.name)}  {facts}", *claims, last and indented(f"{faint('Last')} {last}"))
+    return lines(row(accent(one.name), facts), *claims, last and indented(f"{faint('Last')} {last}"))
 
 
 def trail(one: Trail, now: datetime) -> str:
@@ -100,7 +100,7 @@ def cleaned_trails(count: int) -> str:
 
 def entry(one: ActivityEntry) -> str:
     about = faint(f"({one_line(one.task_title, 60)})") if one.task_title else ""
-    return joined(faint(local(one.at)), f"{one_line(one.actor)} {one.summary}", about, by="  ")
+    return row(faint(local(one.at)), f"{one_line(one.actor)} {one.summary}", about)
 
 
 def hit(one: Hit) -> str:
@@ -110,6 +110,8 @@ def hit(one: Hit) -> str:
         else ""
     )
     return lines(
-        joined(accent(one.id), one.kind, one.title, one.task and faint(f"on {one.task}"), state, by="  "),
+        row(
+            accent(one.id), one.kind, one.title, joined(one.task and faint(f"on {one.task}"), state, by="  ")
+        ),
         indented(faint(one.snippet)),
     )

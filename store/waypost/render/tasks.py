@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
 from waypost.records import Checkpoint, Claim, Link, Page, Task, Verification
-from waypost.render.layout import indented, joined, line_text, lines, listed
+from waypost.render.layout import indented, joined, line_text, lines, listed, row
 from waypost.render.paint import accent, bad, faint, painted
 from waypost.render.spans import NOTHING, STATES, Line, Span, fact, prose, state_word, tone
 from waypost.results import Branch, EarlierWork, Held
@@ -33,14 +33,14 @@ _LINK_MARKS: dict[str | None, Span] = {
 
 def line(task: Task, now: datetime, *, with_blockers: bool = True, mark: str | None = None) -> str:
     priority = f"P{task.priority}"
-    return joined(
+    state = joined(mark, state_text(task, now, with_blockers=with_blockers), by=", ")
+    labels = faint(" ".join(f"#{one_line(label)}" for label in task.labels))
+    return row(
         accent(task.id),
         bad(priority) if task.priority == 0 and task.status != "closed" else priority,
         task.type,
         faint(one_line(task.title)) if task.status == "closed" else one_line(task.title),
-        faint(" ".join(f"#{one_line(label)}" for label in task.labels)),
-        (state := joined(mark, state_text(task, now, with_blockers=with_blockers), by=", ")) and f"[{state}]",
-        by="  ",
+        joined(labels, state and f"[{state}]", by="  "),
     )
 
 

@@ -134,7 +134,7 @@ def _matching(call: Call, wanted: ActivityFilter) -> Any:
     if wanted.kinds:
         conditions.append(EventRow.kind.in_(wanted.kinds))
     if wanted.task is not None:
-        conditions.append(EventRow.task.in_(rows.spellings(wanted.task)) | _titled(wanted.task))
+        conditions.append(EventRow.task.in_(rows.meant(call, [TaskRow], wanted.task)) | _titled(wanted.task))
     if wanted.since is not None:
         conditions.append(fn.json_extract(line, "$.at") >= wanted.since)
     action, fields = fn.json_extract(line, "$.action"), fn.json_extract(line, "$.action", "$.fields")

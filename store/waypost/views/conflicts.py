@@ -43,7 +43,7 @@ def conflicts(call: Call, limit: int = 0) -> Page[Conflict]:
 @reading
 def conflict(call: Call, conflict_id: str) -> Conflict:
     """One open conflict, by its own id or by its record's if that has just one."""
-    names = rows.spellings(conflict_id)
+    names = rows.meant(call, RECORD_TABLES.values(), conflict_id)
     found = [one for one in conflicts(call).items if one.id in names or one.record in names]
     if not found:
         raise NotFound(f"There is no open conflict {conflict_id[:60]!r}.", Hint("list them", "conflicts"))

@@ -4,7 +4,7 @@ from waypost.db import activity, journal, rows
 from waypost.db.call import Call, reading
 from waypost.db.events import Event
 from waypost.db.local import EventRow
-from waypost.errors import NotFound
+from waypost.db.tables import RECORD_TABLES
 from waypost.hints import Hint
 from waypost.records import Change, Page
 from waypost.results import Touched
@@ -18,11 +18,11 @@ _MOST_MARKED = 200
 def history(call: Call, record: str, limit: int = 0) -> Page[Change]:
     """Newest first. A task's history holds its notes, links, checkpoints and decisions too."""
     rows.require_range(limit)
-    for spelling in rows.spellings(record):
+    for spelling in rows.meant(call, RECORD_TABLES.values(), record):
         events, total = activity.history_of(call.store, spelling, limit)
         if total:
             return Page(tuple(change(event, spelling) for event in reversed(events)), total)
-    raise NotFound(f"No record has the id {record[:60]!r}.", Hint("see the tasks' ids", "list", all=True))
+    raise rows.missing("record", record, Hint("see the tasks' ids", "list", all=True))
 
 
 @reading

@@ -11,7 +11,6 @@ from waypost.db.call import Call
 from waypost.db.prepared import prepared
 from waypost.db.record_row import Column, RecordRow
 from waypost.db.tables import DecisionRow, InvariantRow, MemoRow, MemoryRow, ProposalRow, QuestionRow, TaskRow
-from waypost.errors import NotFound
 from waypost.hints import Hint
 from waypost.records import PERSON_NAME, Stored
 from waypost.results import Detail
@@ -250,10 +249,11 @@ def find(call: Call, record: str, kind: str | None = None) -> RecordRow | None:
 
 
 def require(call: Call, record: str, kind: str | None = None) -> RecordRow:
-    """As `find`, but raises `NotFound`."""
-    if row := find(call, record, kind):
+    """As `find`, but it takes the start of an id too, and raises `NotFound`."""
+    searched = (one.table for one in every() if kind in (None, one.table.kind))
+    if row := find(call, record, kind) or rows.by_start(call, searched, record):
         return row
-    raise NotFound(f"No record has the id {record[:60]!r}.", Hint("find an id", "search", "WORDS"))
+    raise rows.missing("record", record, Hint("find an id", "search", "WORDS"))
 
 
 def record_of(call: Call, row: RecordRow) -> Stored:

@@ -1,6 +1,9 @@
 """The task that a caller means when it names none: its only claim."""
 
-from waypost.db import queries
+import re
+
+from waypost import limits
+from waypost.db import queries, rows
 from waypost.db.call import Call, reading
 from waypost.db.tables import TaskRow
 from waypost.errors import BadInput
@@ -8,6 +11,8 @@ from waypost.hints import Hint
 from waypost.util.text import one_line
 
 _NAMED = 10
+# One of ours, one from another tracker such as bd-12, or the nothing that an unset variable leaves.
+_LIKE_AN_ID = r"wp-\w*|[A-Za-z][\w-]*-[a-z]*\d[\w.]*|"
 
 
 def find(call: Call, given: str | None) -> str | None:
@@ -18,11 +23,8 @@ def find(call: Call, given: str | None) -> str | None:
     return held[0].id if len(held) == 1 else None
 
 
-def require(call: Call, given: str | None, *, ending: bool = False) -> str:
-    """As `find`, but with no claim or several it raises an error that lists them.
-
-    `ending` says that the operation ends the claim.
-    """
+def require(call: Call, given: str | None) -> str:
+    """As `find`, but with no claim or several it raises an error that lists them."""
     if given is not None:
         return given
     held = _held(call)
@@ -33,6 +35,18 @@ def require(call: Call, given: str | None, *, ending: bool = False) -> str:
         more = f"\n  and {len(held) - _NAMED:,} more" * (len(held) > _NAMED)
         raise BadInput(f"You hold {len(held):,} claims, so give the id of the one you mean:{named}{more}")
     return held[0].id
+
+
+@reading
+def is_id(call: Call, word: str, *, or_like_one: bool = True) -> bool:
+    """Whether a word that stands where an id may be left out is a task's id, or looks meant as one."""
+    if len(word) > limits.LINE or len(word.split()) > 1:
+        return False
+    if rows.find(call, TaskRow, word):
+        return True
+    return or_like_one and bool(
+        re.fullmatch(_LIKE_AN_ID, word.strip()) or rows.by_start(call, [TaskRow], word)
+    )
 
 
 @reading
