@@ -261,7 +261,7 @@ class Agent:
     def report(
         self, task: str | None = None, /, command: str | None = None, *, exit_code: int, output: str = ""
     ) -> Verification:
-        """Record the result of a command that the caller ran. `report(command, ...)` is for its only claim."""
+        """Record the result of a command that the caller ran, by default on its only claim."""
         if command is None:
             task, command = None, task or ""
         return self._run(evidence.report, task, command, exit_code=exit_code, output=output)

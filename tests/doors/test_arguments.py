@@ -12,6 +12,7 @@ from tests.mcp.conftest import connect as connect
 from tests.mcp.conftest import serve as serve
 from tests.support import every_command
 from waypost import Agent
+from waypost.cli.options import Verbatim
 from waypost.db import journal
 from waypost.errors import BadInput, WaypostError
 from waypost.mcp.server import TOOLS
@@ -39,10 +40,11 @@ def test_every_command_refuses_an_empty_value(cli):
     tried = 0
     for path, command in every_command():
         arguments = [one for one in command.params if isinstance(one, click.Argument)]
-        # An id that is required is looked up, and `verify` passes its words on as they are.
+        # An id is looked up, and `verify` passes its words on as they are.
         looked_up = [one for one in arguments if one.required and one.metavar in ("ID", "ID...")]
+        looked_up += [one for one in arguments if isinstance(one, Verbatim)]
         places = [place for place, one in enumerate(arguments) if one not in looked_up]
-        lines = [["x"] * place + [" "] for place in places if path != ("verify",)]
+        lines = [["x"] * place + [" "] for place in places]
         for one in valued(command):
             if not is_among(PROSE | CLEARED | {"create parent"}, path[0], one.name):
                 lines += [[flag, blank] for flag in one.opts for blank in ("", " ")]
@@ -81,6 +83,7 @@ def test_every_tool_refuses_an_empty_value(person, serve, samples):
     beside = {
         "claim": {"next": True},
         "claim id": {},
+        "checkpoint": {"done": "x"},
         "list since": {"kind": "activity"},
         "update id": {"title": "x"},
         "update to": {"verdict": "reject"},
@@ -119,6 +122,7 @@ def test_every_method_refuses_an_empty_value(samples):
                 if is_among(PROSE | CLEARED | NOTHING, method, name):
                     continue
                 needed = [key for key, one in parameters.items() if one.default is one.empty]
+                needed += ["done"] * (method == "checkpoint")
                 given = {key: samples[key] for key in needed if key in samples} | {name: ""}
                 by_place = [
                     given.pop(key) for key, one in parameters.items() if key in given and not one.kind

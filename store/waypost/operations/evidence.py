@@ -68,6 +68,10 @@ def report(
         raise BadInput(
             "Give the command's real exit code, 0 if it passed, and a duration that is not negative."
         )
+    if task_id is None and own_task.is_id(
+        call, limits.text(command, "command", required=True), or_like_one=False
+    ):
+        raise BadInput(f"The command is missing: {command[:60]!r} is a task's id. Give both.")
     result = {"exit_code": exit_code, "duration_ms": duration_ms, "reported": True}
     return save(call, own_task.require(call, task_id), command, output, facts(call) | result)
 
