@@ -36,7 +36,7 @@ def test_every_command_takes_json_and_shows_an_example_that_parses(cli):
         ("show wp-nope", 4, "No record has the id"),
         ("close null", 4, "No task has the id"),
         ("close ''", 4, "No task has the id"),
-        ("close {part}", 4, "No task has the id"),
+        ("close wp-7k2", 4, "needs 4 characters"),
         ("close {task} wp-nope", 4, "No task has the id"),
         ("claim --next -l none", 4, "Nothing is ready"),
         ("create ''", 2, "title is empty"),
@@ -68,9 +68,7 @@ def test_every_command_takes_json_and_shows_an_example_that_parses(cli):
 )
 def test_bad_input_gets_one_line_and_writes_nothing(cli, person, line, code, says):
     task = cli.new("Task")
-    arguments = shlex.split(
-        line.format(task=task, part=task[:-1], waiting=cli.new("Waiting", "--deps", task))
-    )
+    arguments = shlex.split(line.format(task=task, waiting=cli.new("Waiting", "--deps", task)))
     before = person.run(changed_since, None)
     ran = cli(*arguments)
     assert (ran.code, ran.out, ran.err.count("\n")) == (code, "", 1)
