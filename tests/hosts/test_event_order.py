@@ -66,7 +66,7 @@ def window(me, repo, installed, monkeypatch, capfd):
 
         def reply(self, event, **payload):
             said = {"session_id": self.session, "cwd": str(repo), "hook_event_name": event, **payload}
-            subject = said.get("tool_name") or said.get("notification_type") or said.get("trigger") or ""
+            subject = said.get("tool_name") or said.get("trigger") or ""
             for one in installed[self.host]:
                 if one.event == event and re.search(one.matcher or "", subject):
                     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(said).encode())))
@@ -97,7 +97,6 @@ def test_claudes_helper_is_no_agent_and_leaves_a_waiting_agent_alone(me, window)
     claude.send("Stop", last_assistant_message="Done")
     before = claim()
     claude.send("SubagentStop", **HELPER, last_assistant_message="run the tests")
-    claude.send("Notification", notification_type="idle_prompt")
     assert (claim().state, claim().expires_at) == ("waiting", before.expires_at)
     assert [one.name for one in me.run(agents.known)] == [claude.name]
     [trail] = me.run(trails.everyones)
@@ -136,8 +135,6 @@ def test_only_a_helpers_text_during_a_compaction_is_its_summary(me, window):
     ("host", "event", "payload", "state"),
     [
         ("claude", "StopFailure", {"last_assistant_message": "API Error: 400"}, "waiting"),
-        ("claude", "Notification", {"notification_type": "idle_prompt"}, "waiting"),
-        ("claude", "Notification", {"notification_type": "permission_prompt"}, "working"),
         ("claude", "PostCompact", {"trigger": "manual"}, "waiting"),
         ("codex", "Interrupt", {}, "waiting"),
     ],

@@ -118,8 +118,6 @@ def _handler(signal: Signal) -> Callable[[Session, Signal], Said | None]:
             return _owe_briefing
         case "compact", "PostCompact":
             return _after_compaction
-        case "stop", "Notification":
-            return _idle
         case "stop", _ if signal.subagent:
             return _end
         case "tool", _ if signal.tool == GEMINI_SUBAGENT_TOOL:
@@ -190,12 +188,6 @@ def _helper_stopped(session: Session, signal: Signal) -> None:
 def _after_compaction(session: Session, signal: Signal) -> None:
     _still_waiting(session).run(hooks.set_compacting, False)
     if signal.trigger == "manual":  # no turn follows
-        _idle(session, signal)
-
-
-def _idle(session: Session, signal: Signal) -> None:
-    """The host stands at its prompt. An agent that is known to wait keeps the hold that it has."""
-    if not session.without_renewing().run(hooks.is_waiting):
         _stop(session, signal)
 
 

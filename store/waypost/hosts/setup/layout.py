@@ -40,8 +40,6 @@ HOOKS = {
         Hook("PreCompact", "compact"),
         Hook("PostCompact", "compact"),
         Hook("StopFailure", "stop"),
-        # Esc sends no event. This comes once the prompt has stood idle for a minute.
-        Hook("Notification", "stop", matcher="idle_prompt"),
     ),
     "codex": (*_CODEX_HOOKS, Hook("Interrupt", "stop")),
     "gemini": (
