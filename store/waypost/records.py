@@ -100,6 +100,16 @@ class Note(Stored):
     text: str
 
 
+class SeenTest(Frozen):
+    """A test run that a hook saw. Waypost did not run it. With no `exit_code`, the output told `failed`."""
+
+    command: str
+    failed: bool
+    exit_code: int | None
+    at: datetime
+    edited_after: tuple[str, ...]  # the files that changed between the run and the handoff
+
+
 class Checkpoint(Stored):
     """Where a task, or without one its author, stands. A handoff is a checkpoint that says more."""
 
@@ -115,6 +125,8 @@ class Checkpoint(Stored):
     commit: str | None
     dirty_files: tuple[str, ...]
     dirty_unknown: bool = False  # git failed, so there may be some
+    edited_files: tuple[str, ...] = ()  # as the hooks saw
+    last_test: SeenTest | None = None
 
 
 class Verification(Stored):

@@ -174,6 +174,12 @@ class CheckpointRow(RecordRow):
     next = TextField(default="")
     tried = TextField(default="")
     unsure = TextField(default="")
+    edited_files = TextsField(default=list)
+    test_command = TextField(default="")
+    test_failed = BooleanField(default=False)
+    test_exit_code = IntegerField(null=True)
+    test_at = IntegerField(default=0)
+    edited_after_test = TextsField(default=list)
     dirty_files = TextsField(default=list)
     dirty_unknown = BooleanField(default=False)
 

@@ -3,6 +3,8 @@
 The tool hook loads this, so it stays light, and reads only the ends of a long output.
 """
 
+from waypost.hosts import transcripts
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -22,9 +24,16 @@ _BUILD_TOOLS = frozenset(
      "dotnet", "mix", "swift", "rake", "rails", "bazel", "zig", "playwright", "manage.py", "node")
 )  # fmt: skip
 _TEST_TARGETS = ("test", "--test", "check", "nextest")
-# Where the host gives no exit code, these near the end of the output mean that the command failed.
-_FAILURE_SIGNS = ("FAILED", "FAIL\t", "--- FAIL", "Traceback (most", "npm ERR!", "npm error", "make: ***")
+# Where there is no exit code to go by, a line near the end that begins so means that the command failed.
+_FAILURE_STARTS = (
+    "FAILED", "FAIL\t", "FAIL ", "--- FAIL", "Traceback (most", "npm ERR!", "npm error", "make: ***",
+    "test result: FAILED", "error: test failed", "error: could not compile", "BUILD FAILED", "Failed!",
+    "[INFO] BUILD FAILURE", "FAILURES!", "not ok ",
+)  # fmt: skip
+# So does a test run's count, such as "1 failed" or "2 errors".
+_FAILURE_COUNTS = ("failed", "failing", "fail", "failure", "failures", "error", "errors")
 _ENDING = 6_000
+_RAW_ENDING = 30_000  # with its colours and progress bars
 _LONGEST_PLAN = 20_000
 
 
@@ -36,6 +45,8 @@ def observe(stage: str, given: "dict[str, Any]", event: str) -> "list[Observatio
         # Gemini puts what our own hooks said in front, and Claude Code sends notices of its own as prompts.
         prompt = _text(given, "prompt").rpartition("</hook_context>")[2].strip()
         return _said("prompt", "" if prompt.startswith("<task-notification>") else prompt)
+    if stage == "start" and given.get("source") == "compact":
+        return _said("summary", transcripts.summary(_text(given, "transcript_path")))
     message = _text(given, "last_assistant_message", "prompt_response")
     if summary := _text(given, "compact_summary") or (message.lstrip().startswith("<summary>") and message):
         return _said("summary", summary.rpartition("<summary>")[2].partition("</summary>")[0])
@@ -74,22 +85,40 @@ def _command(command: str, given: "dict[str, Any]") -> "list[Observation]":
     if error := _text(given, "error"):  # Claude Code
         first, _, rest = error[:100].partition("\n")
         code = _number(first.removeprefix("Exit code "))
-        output = (error if code is None else error[len(first) + 1 :] if rest else "")[-_ENDING:]
+        output = (error if code is None else error[len(first) + 1 :] if rest else "")[-_RAW_ENDING:]
     elif isinstance(response, dict) and "llmContent" in response:  # Gemini
         _, marked, rest = _text(response, "llmContent")[-200:].rpartition("\nExit Code: ")
         error = _text(_part(response, "error"), "message")
         code = _number(rest.partition("\n")[0]) if marked or error else 0
-        output = (_text(response, "returnDisplay") or _text(response, "llmContent"))[-_ENDING:]
+        output = (_text(response, "returnDisplay") or _text(response, "llmContent"))[-_RAW_ENDING:]
     elif isinstance(response, dict):
-        output = "\n".join(_text(response, name)[-_ENDING:] for name in ("stdout", "stderr"))
+        output = "\n".join(_text(response, name)[-_RAW_ENDING:] for name in ("stdout", "stderr"))
     else:  # Codex gives the output alone
-        code, output = None, _text(given, "tool_response", "tool_output")[-_ENDING:]
+        code = transcripts.exit_code(_text(given, "transcript_path"), _text(given, "tool_use_id"))
+        output = _text(given, "tool_response", "tool_output")[-_RAW_ENDING:]
+    if "\x1b" in output or "\r" in output:
+        from waypost.util.text import plain_output
+
+        output = plain_output(output)
     is_test = _is_test(command)
-    # A pipe into `tail` hides a test run's exit code.
-    is_unsure = code is None or (is_test and "|" in command)
-    failed = bool(error or code or (is_unsure and any(sign in output[-1500:] for sign in _FAILURE_SIGNS)))
-    run = {"command": command, "exit_code": None if failed and not code else code, "failed": failed}
-    return [{"kind": "command", **run, "output": output, "is_test": is_test}] if command else []
+    # A pipe into `tail`, or a command that follows, hides a test run's exit code.
+    if is_test and code == 0 and any(sign in command.strip() for sign in "|;\n"):
+        code = None
+    failed = bool(error or code or (code is None and _shows_failure(output[-_ENDING:], is_test=is_test)))
+    run = {"command": command, "exit_code": code or (None if failed else code), "failed": failed}
+    return [{"kind": "command", **run, "output": output[-_ENDING:], "is_test": is_test}] if command else []
+
+
+def _shows_failure(output: str, *, is_test: bool) -> bool:
+    lines = [line.strip() for line in output.rstrip().split("\n")[-30:]]
+    if any(line == "FAIL" or line.startswith(_FAILURE_STARTS) for line in lines):
+        return True
+    for line in lines[-12:] if is_test else ():
+        words = [word.strip(",;.()") for word in line.split()]
+        for place, word in enumerate(words[1:]):
+            if word in _FAILURE_COUNTS and _number(words[place]):
+                return True
+    return False
 
 
 def _is_test(command: str) -> bool:

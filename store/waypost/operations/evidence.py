@@ -12,7 +12,7 @@ from waypost.hints import Hint
 from waypost.records import Task, Verification
 from waypost.system import git
 from waypost.util import credentials
-from waypost.util.text import encodable, without_escapes
+from waypost.util.text import encodable, plain_output
 from waypost.work import lookup, own_task, ownership, task_records
 
 
@@ -91,7 +91,6 @@ def save(call: Call, task_id: str, command: str, output: str, details: dict[str,
 
 def tail(output: str) -> str:
     """The end of the output, with no colours and only the last state of a progress bar."""
-    plain = credentials.mask(without_escapes(encodable(output[-TAIL * 8 :])))
-    text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in plain.split("\n")).rstrip()
+    text = credentials.mask(plain_output(encodable(output[-TAIL * 8 :]))).rstrip()
     is_cut = len(text) > TAIL and "\n" in text[-TAIL:]
     return limits.text(text[-TAIL:].partition("\n")[2] if is_cut else text[-TAIL:], "output")

@@ -1,5 +1,7 @@
 """Checkpoints and handoffs: where work stands, for whoever comes next."""
 
+import os
+import re
 from typing import Any
 
 from waypost import limits, settings
@@ -11,8 +13,12 @@ from waypost.hints import Hint
 from waypost.operations import messages
 from waypost.records import Checkpoint
 from waypost.system import git
-from waypost.util.times import MINUTE
+from waypost.util import credentials
+from waypost.util.times import MINUTE, SECOND
 from waypost.work import lookup, own_task, ownership, task_records
+
+# Nobody chose to share a captured command, so a value goes for its name alone, whatever its shape.
+_SECRET_SETTING = r"""(?i)((?:key|token|secret|pass|pwd|auth)[\w-]{0,40}=)(?:"[^"]*"?|'[^']*'?|\S+)"""
 
 
 def checkpoint(
@@ -68,7 +74,7 @@ def hand_off(
     }
     to = None if to is None else limits.name(to, "name to hand off to")
     task_id = own_task.require(call, task_id)
-    facts = git_facts(call, task_id)
+    facts = work_facts(call, task_id)
     with messages.keeping_late_text(call, "handoff", **said), call.writing():
         row = lookup.require(call, task_id)
         ownership.require_authority(call, row)
@@ -89,7 +95,57 @@ def reservation(call: Call, to: str | None) -> dict[str, Any]:
     return {"reserved_for": to, "reserved_until": until} if to else {}
 
 
-def git_facts(call: Call, task_id: str) -> dict[str, Any]:
+def work_facts(call: Call, task_id: str) -> dict[str, Any]:
+    """What a handoff says unasked: where the work stands in git, and what the hooks saw of it."""
+    facts = _git_facts(call, task_id)
+    with call.store.reading():
+        return facts | _trail_facts(call, lookup.require(call, task_id), facts)
+
+
+def _trail_facts(call: Call, row: TaskRow, where: dict[str, Any]) -> dict[str, Any]:
+    """The little of the trail that is journalled: file names, and the last test's command and result."""
+    if not settings.get(call, "trail"):
+        return {}
+    from waypost.db import trail
+
+    tree = where["worktree"]
+    found = trail.read(call.store.folder, call.now, task=row.id)
+    own = [one for one in found if one["agent"] == row.holder or one["worktree"] == tree]
+    edits = sorted((at, path) for one in own for path, (_, at) in one.get("files", {}).items())
+    # A file outside the worktree is nobody else's business.
+    edited = {credentials.mask(path): at for at, path in edits if not os.path.isabs(path)}
+    facts: dict[str, Any] = {"edited_files": sorted([*edited][-limits.ITEMS :]) or None}
+    test = max((one["test"] for one in own if "test" in one), key=lambda run: run["at"], default=None)
+    if test and test["at"] >= _first_claimed(call, row):
+        later = {path for path, at in edited.items() if at > test["at"]}
+        # The hooks do not see an edit that a command makes.
+        later.update(path for path in where.get("dirty_files", ()) if _modified(tree, path) > test["at"])
+        facts |= {
+            "test_command": credentials.mask(
+                re.sub(_SECRET_SETTING, rf"\1{credentials.MASK}", test["command"])
+            ),
+            "test_failed": test["failed"],
+            "test_exit_code": test["exit_code"],
+            "test_at": test["at"],
+            "edited_after_test": sorted(later)[: limits.ITEMS],
+        }
+    return {key: value for key, value in facts.items() if value is not None}
+
+
+def _first_claimed(call: Call, row: TaskRow) -> int:
+    """When work on the task began. A trail may begin earlier, with a run that tested other work."""
+    times = (state.get("since") for _, state in ownership.states_of(call, row.id) if state.get("claim"))
+    return next((since for since in times if isinstance(since, int)), 0)
+
+
+def _modified(worktree: str, path: str) -> float:
+    try:
+        return 0 if path.endswith("/") else os.lstat(os.path.join(worktree, path)).st_mtime * SECOND
+    except OSError:
+        return 0
+
+
+def _git_facts(call: Call, task_id: str) -> dict[str, Any]:
     """Where the work stands in git: in the caller's checkout, or the holder's when a person acts for it."""
     with call.store.reading():
         row = lookup.require(call, task_id)
@@ -123,7 +179,7 @@ def submit(
         "unsure": limits.text(unsure, "unsure text"),
     }
     task_id = own_task.require(call, task_id)
-    facts = git_facts(call, task_id)
+    facts = work_facts(call, task_id)
     late = messages.keeping_late_text(call, "submission", **said)
     with status.reminding(call, [task_id]), late, call.writing():
         row = lookup.require(call, task_id)

@@ -57,7 +57,7 @@ def reassign(call: Call, task_id: str, *, to: str, reason: str = "") -> Task:
     to, reason = limits.name(to), limits.text(reason, "reason")
     with call.store.reading():
         row = lookup.require(call, task_id)
-    facts = handoffs.git_facts(call, row.id) if row.claim else {}
+    facts = handoffs.work_facts(call, row.id) if row.claim else {}
     with call.writing():
         return _reassign(call, row.id, to, reason, facts)
 

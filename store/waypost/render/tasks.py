@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
-from waypost.records import Checkpoint, Claim, Link, Page, Task, Verification
+from waypost.records import Checkpoint, Claim, Link, Page, SeenTest, Task, Verification
 from waypost.render.layout import indented, joined, line_text, lines, listed, row
 from waypost.render.paint import accent, bad, faint, painted
 from waypost.render.spans import NOTHING, STATES, Line, Span, fact, prose, state_word, tone
@@ -159,6 +159,8 @@ def checkpoint_lines(
         prose(point.tried, "Tried"),
         prose(point.unsure, "Unsure"),
         fact("For", point.to),
+        fact("Edited", _some(point.edited_files)),
+        *(_seen_test(point.last_test) if point.last_test else ()),
     ]
     if with_git:
         found += [
@@ -166,6 +168,24 @@ def checkpoint_lines(
             uncommitted(point.dirty_files, is_unknown=point.dirty_unknown),
         ]
     return [one for one in found if one]
+
+
+def _seen_test(run: SeenTest) -> list[Line | None]:
+    result = f"failed (exit {run.exit_code})" if run.exit_code else "failed" if run.failed else "passed"
+    if run.exit_code is None and not run.failed:
+        result = "showed no failure"
+    body: tuple[Span, ...] = (
+        (f"`{one_line(run.command, 200)}` ", "code"),
+        (result, tone("failed" if run.failed else "passed")),
+        (f" · {local(run.at)} · seen by a hook, not run by Waypost", "muted"),
+    )
+    later = run.edited_after and f"edited after that run: {_some(run.edited_after)}"
+    return [Line(body, ("Last test", "muted")), fact("Untested", later or "", "warning")]
+
+
+def _some(files: Sequence[str]) -> str:
+    more = f" and {len(files) - _DIRTY_FILES:,} more" if len(files) > _DIRTY_FILES else ""
+    return ", ".join(files[:_DIRTY_FILES]) + more
 
 
 def earlier_lines(work: EarlierWork, most_commits: int = 10) -> list[Line]:
@@ -196,8 +216,7 @@ def place(label: str, branch: str | None, commit: str | None, worktree: str | No
 def uncommitted(files: Sequence[str], *, is_unknown: bool) -> Line | None:
     if is_unknown and not files:
         return fact("Uncommitted", "unknown, since git failed", "warning")
-    more = f" and {len(files) - _DIRTY_FILES:,} more" if len(files) > _DIRTY_FILES else ""
-    return fact("Uncommitted", ", ".join(files[:_DIRTY_FILES]) + more, "warning")
+    return fact("Uncommitted", _some(files), "warning")
 
 
 def verification_lines(run: Verification, now: datetime, output_lines: int) -> list[Line]:

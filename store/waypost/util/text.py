@@ -24,6 +24,11 @@ def without_escapes(text: str) -> str:
     return re.sub(r"\x1b(\[[0-?]*[ -/]*[@-~]|\(B|\][^\x07\x1b]*(\x07|\x1b\\))", "", text)
 
 
+def plain_output(text: str) -> str:
+    """A command's output with no colours, and only the last state of each progress bar."""
+    return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in without_escapes(text).split("\n"))
+
+
 def encodable(text: str) -> str:
     """The text without what UTF-8 cannot encode. Names from the system can hold that; SQLite cannot."""
     return text.encode(errors="replace").decode()

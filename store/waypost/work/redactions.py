@@ -15,7 +15,7 @@ from waypost.util.text import counted
 FOLLOW_UP = "redact-edit"
 _COPIED_SHARE = 0.8
 _LINKS = ("task", "target", "supersedes")
-_SHARED = ("labels", "paths", "dirty_files")  # many records have the same
+_SHARED = ("labels", "paths", "dirty_files", "edited_files", "edited_after_test")  # many have the same
 
 
 def write(call: Call, row: RecordRow, *, keep_current: bool) -> list[tuple[str, str]]:

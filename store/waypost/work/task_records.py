@@ -13,8 +13,9 @@ from waypost.db.local import EventRow
 from waypost.db.prepared import Statement, prepared
 from waypost.db.tables import CheckpointRow, LinkRow, MemoRow, NoteRow, QuestionRow, TaskRow, VerificationRow
 from waypost.errors import Refused
-from waypost.records import Checkpoint, Link, Memo, Note, Question, Relation, Task, Verification
+from waypost.records import Checkpoint, Link, Memo, Note, Question, Relation, SeenTest, Task, Verification
 from waypost.results import Branch
+from waypost.util.times import to_datetime
 from waypost.work import lookup, ownership
 
 _MOST_FAILURES = 20
@@ -111,7 +112,16 @@ def attempts(call: Call, task: str) -> tuple[Checkpoint, ...]:
 
 def checkpoint_record(row: CheckpointRow) -> Checkpoint:
     """The row as a record."""
-    return rows.as_record(Checkpoint, row)
+    test = None
+    if row.test_command:
+        test = SeenTest(
+            command=row.test_command,
+            failed=row.test_failed,
+            exit_code=row.test_exit_code,
+            at=to_datetime(row.test_at),
+            edited_after=tuple(row.edited_after_test),
+        )
+    return rows.as_record(Checkpoint, row, last_test=test)
 
 
 def _first(call: Call, query: Statement) -> Checkpoint | None:
