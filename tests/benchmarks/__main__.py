@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from tests.benchmarks import aging, bulk, commands, mcp_calls, races, staleness, workstation  # noqa: F401
+from tests.benchmarks import aging, bulk, commands, mcp_calls, races, staleness, trail, workstation  # noqa: F401
 from tests.benchmarks.harness import BENCHMARKS, COLUMNS, Bench
 from tests.benchmarks.timing import Failed
 from tests.support import isolate
