@@ -89,7 +89,7 @@ def test_an_edit_of_an_outdated_version_overwrites_nothing(person, amber, task):
     )
 
 
-def test_only_a_whole_id_is_found(person, task):
+def test_only_an_id_or_enough_of_its_start_is_found(person, task):
     calls = [
         *(lookup.task, detail.show, history.history, claims.claim, claims.release, status.defer),
         *(status.unblock, status.reopen, task_records.tree),
@@ -100,12 +100,13 @@ def test_only_a_whole_id_is_found(person, task):
         lambda call, given: tasks.create(call, "Text", deps=[given]),
         lambda call, given: handoffs.checkpoint(call, given, next="Text"),
     ]
-    for given in ("null", "", task[:-1], task[-5:], "wp-%", "\udcff"):
+    for given in ("null", "", task[:6], task[-5:], "wp-%", "\udcff"):
         for call in calls:
             with pytest.raises(NotFound):
                 person.run(call, given)
     assert written(person) == 1
     assert person.run(lookup.task, task.removeprefix("wp-")).id == task
+    assert person.run(lookup.task, task[:7]).id == task
 
 
 def test_bad_fields_are_refused_and_nothing_is_written(person, task):
