@@ -58,7 +58,7 @@ def read() -> bytes | bytearray:
 
 def _parsed(data: bytes | bytearray) -> object:
     try:
-        return json.loads(data.decode("utf-8-sig", "replace"))
+        return json.loads(data.decode("utf-8", "replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         return None
 
