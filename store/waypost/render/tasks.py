@@ -14,6 +14,7 @@ from waypost.util.text import one_line
 from waypost.util.times import age, local
 
 _DEEPEST_INDENT = 20
+_EDITED_FILES = 10
 _DIRTY_FILES = 30
 _LAST_OUTPUT, _EARLIER_OUTPUT = 10, 2
 _RELATIONS = {
@@ -159,7 +160,7 @@ def checkpoint_lines(
         prose(point.tried, "Tried"),
         prose(point.unsure, "Unsure"),
         fact("For", point.to),
-        fact("Edited", _some(point.edited_files)),
+        fact("Edited", _some(point.edited_files, _EDITED_FILES)),
         *(_seen_test(point.last_test) if point.last_test else ()),
     ]
     if with_git:
@@ -179,13 +180,13 @@ def _seen_test(run: SeenTest) -> list[Line | None]:
         (result, tone("failed" if run.failed else "passed")),
         (f" · {local(run.at)} · seen by a hook, not run by Waypost", "muted"),
     )
-    later = run.edited_after and f"edited after that run: {_some(run.edited_after)}"
+    later = run.edited_after and f"edited after that run: {_some(run.edited_after, _EDITED_FILES)}"
     return [Line(body, ("Last test", "muted")), fact("Untested", later or "", "warning")]
 
 
-def _some(files: Sequence[str]) -> str:
-    more = f" and {len(files) - _DIRTY_FILES:,} more" if len(files) > _DIRTY_FILES else ""
-    return ", ".join(files[:_DIRTY_FILES]) + more
+def _some(files: Sequence[str], most: int) -> str:
+    more = f" and {len(files) - most:,} more" if len(files) > most else ""
+    return ", ".join(files[:most]) + more
 
 
 def earlier_lines(work: EarlierWork, most_commits: int = 10) -> list[Line]:
@@ -216,7 +217,7 @@ def place(label: str, branch: str | None, commit: str | None, worktree: str | No
 def uncommitted(files: Sequence[str], *, is_unknown: bool) -> Line | None:
     if is_unknown and not files:
         return fact("Uncommitted", "unknown, since git failed", "warning")
-    return fact("Uncommitted", _some(files), "warning")
+    return fact("Uncommitted", _some(files, _DIRTY_FILES), "warning")
 
 
 def verification_lines(run: Verification, now: datetime, output_lines: int) -> list[Line]:
