@@ -6,6 +6,7 @@ from waypost.errors import BadInput
 
 LINE = 500  # characters in a title, a choice or a path
 CRITERION = 2_000  # characters in an acceptance criterion
+WHEN = 300  # characters on the future work that should be shown a decision or a memory
 NAME = 100  # characters in a name, a label, an id or a key
 TEXT = 100_000  # characters in a description, a note or any other prose
 DOCUMENT = 1_000_000  # characters in a stored document
@@ -50,6 +51,11 @@ def line(value: str, what: str, *, limit: int = LINE) -> str:
 def name(value: str, what: str = "name") -> str:
     """A checked name, label, id or key."""
     return line(value, what, limit=NAME)
+
+
+def when(value: str) -> str:
+    """A checked `when`, on one line. An empty one clears."""
+    return " ".join(text(value, "`when` line", limit=WHEN).split())
 
 
 def lines(values: Iterable[str], what: str, *, limit: int = LINE) -> list[str]:

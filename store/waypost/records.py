@@ -175,6 +175,7 @@ class Decision(Knowledge):
     # Another decision supersedes the same one, which only a merge can bring about.
     forked: bool
     reason: str | None  # why it was withdrawn
+    when: str  # the future work that should be shown it
 
 
 class Invariant(Knowledge):
@@ -189,6 +190,7 @@ class Memory(Knowledge):
     text: str
     updated_by: str
     rival_texts: tuple[str, ...]
+    when: str  # the future work that should be shown it
 
 
 class Document(Knowledge):

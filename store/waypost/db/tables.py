@@ -291,13 +291,14 @@ class DecisionRow(KnowledgeRow):
     """A choice, with its reason and the options that were rejected."""
 
     kind = "decision"
-    prose = ("choice", "why", "rejected")
+    prose = ("choice", "why", "rejected", "when")
 
     task = TextField(null=True, index=True)
     supersedes = TextField(null=True, index=True)
     choice = TextField(default="")
     why = TextField(default="")
     rejected = JsonField(default=list)  # [option, why not] pairs
+    when = TextField(default="")  # the future work that should be shown it
 
     class Meta:
         indexes = ((("born", "id", "withdrawn"), False),)
@@ -322,11 +323,12 @@ class MemoryRow(KnowledgeRow):
     """A fact kept under a key, which is its id."""
 
     kind = "memory"
-    prose = ("id", "text", "rival_texts")
+    prose = ("id", "text", "rival_texts", "when")
 
     updated_by = TextField(default="")
     text = TextField(default="")
     rival_texts = TextsField(default=list)
+    when = TextField(default="")
 
     class Meta:
         table_name = "memories"
@@ -343,7 +345,7 @@ class MemoryRow(KnowledgeRow):
         return {
             "updated_by": merged.winners.get("text", merged.last).text_author,
             "rival_texts": rivals,
-            "haystack": fold(" ".join((row["id"], row["text"], *rivals))),
+            "haystack": fold(" ".join((row["id"], row["text"], *rivals, row["when"]))),
         }
 
 
@@ -376,7 +378,7 @@ class ProposalRow(RecordRow):
 
     kind = "proposal"
     corpus = "work"
-    prose = ("text", "why", "rejected")
+    prose = ("text", "why", "rejected", "when")
 
     status = TextField(default="proposed", index=True)
     target_kind = TextField(default="")
@@ -386,6 +388,7 @@ class ProposalRow(RecordRow):
     text = TextField(default="")  # a decision's choice
     why = TextField(default="")
     rejected = TextsField(default=list)  # each `OPTION: why not`
+    when = TextField(null=True)  # null leaves the target's as it is
     reason = TextField(null=True)
 
 

@@ -28,13 +28,15 @@ def decide(
     task: str | None = None,
     supersedes: str | None = None,
     paths: Sequence[str] | None = None,
+    when: str | None = None,
     on_claim: bool = True,
 ) -> Decision | Proposal:
     """Record a decision. Each of `rejected` reads `OPTION: why not`.
 
-    The task and the paths default to those of the decision that it supersedes. With `on_claim`, an agent's
-    new decision is for its only claim. A person's is for the whole project.
+    The task, the paths and `when` default to those of the decision that it supersedes. With `on_claim`, an
+    agent's new decision is for its only claim. A person's is for the whole project.
     """
+    when = None if when is None else limits.when(when)
     if on_claim and supersedes is None and call.caller.is_agent:
         task = own_task.find(call, task)
     fields: dict[str, Any] = {
@@ -48,16 +50,20 @@ def decide(
     if supersedes is not None:
         old = _supersedable(call, supersedes)
         fields |= {"supersedes": old.id, "task": fields["task"] or old.task}
-        kept = old.paths
+        kept, when = old.paths, old.when if when is None else when
     paths = from_top(call, kept if paths is None else paths, kept)
     likeness.warn(call, "decision", fields["choice"], replacing=fields.get("supersedes"))
     if (row := call.store.get(DecisionRow, fields.get("supersedes"))) and proposals.is_needed(call, row):
         wanted = {"text": fields["choice"], "why": fields["why"], "task": fields["task"], "paths": paths}
-        return proposals.propose(
-            call, row, **wanted, rejected=[": ".join(filter(None, one)) for one in fields["rejected"]]
-        )
+        rejected = [": ".join(filter(None, one)) for one in fields["rejected"]]
+        return proposals.propose(call, row, **wanted, **_changed_when(row, when), rejected=rejected)
+    fields |= _changed_when(None, when)
     fields |= element_changes("paths", (), paths) | staleness.anchor_here(call)
     return decision(call, call.add(DecisionRow, "decide", fields))
+
+
+def _changed_when(row: DecisionRow | MemoryRow | None, when: str | None) -> dict[str, Any]:
+    return {} if when in (None, row.when if row else "") else {"when": when}
 
 
 def _supersedable(call: Call, decision_id: str) -> Decision:
@@ -137,6 +143,7 @@ def remember(
     *,
     key: str | None = None,
     paths: Sequence[str] | None = None,
+    when: str | None = None,
     if_version: int | None = None,
 ) -> Memory | Proposal:
     """Keep a fact. A given key is overwritten, a made-up one never is, and a repeat changes nothing."""
@@ -146,14 +153,14 @@ def remember(
     if row:
         require_version(row, if_version)
     is_new = row is None or row.withdrawn
+    changed_when = _changed_when(row, limits.when(when) if when is not None else "" if is_new else None)
     kept = row.paths if row else ()
     wanted_paths = from_top(call, paths, kept) if paths is not None else [] if is_new else None
     changed_paths = {} if wanted_paths is None else element_changes("paths", kept, wanted_paths)
     if is_new or changed_paths or (row and (row.text != text or row.rival_texts)):
         if row and proposals.is_needed(call, row):
-            return proposals.propose(
-                call, row, text=text, paths=row.paths if wanted_paths is None else wanted_paths
-            )
+            paths = row.paths if wanted_paths is None else wanted_paths
+            return proposals.propose(call, row, text=text, paths=paths, **changed_when)
         if is_new:
             likeness.warn(call, "memory", text)
         elif row and if_version is None:
@@ -161,7 +168,7 @@ def remember(
             if row.updated_by != call.caller.name:
                 losses.of_text(call, f"text by {row.updated_by}", row.text, text)
         fields = {"text": text, "withdrawn": False, "reviewed": not call.caller.is_agent}
-        fields |= changed_paths | staleness.anchor_here(call)
+        fields |= changed_paths | changed_when | staleness.anchor_here(call)
         call.emit(MemoryRow, key, "remember" if is_new else "edit", fields)
     return memories.recall(call, key)
 

@@ -184,11 +184,14 @@ def _apply(call: Call, row: ProposalRow) -> None:
             task=row.task,
             supersedes=target.id,
             paths=row.paths,
+            when=row.when,
         )
     elif isinstance(target, InvariantRow):
         knowledge.edit_invariant(call, target.id, row.text, paths=row.paths, if_version=target.version)
     else:
-        knowledge.remember(call, row.text, key=target.id, paths=row.paths, if_version=target.version)
+        knowledge.remember(
+            call, row.text, key=target.id, paths=row.paths, when=row.when, if_version=target.version
+        )
     call.emit(ProposalRow, row.id, "approve", {"status": "approved"})
 
 
