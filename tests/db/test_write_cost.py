@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.benchmarks.aging import WRITES, prepare
@@ -77,6 +77,8 @@ names = [
 @given(
     st.lists(st.tuples(st.sampled_from(names), st.booleans(), st.integers(0, 3)), min_size=40, max_size=50)
 )
+# A label is removed, and then the clone whose clock is behind writes another field.
+@example([*(("label", True, n) for n in (0, 1, 2, 3, 0, 1, 2)), ("send", True, 0), ("edit", False, 0)])
 def test_each_write_on_a_fold_equals_a_rebuild(script):
     with clone(Clock(START)) as here, clone(Clock(START - 10**7)) as there:
         task = here.run(tasks.create, "Hot").id

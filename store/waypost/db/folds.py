@@ -48,8 +48,7 @@ def save(store: Store, merged: Merged) -> None:
     live: dict[str, list[str]] = {}
     parts: dict[str, Any] = {_MAIN: [merged.first.id, merged.top.id, merged.tally, live]}
     for field, heads in sorted(merged.heads.items()):
-        is_removed = _is_element(field) and merged.winners[field].fields[field] is None
-        (parts if is_removed else live)[field] = [event.id for event in heads]
+        (parts if merged.is_removed(field) else live)[field] = [event.id for event in heads]
     store.sql(
         "DELETE FROM folds WHERE record = ? AND kind = ? AND part IN (SELECT value FROM json_each(?))",
         *(*key, to_json([*filter(_is_element, live)])),

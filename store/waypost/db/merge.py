@@ -25,6 +25,7 @@ class Tally(NamedTuple):
     texts: int = 0  # how many of them set `text`
     claimants: Sequence[str] = ()  # who held the task when they last changed its state
     submitters: Sequence[str] = ()  # who has submitted it for review since it was last closed
+    removed_at: int = 0  # the latest time at which an element of a list was removed
 
 
 class Merged(NamedTuple):
@@ -46,12 +47,21 @@ class Merged(NamedTuple):
     @property
     def guard(self) -> int:
         """The highest clock, moved by each edit that came later in time despite a lower one."""
-        overtaking = (
-            heads[-1]
-            for heads in self.heads.values()
-            if heads[-1].at > self.top.at or any(head.clock > heads[-1].clock for head in heads)
-        )
-        return self.top.clock + sum(1 + event.at % _GUARD_RANGE for event in overtaking)
+        overtaking = [
+            heads[-1].at
+            for field, heads in self.heads.items()
+            if not self.is_removed(field)
+            and (heads[-1].at > self.top.at or any(head.clock > heads[-1].clock for head in heads))
+        ]
+        # A fold is loaded without its removed elements, so the tally speaks for them.
+        if self.tally.removed_at > self.top.at:
+            overtaking.append(self.tally.removed_at)
+        return self.top.clock + sum(1 + at % _GUARD_RANGE for at in overtaking)
+
+    def is_removed(self, field: str) -> bool:
+        """Whether the field is an element of a list that was removed, with no other edit beside that."""
+        heads = self.heads[field]
+        return "/" in field and len(heads) == 1 and heads[0].fields[field] is None
 
     def rivals(self, field: str) -> list[Event]:
         """The unreplaced events whose value lost to a different one."""
@@ -128,7 +138,9 @@ def _unredacted(field: str, heads: list[Event]) -> list[Event]:
 
 
 def _counted(tally: Tally, event: Event) -> Tally:
-    events, texts, claimants, submitters = tally
+    events, texts, claimants, submitters, removed_at = tally
+    if any("/" in field and value is None for field, value in event.fields.items()):
+        removed_at = max(removed_at, event.at)
     if isinstance(state := event.fields.get(STATE), dict):
         # Blocking another's claim says nothing about the actor's own.
         if state.get("holder") == event.actor:
@@ -139,7 +151,7 @@ def _counted(tally: Tally, event: Event) -> Tally:
             submitters = ()
         elif state.get("status") == "review" and isinstance(name := state.get("handed_off_by"), str):
             submitters = sorted({*submitters, name})
-    return Tally(events + 1, texts + ("text" in event.fields), claimants, submitters)
+    return Tally(events + 1, texts + ("text" in event.fields), claimants, submitters, removed_at)
 
 
 def _winner(field: str, heads: list[Event]) -> Event:
