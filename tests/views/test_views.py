@@ -46,7 +46,8 @@ def test_a_filter_is_text_and_never_syntax(person):
 
 @pytest.mark.parametrize("field", ["words", "labels", "types", "statuses", "people"])
 def test_a_filter_that_is_not_utf8_is_refused(person, field):
-    with pytest.raises(BadInput, match="UTF-8"):
+    cause = {"types": "is not a task type", "statuses": "is not a status"}.get(field, "UTF-8")
+    with pytest.raises(BadInput, match=cause):
         titles(person, TaskFilter(**{field: ("caf\udce9",)}))
 
 
