@@ -104,6 +104,9 @@ def _work(run, epic):
 
 
 def _knowledge(run, task, epic):
+    # These are of no task, so a later commit makes the one in force stale.
+    old = run.id("decide 'Check in the browser' --why Quick --path 'src/**'")
+    stale = run.id(f"decide 'Check on the server' --why Safe --path 'src/**' --supersedes {old}")
     first = run.id(f"decide 'Use roles' --why Simple --rejected 'ACLs: slow' --task {task} --path 'src/**'")
     second = run.id(
         f"decide 'Use policies' --why Finer --rejected 'Roles: coarse' --supersedes {first} --task {task}"
@@ -122,7 +125,7 @@ def _knowledge(run, task, epic):
     run(f"doc show {document}")
     run(f"doc diff {document}")
     note = run.id(f"note {task} 'Safari differs' --as birch")
-    return [first, second, rule, proposal, "db", document, pointer, note]
+    return [old, stale, first, second, rule, proposal, "db", document, pointer, note]
 
 
 def _supervise(run, repo, step):
@@ -142,7 +145,8 @@ def _supervise(run, repo, step):
     run(f"review {step} --diff")
     run("inbox")
     run(f"approve {step}")
-    run("stale")
+    commit(repo, {"src/auth.py": "policies and scopes\n"}, "Add scopes")
+    assert run("stale")["items"]
     run("confirm db")
     run("ask 'Which region?' --as birch")
     run("inbox --clear")
