@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from waypost.db import holds, journal, search_index
+from waypost.db import anchors, holds, journal, search_index
 from waypost.db.events import Event
 from waypost.db.merge import Merged
 from waypost.db.record_row import RecordRow
@@ -51,6 +51,8 @@ def drift(store: Store) -> Drift:
             merged = journal.merged_record(store, kind, record)
             row = table.columns(merged)
             if not (_has_row(store, table, record, row) and _has_conflicts(store, kind, record, merged, row)):
+                rows.add((kind, record))
+            if kind in anchors.KINDS and not anchors.are_kept(store.sql, kind, record, row):
                 rows.add((kind, record))
             if table.corpus and not _has_entry(store, table, record, row):
                 entries.add((kind, record))

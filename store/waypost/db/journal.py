@@ -85,7 +85,7 @@ def all_records(store: Store) -> list[tuple[str, str]]:
 
     In order of arrival, which the search index must keep to know its newest entries.
     """
-    sources = [f"SELECT kind, record FROM {table}" for table in ("conflicts", "search_entries")]
+    sources = [f"SELECT kind, record FROM {table}" for table in ("conflicts", "anchors", "search_entries")]
     sources += [f"SELECT '{kind}', id FROM {table._meta.table_name}" for kind, table in RECORD_TABLES.items()]
     with store.reading():
         arrived = dict.fromkeys(store.sql("SELECT kind, record FROM events ORDER BY seq"))

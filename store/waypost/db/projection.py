@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from waypost.db import holds, search_index
+from waypost.db import anchors, holds, search_index
 from waypost.db.merge import Merged
 from waypost.db.record_row import RecordRow
 from waypost.db.store import Store
@@ -25,6 +25,8 @@ def project(store: Store, kind: str, record: str, merged: Merged | None) -> set[
     store.sql("DELETE FROM conflicts WHERE record = ? AND kind = ?", record, kind)
     if table.corpus:
         search_index.index(store, table.corpus, kind, record, table.search_entry(row))
+    if kind in anchors.KINDS:
+        anchors.keep(store.sql, kind, record, row)
     if merged is None or row is None:
         store.sql(f"DELETE FROM {table._meta.table_name} WHERE id = ?", record)
         return unsettled

@@ -417,6 +417,23 @@ class ConflictRow(Table):
         indexes = ((("record", "kind", "field"), True),)
 
 
+class AnchorRow(Table):
+    """A path pattern of a piece of knowledge that is not withdrawn. See anchors.py."""
+
+    stem = TextField()
+    pattern = TextField()
+    kind = TextField()
+    record = TextField(index=True)
+    clue = TextField()
+    breadth = IntegerField()
+    version = IntegerField()
+
+    class Meta:
+        table_name = "anchors"
+        primary_key = CompositeKey("stem", "pattern", "kind", "record")
+        without_rowid = True
+
+
 class FoldRow(Table):
     """A part of the saved merge of a record with many events. See folds.py."""
 
@@ -460,4 +477,10 @@ RECORD_TABLES: dict[str, type[RecordRow]] = {
         VerificationRow,
     )
 }
-DERIVED_TABLES: tuple[type[Table], ...] = (*RECORD_TABLES.values(), ConflictRow, FoldRow, ThreadRow)
+DERIVED_TABLES: tuple[type[Table], ...] = (
+    *RECORD_TABLES.values(),
+    ConflictRow,
+    AnchorRow,
+    FoldRow,
+    ThreadRow,
+)

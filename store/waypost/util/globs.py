@@ -28,6 +28,41 @@ def matches(pattern: str, path: str) -> bool:
     return path.startswith(head) and _Pattern(pattern).covers(f"{path}/")
 
 
+def start(pattern: str) -> str:
+    """What every covered path begins with, once a slash is put after it."""
+    pattern = _bare(pattern)
+    return f"{pattern}/" if pattern and _head(pattern) == pattern else _head(pattern)
+
+
+def stem(pattern: str) -> str:
+    """The whole names that the pattern begins with, each followed by a slash."""
+    begun = start(pattern)
+    return begun[: begun.rfind("/") + 1]
+
+
+def stems_above(path: str) -> list[str]:
+    """The stems that a pattern which covers this path can have, from the empty one to the path's own."""
+    stems = [""]
+    for name in _bare(path).split("/") if _bare(path) else ():
+        stems.append(f"{stems[-1]}{name}/")
+    return stems
+
+
+def clue(pattern: str) -> str:
+    """The longest text that every covered path has beyond the stem, once a slash is put after it."""
+    rest = _bare(pattern)[len(stem(pattern)) :].partition("[")[0].replace(_FOLDERS, "*")
+    return max(rest.replace("?", "*").split("*"), key=len)
+
+
+def specificity(pattern: str) -> int:
+    """A rank that rises as a pattern is likely to cover fewer files. A file's own path has the highest."""
+    pattern = _bare(pattern)
+    is_plain = _head(pattern) == pattern
+    if is_plain and not _may_be_folder(pattern):
+        return 1_000_000
+    return stem(pattern).count("/") * 1000 + min(len(clue(pattern)), 999)
+
+
 class Index:
     """Many patterns, arranged so that each path is tried against only the few that might cover it."""
 
