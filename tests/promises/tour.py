@@ -104,9 +104,9 @@ def _work(run, epic):
 
 
 def _knowledge(run, task, epic):
-    # These are of no task, so a later commit makes the one in force stale.
-    old = run.id("decide 'Check in the browser' --why Quick --path 'src/**'")
-    stale = run.id(f"decide 'Check on the server' --why Safe --path 'src/**' --supersedes {old}")
+    # Nobody works on the epic, so a later commit makes the one in force stale.
+    old = run.id(f"decide 'Check in the browser' --why Quick --path 'src/**' --task {epic}")
+    stale = run.id(f"decide 'Check on the server' --why Safe --rejected 'Both: slow' --supersedes {old}")
     first = run.id(f"decide 'Use roles' --why Simple --rejected 'ACLs: slow' --task {task} --path 'src/**'")
     second = run.id(
         f"decide 'Use policies' --why Finer --rejected 'Roles: coarse' --supersedes {first} --task {task}"

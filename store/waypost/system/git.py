@@ -177,52 +177,6 @@ def _explained(cwd: str, reasons: list[str]) -> str:
     return f"Git failed: {reasons[0][:300].rstrip('.')}. {fix}"
 
 
-def output(cwd: str, *arguments: str) -> str | None:
-    """What a read-only git command prints, or None when it fails."""
-    import subprocess
-
-    try:
-        done = subprocess.run(
-            ["git", "--no-optional-locks", *arguments],
-            cwd=cwd,
-            env=environment(),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_TIMEOUT_SECONDS,
-            check=False,
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    return done.stdout.decode(errors="replace").rstrip("\n") if done.returncode == 0 else None
-
-
-def bounded(cwd: str, most_bytes: int, *arguments: str) -> tuple[str, bool]:
-    """The start of what a read-only git command prints, and whether size or time cut it short."""
-    import subprocess
-    import threading
-
-    try:
-        process = subprocess.Popen(
-            ["git", "--no-optional-locks", *arguments],
-            cwd=cwd,
-            env=environment(),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
-    except OSError:
-        return "", False
-    with process:
-        assert process.stdout
-        deadline = threading.Timer(_TIMEOUT_SECONDS, process.kill)
-        deadline.start()
-        data = process.stdout.read(max(most_bytes, 0) + 1)
-        is_late = not deadline.is_alive() or deadline.finished.is_set()
-        deadline.cancel()
-        process.kill()
-    return data.decode(errors="replace"), is_late or len(data) > most_bytes
-
-
 def environment() -> dict[str, str]:
     """This process's variables, without those that would send git to another checkout."""
     return {name: value for name, value in os.environ.items() if name not in _REDIRECTIONS}
