@@ -13,12 +13,12 @@ FILES = ["/".join(names) for n in (1, 2, 3) for names in product(["src", "a.py",
 
 
 def on(session, *files):
-    return [one.record for one in anchors.covering(session.store.sql, files)]
+    return [one.record for one in anchors.covering(session._store.sql, files)]
 
 
 def test_the_index_finds_what_trying_every_pattern_finds(person):
-    sql = person.store.sql
-    with person.store.writing():
+    sql = person._store.sql
+    with person._store.writing():
         for pattern in PATTERNS:
             anchors.keep(sql, "memory", pattern, {"withdrawn": False, "paths": [pattern], "version": 1})
     for file in FILES:
@@ -41,13 +41,13 @@ def test_only_what_is_in_force_has_anchors(person):
     assert on(person, "a.py") == [new.id]
     person.run(redacting.redact, new.id)
     assert on(person, "a.py") == [old.id]
-    assert person.store.sql("SELECT record FROM anchors").fetchall() == [(old.id,)]
+    assert person._store.sql("SELECT record FROM anchors").fetchall() == [(old.id,)]
 
 
 def test_a_lost_or_stray_anchor_is_found_and_mended(person):
     person.run(knowledge.remember, "A fact", key="fact", paths=["a.py"])
-    with person.store.writing():
-        person.store.sql("UPDATE anchors SET record = 'stray'")
-    assert audit.drift(person.store).rows == {("memory", "fact"), ("memory", "stray")}
-    journal.rebuild(person.store)
+    with person._store.writing():
+        person._store.sql("UPDATE anchors SET record = 'stray'")
+    assert audit.drift(person._store).rows == {("memory", "fact"), ("memory", "stray")}
+    journal.rebuild(person._store)
     assert on(person, "a.py") == ["fact"]
