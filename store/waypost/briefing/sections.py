@@ -12,12 +12,13 @@ from waypost.db import rows
 from waypost.db.call import Call
 from waypost.db.tables import TaskRow
 from waypost.hints import Hint
+from waypost.knowledge import relevance
 from waypost.records import Decision, Knowledge, Memory, Task
 from waypost.render import knowledge, tasks
 from waypost.render.layout import hanging, joined
 from waypost.results import Delivery
 from waypost.util.text import one_line
-from waypost.views import listing, news, relevance
+from waypost.views import listing, news
 from waypost.work import frontier, task_records, trails
 
 _FIRST_FEW = 3
@@ -135,8 +136,9 @@ def knowledge_for(
     call: Call, focus: Sequence[Task], now: datetime, budget: int, *, only_related: bool = False
 ) -> tuple[Section, Section]:
     """The decisions and the memories, with those most relevant to `focus` first."""
-    scores = relevance.scores(call, focus)
     most = min(max(budget // _BYTES_AN_ENTRY, 10), 2000)
+    matches = relevance.rank(call, tasks=focus, limit=most * 2)
+    scores: Any = Counter({m.id: _BINDS * bool(m.link or m.paths) + 1 / n for n, m in enumerate(matches, 1)})
 
     def decision(one: Decision) -> tuple[str, str]:
         rejected = "; ".join(other.option for other in one.rejected)
@@ -151,12 +153,12 @@ def knowledge_for(
             call,
             "decisions",
             "## Decisions: do not re-argue these",
-            scores.decisions,
+            scores,
             decision,
             most,
             only_related,
         ),
-        _ranked(call, "memories", "## Memories", scores.memories, memory, most, only_related),
+        _ranked(call, "memories", "## Memories", scores, memory, most, only_related),
     )
 
 
@@ -196,7 +198,7 @@ def _ranked(
     call: Call,
     name: listing.ListName,
     heading: str,
-    scores: Counter[str],
+    scores: Any,
     texts: Callable[[Any], tuple[str, str]],
     most: int,
     only_related: bool,

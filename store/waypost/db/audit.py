@@ -105,9 +105,9 @@ def _has_conflicts(
 def _has_entry(store: Store, table: type[RecordRow], record: str, row: dict[str, Any] | None) -> bool:
     # From the table of texts, which reads even when the index over it does not.
     stored = store.sql(
-        f"""SELECT c0, c1 FROM search_entries LEFT JOIN search_{table.corpus}_content USING (id)
+        f"""SELECT c0, c1, c2, c3 FROM search_entries LEFT JOIN search_{table.corpus}_content USING (id)
         WHERE record = ? AND kind = ?""",
         *(record, table.kind),
     ).fetchone()
     entry = table.search_entry(row)
-    return bool(stored == (entry and tuple(map(search_index.spaced, entry))))
+    return bool(stored == (entry and tuple(map(search_index.indexed, entry))))

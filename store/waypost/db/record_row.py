@@ -16,6 +16,7 @@ from waypost.util.times import LAST_MOMENT
 
 FOREVER = 2**62
 Corpus = Literal["work", "knowledge"]  # the two parts of the full-text index
+SearchEntry = tuple[str, str, str, str]  # a record's title, body, `when` line and paths
 
 
 if TYPE_CHECKING:
@@ -133,9 +134,12 @@ class RecordRow(Table):
         return title, "\n".join(filter(None, body))
 
     @classmethod
-    def search_entry(cls, row: Mapping[str, Any] | None) -> tuple[str, str] | None:
+    def search_entry(cls, row: Mapping[str, Any] | None) -> SearchEntry | None:
         """What the index should hold for the row, if anything."""
-        return cls.searchable(row) if row and cls.is_findable(row) else None
+        if not (row and cls.is_findable(row)):
+            return None
+        title, body = cls.searchable({**row, "when": ""})
+        return title, body, _words(row.get("when")), _words(row.get("paths"))
 
     @classmethod
     def as_stored(cls, row: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,27 +1,34 @@
 """The full-text index. Like the tables it follows the journal, and can be rebuilt from it.
 
-Knowledge is indexed apart from work, so that ranking it for a briefing never wades through the tasks.
+Knowledge is indexed apart from work, so that ranking it for a briefing never wades through the tasks. Words
+are cut to their stems by FTS5's Porter stemmer, in the index and in queries alike.
 """
 
+import math
 import re
 import zlib
 from collections.abc import Iterable
 
-from waypost.db.record_row import Corpus
+from waypost.db.events import to_json
+from waypost.db.record_row import Corpus, SearchEntry
 from waypost.db.store import Store
+from waypost.util.keywords import UNSPACED, identifier_parts
 from waypost.util.text import encodable, fold
 
 CORPORA: tuple[Corpus, ...] = ("knowledge", "work")
 
-# Scripts written without spaces. Each character is indexed as a word, and a phrase matches any run of them.
-_UNSPACED = (
-    "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff])"
-)
 _MOST_TERMS = 24
 # Ranking costs time for every match, so only the newest matches are ranked.
 _MOST_RANKED = 1000
 STRAY = "rowid NOT IN (SELECT id FROM search_entries)"
-_COMMON = 200
+# What a word counts for in each column of an entry.
+_WEIGHTS = "2.0, 1.0, 2.0, 1.0"
+# The endings that the stemmer cuts, and that a word still being typed may have reached.
+_ENDINGS = """
+    ing ings ed ies ied er ers al ally ance ence able ible ably ant ent ently ment ement ion ions ation
+    ational ator ate ated ating ative ize ized izing ization ism ity ility ality ivity ive ively ous ously
+    ful fully ness ic ical ically ication
+"""
 
 
 def create(store: Store) -> None:
@@ -33,7 +40,10 @@ def create(store: Store) -> None:
         )"""
     )
     for corpus in CORPORA:
-        store.sql(f"CREATE VIRTUAL TABLE search_{corpus} USING fts5(title, body, tokenize = unicode61)")
+        store.sql(
+            f"""CREATE VIRTUAL TABLE search_{corpus}
+            USING fts5(title, body, cue, paths, tokenize = 'porter unicode61')"""
+        )
 
 
 def drop(store: Store) -> None:
@@ -59,8 +69,8 @@ def distrust(store: Store, kind: str, record: str) -> None:
     store.sql("UPDATE search_entries SET checksum = -1 WHERE record = ? AND kind = ?", record, kind)
 
 
-def index(store: Store, corpus: Corpus, kind: str, record: str, text: tuple[str, str] | None) -> None:
-    """Make the record's entry hold this title and body, or remove it."""
+def index(store: Store, corpus: Corpus, kind: str, record: str, text: SearchEntry | None) -> None:
+    """Make the record's entry hold these texts, or remove it."""
     found = store.sql("SELECT id, checksum FROM search_entries WHERE record = ? AND kind = ?", record, kind)
     entry = found.fetchone()
     checksum = text and zlib.crc32("\0".join(text).encode())
@@ -71,19 +81,42 @@ def index(store: Store, corpus: Corpus, kind: str, record: str, text: tuple[str,
         store.sql("DELETE FROM search_entries WHERE id = ?", entry[0])
     if text:
         added = store.sql("INSERT INTO search_entries VALUES (NULL, ?, ?, ?)", record, kind, checksum)
-        insert = f"INSERT INTO search_{corpus} (rowid, title, body) VALUES (?, ?, ?)"
-        store.sql(insert, added.lastrowid, *map(spaced, text))
+        insert = f"INSERT INTO search_{corpus} (rowid, title, body, cue, paths) VALUES (?, ?, ?, ?, ?)"
+        store.sql(insert, added.lastrowid, *map(indexed, text))
+
+
+def indexed(text: str) -> str:
+    """The text as it is indexed. The parts of its identifiers come last, where they split no phrase."""
+    return spaced(" ".join((text, *identifier_parts(text))))
 
 
 def spaced(text: str) -> str:
-    """The text as it is indexed: folded, and with each character of an unspaced script as a word."""
-    return text.lower() if text.isascii() else re.sub(_UNSPACED, r" \1 ", fold(text))
+    """The text folded, with each character of an unspaced script as a word: a phrase finds any run."""
+    return text.lower() if text.isascii() else re.sub(f"([{UNSPACED}])", r" \1 ", fold(text))
 
 
 def phrase(term: str, *, prefix: bool = False) -> str | None:
-    """The term as a query that means only itself. None when it has no letter or digit to look for."""
+    """The term as a query that means only itself. None when it has no letter or digit to look for.
+
+    With `prefix` its last word may be unfinished. That makes a group, so join such queries with AND.
+    """
     words = re.findall(r"[^\W_]+", spaced(encodable(term)))
-    return f'"{" ".join(words[: _MOST_TERMS * 4])}"' + "*" * prefix if words else None
+    if not words:
+        return None
+    text = " ".join(words[: _MOST_TERMS * 4])
+    if not prefix:
+        return f'"{text}"'
+    # The stemmer turns a last y into i, so "key" alone would not lead to "keyboard".
+    starts = [text, *(text + letter for letter in "abcdefghijklmnopqrstuvwxyz" * text.endswith("y"))]
+    forms = (*(f'"{start}"*' for start in starts), *(f'"{whole}"' for whole in _finished(text)))
+    return f"({' OR '.join(forms)})"
+
+
+def _finished(text: str) -> list[str]:
+    """What the text becomes if it stops inside an ending: "migrati" is no prefix of the stem "migrat"."""
+    cuts = ((ending[:at], ending[at:]) for ending in _ENDINGS.split() for at in range(1, len(ending)))
+    found = {text + rest for begun, rest in cuts if text.endswith(begun) and len(text) > len(begun) + 1}
+    return sorted(found | ({f"{text}ing"} if text[-2:-1] == text[-1] else set()))
 
 
 def ranked(
@@ -93,18 +126,43 @@ def ranked(
     table = f"search_{corpus}"
     return store.sql(
         f"""SELECT kind, record, score FROM (
-            SELECT rowid AS entry, -bm25({table}, 4.0, 1.0) AS score FROM {table}
+            SELECT rowid AS entry, -bm25({table}, 4.0, 1.0, 2.0, 1.0) AS score FROM {table}
             WHERE {table} MATCH ? ORDER BY rowid DESC LIMIT ?
         ) JOIN search_entries ON id = entry ORDER BY score DESC, entry DESC LIMIT ?""",
         *(query, most, limit),
     ).fetchall()
 
 
-def telling(store: Store, corpus: Corpus, phrases: Iterable[str | None]) -> list[str]:
-    """The phrases that few records hold, or all if none is rare. Common ones would crowd out old matches."""
-    table, given = f"search_{corpus}", list(filter(None, phrases))
-    is_common = f"SELECT 1 FROM {table} WHERE {table} MATCH ? LIMIT 1 OFFSET {_COMMON}"
-    return [one for one in given if not store.sql(is_common, one).fetchone()] or given
+def size(store: Store, corpus: Corpus) -> int:
+    """How many entries the corpus has."""
+    return int(store.sql(f"SELECT count(*) FROM search_{corpus}_docsize").fetchone()[0])
+
+
+def holders(store: Store, corpus: Corpus, word: str, among: int) -> list[tuple[int, float, bool, bool]]:
+    """The entries that hold one phrase, in a corpus of `among` entries.
+
+    Each comes with BM25's weight for how much of it the phrase is, from 0 to 2.2, and with whether the
+    phrase is in its title and in its `when` line.
+    """
+    table = f"search_{corpus}"
+    found = store.sql(
+        f"""SELECT rowid, bm25({table}, {_WEIGHTS}), bm25({table}, 1, 0, 0, 0) < 0,
+        bm25({table}, 0, 0, 1, 0) < 0 FROM {table} WHERE {table} MATCH ?""",
+        word,
+    ).fetchall()
+    # FTS5's own measure of rarity is taken out again: in a small store it is nothing for most words.
+    rarity = math.log((max(among - len(found), 0) + 0.5) / (len(found) + 0.5))
+    scale = -1 / (rarity if rarity > 0 else 1e-6)
+    return [(entry, score * scale, in_title, in_when) for entry, score, in_title, in_when in found]
+
+
+def records(store: Store, entries: Iterable[int]) -> dict[int, tuple[str, str]]:
+    """The kind and id of the record behind each entry."""
+    found = store.sql(
+        "SELECT id, kind, record FROM search_entries WHERE id IN (SELECT value FROM json_each(?))",
+        to_json(list(entries)),
+    )
+    return {entry: (kind, record) for entry, kind, record in found}
 
 
 def count(store: Store, corpus: Corpus, query: str) -> int:
@@ -112,8 +170,3 @@ def count(store: Store, corpus: Corpus, query: str) -> int:
     return int(
         store.sql(f"SELECT count(*) FROM search_{corpus} WHERE search_{corpus} MATCH ?", query).fetchone()[0]
     )
-
-
-def any_of(phrases: Iterable[str | None]) -> str:
-    """A query that matches any of the first few phrases."""
-    return " OR ".join([*dict.fromkeys(filter(None, phrases))][:_MOST_TERMS])

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from waypost.db import search_index
 from waypost.db.call import Call
 from waypost.db.tables import RECORD_TABLES, DecisionRow, KnowledgeRow
 from waypost.hints import Hint, Message
-from waypost.knowledge import decisions
-from waypost.util.keywords import is_stem, keywords
+from waypost.knowledge import relevance
+from waypost.util.keywords import keywords
 from waypost.util.text import one_line
 
+_KINDS = ("decision", "memory", "invariant")
 _CANDIDATES = 25
 _MOST_NAMED = 3
 _ALIKE = 0.6  # shared words, as a share of the two texts' average
@@ -21,10 +21,9 @@ _COMPARED = 600
 def warn(call: Call, new_kind: str, text: str, *, replacing: str | None = None) -> None:
     """Warn of the records that a new text repeats, other than the one it replaces. Call it before writing."""
     words = keywords(text[:_COMPARED])
-    query = search_index.any_of(search_index.phrase(word, prefix=is_stem(word)) for word in words)
-    matches = search_index.ranked(call.store, "knowledge", query, _CANDIDATES) if query else []
-    found = (call.store.get(RECORD_TABLES[kind], record) for kind, record, _ in matches)
-    kept = (row for row in found if isinstance(row, KnowledgeRow) and not row.withdrawn)
+    matches = relevance.rank(call, text[:_COMPARED], kinds=_KINDS, limit=_CANDIDATES)
+    found = (call.store.get(RECORD_TABLES[match.kind], match.id) for match in matches)
+    kept = (row for row in found if isinstance(row, KnowledgeRow))
     warnings = (
         warning for row in kept for warning in _resemblances(call, new_kind, row, set(words), replacing)
     )
@@ -37,8 +36,6 @@ def _resemblances(
     theirs = set(keywords(row.headline()[:_COMPARED]))
     named = f"the {row.kind} {row.id} ({one_line(row.headline(), 100)})"
     if isinstance(row, DecisionRow):
-        if decisions.successors(call, [row.id]):
-            return
         for option, why in row.rejected:
             # An option is often the choice with one word changed, and that word is what tells them apart.
             own = set(keywords(option))

@@ -1,6 +1,7 @@
 """The words of a text that say what it is about."""
 
 import re
+from collections.abc import Iterator
 
 from waypost.util.text import fold
 
@@ -10,6 +11,15 @@ _EMPTY = """
     over should so some than that the their them then there these they this to up use used uses using via
     was we were what when where which while will with would you
 """
+# What a question or a request is wrapped in.
+_CHAT = """
+    again am could did doing don had he her here his just let me my now off ok okay other out please same she
+    still such thanks those too us very want way who why yes your
+"""
+# Scripts written without spaces, or with endings joined on, as a character class.
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
+)
 _ENDINGS = ("ing", "ies", "ed", "es", "s", "e", "y")
 _SHORTEST_STEM = 4
 _WORD = "[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\\W_]+"
@@ -25,9 +35,37 @@ def keywords(text: str) -> list[str]:
     return [*dict.fromkeys(_stem(word) for word in words if word not in empty and len(word) > 1)]
 
 
-def is_stem(keyword: str) -> bool:
-    """Whether it is long enough to stand for the words that start with it."""
-    return len(keyword) >= _SHORTEST_STEM
+def terms(text: str) -> dict[str, int]:
+    """The telling words to look for, in the text's order, each with how often it or a form of it occurs.
+
+    An identifier gives its parts as well. Unspaced scripts give each pair of neighbouring characters.
+    """
+    empty = {*_EMPTY.split(), *_CHAT.split()}
+    folded = fold(" ".join((text, *identifier_parts(text))))
+    words = re.findall("[a-z0-9]+", folded) if folded.isascii() else _words_and_pairs(folded)
+    first: dict[str, str] = {}
+    found: dict[str, int] = {}
+    for word in words:
+        if word not in empty and (len(word) > 1 or word >= "\u3400"):
+            term = first.setdefault(_stem(word), word)
+            found[term] = found.get(term, 0) + 1
+    return found
+
+
+def identifier_parts(text: str) -> list[str]:
+    """The words inside the text's camel-case names: "parseHTTPHeader" has "parse", "HTTP" and "Header"."""
+    if text[1:].islower() or not text:
+        return []
+    names = (word for word in re.findall("[A-Za-z]{4,}", text) if not (word[1:].islower() or word.isupper()))
+    return [part for name in names for part in re.findall("[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+", name)]
+
+
+def _words_and_pairs(text: str) -> Iterator[str]:
+    for place, piece in enumerate(re.split(f"([{UNSPACED}]+)", text)):
+        if place % 2:
+            yield from (piece[at : at + 2] for at in range(max(len(piece) - 1, 1)))
+        else:
+            yield from re.findall(r"[^\W_]+", piece)
 
 
 def _stem(word: str) -> str:

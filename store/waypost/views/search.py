@@ -46,7 +46,7 @@ def search(
     phrases = [
         search_index.phrase(word, prefix=bool(re.fullmatch(r"\w\w", word[-2:]))) for word in wanted.words
     ]
-    match = " ".join(filter(None, phrases))
+    match = " AND ".join(filter(None, phrases))
     found, total = _matches(call, match, kind, 0 if is_narrowed else limit) if match else ([], 0)
     if is_narrowed:
         found = _narrowed(call, wanted, found if match else None)
