@@ -26,7 +26,7 @@ def broken(cli, *options):
         ("DELETE FROM search_entries", "search"),
         ("UPDATE search_work SET title = 'other'", "search"),
         ("DELETE FROM search_work_data WHERE id > 10", "search"),
-        ("INSERT INTO search_work VALUES ('invoices', '')", "search"),
+        ("INSERT INTO search_work (title) VALUES ('invoices')", "search"),
     ],
 )
 def test_a_fault_is_found_and_fixed(cli, person, statement, subject):
