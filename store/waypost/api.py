@@ -299,9 +299,11 @@ class Agent:
         task: str | None = None,
         supersedes: str | None = None,
         paths: Sequence[str] | None = None,
+        when: str | None = None,
     ) -> Decision | Proposal:
         """Record a decision. Each of `rejected` is `OPTION: why not`.
 
+        `when` names the future work that should be shown it, in that work's words and not the decision's.
         Superseding a decision that a person wrote or approved only makes a proposal.
         """
         return self._run(
@@ -312,7 +314,12 @@ class Agent:
             task=task,
             supersedes=supersedes,
             paths=paths,
+            when=when,
         )
+
+    def set_when(self, record: str, when: str, /) -> Decision | Memory | Invariant | Proposal:
+        """Change only a decision's or a memory's `when`. For a person's record, this makes a proposal."""
+        return self._run(knowledge.set_when, record, when)
 
     def decisions(self, query: str = "", *, limit: int = 50) -> Page[Decision]:
         """The decisions in force that hold the query's words, newest first."""
@@ -327,10 +334,15 @@ class Agent:
         return self._run(queries.page, "invariants", "", 0).items
 
     def remember(
-        self, text: str, *, key: str | None = None, paths: Sequence[str] | None = None
+        self,
+        text: str,
+        *,
+        key: str | None = None,
+        paths: Sequence[str] | None = None,
+        when: str | None = None,
     ) -> Memory | Proposal:
-        """Keep a fact. Overwriting the key of a person's memory only makes a proposal."""
-        return self._run(knowledge.remember, text, key=key, paths=paths)
+        """Keep a fact; `when` is as in `decide`. Overwriting a person's memory only makes a proposal."""
+        return self._run(knowledge.remember, text, key=key, paths=paths, when=when)
 
     def recall(self, key: str, /) -> Memory:
         """The memory with this exact key."""

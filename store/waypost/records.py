@@ -181,6 +181,7 @@ class Decision(Knowledge):
 class Invariant(Knowledge):
     text: str
     status: Literal["standing", "retired"]
+    when: str  # kept from the memory that it was
 
 
 class Memory(Knowledge):

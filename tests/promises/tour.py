@@ -117,6 +117,7 @@ def _knowledge(run, task, epic):
     run(f"invariant retire {run.id('invariant add Temporary')}")
     run("remember 'Run make db' --key db --path 'src/**'")
     run("remember 'Run make fixtures' --key db")
+    run("update db --when 'setting up CI'")
     run(f"forget {run.id('remember Wrong')}")
     run(f"redact {run.id('remember Private --key private')}")
     document = run.id(f"doc add Contract '# One' -t contract --task {epic} --path 'src/**'")

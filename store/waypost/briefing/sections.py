@@ -28,15 +28,16 @@ _BINDS = 50  # the score of a record that is tied to the work by more than words
 _BYTES_AN_ENTRY = 200
 _SAID_WHOLE = ("question", "decision", "invariant")  # news of these is about the whole record
 
+_WHEN = "FUTURE TASKS THAT NEED IT, IN THEIR OWN WORDS"
 _HOW_TO_RECORD = (
     Hint("before you start", "claim", "ID"),
     Hint("or take the next ready task", "claim", next=True),
     Hint("after each step", "checkpoint", "ID", done="TEXT", next="TEXT"),
     Hint("when it is done", "close", "ID", reason="TEXT"),
     Hint("if you stop before it is done", "handoff", "ID", done="TEXT", next="TEXT", tried="TEXT"),
-    Hint("for a choice", "decide", "CHOICE", why="TEXT", rejected="OPTION: why not", task="ID"),
+    Hint("for a choice", "decide", "CHOICE", why="TEXT", rejected="OPTION: why not", when=_WHEN),
     Hint("for work that you find", "create", "TITLE", deps="discovered-from:ID"),
-    Hint("for a lasting fact", "remember", "TEXT", path="GLOB"),
+    Hint("for a lasting fact", "remember", "TEXT", path="GLOB", when="LIKEWISE"),
     Hint("if a stale one still holds", "confirm", "ID"),
     Hint("to record a test run", "verify", "ID", "COMMAND"),
     Hint("to tick a criterion", "check", "ID", "N"),

@@ -20,6 +20,7 @@ from waypost.render.paint import accent
 
 @command(
     'waypost decide "Keep the old cookie name" --why "Apps pin it" --rejected "Rename: logs everyone out"'
+    ' --when "changing login, sessions or sign-in from a phone"'
 )
 @click.argument("choice")
 @options.text("--why", "--reason", "why", help="The reason; - reads stdin.")
@@ -28,12 +29,13 @@ from waypost.render.paint import accent
 @click.option("--task", metavar="ID", help="The task that it was made for. Default: an agent's only claim.")
 @click.option("--supersedes", metavar="ID", help="The decision that it replaces.")
 @options.paths
+@options.when
 def decide(
     door: Door, choice: str, why: str | None, file: str | None, paths: tuple[str, ...], **details: Any
 ) -> None:
     """Record a choice, its reason, and what was rejected.
 
-    It keeps the paths of a decision that it supersedes, unless you give others; --path "" clears them.
+    It keeps the paths and --when of a decision that it supersedes, unless you give others; "" clears them.
     """
     why = options.required_text(why, file, "reason (--why)")
     made = door.run(operations.decide, choice, why=why, paths=paths or None, **details)
@@ -101,14 +103,18 @@ def invariants(door: Door, words: tuple[str, ...], everything: bool, limit: int)
     )
 
 
-@command('waypost remember "Tests need the fixture database: make db" --key test-db')
+@command(
+    'waypost remember "Tests need the fixture database: make db" --key test-db'
+    ' --when "setting up CI, or pytest cannot connect"'
+)
 @options.text_argument
 @click.option("--key", help="Overwrites the memory with this key. Default: made from the text.")
 @options.paths
-def remember(door: Door, text: str | None, file: str | None, key: str | None, paths: tuple[str, ...]) -> None:
+@options.when
+def remember(door: Door, text: str | None, file: str | None, paths: tuple[str, ...], **details: Any) -> None:
     """Keep a fact for later sessions."""
     text = options.required_text(text, file, "memory")
-    door.say_recorded("Remembered", door.run(operations.remember, text, key=key, paths=paths or None))
+    door.say_recorded("Remembered", door.run(operations.remember, text, paths=paths or None, **details))
 
 
 @command("waypost recall test-db")

@@ -82,6 +82,13 @@ own_task_id = click.argument("task_id", metavar="[ID]", required=False, cls=Verb
 words = click.argument("words", metavar="[WORD]...", nargs=-1)
 text_argument = together(click.argument("text", required=False, callback=_from_stdin), file("text"))
 paths = many("--path", "paths", metavar="GLOB", help="Files that it concerns.", cls=MayBeEmpty)
+when = click.option(
+    "--when",
+    cls=MayBeEmpty,
+    metavar="TEXT",
+    help="The future work that should be shown this decision or memory, in the words that such a task would "
+    f"use, not the record's own. About 25 words; at most {limits.WHEN} characters.",
+)
 
 
 def limit(function: Function) -> Function:

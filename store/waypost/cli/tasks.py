@@ -69,7 +69,10 @@ def create(
     door.say(task, task.id if silent else replies.changed("Created", task, door.now), bare=silent)
 
 
-@command("waypost update wp-7k2m9qd4xe -p 0 --add-label urgent")
+@command(
+    "waypost update wp-7k2m9qd4xe -p 0 --add-label urgent",
+    'waypost update wp-9c4tq2m7ab --when "adding a currency, discounts or refunds"',
+)
 @options.task_id
 @_fields
 @options.many("--add-label", "add_labels", metavar="LABEL", help="Add a label.")
@@ -78,8 +81,21 @@ def create(
 @options.text("--reason", help="Why the status changes.", default="")
 @click.option("--claim", is_flag=True, help="Claim it too.")
 @click.option("--if-version", type=int, metavar="N", help="Refuse unless its `version` is still N.")
+@options.when
 def update(door: Door, task_id: str, new_status: str | None, reason: str, claim: bool, **fields: Any) -> None:
-    """Edit a task. Labels, criteria and paths replace the old ones; an empty value clears."""
+    """Edit a task, or the --when of a decision or memory.
+
+    Labels, criteria and paths replace the old ones; an empty value clears.
+    """
+    if (when := fields.pop("when")) is not None:
+        from waypost.operations.knowledge import set_when
+
+        version = fields.pop("if_version")
+        if new_status or reason or claim or any(value not in (None, ()) for value in fields.values()):
+            raise BadInput(
+                "--when is for a decision or a memory, and the other options for a task. Give it alone."
+            )
+        return door.say_recorded("Updated", door.run(set_when, task_id, when, if_version=version))
     given = _given(fields | {name: options.split(fields[name]) for name in ("add_labels", "remove_labels")})
     if claim and new_status is not None and not tasks.is_claiming(new_status):
         raise BadInput(f"--claim puts it in progress, not {new_status[:60]}. Give one of them.")

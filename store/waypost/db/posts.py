@@ -49,7 +49,8 @@ def post(
     after = holders(store, events)
     posts: list[tuple[str, str, str, str | None]] = []
     for event in events:
-        if event.action in _QUIET_ACTIONS:
+        # A `when` line, or its undoing, changes nothing that anyone must do.
+        if event.action in _QUIET_ACTIONS or event.fields.keys() == {"when"}:
             continue
         if _concerns_everyone(event):
             posts.append((EVERYONE, event.actor, event.record, event.id))

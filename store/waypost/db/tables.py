@@ -315,8 +315,10 @@ class InvariantRow(KnowledgeRow):
     """A rule that all work must keep."""
 
     kind = "invariant"
+    prose = ("text", "when")
 
     text = TextField(default="")
+    when = TextField(default="")
 
 
 class MemoryRow(KnowledgeRow):
@@ -389,6 +391,7 @@ class ProposalRow(RecordRow):
     why = TextField(default="")
     rejected = TextsField(default=list)  # each `OPTION: why not`
     when = TextField(null=True)  # null leaves the target's as it is
+    only_when = BooleanField(default=False)  # the rest repeats the target, for clones on 0.1.0
     reason = TextField(null=True)
 
 

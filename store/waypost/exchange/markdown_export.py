@@ -73,7 +73,7 @@ def _invariants(call: Call) -> Iterator[str]:
     for row in call.store.rows(oldest_first(InvariantRow, ~InvariantRow.withdrawn)):
         yield f"## {inline(row.id)}"
         yield quoted(row.text)
-        yield _facts(by=_byline(row), paths=", ".join(row.paths))
+        yield _facts(by=_byline(row), paths=", ".join(row.paths), when=row.when)
 
 
 def _decisions(call: Call) -> Iterator[str]:
@@ -90,6 +90,7 @@ def _decisions(call: Call) -> Iterator[str]:
             supersedes=one.supersedes,
             superseded_by=", ".join(one.superseded_by),
             paths=", ".join(one.paths),
+            when=one.when,
         )
         yield quoted(one.why)
         yield "\n".join(f"- Rejected: {inline(': '.join(filter(None, pair)))}" for pair in row.rejected)
@@ -102,7 +103,7 @@ def _memories(call: Call) -> Iterator[str]:
         yield quoted(row.text)
         for rival in row.rival_texts:
             yield f"Written elsewhere at the same time:\n\n{quoted(rival)}"
-        yield _facts(by=row.updated_by, paths=", ".join(row.paths))
+        yield _facts(by=row.updated_by, paths=", ".join(row.paths), when=row.when)
 
 
 def _document(row: DocumentRow) -> Iterator[str]:

@@ -23,11 +23,25 @@ def propose(call: Call, target: KnowledgeRow, **wanted: Any) -> Proposal:
         *(ProposalRow.text == wanted.get("text", ""), ProposalRow.why == wanted.get("why", "")),
     )
     for earlier in call.store.rows(same):
+        if (earlier.when, earlier.only_when) != (wanted.get("when"), wanted.get("only_when", False)):
+            continue
         if all(list(getattr(earlier, key)) == list(wanted.get(key, ())) for key in ("paths", "rejected")):
             return _record(call, earlier)
     return proposal(
         call, call.add(ProposalRow, "propose", {"target_kind": target.kind, "target": target.id, **wanted})
     )
+
+
+def propose_when(call: Call, target: KnowledgeRow, when: str) -> Proposal:
+    """Propose a `when` line alone. It repeats the text, since 0.1.0 reads none as a withdrawal."""
+    return propose(call, target, **_as_it_stands(target) | {"when": when, "only_when": True})
+
+
+def _as_it_stands(target: KnowledgeRow) -> dict[str, Any]:
+    said: dict[str, Any] = {"text": target.headline(), "paths": target.paths}
+    if isinstance(target, DecisionRow):
+        said |= {"why": target.why, "rejected": [": ".join(filter(None, pair)) for pair in target.rejected]}
+    return said
 
 
 @reading
@@ -49,13 +63,15 @@ def records(call: Call, found: Sequence[ProposalRow]) -> list[Proposal]:
 
 def _record(call: Call, row: ProposalRow) -> Proposal:
     target = target_of(call, row)
-    if isinstance(target, DecisionRow):
-        rejected = [": ".join(filter(None, pair)) for pair in target.rejected]
-        before, why = _worded(target.choice, target.why, rejected, target.paths), "" if row.text else row.why
-        after = _worded(row.text, row.why, row.rejected, row.paths)
-    else:
-        before = _worded(target.headline(), "", [], target.paths) if target else ""
-        after, why = _worded(row.text, "", [], row.paths), row.why
+    stands = _as_it_stands(target) if target else {}
+    wanted: dict[str, Any] = stands if row.only_when else {"text": row.text, "paths": row.paths}
+    is_rewording = isinstance(target, DecisionRow) and bool(row.text)
+    if is_rewording and not row.only_when:
+        wanted |= {"why": row.why, "rejected": row.rejected}
+    when = getattr(target, "when", "")
+    before = _worded(**stands, when=when)
+    after = _worded(**wanted, when=when if row.when is None else row.when)
+    why = "" if is_rewording else row.why
     return rows.as_record(
         Proposal,
         row,
@@ -66,7 +82,9 @@ def _record(call: Call, row: ProposalRow) -> Proposal:
     )
 
 
-def _worded(text: str, why: str, rejected: list[str], paths: list[str]) -> str:
+def _worded(
+    text: str = "", why: str = "", rejected: Sequence[str] = (), paths: Sequence[str] = (), when: str = ""
+) -> str:
     """One side of a proposal as text, in a form that can be compared line by line."""
     listed = [f"Rejected: {one}" for one in rejected] + [f"Path: {one}" for one in paths]
-    return "\n".join(filter(None, (text, why and f"Why: {why}", *listed)))
+    return "\n".join(filter(None, (text, why and f"Why: {why}", *listed, when and f"When: {when}")))

@@ -67,7 +67,7 @@ def update(
     reason: Annotated[str, about("For the status or verdict")] = "",
     to: Annotated[str | None, about("With reject: give the work to this agent")] = None,
     until: Annotated[str | None, about("With deferred: +2h, tomorrow or a date")] = None,
-    check: Annotated[Numbers, about("Acceptance criteria that are met, numbered from 1")] = (),
+    check: Annotated[Numbers, about("Criteria that are met, numbered from 1")] = (),
     uncheck: Numbers = (),
     add_deps: Annotated[Texts, about("Ids of tasks it depends on")] = (),
     remove_deps: Texts = (),
@@ -83,18 +83,24 @@ def update(
     acceptance: Texts | None = None,
     prompt: str | None = None,
     paths: Texts | None = None,
+    when: Annotated[str | None, about("Of a decision or memory, as in decide")] = None,
 ) -> str | Briefed:
     """Edit a task, all or nothing. Fields are as in create; lists replace, and an empty value clears.
     Status open releases a claim or reopens; blocked and unblocked keep the claim; deferred ends it.
     A verdict approves or sends back another's submitted work. Reject also withdraws your own question,
-    memo or decision. Confirm says that a stale decision, invariant, memory or document still holds."""
+    memo or decision. Confirm says that a stale record still holds."""
     edits = _given(title=title, description=description, type=type, priority=priority, parent=parent)
     edits |= _given(labels=labels, add_labels=add_labels, remove_labels=remove_labels)
     edits |= _given(acceptance=acceptance, prompt=prompt, paths=paths)
     if to is not None and verdict != "reject":
         raise BadInput('to goes with verdict="reject". To pass on your own claim, use handoff.')
+    is_editing = edits or status or until or add_deps or remove_deps or dep_type or check or uncheck
+    if when is not None:
+        if is_editing or verdict or reason:
+            raise BadInput("when is for a decision or a memory, and takes only id. Make other changes apart.")
+        return replies.recorded("Updated", door.run(knowledge.set_when, id, when))
     if verdict:
-        if edits or status or until or add_deps or remove_deps or dep_type or check or uncheck:
+        if is_editing:
             raise BadInput("A verdict takes only id, reason and to. Make other changes in another call.")
         if verdict == "confirm":
             if reason:

@@ -86,9 +86,8 @@ def list_(
     since: Annotated[str | None, about("With activity: 2h, yesterday or a date")] = None,
     limit: Limit = DEFAULT_LIMIT,
 ) -> str:
-    """List unfinished tasks, held tasks with why (blocked), decisions, invariants, memories, documents,
-    plans, records whose files have since changed (stale), what waits for the
-    person (inbox), agents with their claims, or activity, whose words take by:NAME kind:KIND task:ID."""
+    """List one kind: unfinished tasks, held ones with why (blocked), records whose files have changed
+    (stale), what waits for the person (inbox) and more. Activity's words take by:NAME kind:KIND task:ID."""
     terms, now = tuple(words.split()), door.now
     wanted = TaskFilter(
         words=terms,

@@ -10,6 +10,13 @@ from waypost.records import DOCUMENT_TYPES
 from waypost.render import replies, reports
 from waypost.render.knowledge import document
 
+When = Annotated[
+    str | None,
+    about(
+        "Always give: the future tasks to show this to, in words they would use, not its own. ~25 words"
+    ),
+]
+
 
 @writes
 def decide(
@@ -20,10 +27,18 @@ def decide(
     task: Annotated[str | None, about("Default: your claim")] = None,
     supersedes: Annotated[str | None, about("The decision it replaces")] = None,
     paths: Paths = None,
+    when: When = None,
 ) -> str:
     """Record a choice, its reason and what you rejected, so that nobody argues it again."""
     made = door.run(
-        knowledge.decide, choice, why=why, rejected=rejected, task=task, supersedes=supersedes, paths=paths
+        knowledge.decide,
+        choice,
+        why=why,
+        rejected=rejected,
+        task=task,
+        supersedes=supersedes,
+        paths=paths,
+        when=when,
     )
     return replies.decided(made)
 
@@ -34,14 +49,17 @@ def remember(
     text: str | None = None,
     key: Annotated[str | None, about("Overwrites that memory. Default: made from the text")] = None,
     paths: Paths = None,
+    when: When = None,
     forget: Annotated[bool, about("Drop the memory with this key")] = False,
 ) -> str:
     """Keep a fact about this project for later sessions, or forget one."""
-    if forget and key is not None and not (text or paths):
+    if forget and key is not None and not (text or paths or when):
         return replies.recorded("Forgot", door.run(knowledge.forget, key))
+    if key is not None and when is not None and text is None and paths is None and not forget:
+        return replies.recorded("Updated", door.run(knowledge.set_when, key, when, kind="memory"))
     if forget or text is None:
         raise BadInput("Give text to remember, or only a key with forget=true.")
-    return replies.recorded("Remembered", door.run(knowledge.remember, text, key=key, paths=paths))
+    return replies.recorded("Remembered", door.run(knowledge.remember, text, key=key, paths=paths, when=when))
 
 
 @writes

@@ -45,7 +45,7 @@ Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 Numbers = Annotated[tuple[Number, ...], BeforeValidator(_as_list)]
 Priorities = Annotated[tuple[Annotated[int, Field(ge=0, le=4)], ...], BeforeValidator(_as_list)]
 Limit = Annotated[int, about("0 for all")]
-Paths = Annotated[Texts | None, about("Globs of the files it concerns")]
+Paths = Annotated[Texts | None, about("Globs of its files")]
 
 
 class Tool:

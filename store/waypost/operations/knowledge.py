@@ -1,7 +1,7 @@
 """Recording, changing and confirming decisions, invariants and memories."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from waypost import limits
 from waypost.db import rows
@@ -11,7 +11,7 @@ from waypost.db.paths import from_top
 from waypost.db.tables import DecisionRow, InvariantRow, KnowledgeRow, MemoryRow
 from waypost.errors import BadInput, Outdated, Refused
 from waypost.hints import Hint
-from waypost.knowledge import invariants, likeness, memories, proposals, staleness, standing
+from waypost.knowledge import decisions, invariants, likeness, memories, proposals, staleness, standing
 from waypost.knowledge.decisions import decision as decision
 from waypost.records import Decision, Invariant, Memory, Proposal, Stored
 from waypost.util import credentials
@@ -62,6 +62,29 @@ def decide(
     return decision(call, call.add(DecisionRow, "decide", fields))
 
 
+@writing
+def set_when(
+    call: Call, record: str, when: str, *, kind: str | None = None, if_version: int | None = None
+) -> Decision | Memory | Invariant | Proposal:
+    """Say which future work should be shown a record. Its text, review and staleness stay as they are."""
+    from waypost.views import kinds
+
+    when, row = limits.when(when), kinds.require(call, record, kind)
+    if not isinstance(row, DecisionRow | MemoryRow | InvariantRow):
+        raise BadInput(f"{row.id} is a {row.kind}. Only decisions, memories and invariants take `when`.")
+    require_version(row, if_version)
+    if row.withdrawn:
+        raise Refused(f"{row.id} was withdrawn, so no work is shown it.")
+    if later := decisions.successors(call, [row.id]):
+        raise Outdated(f"{row.id} was superseded by {later[-1].id}. Change that one instead.")
+    if when != row.when:
+        # The line decides who hears of the record, so an agent could bury a person's with it.
+        if proposals.is_needed(call, row):
+            return proposals.propose_when(call, row, when)
+        call.emit(type(row), row.id, "annotate", {"when": when})
+    return cast(Decision | Memory | Invariant, kinds.reread(call, row))
+
+
 def _changed_when(row: DecisionRow | MemoryRow | None, when: str | None) -> dict[str, Any]:
     return {} if when in (None, row.when if row else "") else {"when": when}
 
@@ -84,12 +107,12 @@ def _alternative(text: str) -> list[str]:
 
 
 @writing_with_checkout
-def add_invariant(call: Call, text: str, *, paths: Sequence[str] = ()) -> Invariant:
+def add_invariant(call: Call, text: str, *, paths: Sequence[str] = (), when: str = "") -> Invariant:
     """Add a rule that every change must keep. Adding one that already stands returns it."""
     text = limits.text(text, "invariant", required=True)
     if same := call.store.first(standing.rows(InvariantRow).where(InvariantRow.text == text)):
         return invariants.invariant(call, same.id)
-    fields = {"text": text, "reviewed": not call.caller.is_agent}
+    fields = {"text": text, "reviewed": not call.caller.is_agent} | _changed_when(None, limits.when(when))
     fields |= element_changes("paths", (), from_top(call, paths)) | staleness.anchor_here(call)
     return invariants.invariant(call, call.add(InvariantRow, "add", fields))
 
@@ -170,6 +193,8 @@ def remember(
         fields = {"text": text, "withdrawn": False, "reviewed": not call.caller.is_agent}
         fields |= changed_paths | changed_when | staleness.anchor_here(call)
         call.emit(MemoryRow, key, "remember" if is_new else "edit", fields)
+    elif changed_when and isinstance(made := set_when(call, key, **changed_when, kind="memory"), Proposal):
+        return made
     return memories.recall(call, key)
 
 
@@ -191,9 +216,9 @@ def forget(call: Call, key: str, *, reason: str = "") -> Memory | Proposal:
 
 @writing_with_checkout
 def promote(call: Call, key: str, *, paths: Sequence[str] = ()) -> Invariant:
-    """The memory becomes an invariant and is forgotten. It keeps its paths, unless others are given."""
+    """The memory becomes an invariant and is forgotten. It keeps its `when` and, by default, paths."""
     row = memories.require(call, key)
-    rule = add_invariant(call, row.text, paths=paths or row.paths)
+    rule = add_invariant(call, row.text, paths=paths or row.paths, when=row.when)
     if isinstance(forget(call, key, reason=f"It became the invariant {rule.id}."), Proposal):
         call.warn(f"A person wrote the memory {row.id}, so it stays until one agrees to drop it.")
     return rule

@@ -173,7 +173,9 @@ def _apply(call: Call, row: ProposalRow) -> None:
         raise Refused(
             f"{row.target} has been withdrawn since.", Hint("turn the proposal down", "reject", row.id)
         )
-    if not row.text:
+    if row.only_when:
+        knowledge.set_when(call, target.id, row.when or "", kind=target.kind)
+    elif not row.text:
         _withdraw(call, target, row.why)
     elif isinstance(target, DecisionRow):
         knowledge.decide(

@@ -318,7 +318,7 @@ def _decision(
     yield Section("rejected", "Rejected", rejected)
     yield Section("withdrawn", "Withdrawn", [prose(one.reason)])
     later = fact("Superseded by", ", ".join(one.superseded_by))
-    yield _untitled("about", *on_tasks, fact("Supersedes", one.supersedes), later, _paths(one))
+    yield _untitled("about", *on_tasks, fact("Supersedes", one.supersedes), later, _paths(one), _when(one))
     links = (
         Line(
             (
@@ -334,7 +334,11 @@ def _decision(
 
 
 def _rule(one: Knowledge, text: str) -> tuple[Section, ...]:
-    return _staleness(one), _untitled("text", prose(text)), _untitled("about", _paths(one))
+    return _staleness(one), _untitled("text", prose(text)), _untitled("about", _paths(one), _when(one))
+
+
+def _when(one: Knowledge) -> Line | None:
+    return fact("When", getattr(one, "when", ""))
 
 
 def _staleness(one: Knowledge) -> Section:

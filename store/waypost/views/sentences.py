@@ -65,6 +65,7 @@ _ANY_KIND = {
     "redact": "redacted the {kind} {record}",
     "redact-edit": "redacted an edit that carried redacted text of the {kind} {record}",
     "resolve": "settled a conflict on the {kind} {record}{kept}",
+    "annotate": "{when_said}",
     "endorse": "approved the {kind} {record}",
     "seen": "cleared the {kind} {record} from the Inbox",
     "undo": "undid a change to the {kind} {record}{restored}",
@@ -79,7 +80,7 @@ def is_echoed(event: Event) -> bool:
 
 def in_full(event: Event, quoted: int, *, seen_from: str | None = None) -> str:
     """The summary, to which a decision adds its id, its reason and what it rejected."""
-    text = summary(event, seen_from=seen_from, quoted=quoted)
+    text = _phrase(event, seen_from, quoted)
     if event.kind == "decision" and "choice" in event.fields:
         rejected = event.fields.get("rejected")
         options = [pair for pair in rejected if isinstance(pair, list)] if isinstance(rejected, list) else []
@@ -94,6 +95,12 @@ def in_full(event: Event, quoted: int, *, seen_from: str | None = None) -> str:
 
 def summary(event: Event, *, seen_from: str | None = None, quoted: int = _QUOTED) -> str:
     """What the event's actor did, as a phrase. The task `seen_from` is called "it"."""
+    text, when = _phrase(event, seen_from, quoted), event.fields.get("when")
+    is_beside = when and event.action != "annotate" and not event.fields.get("only_when")
+    return f"{text} (when: {one_line(str(when), quoted)})" if is_beside else text
+
+
+def _phrase(event: Event, seen_from: str | None, quoted: int) -> str:
     phrase = _PHRASES.get((event.kind, event.action)) or _ANY_KIND.get(event.action)
     if phrase is None:
         verb = "imported" if event.actor_kind == IMPORT else f"did {one_line(event.action, 40)} to"
@@ -111,6 +118,7 @@ class _Words(dict[str, str]):
         self._fields = {**event.fields, **(state if isinstance(state, dict) else {})}
         named = one_line(event.task) if event.task and event.task != seen_from else ""
         until = self._fields.get("until")
+        subject = one_line(f"the {event.kind} {event.record}")
         super().__init__(
             # A link's id reads backwards: "A blocks B" is stored when A waits on B.
             record=_link(event.record) if event.kind == "link" else one_line(event.record),
@@ -121,7 +129,12 @@ class _Words(dict[str, str]):
             restored=self._optional(", back to ", "status").replace("_", " ")
             or self._optional(", which reads as it did before: ", "text")
             or ", which stands again" * ("withdrawn" in event.fields and not event.fields["withdrawn"]),
-            proposal=f"change {self['target']}: {self['text']}"
+            when_said=f"said when to show {subject}: {self['when']}"
+            if self["when"]
+            else f"cleared the when line of {subject}",
+            proposal=f"change when {self['target']} is shown{self._optional(': ', 'when')}"
+            if self["only_when"]
+            else f"change {self['target']}: {self['text']}"
             if self["text"]
             else f"withdraw {self['target']}",
             ran="reported" if self["reported"] else "ran",

@@ -22,8 +22,12 @@ async def supersede(ctx: AppContext, old: Decision) -> None:
     fields = _decision_fields(old)
 
     def save(session: Session, answers: Answers) -> Outcome:
-        if all(answers[field.name] == field.value for field in fields):
+        changed = [field.name for field in fields if answers[field.name] != field.value]
+        if not changed:
             return Outcome("Nothing changed.")
+        if changed == ["when"]:
+            reply = session.ask(knowledge.set_when, old.id, answers["when"], kind="decision")
+            return outcome(f"Saved when to show {named(old.choice)}.", reply)
         return _decide(session, answers, supersedes=old.id)
 
     def supersede_latest(session: Session, answers: Answers) -> Outcome:
@@ -42,6 +46,7 @@ async def new_memory(ctx: AppContext, _: object) -> None:
             answers["text"],
             key=answers["key"].strip() or None,
             paths=lines(answers["paths"]) or None,
+            when=answers["when"] or None,
         )
         return outcome(f"Remembered as {reply.value.id}.", reply, select=reply.value.id)
 
@@ -49,6 +54,7 @@ async def new_memory(ctx: AppContext, _: object) -> None:
         Field("text", "Memory", kind="text", hint="What every agent should know"),
         Field("key", "Key", hint="Optional; a key in use is rewritten"),
         paths_field(()),
+        _when_field(""),
     )
     await ask(ctx, Form("New memory", fields, save))
 
@@ -60,11 +66,16 @@ async def edit_memory(ctx: AppContext, memory: Memory) -> None:
             answers["text"],
             key=memory.key,
             paths=_changed_paths(memory, answers),
+            when=None if answers["when"] == memory.when else answers["when"],
             if_version=version,
         )
         return outcome(f"Saved {memory.id}.", reply)
 
-    fields = [Field("text", "Memory", memory.text, "text"), paths_field(memory.paths)]
+    fields = [
+        Field("text", "Memory", memory.text, "text"),
+        paths_field(memory.paths),
+        _when_field(memory.when),
+    ]
     await ask(
         ctx, Form("Edit memory", fields, partial(save, memory.version), memory.key, partial(save, None))
     )
@@ -122,7 +133,12 @@ def _decision_fields(old: Decision | None) -> tuple[Field, ...]:
         Field("why", "Why", old.why if old else "", "text", "The reason", needed=True),
         Field("rejected", "Rejected", "\n".join(rejected), "text", "One a line, as option: why not"),
         paths_field(old.paths if old else ()),
+        _when_field(old.when if old else ""),
     )
+
+
+def _when_field(when: str) -> Field:
+    return Field("when", "When", when, hint="Future work that should be shown it, in that work's words")
 
 
 def _decide(
@@ -134,6 +150,7 @@ def _decide(
         why=answers["why"],
         rejected=lines(answers["rejected"]),
         paths=lines(answers["paths"]),
+        when=answers["when"],
         task=task,
         supersedes=supersedes,
     )

@@ -165,7 +165,9 @@ def invariant(text: str, *paths: str) -> Step:
     return lambda scene: scene.session.run(knowledge.add_invariant, text, paths=paths)
 
 
-def decide(topic: str, choice: str, why: str, *rejected: str, paths: Sequence[str] | None = None) -> Step:
+def decide(
+    topic: str, choice: str, why: str, *rejected: str, when: str, paths: Sequence[str] | None = None
+) -> Step:
     """Record a decision, superseding any earlier one on the same topic."""
 
     def step(scene: Scene) -> None:
@@ -177,6 +179,7 @@ def decide(topic: str, choice: str, why: str, *rejected: str, paths: Sequence[st
             rejected=rejected,
             task=scene.task,
             supersedes=earlier,
+            when=when,
             paths=paths,
         )
         scene.project.write(f"decision-{topic}", made.id)
