@@ -12,9 +12,7 @@ from waypost.render.knowledge import document
 
 When = Annotated[
     str | None,
-    about(
-        "Always give: the future tasks to show this to, in words they would use, not its own. ~25 words"
-    ),
+    about("Always give: the future tasks to show this to, in words they would use, not its own. ~25 words"),
 ]
 
 
