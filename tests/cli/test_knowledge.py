@@ -33,3 +33,14 @@ def test_settings_are_checked_and_kept(cli):
     cli.text("config", "set", "lease_minutes", "45")
     assert cli.text("config", "get", "lease_minutes") == "45\n"
     assert "lease_minutes = 45" in cli.text("config", "list")
+
+
+def test_when_is_given_changed_alone_and_shown(cli):
+    made = cli.json("decide", "Keep cents", "--why", "Floats drift", "--when", "refunds")["id"]
+    assert cli.json("remember", "Run make db", "--key", "db", "--when", "CI")["when"] == "CI"
+    for record in (made, "db"):
+        cli.text("update", record, "--when", "invoices")
+        assert "When: invoices" in cli.text("show", record)
+    assert "decided: Keep cents (when: refunds)" in cli.text("history", made)
+    assert cli("update", made, "--when", "tax", "-p", "0").code == 2
+    assert cli.json("update", made, "--when", "")["when"] == ""

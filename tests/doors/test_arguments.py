@@ -22,7 +22,7 @@ from waypost.operations.queries import TaskFilter
 # Prose adds up when it is repeated, and may be empty unless it is required.
 PROSE = {"description", "prompt", "reason", "done", "next", "tried", "unsure", "why"}
 # Lists and fields that an empty value clears, or leaves empty on a new record.
-CLEARED = {"paths", "acceptance", "create labels", "update labels", "update parent"}
+CLEARED = {"paths", "acceptance", "when", "create labels", "update labels", "update parent"}
 # The empty value is the default, or says that there is none.
 NOTHING = {"output", "rejected", "options", "list words", "query"}
 SAYS_EMPTY = re.compile(r"is empty|''|Input should be")
@@ -72,7 +72,7 @@ def samples(person):
     """A good value for each name that some call requires."""
     task, other = (person.run(tasks.create, title).id for title in ("One", "Two"))
     texts = dict.fromkeys(
-        ("title", "text", "done", "next", "choice", "why", "command", "reason", "query"), "x"
+        ("title", "text", "done", "next", "choice", "why", "command", "reason", "query", "when"), "x"
     )
     ids = {"id": task, "task": task, "other": other, "ids": [task]}
     return texts | ids | {"to": "all", "exit_code": 0, "markdown": "# A\n## Step 1: B"}

@@ -19,6 +19,7 @@ from waypost.util.times import LAST_MOMENT
 
 ROWS = {
     "NAME": "name,",
+    "WHEN": "`when`",
     "LINE": "title,",
     "CRITERION": "acceptance",
     "TEXT": "description,",
@@ -56,6 +57,7 @@ def test_the_command_line_takes_each_text_up_to_its_limit(cli):
         (limits.LINE, "update", task, "--title"),
         (limits.LINE, "update", task, "--path"),
         (limits.LINE, "decide", "--why", "Because"),
+        (limits.WHEN, "remember", "A fact", "--when"),
         (limits.LINE, "ask", "Which?", "--option"),
         (limits.NAME, "update", task, "--add-label"),
         (limits.NAME, "remember", "A fact", "--key"),

@@ -53,6 +53,18 @@ def test_questions_answers_and_memos(amber, serve, person):
     assert ("frozen" in done, "Which host" in done) == (True, False)
 
 
+def test_when_is_given_and_changed_alone(amber):
+    made = id_in(amber("decide", choice="Keep cents", why="Floats drift", when="refunds"))
+    amber("remember", text="Run make db", key="db", when="setting up CI")
+    assert "When: refunds" in amber("show", id=made)
+    assert "When: setting up CI" in amber("show", id="db")
+    amber("update", id=made, when="invoices")
+    amber("remember", key="db", when="flaky tests")
+    assert "When: invoices" in amber("show", id=made)
+    assert "When: flaky tests" in amber("show", id="db")
+    assert "takes only id" in amber("update", id=made, when="tax", title="Other", fails=True)
+
+
 def test_proposals_likeness_and_search(amber, person):
     rule = person.run(knowledge.add_invariant, "Money is in cents")
     assert "still stands" in amber("invariant", id=rule.id, text="Money is a float")

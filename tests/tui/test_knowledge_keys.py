@@ -80,3 +80,14 @@ async def test_a_memory_keyed_by_a_task_id_shows_as_the_memory(person, add):
     async with running(person) as ui:
         await ui.press("4")
         assert ui.board.detail.record.text == "About that task"
+
+
+async def test_editing_only_when_supersedes_nothing(person, agent):
+    old = agent("amber").run(knowledge.decide, "Use JWT", why="Stateless")
+    async with running(person) as ui:
+        await ui.press("3", "e", "tab", "tab", "tab", "tab")
+        await ui.type("logging out")
+        await ui.press("enter")
+        await ui.sees("Saved when to show")
+    (same,) = person.run(listing.page, "all decisions").items
+    assert (same.id, same.when, same.reviewed) == (old.id, "logging out", False)

@@ -394,6 +394,10 @@ class ProposalRow(RecordRow):
     only_when = BooleanField(default=False)  # the rest repeats the target, for clones on 0.1.0
     reason = TextField(null=True)
 
+    @classmethod
+    def _derived(cls, row: Mapping[str, Any], merged: Merged) -> dict[str, Any]:
+        return {"when": ""} if merged.values.get("clears_when") is True else {}
+
 
 KNOWLEDGE_TABLES: tuple[type[KnowledgeRow], ...] = (InvariantRow, DecisionRow, MemoryRow, DocumentRow)
 for _table in KNOWLEDGE_TABLES:

@@ -27,6 +27,8 @@ def propose(call: Call, target: KnowledgeRow, **wanted: Any) -> Proposal:
             continue
         if all(list(getattr(earlier, key)) == list(wanted.get(key, ())) for key in ("paths", "rejected")):
             return _record(call, earlier)
+    if wanted.get("when") == "":
+        wanted["clears_when"] = True  # a new record's empty fields are not stored
     return proposal(
         call, call.add(ProposalRow, "propose", {"target_kind": target.kind, "target": target.id, **wanted})
     )
