@@ -51,7 +51,7 @@ def test_no_rule_reaches_a_command_that_runs_writes_pushes_or_destroys(repo, hos
     prefixes = tuple(granted(repo, host))
     assert {f"waypost {command}" for command in ALLOWED} <= set(prefixes)
     harmful = "verify hook mcp export backup setup rules sync redact restore undo config doctor import"
-    for command in ("", "--as x verify", "config set", *harmful.split(), *ASKED):
+    for command in ("", "--as x verify", "config set", "agents --clear-trail", *harmful.split(), *ASKED):
         assert not f"waypost {command} x".startswith(prefixes)
 
 

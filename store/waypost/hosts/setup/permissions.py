@@ -11,7 +11,7 @@ LABEL = "permissions"
 
 # A host matches these as prefixes, so every option of each is allowed too.
 ALLOWED = (
-    *("prime", "ready", "blocked", "list", "show", "search", "history", "activity", "agents", "review"),
+    *("prime", "ready", "blocked", "list", "show", "search", "history", "activity", "review"),
     *("claim", "checkpoint", "note", "handoff", "submit", "release", "heartbeat", "check", "close"),
     *("create", "update", "block", "unblock", "defer", "reopen", "dep add", "dep remove", "dep tree"),
     *("decide", "decisions", "invariant add", "invariants", "remember", "recall", "memories", "forget"),
@@ -22,7 +22,7 @@ WITHHELD = {
     "runs a command": ("verify", "hook", "mcp", "demo"),
     "writes outside the store": ("init", "export", "backup", "setup", "rules"),
     "pushes": ("sync",),
-    "destroys": ("redact", "restore", "undo", "config set", "doctor", "import"),
+    "destroys": ("redact", "restore", "undo", "config set", "doctor", "import", "agents"),  # --clear-trail
     "is not an agent's everyday work": (
         *("inbox", "approve", "reject", "answer", "resolve", "invariant edit", "invariant retire"),
         *("config list", "config get", "completion"),
