@@ -56,3 +56,22 @@ def test_the_rest_of_a_text_edited_in_beads_stays_a_comment():
 @pytest.mark.parametrize(("said", "priority"), [({"priority": None}, 2), ({}, 0), ({"priority": 0}, 0)])
 def test_a_null_priority_is_the_default(said, priority):
     assert models.Issue.model_validate({"id": "a-1", "title": "Task"} | said).priority == priority
+
+
+def test_a_blocker_between_an_epic_and_a_task_goes_out_as_related_and_comes_back(person, repo):
+    first = person.run(tasks.create, "Sign-in", type="epic").id
+    task = person.run(tasks.create, "Release", deps=[first]).id
+    second = person.run(tasks.create, "Billing", type="epic", deps=[task, first]).id
+    assert "2 blockers" in waypost("export", "--format", "beads").stdout
+    assert "2 blockers" in waypost("export", "--format", "beads", "-o", "-").stderr
+    edges = [edge for issue in exported(repo) for edge in issue.get("dependencies", ())]
+    assert {(one["issue_id"], one["depends_on_id"]): one["type"] for one in edges} == {
+        (task, first): "related",
+        (second, task): "related",
+        (second, first): "blocks",
+    }
+    other = repository(repo.parent / "other")
+    waypost("init", cwd=other)
+    waypost("import", str(repo / "waypost-beads.jsonl"), cwd=other)
+    assert set(waypost_json("show", second, cwd=other)["blocked_by"]) == {task, first}
+    assert [edge for issue in exported(other) for edge in issue.get("dependencies", ())] == edges

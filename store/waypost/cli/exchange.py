@@ -113,10 +113,13 @@ def export(door: Door, format: str, output: str | None, watch: bool) -> None:
         raise BadInput("--watch and --json need a file to write. Name one with -o.")
     with Session.open_as_person() as session:
         if output == "-":
-            session.run(exports.stream, format, _send)
+            for warning in session.ask(exports.stream, format, _send).warnings:
+                write(f"waypost: {warning}", sys.stderr)
             return
         version = session.data_version()
-        done = session.run(exports.export, format, output)
+        done, warnings = session.ask(exports.export, format, output)
+        for warning in warnings:
+            door.warn(warning)
         if output is None and format in ONE_FILE_FORMATS and not (door.json or sys.stdout.isatty()):
             # `export > FILE` must not pass for a copy of the store.
             write(f"waypost: The export is in {one_line(done.path)}. To print it, add `-o -`.", sys.stderr)

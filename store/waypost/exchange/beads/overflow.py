@@ -3,8 +3,11 @@
 The field keeps the start and an ellipsis. The rest goes in comments, or for a memory in further memories,
 each under a heading with a checksum of the whole. So parts are joined in any order, and only to the text
 that they were cut from: if that was edited in Beads, they stay as they are.
+
+A blocker that Beads would refuse likewise goes out as a marked `related` link, and comes back as a blocker.
 """
 
+import json
 import re
 import uuid
 import zlib
@@ -23,6 +26,7 @@ LINK_TYPE_BYTES = 50
 _FIELDS = {"title": TITLE_BYTES} | dict.fromkeys(
     ("description", "design", "acceptance_criteria", "notes", "close_reason"), TEXT_BYTES
 )
+_BLOCKS = "waypost_blocks"
 _CUT = "…"
 _HEADING_BYTES = 100
 # An ellipsis at each end keeps a part's own spaces from being trimmed.
@@ -63,6 +67,35 @@ def fit_memory(memory: Record) -> Iterator[Record]:
     for number, part in enumerate(parts, 2):
         key = f"{memory['key']}-{_checksum(memory['value'])}-{number}"
         yield {"_type": "memory", "key": key, "value": part}
+
+
+def as_related(edge: Record) -> Record:
+    """A `blocks` link as a `related` one, marked in its metadata if that is an object or empty."""
+    metadata = _metadata(edge)
+    marked = {} if metadata is None else {"metadata": json.dumps(metadata | {_BLOCKS: True})}
+    return edge | {"type": "related"} | marked
+
+
+def whole_links(issue: Record) -> Record:
+    """The issue with its links as they were before `as_related`."""
+
+    def whole(edge: Any) -> Any:
+        metadata = _metadata(edge) if isinstance(edge, dict) and edge.get("type") == "related" else None
+        if not metadata or metadata.pop(_BLOCKS, None) is not True:
+            return edge
+        rest = {key: value for key, value in edge.items() if key != "metadata"}
+        return rest | {"type": "blocks"} | ({"metadata": json.dumps(metadata)} if metadata else {})
+
+    edges = issue.get("dependencies")
+    return issue | {"dependencies": [*map(whole, edges)]} if isinstance(edges, list) else issue
+
+
+def _metadata(edge: Record) -> Record | None:
+    try:
+        found = json.loads(edge.get("metadata") or "{}")
+    except (TypeError, ValueError, RecursionError):
+        return None
+    return found if isinstance(found, dict) else None
 
 
 def whole_issue(issue: Record) -> Record:

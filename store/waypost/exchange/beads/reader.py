@@ -67,7 +67,7 @@ def read_export(path: Path, progress: Progress) -> Incoming:
             written = _json_object(line)
             match written.pop("_type", None) or "issue":
                 case "issue":
-                    task = _add_issue(incoming, overflow.whole_issue(written))
+                    task = _add_issue(incoming, overflow.whole_links(overflow.whole_issue(written)))
                     if task in seen:
                         incoming.remark(_REPEATED, task)
                     seen.add(task)

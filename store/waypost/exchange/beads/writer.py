@@ -16,9 +16,11 @@ from waypost.db.tables import LinkRow, MemoryRow, NoteRow, TaskRow
 from waypost.exchange.beads import NAME, models, overflow
 from waypost.exchange.beads.reader import AS_WRITTEN, NOTE_HEADINGS
 from waypost.exchange.writers import oldest_first
+from waypost.util.text import counted
 from waypost.util.times import iso, to_datetime
 
 Record = dict[str, Any]
+Pairs = set[tuple[str, str]]
 
 _BATCH = 500
 # A sync can bring an edit without the event that made the task, and Beads requires a title.
@@ -29,6 +31,12 @@ _STATE_FIELDS = ("status", "started_at", "closed_at", "defer_until", "close_reas
 def lines(call: Call) -> Iterator[str]:
     """One line for each task, then one for each memory."""
     store, last = call.store, ""
+    refused = _refused_blockers(call)
+    if refused:
+        call.warn(
+            f"Beads lets an epic block only an epic, and a task only a task, so the export has "
+            f"{counted(len(refused), 'blocker')} as related. Waypost's import restores that."
+        )
     while tasks := store.rows(TaskRow.select().where(TaskRow.id > last).order_by(TaskRow.id).limit(_BATCH)):
         last, ids = tasks[-1].id, [task.id for task in tasks]
         links, notes = defaultdict(list), defaultdict(list)
@@ -36,10 +44,12 @@ def lines(call: Call) -> Iterator[str]:
             links[link.source].append(link)
         for note in store.rows(oldest_first(NoteRow, among(NoteRow.task, ids))):
             notes[note.task].append(note)
-        blocking = LinkRow.select(LinkRow.target).where(among(LinkRow.target, ids), LinkRow.type == "blocks")
-        dependents = Counter(store.scalars(blocking))
+        blocking = LinkRow.select(LinkRow.source, LinkRow.target).where(
+            among(LinkRow.target, ids), LinkRow.type == "blocks"
+        )
+        dependents = Counter(one for other, one in store.tuples(blocking) if (other, one) not in refused)
         for task in tasks:
-            issue = _issue(task, links[task.id], notes[task.id], dependents[task.id])
+            issue = _issue(task, links[task.id], notes[task.id], dependents[task.id], refused)
             yield to_json(overflow.fit_issue(issue, task.created_at))
     for row in store.rows(MemoryRow.select().where(~MemoryRow.withdrawn).order_by(MemoryRow.id)):
         merged = journal.merged_record(store, row.kind, row.id)
@@ -48,7 +58,21 @@ def lines(call: Call) -> Iterator[str]:
         yield from map(to_json, overflow.fit_memory(memory))
 
 
-def _issue(row: TaskRow, links: Sequence[LinkRow], notes: Sequence[NoteRow], dependents: int) -> Record:
+def _refused_blockers(call: Call) -> Pairs:
+    """Each task with its blocker, where just one of the two is an epic."""
+    source, target = TaskRow.alias(), TaskRow.alias()
+    across = (
+        LinkRow.select(LinkRow.source, LinkRow.target)
+        .join_from(LinkRow, source, on=LinkRow.source == source.id)
+        .join_from(LinkRow, target, on=LinkRow.target == target.id)
+        .where(LinkRow.type == "blocks", (source.type == "epic") != (target.type == "epic"))
+    )
+    return set(call.store.tuples(across))
+
+
+def _issue(
+    row: TaskRow, links: Sequence[LinkRow], notes: Sequence[NoteRow], dependents: int, refused: Pairs
+) -> Record:
     unread, kept = _split(row.extra)
     title = row.title if row.title.strip() else _UNTITLED
     plain = {"id": row.id, "title": title, "issue_type": row.type, "assignee": row.assignee}
@@ -87,9 +111,16 @@ def _issue(row: TaskRow, links: Sequence[LinkRow], notes: Sequence[NoteRow], dep
     issue |= {
         "parent": kept.get("parent") if is_untouched or kept.get("parent") == row.parent else None,
         "labels": row.labels,
-        "dependencies": _dependencies(row, kept, links),
+        "dependencies": [
+            overflow.as_related(edge)
+            if edge.get("type") == "blocks" and (row.id, edge["depends_on_id"]) in refused
+            else edge
+            for edge in _dependencies(row, kept, links)
+        ],
         "comments": comments,
-        "dependency_count": sum(link.type == "blocks" for link in links),
+        "dependency_count": sum(
+            link.type == "blocks" and (row.id, link.target) not in refused for link in links
+        ),
         "dependent_count": dependents,
         "comment_count": len(comments),
     }
