@@ -57,3 +57,4 @@ def test_read_only_offers_and_takes_no_write(person, spawn):
     assert "read-only" in mcp("create", title="Other", fails=True)
     assert len(mcp("list").splitlines()) == 1
     assert name_in(mcp("prime")) == "amber"
+    assert mcp("prime").endswith('## Reading more\n- To read any record in full: show(id="ID")')

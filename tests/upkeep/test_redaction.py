@@ -5,14 +5,24 @@ from itertools import permutations
 import pytest
 
 from tests.db.clones import clone, foreign_line
-from tests.support import Clock
+from tests.support import Clock, waypost
 from tests.upkeep.harm import ask, files_holding
 from waypost.db import journal, redaction
 from waypost.db.events import Event, imported
 from waypost.db.store import Store
 from waypost.errors import Outdated
 from waypost.exchange import ingest
-from waypost.operations import documents, knowledge, queries, redacting, tasks, undo, verdicts
+from waypost.operations import (
+    claims,
+    documents,
+    handoffs,
+    knowledge,
+    queries,
+    redacting,
+    tasks,
+    undo,
+    verdicts,
+)
 from waypost.session import Session
 from waypost.views import listing
 
@@ -292,3 +302,14 @@ def test_marks_of_any_shape_apply_without_failing(pair, odd):
     for fields in ({"title": "Other"}, {"redacted": True}):
         ann.run(ingest.take, [foreign_line("task", task, fields, **marks)])
     assert ann.tables() == ann.rebuilt()
+
+
+@pytest.mark.parametrize("with_claim", [True, False])
+def test_a_checkpoint_that_kept_the_next_step_is_named(person, agent, with_claim):
+    amber = agent("amber")
+    if with_claim:
+        amber.run(claims.claim, person.run(tasks.create, "Add VAT").id)
+    first = amber.run(handoffs.checkpoint, done="Routes", next=WORD)
+    second = amber.run(handoffs.checkpoint, done="Forms")
+    assert second.id in person.run(redacting.redact, first.id).not_cleaned[0]
+    assert "Done before" not in waypost("prime", "--as", "amber").stdout

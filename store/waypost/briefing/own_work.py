@@ -9,7 +9,7 @@ from waypost.briefing.budget import Entry, Need, spelled
 from waypost.callers import presence
 from waypost.db import activity, queries
 from waypost.db.call import Call
-from waypost.db.events import Event
+from waypost.db.events import BLANK, Event
 from waypost.db.merge import STATE
 from waypost.db.tables import TaskRow
 from waypost.hints import Hint
@@ -130,8 +130,9 @@ def checkpoint(
             yield Entry(field(signed, text), Need.VITAL)
             yield Entry(field("Since then", since), Need.RESUMING)
         elif label == "Done before":
-            older += 1
-            yield _prose(label, one_line(text, _SHORT), Need.BINDING if older <= _DONE else Need.SPARE)
+            if text != BLANK:
+                older += 1
+                yield _prose(label, one_line(text, _SHORT), Need.BINDING if older <= _DONE else Need.SPARE)
         elif label != "For":  # the task's own line says whom it is reserved for
             yield _prose("Uncommitted then" if label == "Uncommitted" else label, text, Need.RESUMING)
 

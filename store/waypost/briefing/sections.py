@@ -29,19 +29,20 @@ _BYTES_AN_ENTRY = 200
 _SAID_WHOLE = ("question", "decision", "invariant")  # news of these is about the whole record
 
 _WHEN = "FUTURE TASKS THAT NEED IT, IN THEIR OWN WORDS"
+# A purpose that begins with "or" continues the line before it.
 _HOW_TO_RECORD = (
     Hint("before you start", "claim", "ID"),
-    Hint("or take the next ready task", "claim", next=True),
-    Hint("after each step", "checkpoint", "ID", done="TEXT", next="TEXT"),
-    Hint("when it is done", "close", "ID", reason="TEXT"),
-    Hint("if you stop before it is done", "handoff", "ID", done="TEXT", next="TEXT", tried="TEXT"),
+    Hint("or", "claim", next=True),
+    Hint("after each step", "checkpoint", done="TEXT", next="TEXT"),
+    Hint("when it is done", "close", reason="TEXT"),
+    Hint("or, for a review,", "submit", done="TEXT"),
+    Hint("if you stop before it is done", "handoff", done="TEXT", next="TEXT", tried="TEXT"),
     Hint("for a choice", "decide", "CHOICE", why="TEXT", rejected="OPTION: why not", when=_WHEN),
     Hint("for work that you find", "create", "TITLE", deps="discovered-from:ID"),
     Hint("for a lasting fact", "remember", "TEXT", path="GLOB", when="LIKEWISE"),
     Hint("if a stale one still holds", "confirm", "ID"),
     Hint("to record a test run", "verify", "ID", "COMMAND"),
     Hint("to tick a criterion", "check", "ID", "N"),
-    Hint("to have it reviewed", "submit", "ID", done="TEXT"),
     Hint("when only the person can say", "ask", "TEXT", option="CHOICE", hold=True),
     Hint("to read any record in full", "show", "ID"),
 )
@@ -190,9 +191,16 @@ def ready(call: Call, focus: Sequence[Task], now: datetime) -> Section:
 
 def how_to_record(call: Call, *, as_helper: bool = False) -> Section:
     hints = _HOW_TO_HELP if as_helper else _HOW_TO_RECORD
-    ways = ((hint.purpose.capitalize(), call.wording(hint)) for hint in hints)
-    text = "\n".join(f"- {when}: {way.strip('`')}" for when, way in ways if way)
-    return Section("how_to_record", "## Record as you work", None, "", [Entry(text, Need.USEFUL)])
+    ways = [(hint, way.strip("`")) for hint in hints if (way := call.wording(hint))]
+    text = "".join(
+        f" {hint.purpose} {way}"
+        if hint.purpose.startswith("or")
+        else f"\n- {hint.purpose.capitalize()}: {way}"
+        for hint, way in ways
+    )
+    only_reads = all(hint.operation == "show" for hint, _ in ways)
+    heading = "## Reading more" if only_reads else "## Record as you work"
+    return Section("how_to_record", heading, None, "", [Entry(text.strip(), Need.USEFUL)])
 
 
 def _ranked(
