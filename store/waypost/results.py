@@ -249,6 +249,7 @@ class Review(Frozen):
     record: Task
     handover: Checkpoint | None  # the submission or handoff; for work in progress, its checkpoint
     attempts: tuple[Checkpoint, ...]  # earlier handoffs that say what was tried
+    documents: tuple[Document, ...]  # its own and its ancestors'
     decisions: tuple[Decision, ...]
     discovered: tuple[Link, ...]
     questions: tuple[Question, ...]

@@ -1,4 +1,4 @@
-from waypost.operations import claims, tasks
+from waypost.operations import claims, documents, tasks
 from waypost.work import lookup
 
 
@@ -100,3 +100,30 @@ def test_a_cut_list_gives_the_true_total(amber, person):
         *shown, last = amber(tool).splitlines()
         assert (len(shown), last.startswith("Showing 50 of 233")) == (50, True)
         assert len(amber(tool, limit=0).splitlines()) == 233
+
+
+def test_tools_with_no_id_act_on_the_only_claim(amber, person):
+    task, other = amber.make("Passkey login"), amber.make("Other")
+    assert "no claim" in amber("note", text="Early", fails=True)
+    amber("claim", id=task)
+    amber("note", text="Safari differs")
+    amber("checkpoint", done="Routes")
+    amber("decide", choice="Keep the cookie", why="Pinned")
+    amber("handoff", done="Forms", next="Test it")
+    shown = amber("show", id=task)
+    assert all(text in shown for text in ("Safari differs", "Keep the cookie", "Test it"))
+
+    amber("claim", id=task)
+    amber("claim", id=other)
+    refusal = amber("close", reason="Shipped", fails=True)
+    assert task in refusal and other in refusal
+    amber("close", id=other, reason="Shipped")
+    amber("close", reason="Shipped")
+    assert person.run(lookup.task, task).status == "closed"
+
+
+def test_a_review_names_the_documents_to_read(amber, person):
+    epic = amber.make("Sign-in", type="epic")
+    task = amber.make("Passkey login", parent=epic)
+    document = person.run(documents.add, "Contract", text="# One", tasks=[epic]).id
+    assert document in amber("show", id=task, view="review").split("Read first")[1]

@@ -6,7 +6,7 @@ import shlex
 from contextlib import chdir, redirect_stdout
 from pathlib import Path
 
-from tests.support import commit, git
+from tests.support import commit, git, waypost
 from waypost_tui.launch import root
 
 _BEADS = {
@@ -135,6 +135,10 @@ def _supervise(run, repo, step):
     run(f"answer {question} 2 --decide")
     memo = run.id("tell amber 'Main is frozen'")
     commit(repo, {"src/auth.py": "policies\n"}, "Use policies")
+    _leave_a_trail(repo)
+    run(f"show {step}")
+    run(f"agents --task {step}")
+    run("agents")
     run(f"verify {step} --as amber -- false", code=1)
     verification = run.id(f"verify {step} --as amber -- true")
     run(f"check {step} 1 --as amber")
@@ -152,6 +156,21 @@ def _supervise(run, repo, step):
     run("ask 'Which region?' --as birch")
     run("inbox --clear")
     return [question, memo, verification, submission]
+
+
+def _leave_a_trail(repo):
+    todos = [{"content": "Add the tables", "status": "pending"}]
+    for stage, given in (
+        ("prompt", {"prompt": "Move to policies"}),
+        ("tool", {"tool_name": "Edit", "tool_input": {"file_path": str(repo / "src/auth.py")}}),
+        ("tool", {"tool_name": "TodoWrite", "tool_input": {"todos": todos}}),
+        (
+            "tool",
+            {"tool_name": "Bash", "tool_input": {"command": "pytest"}, "error": "Exit code 1\n1 failed"},
+        ),
+    ):
+        payload = json.dumps(given | {"session_id": "tour", "cwd": str(repo)})
+        waypost("hook", stage, "--host", "claude", "--as", "amber", input=payload, cwd=repo)
 
 
 def _share(run, repo, task):

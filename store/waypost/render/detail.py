@@ -81,7 +81,6 @@ def sheet(
 
 def review_sheet(
     work: Review,
-    documents: Sequence[Document],
     changed: Changes | None,
     now: datetime,
     most_files: int = 200,
@@ -97,7 +96,7 @@ def review_sheet(
         Section("checkpoint", "", tasks.checkpoint_lines(point, with_git=False) if point else ()),
         *_attempts(work.attempts, now),
         *_evidence(task, work.verifications, now),
-        _reading(task, documents, now),
+        _reading(task, work.documents, now),
         _untitled(
             "links", *_decided(work.decisions, now), *(tasks.mention(one, now) for one in work.discovered)
         ),

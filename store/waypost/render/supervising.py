@@ -58,7 +58,7 @@ def review(
     from waypost.render.detail import review_sheet
 
     most_files = max(limit, _MOST_FILES) if limit else len(changes.files)
-    return sheet_text(work.record.id, review_sheet(work, (), changes, now, most_files, limit), wording)
+    return sheet_text(work.record.id, review_sheet(work, changes, now, most_files, limit), wording)
 
 
 def diff(found: Diff) -> str:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from waypost.db import rows
 from waypost.db.call import Call, reading
 from waypost.db.tables import CheckpointRow, DecisionRow, KnowledgeRow
-from waypost.knowledge import decisions, staleness, standing
+from waypost.knowledge import decisions, documents, staleness, standing
 from waypost.records import Commit, Page
 from waypost.results import Changes, Diff, EarlierWork, FileChange, Flagged, Review
 from waypost.system import git
@@ -43,15 +43,18 @@ def review(call: Call, task_id: str, limit: int = 0) -> Review:
     attempts, more_attempts = task_records.latest_attempts(call, task.id, limit)
     questions, more_questions = task_records.latest_questions(call, task.id, limit)
     discovered = [link for link in task_records.links_around(call, task) if link.relation == "discovered"]
+    to_read = documents.on(call, task.id)
     return Review(
         record=task,
         handover=point,
         attempts=tuple(one for one in attempts if not point or one.id != point.id),
+        documents=to_read[: limit or None],
         decisions=tuple(decisions.records(call, found[-limit:])),
         discovered=tuple(discovered[-limit:]),
         questions=questions,
         left_out=rows.left_out(
             attempts=more_attempts,
+            documents=limit and len(to_read) - limit,
             decisions=limit and len(found) - limit,
             discovered=limit and len(discovered) - limit,
             questions=more_questions,

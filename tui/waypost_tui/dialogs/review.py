@@ -10,7 +10,7 @@ from textual.content import Content
 
 from waypost import results
 from waypost.errors import WaypostError
-from waypost.operations import documents, queries, supervision
+from waypost.operations import queries, supervision
 from waypost.records import Checkpoint, Task
 from waypost.session import Session
 from waypost.util.text import one_line
@@ -115,10 +115,9 @@ class ReviewDialog(Dialog[str | None]):
         store, task = self._ctx.store, self._task_id
         with self._ctx.reporting_errors():
             work = await store.run(supervision.review, task, limit=queries.SHOWN_ON_SCREEN, fresh=False)
-            to_read = await store.run(documents.on, task)
             self._has_criteria = bool(work.record.acceptance)
             self._show()
-            self._summary.write(describe_review(work, to_read, self._changed, self._ctx.now()))
+            self._summary.write(describe_review(work, self._changed, self._ctx.now()))
             if self._changed is None:
                 self._changed = await store.read_slowly(
                     lambda session: session.run(supervision.changes, task)

@@ -1,11 +1,11 @@
 """Draws the sections that `waypost.render.detail` builds for a record or a review, as paragraphs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from waypost.hints import as_command
 from waypost.operations.queries import SHOWN_ON_SCREEN
-from waypost.records import Document, Stored
+from waypost.records import Stored
 from waypost.render import detail as sheets
 from waypost.render.spans import NOTHING, Line, Section, Sheet, dotted
 from waypost.results import Changes, DecisionOnTask, Detail, DocumentDetail, InboxItem, OnTask, Review
@@ -33,10 +33,8 @@ def describe(detail: Detail, now: datetime) -> tuple[Paragraph, ...]:
     return tuple(_sheet(sheets.sheet(detail, now, about, limit=SHOWN_ON_SCREEN)))
 
 
-def describe_review(
-    work: Review, to_read: Sequence[Document], changed: Changes | None, now: datetime
-) -> Iterator[Paragraph]:
-    return _sheet(sheets.review_sheet(work, to_read, changed, now, limit=SHOWN_ON_SCREEN))
+def describe_review(work: Review, changed: Changes | None, now: datetime) -> Iterator[Paragraph]:
+    return _sheet(sheets.review_sheet(work, changed, now, limit=SHOWN_ON_SCREEN))
 
 
 def rest(detail: Detail) -> tuple[Part, ...]:
