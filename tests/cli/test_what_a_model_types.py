@@ -125,3 +125,8 @@ def test_columns_line_up_only_when_asked():
     assert paint.finish(text) == "a  日本語  x\n  under\nbbb  e\u0301  y"
     assert paint.finish(columns.aligned(text, 80)) == "a    日本語  x\n  under\nbbb  e\u0301       y"
     assert paint.finish(columns.aligned(text, 10)).endswith("bbb  e\u0301  y")
+
+
+def test_a_reason_in_place_of_the_id_is_pointed_to_its_flag(cli):
+    claimed(cli, "Login")
+    assert "`waypost close --reason TEXT`" in cli("close", "Fixed the bug", "--as", "amber").err

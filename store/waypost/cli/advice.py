@@ -41,7 +41,7 @@ _TASK_FIELDS = {
 _LISTS = {
     **dict.fromkeys(("-s", "--sort"), _FIXED_ORDER),
     **dict.fromkeys(("-u", "--unassigned", "--label-any", "--exclude-label"), _FILTERS),
-    "--explain": "`waypost blocked` says why work is held.",
+    "--explain": "`waypost blocked` says why work is blocked.",
 }
 _WORDS = {
     "create": _TASK_FIELDS | {"--id": "Ids are random. `waypost import` keeps those of another tracker."},

@@ -43,7 +43,8 @@ class Command(click.Command):
             # The store finds no record with an empty id, and says so with the exit code for that.
             is_id = one.required and one.metavar in ("ID", "ID...")
             if not (is_id or isinstance(one, MayBeEmpty | Verbatim)):
-                limits.filled(values, f"value of {label}" if is_option else label.strip("[].").lower())
+                noun = label.strip("[].").lower().removesuffix("s")  # WORDS
+                limits.filled(values, f"value of {label}" if is_option else noun)
             if is_option and not one.multiple and len(set(values)) > 1:
                 raise BadInput(f"{label} takes one value, and was given {len(set(values))}. Give it once.")
 

@@ -51,7 +51,7 @@ def ready(door: Door, limit: int, claim: bool, **given: Any) -> None:
 @command("waypost blocked")
 @filters
 def blocked(door: Door, limit: int, **given: Any) -> None:
-    """List the work that is held, and why."""
+    """List the work that is blocked or deferred, and why."""
     page = door.run(queries.blocked, wanted(given), limit)
     records = tuple(one.record for one in page.items)
     door.say(page, lambda: tasks.held(page, door.now, door.run(queries.not_work, records)))

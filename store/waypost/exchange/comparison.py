@@ -20,7 +20,7 @@ Values = Mapping[str, Any]
 # A task's start or finish, as in work/cycles.py.
 Moment = tuple[str, bool]
 _MISSING = Topic("missing_target", "Links to an id that is not here were kept, and hold nothing")
-_LOOP = Topic("loop", "Tasks that wait on each other in a loop stay held until a link is removed")
+_LOOP = Topic("loop", "Tasks that wait on each other in a loop stay blocked until a link is removed")
 # Links before tasks, so that an agent at work meanwhile is not offered a task whose links are still to come.
 _WRITING_ORDER = {LinkRow.kind: 0, TaskRow.kind: 1}
 _DELETED = Topic("deleted", "Tasks that were deleted at the source stay deleted", skipped=True)

@@ -86,7 +86,7 @@ def list_(
     since: Annotated[str | None, about("With activity: 2h, yesterday or a date")] = None,
     limit: Limit = DEFAULT_LIMIT,
 ) -> str:
-    """List one kind: unfinished tasks, held ones with why (blocked), records whose files have changed
+    """List one kind: unfinished tasks, blocked ones with why, records whose files have changed
     (stale), what waits for the person (inbox) and more. Activity's words take by:NAME kind:KIND task:ID."""
     terms, now = tuple(words.split()), door.now
     wanted = TaskFilter(

@@ -97,6 +97,9 @@ def close(
         raise BadInput("Name at least one task to close.")
     late = messages.keeping_late_text(call, "close", reason=reason)
     with reminding(call, task_ids), late, call.writing(with_checkout=True):
+        for given in () if reason else task_ids:
+            if len(given.split()) > 1 and not rows.find(call, TaskRow, given):
+                raise rows.missing("task", given, Hint("give it as the reason", "close", reason="TEXT"))
         closing = {row.id: row for row in (lookup.require(call, task_id) for task_id in task_ids)}
         for row in closing.values():
             ownership.require_authority(call, row)

@@ -48,7 +48,7 @@ def checked(task: Task) -> str:
 
 
 def asked(question: Question) -> str:
-    holds = f" {question.task} is held until then." if question.hold else ""
+    holds = f" {question.task} is blocked until then." if question.hold else ""
     return f"Asked {accent(question.id)}. The answer will come as news.{holds}"
 
 

@@ -57,7 +57,7 @@ def state_text(task: Task, now: datetime, *, with_blockers: bool = True) -> str:
         task.deferred_until and f"until {local(task.deferred_until)}",
         task.claim and holder(task.claim, now),
         blockers and f"waits on {', '.join(blockers[:3])}{' …' * (len(blockers) > 3)}",
-        task.held and task.status in ("open", "in_progress") and not task.blocked_by and "held",
+        task.held and task.status in ("open", "in_progress") and not task.blocked_by and "blocked",
         task.handed_off_by and f"from {task.handed_off_by}",
         task.reserved_for and f"for {task.reserved_for}",
         by=", ",
@@ -77,7 +77,7 @@ def held(page: Page[Held], now: datetime, marks: Mapping[str, str]) -> str:
             *(faint(f"  {reason}") for reason in one.why_not_ready),
         )
 
-    return listed(page, with_reasons, "Nothing is held.")
+    return listed(page, with_reasons, "Nothing is blocked.")
 
 
 def state_of(task: Task) -> str:

@@ -32,7 +32,7 @@ def plan_row(plan: Plan, now: datetime) -> Row:
     elif plan.complete:
         word, role = plans.COMPLETE, "success"
     elif plan.held:
-        word, role = "held", tone("blocked")
+        word, role = "blocked", tone("blocked")
     lead: Spans = (*_bar(plan, 8), (f"{count}  ", "muted"))
     return Row(lead, title + run, (), (f"{word} {age(plan.created_at, now):>4}", role))
 
@@ -52,7 +52,7 @@ def summary(detail: PlanDetail, steps: Mapping[str, Step]) -> list[Spans]:
         hint = "" if plan.status == "closed" else "  Close the plan too, if its goal is met."
         return [(*progress, (hint, "muted"))]
     ready = detail.ready_steps
-    nothing: Spans = (("nothing; the plan itself is held" if plan.held else "nothing", "muted"),)
+    nothing: Spans = (("nothing; the plan itself is blocked" if plan.held else "nothing", "muted"),)
     no_chain: Spans = (("none: no unfinished step follows another", "muted"),)
     return [
         progress,

@@ -139,7 +139,7 @@ def _task_state(task: Task, now: datetime, asked: bool) -> tuple[Span, str]:
     if task.held and task.status == "blocked":
         return STATES["blocked"], one_line(task.reason or "blocked", 28)
     if task.held:
-        other = "asked" if asked else "parent is held"
+        other = "asked" if asked else "parent is blocked"
         return STATES["blocked"], f"waits on {len(task.blocked_by)}" if task.blocked_by else other
     if task.claim:
         return CLAIM_STATES[task.claim.state], one_line(task.claim.holder, 20)
