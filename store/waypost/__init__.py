@@ -12,6 +12,7 @@ __all__ = [
     "Criterion",
     "Decision",
     "Document",
+    "Governing",
     "Hit",
     "Invariant",
     "Memo",
@@ -20,6 +21,7 @@ __all__ = [
     "NoStore",
     "NotFound",
     "Note",
+    "Origin",
     "Outdated",
     "Page",
     "Proposal",
@@ -31,6 +33,7 @@ __all__ = [
     "Task",
     "Verification",
     "WaypostError",
+    "Why",
     "__version__",
 ]
 
@@ -68,7 +71,7 @@ if TYPE_CHECKING:
         Task,
         Verification,
     )
-    from waypost.results import Hit
+    from waypost.results import Governing, Hit, Origin, Why
 else:
 
     def __getattr__(name):

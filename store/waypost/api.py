@@ -22,6 +22,7 @@ from waypost.operations import (
     queries,
     status,
     tasks,
+    why,
 )
 from waypost.operations.queries import TaskFilter
 from waypost.records import (
@@ -40,7 +41,7 @@ from waypost.records import (
     Task,
     Verification,
 )
-from waypost.results import Hit
+from waypost.results import Hit, Why
 from waypost.session import Arguments, Operation, Result, Session
 
 
@@ -122,6 +123,10 @@ class Agent:
     def search(self, query: str, *, limit: int = 20) -> Page[Hit]:
         """The records of any kind that match the query, best first."""
         return self._run(queries.search, query, limit)
+
+    def why(self, path: str, *, limit: int = why.SHOWN) -> Why:
+        """What governs `PATH`, `PATH:LINE` or `PATH:LINE-END`, and the tasks that wrote it."""
+        return self._run(why.why, path, limit)
 
     def create(
         self,

@@ -150,6 +150,8 @@ def _supervise(run, repo, step):
     run(f"review {step} --diff")
     run("inbox")
     run(f"approve {step}")
+    run("why src/auth.py")
+    run("why src/auth.py:1")
     commit(repo, {"src/auth.py": "policies and scopes\n"}, "Add scopes")
     assert run("stale")["items"]
     run("confirm db")

@@ -130,7 +130,13 @@ class Workstation(App[int]):
         from waypost_tui.dialogs.search import SearchDialog
 
         if isinstance(self.screen, TabScreen):
-            await self.push_screen(SearchDialog(self.screen.ctx, self.screen.go_to))
+            await self.push_screen(SearchDialog(self.screen.ctx, self.screen.go_to, self._open_why))
+
+    async def _open_why(self, path: str) -> None:
+        from waypost_tui.screens.why_page import WhyPage
+
+        if isinstance(self.screen, TabScreen):
+            await self.push_screen(WhyPage(self.screen.ctx, self.screen.tab_title, path))
 
     async def _open_page(self, record: Stored) -> None:
         from waypost_tui.screens.record_page import RecordPage

@@ -122,6 +122,21 @@ def search(door: Door, words: tuple[str, ...], kind: str | None, limit: int) -> 
     door.say_list(door.run(queries.search, " ".join(words), limit, kind=kind), hit, "Nothing matches.")
 
 
+@command("waypost why src/auth.py", "waypost why src/auth.py:40-52")
+@click.argument("path", metavar="PATH[:LINE]")
+@click.option(
+    "-n", "--limit", type=int, metavar="N", help="Show at most N of each list; 0 shows all. Default: 10."
+)
+def why(door: Door, path: str, limit: int | None) -> None:
+    """Show what governs a file, and the task that wrote a line."""
+    from waypost.operations.why import SHOWN, why
+    from waypost.render.why import text
+
+    most = SHOWN if limit is None else limit
+    found = door.run(why, path, most)
+    door.say(found, lambda: text(found, door.now, most))
+
+
 @command("waypost activity --since 2h --by amber")
 @click.option("--since", metavar="WHEN", help="2h, yesterday, or a date or time.")
 @options.many("--by", metavar="NAME", help="Only this agent or person.")

@@ -11,7 +11,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         **dict.fromkeys(("prime", "mcp", "hook"), "agents"),
     },
     "Find work": dict.fromkeys(
-        ("ready", "blocked", "list", "show", "search", "history", "activity"), "finding"
+        ("ready", "blocked", "list", "show", "search", "why", "history", "activity"), "finding"
     ),
     "Do work": {
         **dict.fromkeys(

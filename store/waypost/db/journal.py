@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from waypost import limits
-from waypost.db import clocks, folds, holds, posts, redaction, search_index
+from waypost.db import clocks, commit_index, folds, holds, posts, redaction, search_index
 from waypost.db.events import Event
 from waypost.db.merge import Merged, advance, merge
 from waypost.db.projection import project
@@ -53,6 +53,7 @@ def append(store: Store, draft: Event) -> Event:
     )
     _insert(store, event, limits.event(event.encode()))
     clocks.note(store, [event])
+    commit_index.note(store, [event])
     merged: Merged | None
     if folded:
         merged = advance(folded, event)
@@ -118,6 +119,7 @@ def _insert(store: Store, event: Event, line: str) -> bool:
 def _remerge(store: Store, records: Iterable[tuple[str, str]], new: Sequence[Event] = ()) -> None:
     histories = {key: events_of(store, *key) for key in records}
     clocks.note(store, new or chain.from_iterable(histories.values()))
+    commit_index.note(store, new or chain.from_iterable(histories.values()))
     _apply(store, {key: _merge_whole(store, events) for key, events in histories.items()}, new)
 
 

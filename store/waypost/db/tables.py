@@ -467,6 +467,21 @@ class ThreadRow(Table):
         without_rowid = True
 
 
+class TaskCommitRow(Table):
+    """A commit, or a commit's mark, that a state of a task names. See commit_index.py."""
+
+    role = TextField()
+    name = TextField()
+    at = IntegerField()
+    task = TextField()
+
+    class Meta:
+        table_name = "task_commits"
+        primary_key = CompositeKey("role", "name", "at", "task")
+        without_rowid = True
+        indexes = ((("role", "at"), False),)
+
+
 RECORD_TABLES: dict[str, type[RecordRow]] = {
     table.kind: table
     for table in (
@@ -490,4 +505,5 @@ DERIVED_TABLES: tuple[type[Table], ...] = (
     AnchorRow,
     FoldRow,
     ThreadRow,
+    TaskCommitRow,
 )

@@ -8,12 +8,13 @@ from typing import Annotated, Any, Literal
 from waypost.errors import BadInput
 from waypost.mcp.door import Door
 from waypost.mcp.tool import DEFAULT_LIMIT, Limit, Number, Priorities, Texts, about, reads
-from waypost.operations import briefing, links, plans, queries, supervision
+from waypost.operations import briefing, links, plans, queries, supervision, why
 from waypost.operations import documents as stored
 from waypost.operations.queries import TaskFilter
 from waypost.records import STATUSES, Document
 from waypost.render import knowledge, paint, supervising, tasks
 from waypost.render import plans as rendered_plans
+from waypost.render import why as rendered_why
 from waypost.render.detail import change, detail
 from waypost.render.fitting import shortened
 from waypost.render.layout import lines, listed
@@ -158,13 +159,16 @@ def search(
 def show(
     door: Door,
     id: Annotated[str, about("Any record's id, or a memory's key")],
-    view: Literal["full", "history", "tree", "plan", "review", "diff"] = "full",
+    view: Literal["full", "history", "tree", "plan", "review", "diff", "why"] = "full",
     limit: Annotated[int | None, about("Of each list; 0 for all, and whole texts")] = None,
     revision: Annotated[Number | None, about("Of a document; with diff, the one to compare from")] = None,
 ) -> str:
     """Show one record, every change to it (history), all that a task waits on (tree), an epic's
     progress and graph (plan), submitted work with commits (review), or changes since the claim (diff).
-    A document's diff is its last edit."""
+    A document's diff is its last edit. why takes PATH[:LINE]: its rules, and the task that wrote it."""
+    if view == "why" or (view == "full" and _is_path(door, id)):
+        most = why.SHOWN if limit is None else limit
+        return rendered_why.text(door.run(why.why, id, most), door.now, most, door.wording)
     if limit is None:
         limit = queries.SHOWN if view in ("full", "review") else DEFAULT_LIMIT
     row = door.run(queries.record, id)
@@ -190,6 +194,11 @@ def show(
         door.remark(*found.remarks)
         return supervising.diff(replace(found, remarks=()))
     return detail(door.run(queries.show, id, limit=limit), door.now, door.wording, limit)
+
+
+def _is_path(door: Door, given: str) -> bool:
+    """Whether it names a file and no record. A model that leaves out the view still means `why`."""
+    return not door.run(supervision.ids_among, [given]) and door.run(why.is_path, given)
 
 
 TOOLS = (prime, ready, list_, search, show)

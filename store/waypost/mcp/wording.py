@@ -18,6 +18,7 @@ _OTHER_NAMES: dict[str, tuple[str, tuple[str, ...], dict[str, object]]] = {
     "doc list": ("list", ("words",), {"kind": "documents"}),
     "plan list": ("list", ("words",), {"kind": "plans"}),
     "history": ("show", ("id",), {"view": "history"}),
+    "why": ("show", ("id",), {"view": "why"}),
     "review": ("show", ("id",), {"view": "review"}),
     "dep tree": ("show", ("id",), {"view": "tree"}),
     "plan show": ("show", ("id",), {"view": "plan"}),

@@ -56,3 +56,15 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 def status_words(status: str) -> str:
     """A task's status as it completes "It is ...", such as "in progress"."""
     return "in review" if status == "review" else status.replace("_", " ")
+
+
+def line_numbers(numbers: list[int] | tuple[int, ...]) -> str:
+    """Numbers in order as "line 3" or "lines 3-5, 9". Only the first ten runs are named."""
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and number == runs[-1][-1] + 1:
+            runs[-1][1:] = [number]
+        else:
+            runs.append([number])
+    named = ", ".join("-".join(map(str, run)) for run in runs[:10]) + " and more" * (len(runs) > 10)
+    return f"line{'s' * (len(numbers) > 1)} {named}"

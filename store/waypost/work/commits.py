@@ -2,13 +2,12 @@
 
 from waypost.db import journal
 from waypost.db.call import Call
+from waypost.db.commit_index import MADE as MADE
 from waypost.db.local import AgentRow
 from waypost.db.merge import STATE, applicable
 from waypost.db.tables import TaskRow
 from waypost.system import git
 from waypost.util.times import SECOND
-
-MADE = "made"  # the key of a state that lists them, once the claim has ended
 
 
 def under_claim(call: Call, row: TaskRow) -> dict[str, str]:

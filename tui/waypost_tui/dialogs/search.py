@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from waypost import results
-from waypost.operations import queries, supervision
+from waypost.operations import queries, supervision, why
 from waypost.operations.queries import TaskFilter
 from waypost.records import Page
 from waypost.util.text import counted, one_line
@@ -26,7 +26,7 @@ _TIP = f"Narrow to tasks with {TASK_TERMS}"
 _TALL = 30
 
 
-class SearchDialog(Finder[None, results.Hit]):
+class SearchDialog(Finder[None, results.Hit | str]):
     DEFAULT_CSS = """
     SearchDialog OptionList {
         height: 1fr;
@@ -49,9 +49,14 @@ class SearchDialog(Finder[None, results.Hit]):
         Binding("escape", "cancel", "Cancel", id="search.cancel", priority=True),
     ]
 
-    def __init__(self, ctx: AppContext, go_to: Callable[[str, str], Awaitable[None]]) -> None:
-        super().__init__(Field("query", "Search", hint="Words from any record, or an id"))
-        self._ctx, self._go_to = ctx, go_to
+    def __init__(
+        self,
+        ctx: AppContext,
+        go_to: Callable[[str, str], Awaitable[None]],
+        explain: Callable[[str], Awaitable[None]],
+    ) -> None:
+        super().__init__(Field("query", "Search", hint="Words from any record, an id, or PATH:LINE"))
+        self._ctx, self._go_to, self._explain = ctx, go_to, explain
         self._status = Static(_TIP, markup=False, id="status")
 
     def compose(self) -> ComposeResult:
@@ -60,19 +65,30 @@ class SearchDialog(Finder[None, results.Hit]):
             yield from (self.words, self._status, self.options)
             yield key_line(("↑↓", "move"), ("enter", "open"), ("esc", "cancel"))
 
-    async def find(self, text: str) -> Found[results.Hit]:
+    async def find(self, text: str) -> Found[results.Hit | str]:
         if not text:
             return Found((), _TIP)
         page = await self._ctx.store.run(queries.search, text, _MOST, is_finished=False)
         words = TaskFilter.parse(text).words if page.items else ()
-        return Found([(hit, _option(hit, words)) for hit in page.items], _tally(page))
+        offers: list[tuple[results.Hit | str, Content]] = [(hit, _option(hit, words)) for hit in page.items]
+        is_there = await self._ctx.store.run(why.is_path, text)
+        if is_there or ("/" in text and " " not in text):
+            # A plain word that is also a folder's name is more likely a search.
+            offers.insert(0 if is_there and not text.isalnum() else len(offers), (text, _why_option(text)))
+        return Found(offers, _tally(page) if page.items or not offers else "")
 
     def remark(self, words: str) -> None:
         self._status.update(one_line(words, 300))
 
-    async def take(self, value: results.Hit) -> None:
+    async def take(self, value: results.Hit | str) -> None:
         self.finish(None)
-        await self._go_to(value.id, value.kind)
+        await (self._explain(value) if isinstance(value, str) else self._go_to(value.id, value.kind))
+
+
+def _why_option(path: str) -> Content:
+    said = "What governs it, and the task that wrote it"
+    head = ("why".ljust(_KIND_WIDTH), "$primary"), one_line(path)
+    return Content.assemble(*head, "\n" + " " * _KIND_WIDTH, (said, "$foreground 60%"))
 
 
 def _tally(page: Page[results.Hit]) -> str:

@@ -27,14 +27,14 @@ def describe(detail: Detail, now: datetime) -> tuple[Paragraph, ...]:
         # A long document goes on below its paragraphs, in place of its history.
         sheet.sections = [one for one in sheet.sections if one.name != "history" or not rest(detail)]
         return tuple(
-            _sheet(sheet, document=documents.opening(detail.text, detail.record.file, detail.problem))
+            draw_sheet(sheet, document=documents.opening(detail.text, detail.record.file, detail.problem))
         )
     about = [detail.task] if isinstance(detail, OnTask | DecisionOnTask) else []
-    return tuple(_sheet(sheets.sheet(detail, now, about, limit=SHOWN_ON_SCREEN)))
+    return tuple(draw_sheet(sheets.sheet(detail, now, about, limit=SHOWN_ON_SCREEN)))
 
 
 def describe_review(work: Review, changed: Changes | None, now: datetime) -> Iterator[Paragraph]:
-    return _sheet(sheets.review_sheet(work, changed, now, limit=SHOWN_ON_SCREEN))
+    return draw_sheet(sheets.review_sheet(work, changed, now, limit=SHOWN_ON_SCREEN))
 
 
 def rest(detail: Detail) -> tuple[Part, ...]:
@@ -56,7 +56,7 @@ def section(heading: str, body: Iterable[Paragraph], aside: Span = NOTHING) -> I
         yield from parts
 
 
-def _sheet(sheet: Sheet, **drawn: Iterable[Paragraph]) -> Iterator[Paragraph]:
+def draw_sheet(sheet: Sheet, **drawn: Iterable[Paragraph]) -> Iterator[Paragraph]:
     """`drawn` stands in for the sections of those names."""
     if sheet.title:
         yield Paragraph(((sheet.title, "strong"),))

@@ -61,6 +61,25 @@ class TabScreen(LiveScreen, inherit_bindings=False):
         if self.is_active:
             await self.ctx.open_page(record)
 
+    async def follow(self, ids: Sequence[str]) -> None:
+        """Offer these records, and show the chosen one."""
+        from waypost_tui.dialogs.picker import Choice, Picker
+
+        if not ids:
+            self.ctx.say(f"This names no other record. {self.ctx.own('s')} searches them all.", "warning")
+            return
+
+        async def find(text: str) -> list[Choice[results.Hit]]:
+            hits = await self.ctx.store.run(supervision.named, ids)
+            wanted = (hit for hit in hits if fold(text) in fold(f"{hit.id} {hit.kind} {hit.title}"))
+            return [Choice(hit, hit.title, hit.id if hit.kind == "task" else hit.kind) for hit in wanted]
+
+        async def chosen(choice: Choice[results.Hit] | None) -> None:
+            if choice:
+                await self.go_to(choice.value.id, choice.value.kind)
+
+        await self.app.push_screen(Picker("Follow", find), chosen)
+
     def redraw_header(self) -> None:
         self.header.refresh()
 
@@ -124,23 +143,7 @@ class RecordScreen(TabScreen):
     detail: DetailPane
 
     async def action_follow(self) -> None:
-        from waypost_tui.dialogs.picker import Choice, Picker
-
-        ids = self.detail.links
-        if not ids:
-            self.ctx.say(f"This names no other record. {self.ctx.own('s')} searches them all.", "warning")
-            return
-
-        async def find(text: str) -> list[Choice[results.Hit]]:
-            hits = await self.ctx.store.run(supervision.named, ids)
-            wanted = (hit for hit in hits if fold(text) in fold(f"{hit.id} {hit.kind} {hit.title}"))
-            return [Choice(hit, hit.title, hit.id if hit.kind == "task" else hit.kind) for hit in wanted]
-
-        async def chosen(choice: Choice[results.Hit] | None) -> None:
-            if choice:
-                await self.go_to(choice.value.id, choice.value.kind)
-
-        await self.app.push_screen(Picker("Follow", find), chosen)
+        await self.follow(self.detail.links)
 
     async def on_detail_pane_followed(self, event: DetailPane.Followed) -> None:
         await self.go_to(event.record_id)
@@ -183,7 +186,8 @@ class OverviewScreen(TabScreen):
     @on(events.Key)
     def explain_key(self, event: events.Key) -> None:
         # Not bindings, which help and the key reference would list as if they worked here.
-        if meant := next((one for one in _ON_A_RECORD if event.key in self.ctx.keys_for(one)), None):
+        idle = (one for one in _ON_A_RECORD if all(one not in own for own in self.KEY_SECTIONS.values()))
+        if meant := next((one for one in idle if event.key in self.ctx.keys_for(one)), None):
             self.ctx.say(f"“{meant.tooltip}” needs a record. {self.way_to_a_record()}", "warning")
 
     def key_sections(self) -> KeySections:
