@@ -1,3 +1,4 @@
+from tests.support import commit
 from waypost.operations import claims, documents, tasks
 from waypost.work import lookup
 
@@ -127,3 +128,13 @@ def test_a_review_names_the_documents_to_read(amber, person):
     task = amber.make("Passkey login", parent=epic)
     document = person.run(documents.add, "Contract", text="# One", tasks=[epic]).id
     assert document in amber("show", id=task, view="review").split("Read first")[1]
+
+
+def test_show_says_why_a_file_is_as_it_is(amber, repo):
+    task = amber.make("Keep carts")
+    commit(repo, {"cart.py": "KEEP_DAYS = 30\n"}, f"Store carts for {task}")
+    text = amber("show", id="cart.py:1", view="why")
+    assert f"Wrote line 1\n  Task: {task}" in text
+    assert amber("show", id="cart.py:1") == text
+    amber("remember", text="A key wins over a file", key="cart.py")
+    assert "A key wins over a file" in amber("show", id="cart.py")

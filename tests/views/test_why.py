@@ -165,7 +165,7 @@ def test_it_says_what_still_stands(repo, person, work):
     text = said(person, f"{CART}:10")
     for words in ("[superseded]", f"Now: {third.id}", "Withdrawn: Too often", "reopened, now open"):
         assert words in text
-    assert "before it was reopened" in text and "Use SQLite" not in text
+    assert "before it was reopened" in text and f"Now: {second.id}" not in text
 
 
 def test_the_most_specific_record_comes_first(repo, person, work):
