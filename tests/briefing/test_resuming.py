@@ -1,5 +1,6 @@
 """The briefing for work that has a past: git as of now, the trail's gist, and old checkpoints."""
 
+import re
 import subprocess
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from tests.hosts.test_hooks import hook, name_in
 from tests.support import commit, waypost, waypost_json, worktree
 from waypost.briefing.prime import on_claim, prime
-from waypost.operations import claims, handoffs, hooks, knowledge, messages, status, tasks
+from waypost.operations import claims, handoffs, hooks, knowledge, messages, status, tasks, trails
 from waypost.system import git
 
 
@@ -175,7 +176,7 @@ def test_no_checkpoint_outlives_its_work(person, agent, repo, task, closer):
     commit(repo, {"a": "1"}, "Other work")
     person.run(status.reopen, task)
     for text in (waypost("show", task).stdout.partition("History")[0], claim(amber, task)):
-        assert ("Task step" in text, "Done: Rates" in text) == (False, True)
+        assert "Task step" not in text and re.search(r"Done( \(.*\))?: Rates", text)
     assert "Other work" not in text_for(amber)
     assert amber.run(handoffs.checkpoint, task, done="More").next == ""
     amber.run(handoffs.checkpoint, task, next="New step")
@@ -237,3 +238,25 @@ def test_nothing_is_said_twice(person, agent, task, clock):
     assert not amber.news().items
     clock.advance(minutes=31)
     assert text_for(agent("birch")).count("task  VAT") == 1
+
+
+def test_a_checkpoint_with_no_next_step_is_dated_and_says_what_followed(agent, task, clock):
+    amber = agent("amber")
+    claim(amber, task)
+    amber.run(handoffs.checkpoint, done="Rates")
+    clock.advance(minutes=5)
+    amber.run(hooks.record, [edit("src/vat.py")])
+    assert "  Done (checkpoint by amber, 5m ago): Rates\n  Since then: 1 file edited" in text_for(amber)
+    assert "amber checkpointed, done: Rates" in waypost("history", task).stdout
+
+
+def test_a_handoff_does_not_repeat_the_trail_but_stands_in_for_it(person, agent, task):
+    amber = agent("amber")
+    claim(amber, task)
+    amber.run(hooks.record, [edit("src/vat.py"), ran("pytest -q", failed=True) | {"is_test": True}])
+    amber.run(handoffs.hand_off, done="Rates", next="Totals")
+    text = text_for(person, task=task)
+    assert (text.count("src/vat.py"), text.count("pytest -q"), "Last failure" in text) == (1, 1, True)
+    person.run(trails.clear)
+    text = text_for(person, task=task)
+    assert (text.count("src/vat.py"), text.count("pytest -q"), "Last test" in text) == (1, 1, True)

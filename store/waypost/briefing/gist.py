@@ -52,7 +52,7 @@ def entries(found: Sequence[Trail], now: datetime) -> Iterator[Entry]:
     # A subagent's report and todo list must not hide those of the agent that the person spoke to.
     leading = sorted(found, key=lambda one: not one.prompts)
     commands = sorted((run for one in found[::-1] for run in one.commands), key=lambda run: run.at)
-    failure = max((one.failure for one in found if one.failure), key=lambda run: run.at, default=None)
+    failure = last_failure(found)
     parts = [
         *(_failure(failure, commands, now) if failure else ()),
         *_said("Last message", [one.message for one in leading], 700, Need.RESUMING, now),
@@ -66,6 +66,10 @@ def entries(found: Sequence[Trail], now: datetime) -> Iterator[Entry]:
     for part in parts:
         part.under = top
     yield from (top, *parts) if parts else ()
+
+
+def last_failure(found: Sequence[Trail]) -> Run | None:
+    return max((one.failure for one in found if one.failure), key=lambda run: run.at, default=None)
 
 
 def since(found: Sequence[Trail], moment: datetime) -> str:

@@ -18,6 +18,7 @@ from waypost.records import Checkpoint, Task
 from waypost.render import tasks
 from waypost.render.layout import field, indented, joined, line_text, lines
 from waypost.render.spans import NOTHING
+from waypost.results import Trail
 from waypost.util.text import one_line
 from waypost.util.times import age, to_datetime
 from waypost.views import news, review, sentences
@@ -36,6 +37,7 @@ class _Past(NamedTuple):
     entries: Sequence[Entry] = ()
     since_checkpoint: str = ""
     worktrees: Collection[str | None] = ()  # those whose present state is told
+    repeats: Collection[str] = ()  # the labels of the checkpoint's lines that the trail says too
 
 
 def entries(call: Call, task: Task, now: datetime, *, with_git: bool, just_claimed: bool) -> Iterator[Entry]:
@@ -50,7 +52,7 @@ def entries(call: Call, task: Task, now: datetime, *, with_git: bool, just_claim
             Entry(f"  {one}", Need.RESUMING)
             for one in (() if just_claimed else frontier.unmerged_blockers(call, task.id))
         ),
-        *(checkpoint(call, point, now, past.since_checkpoint, past.worktrees) if point else ()),
+        *(checkpoint(call, point, now, past.since_checkpoint, past.worktrees, past.repeats) if point else ()),
         *_attempts(call, task, point),
         *_asked_for(task),
         *past.entries,
@@ -111,11 +113,25 @@ def _past(
     )
     since = point and joined(checkouts.since(state, point, base), gist.since(seen, point.created_at), by=", ")
     told = {one.worktree for one in earlier} | ({tree} if state.uncommitted is not None else set())
-    return _Past(found, since or "", told)
+    return _Past(found, since or "", told, [*_repeats(point, seen)] if point else ())
+
+
+def _repeats(point: Checkpoint, seen: Sequence[Trail]) -> Iterator[str]:
+    """A handoff takes its files and last test from the trail, so where that is told they are known."""
+    if set(point.edited_files) <= {file.path for one in seen for file in one.files}:
+        yield "Edited"
+    test, failure = point.last_test, gist.last_failure(seen)
+    if test and failure and test.failed and not test.edited_after and test.command == failure.command:
+        yield "Last test"
 
 
 def checkpoint(
-    call: Call, point: Checkpoint, now: datetime, since: str = "", told: Collection[str | None] = ()
+    call: Call,
+    point: Checkpoint,
+    now: datetime,
+    since: str = "",
+    told: Collection[str | None] = (),
+    repeats: Collection[str] = (),
 ) -> Iterator[Entry]:
     """`since` is what has happened since. What it says of a worktree in `told` is out of date."""
     before = task_records.done_before(call, point)
@@ -123,17 +139,21 @@ def checkpoint(
         point.worktree != call.worktree or point.branch == call.checkout().branch
     )
     older = 0
-    for line in tasks.checkpoint_lines(point, with_git=not is_told, done_before=before):
+    for place, line in enumerate(tasks.checkpoint_lines(point, with_git=not is_told, done_before=before)):
         label, text = line.label[0], line_text(line._replace(label=NOTHING))
-        if label == "Next":
+        if label == "Next" or (label == "Done" and not place):  # with no next step, Done bears the date
             signed = f"{label} ({point.type} by {point.author}, {age(point.created_at, now)} ago)"
-            yield Entry(field(signed, text), Need.VITAL)
+            yield (
+                Entry(field(signed, text), Need.VITAL)
+                if label == "Next"
+                else _prose(signed, text, Need.RESUMING)
+            )
             yield Entry(field("Since then", since), Need.RESUMING)
         elif label == "Done before":
             if text != BLANK:
                 older += 1
                 yield _prose(label, one_line(text, _SHORT), Need.BINDING if older <= _DONE else Need.SPARE)
-        elif label != "For":  # the task's own line says whom it is reserved for
+        elif label not in ("For", *repeats):  # the task's own line says whom it is reserved for
             yield _prose("Uncommitted then" if label == "Uncommitted" else label, text, Need.RESUMING)
 
 

@@ -48,7 +48,8 @@ _HOW_TO_RECORD = (
 )
 _HOW_TO_HELP = (
     Hint("for a finding", "note", "ID", "TEXT"),
-    *(hint for hint in _HOW_TO_RECORD if hint.operation in ("create", "remember", "show")),
+    Hint("for a lasting fact", "remember", "TEXT", path="GLOB", when=_WHEN),
+    *(hint for hint in _HOW_TO_RECORD if hint.operation in ("create", "show")),
 )
 
 
