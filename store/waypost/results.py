@@ -510,9 +510,21 @@ class Receipt(NamedTuple):
 
     own: int = 0  # the last post to this agent that it covered
     general: int = 0  # the last post to everyone
-    records: tuple[str, ...] = ()  # those told in full, not merely counted
+    records: tuple[str, ...] = ()  # those named, not merely counted
     as_of: int = 0
     briefed: bool = False
+    in_full: tuple[str, ...] = ()  # the records whose whole text it gave
+    last_event: int = 0  # the journal's end when they were read
+
+    def joined(self, other: "Receipt") -> "Receipt":
+        """This one, with the records of another that goes out in the same reply."""
+        first = min((one for one in (self, other) if one.records), key=lambda one: one.last_event, default=self)
+        return self._replace(
+            records=self.records + other.records,
+            in_full=self.in_full + other.in_full,
+            as_of=first.as_of,
+            last_event=first.last_event,
+        )
 
 
 class Delivery(NamedTuple):

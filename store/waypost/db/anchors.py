@@ -20,6 +20,8 @@ KINDS = ("decision", "invariant", "memory", "document")
 _IN_FORCE = """(kind != 'decision' OR NOT EXISTS (
     SELECT 1 FROM decisions WHERE supersedes = anchors.record AND NOT withdrawn
 ))"""
+_IS_NEW = """kind IN ('decision', 'memory')
+    AND NOT EXISTS (SELECT 1 FROM known WHERE context = ? AND known.record = anchors.record)"""
 _KEPT = "stem, pattern, clue, breadth, version"
 _LAST_CHARACTER = "\U0010ffff"
 
@@ -35,27 +37,27 @@ class Anchor:
         self.version = version  # of the record: a later change has a higher one
 
 
-def covering(sql: "Sql", files: "Iterable[str]") -> list[Anchor]:
+def covering(sql: "Sql", files: "Iterable[str]", *, new_to: str | None = None) -> list[Anchor]:
     """The anchors that cover these files: the most specific first, then those of records with few, then new.
 
-    A record comes once for each of its patterns and each file.
+    A record comes once for each of its patterns and each file. With `new_to`, they are only of the
+    decisions and memories which that context does not hold.
     """
-    found = [
-        anchor for file in dict.fromkeys(files) for anchor in _of(sql, file, patterns_covering(sql, file))
-    ]
+    found = [one for file in dict.fromkeys(files) for one in _covering(sql, file, new_to)]
     depths = {pattern: globs.specificity(pattern) for pattern in {one.pattern for one in found}}
     return sorted(found, key=lambda one: (-depths[one.pattern], one.breadth, -one.version))
 
 
-def patterns_covering(sql: "Sql", file: str) -> list[str]:
-    """The stored patterns that cover the file. A superseded decision's are among them."""
-    stems = globs.stems_above(file)
+def _covering(sql: "Sql", file: str, new_to: str | None) -> list[Anchor]:
+    stems = globs.stems_above(file.encode(errors="replace").decode())
     near = sql(
-        """SELECT DISTINCT pattern FROM anchors
-        WHERE stem IN (SELECT value FROM json_each(?)) AND instr(?, clue)""",
-        *(json.dumps(stems), stems[-1]),
-    )
-    return [pattern for (pattern,) in near.fetchall() if globs.matches(pattern, file)]
+        f"""SELECT pattern, kind, record, breadth, version FROM anchors
+        WHERE stem IN ({",".join("?" * len(stems))}) AND instr(?, clue)
+        AND {_IN_FORCE if new_to is None else f"CASE WHEN {_IS_NEW} THEN {_IN_FORCE} END"}""",
+        *(*stems, stems[-1], *([] if new_to is None else [new_to])),
+    ).fetchall()
+    covers = {pattern: globs.matches(pattern, file) for pattern in {row[0] for row in near}}
+    return [Anchor(file, *row) for row in near if covers[row[0]]]
 
 
 def overlapping(sql: "Sql", patterns: "Iterable[str]") -> dict[str, list[Anchor]]:

@@ -88,7 +88,7 @@ class NewsRow(Table):
 
 
 class DeliveryRow(Table):
-    """An agent was told of a record as it stood at the post `as_of`."""
+    """An agent was told of a record as it stood at the post `as_of`. These rows are never removed."""
 
     record = TextField()
     agent = TextField()
@@ -97,6 +97,18 @@ class DeliveryRow(Table):
     class Meta:
         table_name = "deliveries"
         primary_key = CompositeKey("record", "agent")
+
+
+class KnownRow(Table):
+    """An agent's present context holds all that the record now says. See deliveries.py."""
+
+    context = TextField()
+    record = TextField(index=True)
+
+    class Meta:
+        table_name = "known"
+        primary_key = CompositeKey("context", "record")
+        without_rowid = True
 
 
 class StaleRow(Table):
@@ -140,6 +152,7 @@ LOCAL_TABLES: tuple[type[Table], ...] = (
     HostSessionRow,
     NewsRow,
     DeliveryRow,
+    KnownRow,
     StaleRow,
     CommitRow,
     LocalValueRow,

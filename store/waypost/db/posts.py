@@ -5,10 +5,10 @@ The audience is settled as the event arrives, so that asking for news is one ind
 
 from collections.abc import Iterable, Sequence
 
-from waypost.db import leases
-from waypost.db.events import PERSON, Event, to_json
+from waypost.db import deliveries, leases
+from waypost.db.events import AGENT, PERSON, Event, to_json
 from waypost.db.store import Store
-from waypost.db.unheard import EVERYONE, has_stand_in
+from waypost.db.unheard import EVERYONE
 from waypost.errors import StoreError
 from waypost.records import ALL
 from waypost.results import Receipt
@@ -52,6 +52,9 @@ def post(
         # A `when` line, or its undoing, changes nothing that anyone must do.
         if event.action in _QUIET_ACTIONS or event.fields.keys() == {"when"}:
             continue
+        if is_in_full(event):
+            is_writer_here = is_local and event.actor_kind == AGENT
+            deliveries.rewritten(store.sql, event.record, event.actor if is_writer_here else None)
         if _concerns_everyone(event):
             posts.append((EVERYONE, event.actor, event.record, event.id))
         if (addressee := _addressee(store, event)) not in (None, event.actor):
@@ -69,6 +72,11 @@ def post(
     posts += [(holder, "", task, None) for task, holder in shifted if actors != {holder}]
     for one in posts:
         store.sql("INSERT INTO news (audience, actor, record, event) VALUES (?, ?, ?, ?)", *one)
+
+
+def is_in_full(event: Event) -> bool:
+    """Whether the event holds what a decision or a memory says."""
+    return deliveries.RECALLED.get(event.kind) in event.fields
 
 
 def _concerns_everyone(event: Event) -> bool:
@@ -95,18 +103,16 @@ def acknowledge(store: Store, name: str, receipt: Receipt) -> None:
         return
     try:
         with store.writing(durable=False, patience=leases.RENEWAL_PATIENCE_SECONDS):
-            if has_stand_in(store.sql, name):
+            context = deliveries.context_of(store.sql, name)
+            deliveries.deliver(store.sql, context, receipt.records, receipt.as_of)
+            deliveries.learn(store.sql, context, receipt.in_full, receipt.last_event)
+            if context != name:
                 return
             store.sql(
                 """UPDATE agents SET heard_own = max(heard_own, ?), heard_all = max(heard_all, ?),
                 owes_briefing = owes_briefing AND NOT ?, briefed = briefed OR ? WHERE name = ?""",
                 *(receipt.own, receipt.general, receipt.briefed, receipt.briefed, name),
             )
-            for record in receipt.records:
-                store.sql(
-                    "REPLACE INTO deliveries (record, agent, as_of) VALUES (?, ?, ?)",
-                    *(record, name, receipt.as_of),
-                )
             store.mark_changed()
     except StoreError:
         return  # the reply stands, and its news comes again

@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from peewee import fn
 
 from waypost.db import audit, journal, location, redaction, schema
-from waypost.db.local import AgentRow, DeliveryRow, HostSessionRow, LeaseRow, LocalValueRow, NewsRow
+from waypost.db.local import AgentRow, DeliveryRow, HostSessionRow, KnownRow, LeaseRow, LocalValueRow, NewsRow
 from waypost.db.lock import WriteLock
 from waypost.db.record_row import Table
 from waypost.db.store import PATIENCE_SECONDS, Store
@@ -98,6 +98,7 @@ def carry_over(current: Store, draft: Store) -> None:
     with draft.writing():
         for table in (AgentRow, HostSessionRow, DeliveryRow):
             copy_table(current, draft, table, "REPLACE")
+        draft.run(KnownRow.delete())  # the backup's records may say something else
         copy_table(current, draft, LeaseRow, "INSERT OR IGNORE")
     # Also of records that the draft lacks, which a sync or an import may bring back.
     journal.receive(draft, redaction.lines(current))

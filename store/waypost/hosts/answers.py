@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from waypost.errors import StoreError, WaypostError
 from waypost.hosts.hook_input import GEMINI_SUBAGENT_TOOL, Signal
-from waypost.operations import hooks, shell_commands
+from waypost.operations import hooks, recalling, shell_commands
 from waypost.render import paint, replies
 from waypost.session import Arrival, Receipt, Session
 
@@ -132,6 +132,8 @@ def _start(session: Session, signal: Signal) -> Said | None:
     if signal.source in ("compact", "clear"):
         session = _still_waiting(session)
     session.run(hooks.begin_turn)
+    if signal.source != "resume":
+        session.run(hooks.lose_context)
     if signal.takes_text:
         return _brief(session)
     session.run(hooks.owe_briefing)
@@ -144,14 +146,18 @@ def _prompt(session: Session, signal: Signal) -> Said | None:
 
 
 def _catch_up(session: Session, signal: Signal) -> Said | None:
-    """The briefing that is owed, or else news and reminders. They keep while they would not arrive."""
-    if session.run(hooks.has_stand_in) or not signal.takes_text:
+    """The briefing that is owed, or else news, reminders and records. They keep while they would not arrive."""
+    if not signal.takes_text:
         return None
+    if session.run(hooks.has_stand_in):
+        return session.run(recalling.recall, signal.files, signal.prompt, ())
     if session.run(hooks.is_owed_briefing):
         return _brief(session)
     delivery = session.news()
     reminders = [f"Waypost: {reminder}" for reminder in session.run(hooks.reminders)]
-    return "\n".join(filter(None, (replies.news(delivery.items), *reminders))), delivery.receipt
+    recalled, receipt = session.run(recalling.recall, signal.files, signal.prompt, delivery.receipt.in_full)
+    text = "\n".join(filter(None, (replies.news(delivery.items), *reminders, recalled)))
+    return text, delivery.receipt.joined(receipt)
 
 
 def _name_the_caller(session: Session, signal: Signal) -> None:
@@ -171,11 +177,15 @@ def _stand_in_returned(session: Session, signal: Signal) -> Said | None:
 
 
 def _owe_briefing(session: Session, _: Signal) -> None:
-    _still_waiting(session).run(hooks.owe_briefing)
+    session = _still_waiting(session)
+    session.run(hooks.lose_context)
+    session.run(hooks.owe_briefing)
 
 
 def _before_compaction(session: Session, _: Signal) -> None:
-    _still_waiting(session).run(hooks.set_compacting, True)
+    session = _still_waiting(session)
+    session.run(hooks.lose_context)  # a subagent has no start hook after it
+    session.run(hooks.set_compacting, True)
 
 
 def _helper_stopped(session: Session, signal: Signal) -> None:

@@ -8,7 +8,7 @@ import time
 
 from waypost import limits
 from waypost.errors import BadInput
-from waypost.hosts.observing import observe
+from waypost.hosts.observing import observe, touched
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,6 +84,11 @@ class Signal:
         self.seen = observe(stage, self._input, self.event)
         if stage == "prompt" and self.subagent:  # its parent wrote that, not the person
             self.seen.clear()
+        self.prompt: str = next((one["text"] for one in self.seen if one["kind"] == "prompt"), "")
+        self.files: list[str] = []
+        if stage == "tool":
+            self.files, edits = touched(self.tool, self.arguments, self.cwd, self.host)
+            self.seen[:0] = edits
 
     @property
     def waypost_command(self) -> str | None:

@@ -3,6 +3,8 @@
 The tool hook loads this, so it stays light, and reads only the ends of a long output.
 """
 
+import os
+
 from waypost.hosts import transcripts
 
 TYPE_CHECKING = False
@@ -14,7 +16,8 @@ if TYPE_CHECKING:
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "replace", "write_file", "StrReplace")
 _SHELLS = ("Bash", "Shell", "run_shell_command")
 _TODO_LISTS = ("TodoWrite", "update_plan", "write_todos")
-_PATCH_MARKS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+_READERS = ("Read", "NotebookRead", "ReadFile", "read_file", "read_many_files", "view_image", "Grep", "Delete")
+_MOST_TOUCHED = 40
 _TEST_RUNNERS = frozenset(
     ("pytest", "py.test", "unittest", "tox", "nox", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest")
 )
@@ -54,6 +57,34 @@ def observe(stage: str, given: "dict[str, Any]", event: str) -> "list[Observatio
     return _said("message", message[-_ENDING:] if stage == "stop" and is_own else "")
 
 
+def touched(tool: str, asked: "dict[str, Any]", cwd: str, host: str) -> "tuple[list[str], list[Observation]]":
+    """The files that a tool read or changed, and the edits of a shell command, which `observe` cannot see."""
+    edits = []
+    if tool in _SHELLS:
+        from waypost.hosts.shell_files import Touched
+
+        folder = _text(asked, "workdir", "dir_path", "directory", "working_directory", "cwd").replace("\0", "")
+        found = Touched(_text(asked, "command"), os.path.join(cwd, folder), may_have_moved=host == "claude")
+        files = sorted(found.files, key=lambda path: not found.files[path])
+        edits = [one | {"by_shell": True} for one in _edits([path for path in files if found.files[path]])]
+    elif tool == "apply_patch":
+        files = _patched(asked)
+    elif tool in _EDITORS or tool in _READERS:
+        many = asked.get("include", asked.get("paths"))
+        files = [_text(asked, "file_path", "notebook_path", "absolute_path", "target_file", "path")]
+        files += [one for one in many if isinstance(one, str)] if isinstance(many, list) else ()
+    else:
+        return [], []
+    named = [path for path in files[:_MOST_TOUCHED] if path.isprintable() and 0 < len(path) < 1000]
+    return [path for path in named if not os.path.isdir(os.path.join(cwd, path))], edits
+
+
+def _patched(asked: "dict[str, Any]") -> list[str]:
+    from waypost.hosts.shell_files import patched
+
+    return patched(_text(asked, "command"))
+
+
 def _of_tool(tool: str, asked: "dict[str, Any]", given: "dict[str, Any]") -> "list[Observation]":
     response = _part(given, "tool_response")
     if tool in _SHELLS:
@@ -63,8 +94,7 @@ def _of_tool(tool: str, asked: "dict[str, Any]", given: "dict[str, Any]") -> "li
     if tool in _EDITORS:
         return _edits([_text(asked, "file_path", "notebook_path", "path")])
     if tool == "apply_patch":
-        lines = _text(asked, "command").split("\n")
-        return _edits([line.partition(": ")[2].strip() for line in lines if line.startswith(_PATCH_MARKS)])
+        return _edits(_patched(asked))
     if tool in _TODO_LISTS and isinstance(todos := asked.get("todos", asked.get("plan")), list):
         items = [(_text(one, "content", "step", "description"), _text(one, "status")) for one in todos[:100]]
         return [{"kind": "todos", "items": [item for item in items if item[0]]}]

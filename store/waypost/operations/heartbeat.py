@@ -7,13 +7,15 @@ import os
 import sqlite3
 import time
 
-from waypost.db import leases, location, trail, unheard
+from waypost.db import deliveries, leases, location, trail, unheard
 from waypost.db.lock import WriteLock
 from waypost.errors import StoreBusy
 from waypost.system import gitdir
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from waypost.db.trail import Observation
 
 
@@ -22,23 +24,23 @@ def has_store(cwd: str) -> bool:
 
 
 def all_quiet(
-    cwd: str, host: str, session_id: str | None, subagent: str | None, seen: "list[Observation]"
+    cwd: str, host: str, session_id: str | None, subagent: str | None, seen: "list[Observation]", files: "Sequence[str]" = ()
 ) -> bool:
     """Renew the session's lease, and record what was `seen`, which is then emptied.
 
-    False when there is more to do than that.
+    False when there is more to do than that, as when a record on one of the `files` is new to the agent.
     """
     folder, exists = location.find(cwd, os.environ.get("WAYPOST_DIR"))
     if not exists:
         return True
     try:
-        return _all_quiet(folder, cwd, host, session_id, subagent, seen)
+        return _all_quiet(folder, cwd, host, session_id, subagent, seen, files)
     except (sqlite3.Error, OSError):
         return False  # the long way explains what is wrong
 
 
 def _all_quiet(
-    folder: str, cwd: str, host: str, session_id: str | None, subagent: str | None, seen: "list[Observation]"
+    folder: str, cwd: str, host: str, session_id: str | None, subagent: str | None, seen: "list[Observation]", files: "Sequence[str]"
 ) -> bool:
     connection = location.connect_bare(folder)
     if connection is None:
@@ -63,9 +65,32 @@ def _all_quiet(
             unheard.has_news(sql, me)
             or unheard.owes_briefing(sql, me)
             or leases.overdue_checkpoints(sql, me, now)
+            or (files and _has_records(sql, me, in_project(folder, cwd, files)))
         )
     finally:
         connection.close()
+
+
+def _has_records(sql: leases.Sql, name: str, paths: list[str]) -> bool:
+    if not paths or not deliveries.is_recalling(sql):
+        return False
+    from waypost.db import anchors
+
+    return bool(anchors.covering(sql, paths, new_to=deliveries.context_of(sql, name)))
+
+
+def in_project(folder: str, cwd: str, files: "Sequence[str]") -> list[str]:
+    """Those of the files that are the project's, each from the top of its own worktree."""
+    top = gitdir.find_worktree(cwd) or os.path.dirname(folder)
+    found = []
+    for file in files:
+        path = _resolved(os.path.join(cwd, file))
+        own = gitdir.find_worktree(os.path.dirname(path))
+        is_sibling = own and own != top and gitdir.common_git_dir(own) == gitdir.common_git_dir(top)
+        start = f"{own if is_sibling else top}{os.sep}"
+        if path.startswith(start):
+            found.append(path.removeprefix(start))
+    return found
 
 
 def record(
@@ -77,7 +102,9 @@ def record(
         top = gitdir.find_worktree(cwd) or os.path.dirname(folder)
         for observation in seen:
             if "path" in observation:
-                observation["path"] = _from_top(top, os.path.join(cwd, observation["path"]))
+                observation["path"] = _resolved(os.path.join(cwd, observation["path"])).removeprefix(top + os.sep)
+        # What a shell writes elsewhere is scratch.
+        seen[:] = [one for one in seen if not (one.get("by_shell") and os.path.isabs(one["path"]))]
         try:
             trail.record(folder, names[-1], task, gitdir.as_text(top), now, seen)
         except (StoreBusy, OSError):
@@ -85,9 +112,9 @@ def record(
     seen.clear()
 
 
-def _from_top(top: str, path: str) -> str:
+def _resolved(path: str) -> str:
     folder, name = os.path.split(os.path.normpath(path))
-    return os.path.join(os.path.realpath(folder), name).removeprefix(top + os.sep)
+    return os.path.join(os.path.realpath(folder), name)
 
 
 def _renew(sql: leases.Sql, folder: str, names: list[str], host: str, worktree: str | None, now: int) -> None:

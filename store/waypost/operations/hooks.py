@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from peewee import fn
 
 from waypost.callers import host_sessions
-from waypost.db import leases, rows, unheard
+from waypost.db import deliveries, leases, rows, unheard
 from waypost.db.call import Call
 from waypost.db.local import AgentRow, LeaseRow
 from waypost.hints import Hint
@@ -32,6 +32,12 @@ def begin_turn(call: Call) -> None:
     agent = _agent(call)
     if agent and (agent.compacting or agent.stand_ins):
         _set(call, compacting=False, stand_ins=0)
+
+
+def lose_context(call: Call) -> None:
+    """The conversation is new, cleared or compacted, so the records that it held may be given again."""
+    with call.store.writing(durable=False):
+        deliveries.forget(call.store.sql, call.caller.name)
 
 
 def wait(call: Call) -> None:
@@ -66,7 +72,10 @@ def is_compacting(call: Call) -> bool:
 
 def count_stand_ins(call: Call, change: int) -> None:
     """Count the subagents that call under the agent's name. Its news and briefing wait while there is one."""
-    _set(call, stand_ins=fn.max(AgentRow.stand_ins + change, 0))
+    with call.store.writing(durable=False):
+        _set(call, stand_ins=fn.max(AgentRow.stand_ins + change, 0))
+        if change > 0:
+            deliveries.forget(call.store.sql, deliveries.stand_in_for(call.caller.name))
 
 
 def has_stand_in(call: Call) -> bool:

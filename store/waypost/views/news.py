@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from waypost.db import posts, unheard
+from waypost.db import deliveries, posts, unheard
 from waypost.db.call import Call, reading
 from waypost.db.events import IMPORT, UNDO, Event
 from waypost.db.merge import STATE
@@ -69,7 +69,16 @@ def pending(call: Call, room: int = _BYTES) -> Delivery:
         items.append(_count(call.worded(changes, Hint("see those that bind you", "prime"))))
     ends = [min((p.id - 1 for p in untold if p.is_own == is_own), default=as_of) for is_own in (True, False)]
     records = tuple(post.record for post, _ in told if not post.is_own)
-    return Delivery(tuple(items), Receipt(ends[0], ends[1], records, as_of))
+    receipt = Receipt(ends[0], ends[1], records, as_of, last_event=deliveries.last_event(call.store.sql))
+    whole = (p.event for p, _ in told if p.event and posts.is_in_full(p.event))
+    in_full = tuple(event.record for event in whole if _still_says(call, event))
+    return Delivery(tuple(items), receipt._replace(in_full=in_full))
+
+
+def _still_says(call: Call, event: Event) -> bool:
+    """An agent's later edit of a memory is no news, so what is told may already be out of date."""
+    row, field = call.store.get(RECORD_TABLES[event.kind], event.record), deliveries.RECALLED[event.kind]
+    return row is not None and getattr(row, field) == event.fields[field]
 
 
 def _posts(call: Call, *, is_own: bool) -> tuple[list[_Post], int]:
