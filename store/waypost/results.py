@@ -518,7 +518,9 @@ class Receipt(NamedTuple):
 
     def joined(self, other: "Receipt") -> "Receipt":
         """This one, with the records of another that goes out in the same reply."""
-        first = min((one for one in (self, other) if one.records), key=lambda one: one.last_event, default=self)
+        first = min(
+            (one for one in (self, other) if one.records), key=lambda one: one.last_event, default=self
+        )
         return self._replace(
             records=self.records + other.records,
             in_full=self.in_full + other.in_full,

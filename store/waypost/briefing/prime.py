@@ -8,7 +8,7 @@ from waypost import limits, settings
 from waypost.briefing import sections
 from waypost.briefing.budget import Need, Section, fit, left_out
 from waypost.callers import presence
-from waypost.db import location, posts
+from waypost.db import deliveries, location, posts
 from waypost.db.call import Call, Caller
 from waypost.db.events import AGENT
 from waypost.db.local import AgentRow
@@ -213,8 +213,19 @@ def _assemble(
     if shown["messages"].left_out or any(entry not in fitted.shown for entry in as_news):
         delivery = Delivery()
     told = [line.id for name in _HEARD for line in shown[name].items if line.id]
+    whole = {
+        one.id: one.short is not None and fitted.shown[one] == one.text
+        for part in parts
+        for one in part.entries
+        if part.name in _HEARD and one.id and one in fitted.shown
+    }
+    in_full = dict.fromkeys(delivery.receipt.in_full, True) | whole
     receipt = delivery.receipt._replace(
-        records=(*delivery.receipt.records, *told), as_of=posts.last_post(call.store), briefed=is_whole
+        in_full=tuple(record for record in in_full if in_full[record]),
+        last_event=deliveries.last_event(call.store.sql),
+        records=(*delivery.receipt.records, *told),
+        as_of=posts.last_post(call.store),
+        briefed=is_whole,
     )
     briefing = Briefing(
         agent=call.caller.name,

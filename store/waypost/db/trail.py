@@ -69,6 +69,18 @@ def latest(folder: str, now: int, agents: "Iterable[str]") -> "list[Stored]":
     return [trail for agent in agents if (trail := _load(newest.get(_token(agent), ""), now))]
 
 
+def edited(folder: str, now: int, tasks: "Iterable[str]") -> dict[str, list[str]]:
+    """The project's files that were edited on each of these tasks. No other trail is opened."""
+    endings = {f"{_token(task)}.json" for task in tasks}
+    found: dict[str, list[str]] = {}
+    for name in _names(folder):
+        path = os.path.join(folder, location.TRAIL, name)
+        if name.partition(".")[2] in endings and (trail := _load(path, now)):
+            files = (file for file in trail.get("files", ()) if not os.path.isabs(file))
+            found.setdefault(trail["task"], []).extend(files)
+    return found
+
+
 def is_any(folder: str) -> bool:
     return bool(_names(folder))
 

@@ -146,7 +146,7 @@ def _prompt(session: Session, signal: Signal) -> Said | None:
 
 
 def _catch_up(session: Session, signal: Signal) -> Said | None:
-    """The briefing that is owed, or else news, reminders and records. They keep while they would not arrive."""
+    """The briefing that is owed, or else news, reminders and records. They keep until they would arrive."""
     if not signal.takes_text:
         return None
     if session.run(hooks.has_stand_in):

@@ -54,7 +54,9 @@ def _is_done_quickly(signal: Signal, name: str | None) -> bool:
     return (
         signal.stage == "tool"
         and not name
-        and heartbeat.all_quiet(signal.cwd, signal.host, signal.session_id, signal.subagent, signal.seen, signal.files)
+        and heartbeat.all_quiet(
+            signal.cwd, signal.host, signal.session_id, signal.subagent, signal.seen, signal.files
+        )
     )
 
 

@@ -16,7 +16,16 @@ if TYPE_CHECKING:
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "replace", "write_file", "StrReplace")
 _SHELLS = ("Bash", "Shell", "run_shell_command")
 _TODO_LISTS = ("TodoWrite", "update_plan", "write_todos")
-_READERS = ("Read", "NotebookRead", "ReadFile", "read_file", "read_many_files", "view_image", "Grep", "Delete")
+_READERS = (
+    "Read",
+    "NotebookRead",
+    "ReadFile",
+    "read_file",
+    "read_many_files",
+    "view_image",
+    "Grep",
+    "Delete",
+)
 _MOST_TOUCHED = 40
 _TEST_RUNNERS = frozenset(
     ("pytest", "py.test", "unittest", "tox", "nox", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest")
@@ -63,7 +72,9 @@ def touched(tool: str, asked: "dict[str, Any]", cwd: str, host: str) -> "tuple[l
     if tool in _SHELLS:
         from waypost.hosts.shell_files import Touched
 
-        folder = _text(asked, "workdir", "dir_path", "directory", "working_directory", "cwd").replace("\0", "")
+        folder = _text(asked, "workdir", "dir_path", "directory", "working_directory", "cwd").replace(
+            "\0", ""
+        )
         found = Touched(_text(asked, "command"), os.path.join(cwd, folder), may_have_moved=host == "claude")
         files = sorted(found.files, key=lambda path: not found.files[path])
         edits = [one | {"by_shell": True} for one in _edits([path for path in files if found.files[path]])]

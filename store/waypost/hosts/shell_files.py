@@ -36,7 +36,7 @@ class Touched:
         self._here = cwd
         self._given = [cwd] * may_have_moved
         self._tries = _MOST_WORDS
-        self._script(command[:_LONGEST].replace("\0", ""), depth=0)
+        self._script(command[:_LONGEST].encode(errors="replace").decode().replace("\0", ""), depth=0)
 
     def _script(self, text: str, depth: int) -> None:
         outer: list[str] = []
@@ -106,7 +106,9 @@ class Touched:
         if not found and may_be_gone and not os.path.isdir(paths[0]) and not {"*", "$"} & set(word):
             found = paths[:1]
         for path in found:
-            self.files[path] = self.files.get(path) or (_is_just_written(path) if changed is None else changed)
+            self.files[path] = self.files.get(path) or (
+                _is_just_written(path) if changed is None else changed
+            )
 
 
 def _is_just_written(path: str) -> bool:

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from waypost.db import trail
 from waypost.db.call import Call, writing, writing_with_checkout
-from waypost.db.conditions import CLAIMED, HAS_PATHS
+from waypost.db.conditions import CLAIMED
 from waypost.db.events import random_id
 from waypost.db.prepared import prepared
 from waypost.db.tables import TaskRow
@@ -18,6 +19,8 @@ from waypost.work.filters import TaskFilter, checked, narrow
 
 _ALTERNATIVES = 200
 _NAMED_OVERLAPS = 3
+
+_AtWork = tuple[TaskRow, list[str]]  # a claimed task, and the files that were changed on it
 
 
 def claim_chosen(call: Call, task_id: str | None, *, next: bool, take: bool, among: TaskFilter) -> Task:
@@ -149,25 +152,35 @@ def _warn_of_unmerged_blockers(call: Call, task: str) -> None:
         call.warn(warning)
 
 
-def _others_at_work(call: Call) -> list[TaskRow]:
-    """The live claims of others that name paths."""
-    found: list[TaskRow] = call.store.rows(_claimed_with_paths(call.caller.name))
+def _others_at_work(call: Call) -> list[_AtWork]:
+    """The live claims of others that name paths, or under which a hook has seen files change."""
+    claimed: list[TaskRow] = call.store.rows(_claimed_by_others(call.caller.name))
+    edited = trail.edited(call.store.folder, call.now, (row.id for row in claimed))
+    found = [row for row in claimed if row.paths or edited.get(row.id)]
     claims = lookup.claims_on(call, found)
-    return [row for row in found if claims[row.id].state != "lapsed"]
+    return [(row, edited.get(row.id, [])) for row in found if claims[row.id].state != "lapsed"]
 
 
-def _overlapping(row: TaskRow, at_work: list[TaskRow]) -> list[TaskRow]:
-    return [other for other in at_work if other.id != row.id and globs.overlap(row.paths, other.paths)]
+def _overlapping(row: TaskRow, at_work: list[_AtWork]) -> list[_AtWork]:
+    """The claims that the task would collide with, each with only the changed files that its paths cover."""
+    index = globs.Index(row.paths)
+    met = ((other, [*filter(index.matching, dict.fromkeys(files))]) for other, files in at_work if row.paths)
+    return [
+        (other, files)
+        for other, files in met
+        if other.id != row.id and (files or globs.overlap(row.paths, other.paths))
+    ]
 
 
 def _overlap_warnings(call: Call, row: TaskRow) -> list[str]:
     return [
         f"Its paths overlap those of {other.id} ({one_line(other.title, 60)}), "
-        f"which {other.holder} is working on: {one_line(', '.join(other.paths), 120)}."
-        for other in (_overlapping(row, _others_at_work(call)) if row.paths else ())[:_NAMED_OVERLAPS]
+        f"which {other.holder} is working on{' and where it has changed' if files else ':'} "
+        f"{one_line(', '.join(files or other.paths), 120)}."
+        for other, files in (_overlapping(row, _others_at_work(call)) if row.paths else ())[:_NAMED_OVERLAPS]
     ]
 
 
 @prepared
-def _claimed_with_paths(but_by: str) -> Any:
-    return TaskRow.select().where(CLAIMED, TaskRow.holder != but_by, HAS_PATHS)
+def _claimed_by_others(but_by: str) -> Any:
+    return TaskRow.select().where(CLAIMED, TaskRow.holder != but_by)

@@ -24,7 +24,12 @@ def has_store(cwd: str) -> bool:
 
 
 def all_quiet(
-    cwd: str, host: str, session_id: str | None, subagent: str | None, seen: "list[Observation]", files: "Sequence[str]" = ()
+    cwd: str,
+    host: str,
+    session_id: str | None,
+    subagent: str | None,
+    seen: "list[Observation]",
+    files: "Sequence[str]" = (),
 ) -> bool:
     """Renew the session's lease, and record what was `seen`, which is then emptied.
 
@@ -40,7 +45,13 @@ def all_quiet(
 
 
 def _all_quiet(
-    folder: str, cwd: str, host: str, session_id: str | None, subagent: str | None, seen: "list[Observation]", files: "Sequence[str]"
+    folder: str,
+    cwd: str,
+    host: str,
+    session_id: str | None,
+    subagent: str | None,
+    seen: "list[Observation]",
+    files: "Sequence[str]",
 ) -> bool:
     connection = location.connect_bare(folder)
     if connection is None:
@@ -102,7 +113,9 @@ def record(
         top = gitdir.find_worktree(cwd) or os.path.dirname(folder)
         for observation in seen:
             if "path" in observation:
-                observation["path"] = _resolved(os.path.join(cwd, observation["path"])).removeprefix(top + os.sep)
+                observation["path"] = _resolved(os.path.join(cwd, observation["path"])).removeprefix(
+                    top + os.sep
+                )
         # What a shell writes elsewhere is scratch.
         seen[:] = [one for one in seen if not (one.get("by_shell") and os.path.isabs(one["path"]))]
         try:

@@ -21,7 +21,7 @@ _Due = tuple[str, str, str | None]
 
 
 def recall(call: Call, files: Sequence[str], prompt: str, told: Container[str]) -> tuple[str, Receipt]:
-    """What bears on these files or on the prompt and is new to the caller, apart from what is being `told`."""
+    """What bears on these files or on the prompt and is new to the caller, but for what is being `told`."""
     with call.store.reading():
         if not (files or prompt) or not deliveries.is_recalling(call.store.sql):
             return "", Receipt()
@@ -96,7 +96,9 @@ def _entry(call: Call, kind: str, record: str) -> str:
 
 def _cut(call: Call, text: str, record: str, room: int) -> str:
     """A record too long to give whole. Its warning of staleness must outlast the cut."""
-    stale = " It may be stale." * ("may be stale" in text.lower())
+    from waypost.render.knowledge import MAY_BE_STALE
+
+    stale = f" {MAY_BE_STALE}." * (MAY_BE_STALE in text)
     ending = paint.finish("…\n  " + call.worded(f"Cut short.{stale}", Hint("read it whole", "show", record)))
     return text.encode()[: max(room - len(ending.encode()) - 1, 0)].decode(errors="ignore") + ending
 
