@@ -42,7 +42,9 @@ def rates(repo, decisions, groups, *, with_when):
     """For each group of prompts: how many there are, and on how many the hook was right and wrong to speak."""
     with Session.create(repository(repo)) as person:
         given = [one if with_when else one | {"when": ""} for one in decisions]
-        labels = dict(zip(person.allowing_secrets().run(add, given), (one["id"] for one in given), strict=True))
+        labels = dict(
+            zip(person.allowing_secrets().run(add, given), (one["id"] for one in given), strict=True)
+        )
     with Session.open(repo, "listener") as agent:
         for name, prompts in groups.items():
             told = [(agent.run(recalling.recall, (), text, ())[1].records, set(ids)) for text, ids in prompts]
@@ -59,7 +61,9 @@ def main(paths):
             groups[f"{name} questions"] = [(q["text"], q["relevant"]) for q in one["questions"]]
     stores = {name: random.Random(1).sample(one["decisions"], _SMALL) for name, one in sets.items()}
     stores["all"] = [decision for one in sets.values() for decision in one["decisions"]]
-    print("| Store | `when` | Prompts | Count | Gave a labelled record | Gave only others |\n|---|---|---|--:|--:|--:|")
+    print(
+        "| Store | `when` | Prompts | Count | Gave a labelled record | Gave only others |\n|---|---|---|--:|--:|--:|"
+    )
     is_met = True
     with tempfile.TemporaryDirectory(prefix="waypost-benchmark-") as scratch:
         isolate(Path(scratch))
@@ -83,9 +87,11 @@ def knowing_project(repo):
         return " ".join(chance.choices(words, weights, k=length))
 
     def record(number):
-        
+
         folder, file = f"src/part{chance.randrange(100)}", f"file{chance.randrange(10)}"
-        pattern = chance.choices([f"{folder}/{file}.py", folder, f"{folder}/*.py", f"**/{file}_{number}.*"], [7, 1, 1, 1])
+        pattern = chance.choices(
+            [f"{folder}/{file}.py", folder, f"{folder}/*.py", f"**/{file}_{number}.*"], [7, 1, 1, 1]
+        )
         text = {"text": said(30)} if number % 4 > 1 else {"choice": said(8), "why": said(40)}
         return text | {"when": said(10), "paths": pattern * (number % 2)}
 
@@ -129,7 +135,9 @@ def just_in_time(bench):
     ours = [partial(time_hook, repo, "tool", {"tool_name": a, "tool_input": b}) for a, b in tools.values()]
     baseline, *times = bench.in_turns([python(bench, "pass"), *ours])
     for name, series in zip(tools, times, strict=True):
-        yield at_most(2.5, f"tool hook, {_RECORDS:,} records: {name}", None, series, "`python -c pass`", baseline)
+        yield at_most(
+            2.5, f"tool hook, {_RECORDS:,} records: {name}", None, series, "`python -c pass`", baseline
+        )
     prompts = {
         "a short prompt": ("run the tests again and fix whatever fails", ""),
         "a long prompt": (" ".join(IDLE), ""),
@@ -138,7 +146,9 @@ def just_in_time(bench):
     ours = [partial(time_hook, repo, "prompt", {"prompt": text}, says) for text, says in prompts.values()]
     baseline, *times = bench.in_turns([python(bench, "import peewee"), *ours])
     for name, series in zip(prompts, times, strict=True):
-        yield at_most(2, f"prompt hook, {_RECORDS:,} records: {name}", None, series, "`import peewee`", baseline)
+        yield at_most(
+            2, f"prompt hook, {_RECORDS:,} records: {name}", None, series, "`import peewee`", baseline
+        )
 
 
 if __name__ == "__main__":
