@@ -9,7 +9,17 @@ from pathlib import Path
 
 import click
 
-from tests.benchmarks import aging, bulk, commands, mcp_calls, races, staleness, trail, workstation  # noqa: F401
+from tests.benchmarks import (  # noqa: F401
+    aging,
+    bulk,
+    commands,
+    just_in_time,
+    mcp_calls,
+    races,
+    staleness,
+    trail,
+    workstation,
+)
 from tests.benchmarks.harness import BENCHMARKS, COLUMNS, Bench
 from tests.benchmarks.timing import Failed
 from tests.support import isolate

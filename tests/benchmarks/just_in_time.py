@@ -39,7 +39,7 @@ def add(call, records):
 
 
 def rates(repo, decisions, groups, *, with_when):
-    """For each group of prompts: how many there are, and on how many the hook was right and wrong to speak."""
+    """For each group of prompts: their count, and on how many the hook was right and wrong to speak."""
     with Session.create(repository(repo)) as person:
         given = [one if with_when else one | {"when": ""} for one in decisions]
         labels = dict(
@@ -61,9 +61,7 @@ def main(paths):
             groups[f"{name} questions"] = [(q["text"], q["relevant"]) for q in one["questions"]]
     stores = {name: random.Random(1).sample(one["decisions"], _SMALL) for name, one in sets.items()}
     stores["all"] = [decision for one in sets.values() for decision in one["decisions"]]
-    print(
-        "| Store | `when` | Prompts | Count | Gave a labelled record | Gave only others |\n|---|---|---|--:|--:|--:|"
-    )
+    print("| Store | `when` | Prompts | Count | Right | Wrong |\n|---|---|---|--:|--:|--:|")
     is_met = True
     with tempfile.TemporaryDirectory(prefix="waypost-benchmark-") as scratch:
         isolate(Path(scratch))

@@ -203,3 +203,11 @@ def test_the_files_that_an_agent_changed_count_as_its_paths(say, person, agent, 
     (warning,) = other.ask(claims.claim, near).warnings
     assert held in warning
     assert warning.endswith("and where it has changed src/cart.py.")
+
+
+def test_a_prompt_brings_what_it_clearly_bears_on_once(say):
+    assert not say("prompt", prompt="Run the tests on the prices again, please")
+    assert not say("prompt", prompt="Thanks, keep going")
+    assert FACT in say("prompt", prompt="Can a price have a fraction of a cent?")
+    assert not say("prompt", prompt="Can a price have a fraction of a cent?")
+    assert not say("tool", **read())

@@ -1,6 +1,7 @@
 """Which records a person's prompt clearly bears on. Most prompts bear on none."""
 
 import math
+from collections.abc import Iterator
 
 from waypost.db.call import Call
 from waypost.util.keywords import terms
@@ -22,26 +23,34 @@ _LONGEST = 2000
 _MOST_WORDS = 40
 _MOST_RECORDS = 2
 _CANDIDATES = 5
-_CLEAR = 0.6
+# A long prompt shares a few words with anything, so a record must have this part of them, up to a point.
+_SHARE, _ENOUGH_WORDS = 0.25, 32
+_NEAR_THE_BEST = 0.7
 
 
 def on_prompt(call: Call, prompt: str) -> list[tuple[str, str]]:
-    """The kind and id of each, best first. They share several of its telling words, and a fair part of them."""
-    words = telling(prompt)
+    """The kind and id of each, best first. Each shares several of the prompt's telling words."""
+    words = _telling(prompt)
     if len(words) < 2:
         return []
     from waypost.knowledge import relevance
 
     found = relevance.rank(call, " ".join(words), limit=_CANDIDATES)
-    clear = [one for one in found if len(one.words) > 1 and one.strength >= _CLEAR]
-    return [(one.kind, one.id) for one in clear[:_MOST_RECORDS]]
+    least = _SHARE * min(len(words), _ENOUGH_WORDS) / math.sqrt(len(words))
+    clear = [one for one in found if len(one.words) > 1 and one.is_clear and one.strength >= least]
+    best = [one for one in clear if one.score >= _NEAR_THE_BEST * found[0].score]
+    return [(one.kind, one.id) for one in best[:_MOST_RECORDS]]
 
 
-def telling(prompt: str) -> list[str]:
+def _telling(prompt: str) -> list[str]:
     everyday = set(_EVERYDAY.split())
+    words = (word for word in terms(prompt[:_LONGEST]) if not word.isdecimal())
+    return [word for word in words if everyday.isdisjoint(_roots(word))][:_MOST_WORDS]
 
-    def is_everyday(word: str) -> bool:
-        stems = (word.removesuffix(ending) for ending in ("s", "es", "ed", "ing", "er"))
-        return any(not everyday.isdisjoint((stem, f"{stem}e", stem[:-1] * (stem[-1:] == stem[-2:-1]))) for stem in stems)
 
-    return [word for word in terms(prompt[:_LONGEST]) if not (word.isdecimal() or is_everyday(word))][:_MOST_WORDS]
+def _roots(word: str) -> Iterator[str]:
+    """What the word may be a form of: "making" of "make", and "running" of "run"."""
+    yield word
+    for ending in ("s", "es", "ed", "ing", "er"):
+        if (root := word.removesuffix(ending)) != word:
+            yield from (root, f"{root}e", root[:-1] if root[-1:] == root[-2:-1] else root)
