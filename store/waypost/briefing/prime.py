@@ -213,19 +213,8 @@ def _assemble(
     if shown["messages"].left_out or any(entry not in fitted.shown for entry in as_news):
         delivery = Delivery()
     told = [line.id for name in _HEARD for line in shown[name].items if line.id]
-    whole = {
-        one.id: one.short is not None and fitted.shown[one] == one.text
-        for part in parts
-        for one in part.entries
-        if part.name in _HEARD and one.id and one in fitted.shown
-    }
-    in_full = dict.fromkeys(delivery.receipt.in_full, True) | whole
     receipt = delivery.receipt._replace(
-        in_full=tuple(record for record in in_full if in_full[record]),
-        last_event=deliveries.last_event(call.store.sql),
-        records=(*delivery.receipt.records, *told),
-        as_of=posts.last_post(call.store),
-        briefed=is_whole,
+        records=(*delivery.receipt.records, *told), as_of=posts.last_post(call.store), briefed=is_whole
     )
     briefing = Briefing(
         agent=call.caller.name,
@@ -235,4 +224,8 @@ def _assemble(
         complete=fitted.complete,
         sections=shown,
     )
+    entries = (one for part in parts if part.name in _HEARD for one in part.entries)
+    whole = [one.id for one in entries if one.id and one.short and fitted.shown.get(one) == one.text]
+    in_full = (*receipt.in_full, *whole)
+    receipt = receipt._replace(in_full=in_full, last_event=deliveries.last_event(call.store.sql))
     return Briefed(briefing, receipt, delivery.items)

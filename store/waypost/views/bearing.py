@@ -8,16 +8,17 @@ from waypost.util.keywords import terms
 
 # The words of steering any work. A small store cannot tell by their rarity that they say nothing.
 _EVERYDAY = """
-    actually add ahead already always another answer anything approach around ask away back bad best better between bit
-    branch broken bug build call carry change check clean clear code come commit continue correct current
-    day diff difference different doesn done double down easy else end error even ever every everything example explain
-    fail failure file find fine finish first fixed fixes follow function give go going good got great happen
-    help idea ignore isn issue keep know last later leave left less like line list little ll long look lot
-    made main many maybe mean merge might mistake move much name never next nice nothing open option output
-    part pass pick plan pr print problem project pull push put question quick re read ready really rebase
-    remove rename repo request result review right run said say second see seem send short show simple
-    small something sorry start step stop sure take task tell test thank thing think three time today top
-    try two understand undo until update ve wait well whatever without won work write wrong yet
+    actually add ahead already always another answer anything approach around ask away back bad best better
+    between bit branch broken bug build call carry change check clean clear code come commit continue
+    correct current day diff difference different doesn done double down easy else end error even ever every
+    everything example explain fail failure file find fine finish first fixed fixes follow function give go
+    going good got great happen help idea ignore isn issue keep know last later leave left less like line
+    list little ll long look lot made main many maybe mean merge might mistake move much name never next
+    nice nothing open option output part pass pick plan pr print problem project pull push put question
+    quick re read ready really rebase remove rename repo request result review right run said say second see
+    seem send short show simple small something sorry start step stop sure take task tell test thank thing
+    think three time today top try two understand undo until update ve wait well whatever without won work
+    write wrong yet
 """
 _LONGEST = 2000
 _MOST_WORDS = 40
