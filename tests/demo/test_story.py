@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from tests.support import git
-from waypost.operations import claims, knowledge, messages, status, tasks, verdicts
+from waypost.operations import claims, knowledge, messages, status, tasks, verdicts, why
 from waypost.session import Session
 from waypost.views import detail, inbox, listing, review
 from waypost.work import lookup
@@ -138,3 +138,9 @@ def test_agents_give_way_to_the_person(stage):
     person.run(status.unblock, stage.task("vat").id)
     stage.play(seconds=105)
     assert stage.task("vat").status == "closed"
+
+
+def test_a_line_of_the_shop_has_a_whole_story(stage):
+    [work] = stage.person.run(why.why, "shop/cart.py:2").tasks
+    assert (work.record.id, work.certainty, work.approved_by) == (stage.task("carts").id, "certain", "dev")
+    assert work.verification.passed and work.decisions.items[0].rejected

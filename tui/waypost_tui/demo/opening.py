@@ -3,7 +3,7 @@
 import time
 from contextlib import ExitStack
 
-from waypost.operations import claims, documents, knowledge, settings
+from waypost.operations import claims, documents, knowledge, queries, reviews, settings
 from waypost.session import Session
 from waypost_tui.demo import past, steps, story
 from waypost_tui.demo.agent import Agent
@@ -45,6 +45,9 @@ def build(project: Project) -> None:
             for _ in job.steps:
                 moment += 11 * _MINUTE
                 agents[name].advance(ids[job.key])
+            if person.run(queries.task, ids[job.key]).status == "review":
+                person.run(reviews.approve, ids[job.key])
+                steps.merge_approved(project, person)
 
         person.run(knowledge.confirm, rules)  # which leaves one decision stale
 

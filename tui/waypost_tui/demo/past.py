@@ -79,7 +79,12 @@ FINISHED = (
                     when="saving baskets, wishlists or sessions; adding a cache",
                 ),
                 commit("Store carts for 30 days", "shop/cart.py", "KEEP_DAYS = 30"),
-                close("Carts last 30 days and follow the buyer through sign-in."),
+                together(
+                    verify("pytest tests/test_cart.py", "6 passed"),
+                    Submit(
+                        "Carts last 30 days and follow the buyer through sign-in.", tests="tests/test_cart.py"
+                    ),
+                ),
             ],
         ),
     ),
