@@ -56,6 +56,19 @@ class Flagged(Frozen):
     headline: str
 
 
+class Finding(Frozen):
+    """Why a record needs tending. `type` is orphan or unused, or with an `other`, contrary or duplicate."""
+
+    type: str
+    other: str | None = None
+    other_kind: str | None = None
+    other_text: str | None = None
+    other_author: str | None = None
+    is_later: bool = False  # this record was written after the other
+    rejected: str | None = None  # the earlier one's option that the later takes up, with why not
+    warned: bool = False  # the agent that wrote the later one was told
+
+
 class Revision(Frozen):
     number: int
     author: str
@@ -144,6 +157,7 @@ class Detail(Frozen):
     record: Stored
     history: Page[Change]
     unheard_by: tuple[str, ...] = ()  # agents at work that have not been told of it as it now stands
+    findings: tuple[Finding, ...] = ()
 
 
 class DetailWithLists(Detail):
@@ -210,10 +224,11 @@ class InboxItem(Stored):
     waiting: int  # unfinished tasks that it holds up, its own included
     holds_work: bool  # nothing moves there until the person acts
     informational: bool  # it can be cleared without a ruling
+    finding: Finding | None = None
 
 
 class Verdict(Frozen):
-    """`outcome` is approved, read, sent back, reassigned, withdrawn, rejected or proposed."""
+    """`outcome` is approved, read, sent back, reassigned, withdrawn, rejected, proposed or merged."""
 
     record: Stored
     kind: str

@@ -155,6 +155,12 @@ def _supervise(run, repo, step):
     commit(repo, {"src/auth.py": "policies and scopes\n"}, "Add scopes")
     assert run("stale")["items"]
     run("confirm db")
+    run("remember 'Invoices are numbered yearly' --key yearly")
+    run("remember 'Invoices are numbered yearly, from one' --key from-one")
+    run("stale --tend")
+    run("show from-one")
+    run("stale --dismiss from-one")
+    run("reject from-one --duplicate-of yearly")
     run("ask 'Which region?' --as birch")
     run("inbox --clear")
     return [question, memo, verification, submission]

@@ -63,7 +63,7 @@ BACK = bind("board.back", "escape", "back", "back", "Back: out of the detail, th
 BOARD = (
     bind("board.tasks", "1", "pane(1)", "tasks", "Go to Tasks; again for its next tab"),
     bind("board.claims", "2", "pane(2)", "claims", "Go to Claims"),
-    bind("board.decisions", "3", "pane(3)", "decisions", "Go to Decisions"),
+    bind("board.decisions", "3", "pane(3)", "decisions", "Go to Decisions; again for what needs tending"),
     bind("board.memories", "4", "pane(4)", "memories", "Go to Memories and invariants"),
 )
 SCREENS = tuple(

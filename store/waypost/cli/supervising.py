@@ -64,9 +64,10 @@ def approve(door: Door, ids: tuple[str, ...], reason: str) -> None:
 @click.argument("record", metavar="ID")
 @options.text("-r", "--reason", help="Why. Whoever it concerns is told.", default="")
 @click.option("--to", metavar="NAME", help="Give the work to this agent instead.")
-def reject(door: Door, record: str, reason: str, to: str | None) -> None:
+@click.option("--duplicate-of", metavar="ID", help="Merge a decision, invariant or memory into this one.")
+def reject(door: Door, record: str, reason: str, to: str | None, duplicate_of: str | None) -> None:
     """Send work back, turn a proposal down, or withdraw any other record."""
-    given = door.run(verdicts.reject, record, reason=reason, to=to)
+    given = door.run(verdicts.reject, record, reason=reason, to=to, duplicate_of=duplicate_of)
     door.say(given, supervising.verdict(given, door.now))
 
 

@@ -57,16 +57,36 @@ def verify(door: Door, task_id: str | None, words: tuple[str, ...]) -> int:
     return run.exit_code
 
 
-@command("waypost stale")
+@command("waypost stale", "waypost stale --tend")
+@click.option("--tend", is_flag=True, help="List likely duplicates, contradictions, orphans and unused ones.")
+@options.many("--dismiss", metavar="ID", help="End the findings of --tend on this record for good.")
 @options.limit
-def stale(door: Door, limit: int) -> None:
-    """List the records whose files have changed since they were written."""
+def stale(door: Door, tend: bool, dismiss: tuple[str, ...], limit: int) -> None:
+    """List the records whose files have changed since they were written, or that need tending."""
+    if tend or dismiss:
+        return _tend(door, dismiss, limit)
     from waypost.operations import queries
     from waypost.render.knowledge import flagged, none_stale, stale_advice
 
     page = door.run(queries.stale, limit)
     advice = page.total and stale_advice()
-    door.say(page, lines(listed(page, flagged, none_stale(is_unsure=door.is_warned)), advice))
+    return door.say(page, lines(listed(page, flagged, none_stale(is_unsure=door.is_warned)), advice))
+
+
+def _tend(door: Door, dismissed: tuple[str, ...], limit: int) -> None:
+    from waypost.operations import tending
+    from waypost.render.knowledge import none_to_tend, tending_advice
+    from waypost.render.supervising import inbox_item
+
+    if dismissed:
+        door.run(tending.survey)
+        done = door.run(tending.dismiss, dismissed)
+        return door.say_each(
+            done, lines(*(replies.recorded("Dismissed the findings on", one) for one in done))
+        )
+    page, now = door.run(tending.listed, limit=limit), door.now
+    text = listed(page, lambda item: inbox_item(item, now), none_to_tend(is_unsure=door.is_warned))
+    return door.say(page, lines(text, page.total and tending_advice()))
 
 
 @command("waypost confirm wp-9c4tq2m7ab test-db")

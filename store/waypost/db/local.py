@@ -125,6 +125,19 @@ class StaleRow(Table):
         primary_key = CompositeKey("worktree", "kind", "record")
 
 
+class FindingRow(Table):
+    """What the last survey found amiss with a record, or with it and an `other`. See knowledge/survey.py."""
+
+    record = TextField()
+    type = TextField()
+    other = TextField(index=True)
+    born = IntegerField()
+
+    class Meta:
+        table_name = "findings"
+        primary_key = CompositeKey("record", "type", "other")
+
+
 class CommitRow(Table):
     """The files that a commit, or a submodule's move, changed. That never alters, so git is asked once."""
 
@@ -154,6 +167,7 @@ LOCAL_TABLES: tuple[type[Table], ...] = (
     DeliveryRow,
     KnownRow,
     StaleRow,
+    FindingRow,
     CommitRow,
     LocalValueRow,
 )

@@ -6,7 +6,7 @@ The audience is settled as the event arrives, so that asking for news is one ind
 from collections.abc import Iterable, Sequence
 
 from waypost.db import deliveries, leases
-from waypost.db.events import AGENT, PERSON, Event, to_json
+from waypost.db.events import AGENT, PERSON, UNDO, Event, to_json
 from waypost.db.store import Store
 from waypost.db.unheard import EVERYONE
 from waypost.errors import StoreError
@@ -16,7 +16,7 @@ from waypost.results import Receipt
 _BINDING = ("decision", "invariant")
 _CORRECTABLE = ("memory", "document")
 _ON_A_CLAIM = ("task", "link", "note", "checkpoint")
-_QUIET_ACTIONS = ("endorse", "confirm", "seen")
+_QUIET_ACTIONS = ("endorse", "confirm", "seen", "absorb", "merge-earlier")
 # For these kinds, the column that names who hears of each event.
 _ADDRESSED = {"memo": '"to"', "question": "author", "proposal": "author"}
 
@@ -50,7 +50,7 @@ def post(
     posts: list[tuple[str, str, str, str | None]] = []
     for event in events:
         # A `when` line, or its undoing, changes nothing that anyone must do.
-        if event.action in _QUIET_ACTIONS or event.fields.keys() == {"when"}:
+        if event.action in _QUIET_ACTIONS or event.fields.keys() == {"when"} or _undoes_the_unsaid(store, event):
             continue
         if is_in_full(event):
             is_writer_here = is_local and event.actor_kind == AGENT
@@ -77,6 +77,18 @@ def post(
 def is_in_full(event: Event) -> bool:
     """Whether the event holds what a decision or a memory says."""
     return deliveries.RECALLED.get(event.kind) in event.fields
+
+
+def _undoes_the_unsaid(store: Store, event: Event) -> bool:
+    """Whether it takes back what was never news."""
+    if not event.batch.startswith(UNDO):
+        return False
+    undone = store.sql(
+        """SELECT json_extract(line, '$.action') FROM events
+        WHERE record = ? AND json_extract(line, '$.batch') = ?""",
+        *(event.record, event.batch.removeprefix(UNDO)),
+    ).fetchall()
+    return bool(undone) and all(action in _QUIET_ACTIONS for (action,) in undone)
 
 
 def _concerns_everyone(event: Event) -> bool:

@@ -11,6 +11,7 @@ _STRUCTURE = frozenset(
     """anchor author branch claim commit handed_off_by holder machine parent reserved_for source status
     supersedes target target_kind task tasks to type worktree""".split()  # noqa: SIM905
 )
+_IDS = ("repeats", "contradicts", "dismissed", "merged_into")
 _DEEPEST = 4
 # The fewest words that show a copy in another place. A title of one word turns up in many texts.
 PHRASE = 3
@@ -20,6 +21,8 @@ def blanked(field: str, value: Any, depth: int = 0) -> Any:
     """The value as a redaction leaves it."""
     name, is_element, _ = field.partition("/")
     if name in _STRUCTURE and (isinstance(value, str) or name in ("anchor", "tasks")):
+        return value
+    if name in _IDS:
         return value
     if name == "state" and isinstance(value, dict) and depth < _DEEPEST:
         return {key: blanked(key, inner, depth + 1) for key, inner in value.items()}

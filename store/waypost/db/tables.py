@@ -269,7 +269,17 @@ class KnowledgeRow(RecordRow):
     anchor_tasks = TextsField(default=list)  # what the writer had claimed
     anchored_at = IntegerField(default=0)
     paths = TextsField(default=list)
+    # The ids of the records that the agent who wrote it was warned of.
+    repeats = TextsField(default=list)
+    contradicts = TextsField(default=list)
+    dismissed = TextsField(default=list)  # findings, by their keys
+    ruled_on = TextsField(default=list)  # those, and its warnings once a person has approved it
     haystack = TextField(default="")
+
+    @staticmethod
+    def pair(one: str, other: str) -> str:
+        """The key of a finding on two records, which is the same from either side."""
+        return f"pair {min(one, other)} {max(one, other)}"
 
     @classmethod
     def _sources(cls, merged: Merged) -> Mapping[str, Any]:
@@ -281,6 +291,13 @@ class KnowledgeRow(RecordRow):
         if ending and ending.blanks is not None and values.get("text", BLANK) not in (BLANK, "", None):
             values["withdrawn"] = False  # the redaction was not meant for this text
         return values
+
+    @classmethod
+    def columns(cls, merged: Merged | None) -> dict[str, Any] | None:
+        if row := super().columns(merged):
+            approved = row["repeats"] + row["contradicts"] if row["reviewed"] else []
+            row["ruled_on"] = row["dismissed"] + [cls.pair(row["id"], other) for other in approved]
+        return row
 
     @classmethod
     def _derived(cls, row: Mapping[str, Any], merged: Merged) -> dict[str, Any]:
@@ -404,6 +421,8 @@ for _table in KNOWLEDGE_TABLES:
     _table.add_index(_table.version, name=f"{_table.kind}_anchored", where=conditions.HAS_PATHS)
 for _table in (DecisionRow, MemoryRow):
     _table.add_index(_table.withdrawn, name=f"{_table.kind}_withdrawn", where=conditions.WITHDRAWN)
+    _table.add_index(_table.born, name=f"{_table.kind}_warned", where=conditions.WARNED)
+    _table.add_index(_table.born, name=f"{_table.kind}_ruled_on", where=conditions.RULED_ON)
 
 DecisionRow.add_index(
     *(DecisionRow.born, DecisionRow.id, DecisionRow.reviewed, DecisionRow.seen, DecisionRow.withdrawn),

@@ -66,6 +66,7 @@ def update(
     verdict: Literal["approve", "reject", "confirm"] | None = None,
     reason: Annotated[str, about("For the status or verdict")] = "",
     to: Annotated[str | None, about("With reject: give the work to this agent")] = None,
+    duplicate_of: Annotated[str | None, about("With reject: merge it into this record")] = None,
     until: Annotated[str | None, about("With deferred: +2h, tomorrow or a date")] = None,
     check: Annotated[Numbers, about("Criteria that are met, numbered from 1")] = (),
     uncheck: Numbers = (),
@@ -94,6 +95,8 @@ def update(
     edits |= _given(acceptance=acceptance, prompt=prompt, paths=paths)
     if to is not None and verdict != "reject":
         raise BadInput('to goes with verdict="reject". To pass on your own claim, use handoff.')
+    if duplicate_of is not None and verdict != "reject":
+        raise BadInput('duplicate_of goes with verdict="reject".')
     is_editing = edits or status or until or add_deps or remove_deps or dep_type or check or uncheck
     if when is not None:
         if is_editing or verdict or reason:
@@ -108,7 +111,8 @@ def update(
             return replies.recorded("Confirmed", *door.run(knowledge.confirm, [id]))
         if verdict == "approve":
             return supervising.verdict(door.run(verdicts.approve, id, reason=reason), door.now)
-        return supervising.verdict(door.run(verdicts.reject, id, reason=reason, to=to), door.now)
+        given = door.run(verdicts.reject, id, reason=reason, to=to, duplicate_of=duplicate_of)
+        return supervising.verdict(given, door.now)
     task = door.run(
         tasks.update,
         id,

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from waypost.errors import BadInput
 from waypost.mcp.door import Door
 from waypost.mcp.tool import DEFAULT_LIMIT, Limit, Number, Priorities, Texts, about, reads
-from waypost.operations import briefing, links, plans, queries, supervision, why
+from waypost.operations import briefing, links, plans, queries, supervision, tending, why
 from waypost.operations import documents as stored
 from waypost.operations.queries import TaskFilter
 from waypost.records import STATUSES, Document
@@ -71,6 +71,7 @@ def list_(
         "documents",
         "plans",
         "stale",
+        "tend",
         "inbox",
         "agents",
         "activity",
@@ -88,7 +89,8 @@ def list_(
     limit: Limit = DEFAULT_LIMIT,
 ) -> str:
     """List one kind: unfinished tasks, blocked ones with why, records whose files have changed
-    (stale), what waits for the person (inbox) and more. Activity's words take by:NAME kind:KIND task:ID."""
+    (stale) or that look amiss (tend), what waits for the person (inbox) and more.
+    Activity's words take by:NAME kind:KIND task:ID."""
     terms, now = tuple(words.split()), door.now
     wanted = TaskFilter(
         words=terms,
@@ -116,6 +118,11 @@ def list_(
     if kind == "inbox":
         items = door.run(queries.page, "inbox", wanted, limit)
         return listed(items, lambda item: supervising.inbox_item(item, now), "Nothing waits for the person.")
+    if kind == "tend":
+        amiss = door.run(tending.listed, wanted, limit)
+        empty = knowledge.none_to_tend(is_unsure=door.is_warned)
+        text = listed(amiss, lambda item: supervising.inbox_item(item, now), empty)
+        return lines(text, amiss.total and knowledge.tending_advice(door.wording))
     if kind == "plans":
         epics = door.run(plans.listed, words=terms, closed=all, limit=limit)
         return rendered_plans.listed(epics, now, door.run(queries.not_work, epics.items), door.wording)

@@ -52,12 +52,12 @@ def decide(
         fields |= {"supersedes": old.id, "task": fields["task"] or old.task}
         kept, when = old.paths, old.when if when is None else when
     paths = from_top(call, kept if paths is None else paths, kept)
-    likeness.warn(call, "decision", fields["choice"], replacing=fields.get("supersedes"))
+    warned = likeness.warn(call, "decision", fields["choice"], replacing=fields.get("supersedes"))
     if (row := call.store.get(DecisionRow, fields.get("supersedes"))) and proposals.is_needed(call, row):
         wanted = {"text": fields["choice"], "why": fields["why"], "task": fields["task"], "paths": paths}
         rejected = [": ".join(filter(None, one)) for one in fields["rejected"]]
         return proposals.propose(call, row, **wanted, **_changed_when(row, when), rejected=rejected)
-    fields |= _changed_when(None, when)
+    fields |= _changed_when(None, when) | likeness.as_fields(warned)
     fields |= element_changes("paths", (), paths) | staleness.anchor_here(call)
     return decision(call, call.add(DecisionRow, "decide", fields))
 
@@ -184,14 +184,14 @@ def remember(
         if row and proposals.is_needed(call, row):
             paths = row.paths if wanted_paths is None else wanted_paths
             return proposals.propose(call, row, text=text, paths=paths, **changed_when)
-        if is_new:
-            likeness.warn(call, "memory", text)
-        elif row and if_version is None:
+        is_reworded = is_new or (row and row.text != text)
+        warned = likeness.warn(call, "memory", text, replacing=key) if is_reworded else {}
+        if row and not is_new and if_version is None:
             losses.of_list(call, "paths", kept, kept if wanted_paths is None else wanted_paths)
             if row.updated_by != call.caller.name:
                 losses.of_text(call, f"text by {row.updated_by}", row.text, text)
         fields = {"text": text, "withdrawn": False, "reviewed": not call.caller.is_agent}
-        fields |= changed_paths | changed_when | staleness.anchor_here(call)
+        fields |= changed_paths | changed_when | likeness.as_fields(warned, row) | staleness.anchor_here(call)
         call.emit(MemoryRow, key, "remember" if is_new else "edit", fields)
     elif changed_when and isinstance(made := set_when(call, key, **changed_when, kind="memory"), Proposal):
         return made

@@ -31,7 +31,7 @@ __all__ = [
 
 SHOWN = 20  # the limit of a record that is shown as text, unless another is asked for
 SHOWN_ON_SCREEN = 100
-_NEVER_STALE = ("ready", "blocked", "unfinished", "all", "claims", "inbox", "plans")
+_NEVER_STALE = ("ready", "blocked", "unfinished", "all", "claims", "inbox", "plans", "tending")
 
 
 def page(

@@ -24,7 +24,7 @@ from waypost.db.tables import (
 from waypost.errors import BadInput, Refused
 from waypost.hints import Hint
 from waypost.knowledge import decisions, proposals
-from waypost.operations import knowledge, messages, reviews
+from waypost.operations import knowledge, messages, reviews, tending
 from waypost.records import Decision, Proposal, Question, Stored
 from waypost.results import Verdict
 from waypost.util.text import one_line
@@ -62,9 +62,19 @@ def approve(call: Call, record: str, *, reason: str = "", kind: str | None = Non
 
 @writing
 def reject(
-    call: Call, record: str, *, reason: str = "", to: str | None = None, kind: str | None = None
+    call: Call,
+    record: str,
+    *,
+    reason: str = "",
+    to: str | None = None,
+    duplicate_of: str | None = None,
+    kind: str | None = None,
 ) -> Verdict:
     """Send work back or `to` another agent, turn a proposal down, or withdraw any other record."""
+    if duplicate_of is not None:
+        if to is not None:
+            raise BadInput("A duplicate is merged, and goes to no agent. Leave the agent out.")
+        return tending.merge(call, record, duplicate_of, reason=reason, kind=kind)
     reason = limits.text(reason, "reason")
     row = _subject(call, record, kind)
     if task := _work_in(row):

@@ -22,6 +22,7 @@ from waypost.results import (
     DecisionDetail,
     Detail,
     DetailWithLists,
+    Finding,
     MemoryDetail,
     Review,
     TaskDetail,
@@ -59,6 +60,9 @@ def sheet(
     on_tasks: list[Line | None] = [tasks.mention(task, now, "Task") for task in about]
     ids = shown.record.tasks if isinstance(shown.record, Document) else [getattr(shown.record, "task", "")]
     found = _sheet(shown, now, on_tasks or [fact("Task", task) for task in ids], limit)
+    # Right under the record's own words, which are a decision's title and the others' text.
+    place = next((at + 1 for at, one in enumerate(found.sections) if one.name == "text"), 0)
+    found.sections[place:place] = map(_finding, shown.findings)
     found.sections.insert(
         0, _untitled("unheard", fact("Not yet heard by", ", ".join(shown.unheard_by), "warning"))
     )
@@ -338,6 +342,14 @@ def _rule(one: Knowledge, text: str) -> tuple[Section, ...]:
 
 def _when(one: Knowledge) -> Line | None:
     return fact("When", getattr(one, "when", ""))
+
+
+def _finding(one: Finding) -> Section:
+    heading = knowledge.finding_heading(one)
+    if not one.other:
+        return _untitled("finding", said(f"{heading}.", "warning"))
+    warned: Span = ("the agent was warned" * one.warned, "muted")
+    return Section("finding", heading, knowledge.finding_lines(one), warned)
 
 
 def _staleness(one: Knowledge) -> Section:

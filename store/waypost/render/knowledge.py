@@ -7,7 +7,7 @@ from waypost.records import Decision, Document, Invariant, Knowledge, Memo, Memo
 from waypost.render.layout import advice, diff_text, hanging, joined, line_text, lines, row
 from waypost.render.paint import GAP, accent, faint
 from waypost.render.spans import Line, Span, bracketed, fact, prose, tone, toned
-from waypost.results import Comparison, Flagged, Reading
+from waypost.results import Comparison, Finding, Flagged, Reading
 from waypost.util.text import one_line
 from waypost.util.times import age
 
@@ -127,6 +127,44 @@ def _stale_line(one: Knowledge) -> Line | None:
     commits = "; ".join(f"{commit.id[:8]} {one_line(commit.subject, 60)}" for commit in one.stale_commits[:3])
     more = "; and more" * (len(one.stale_commits) > 3)
     return fact(MAY_BE_STALE, f"its files changed in {commits}{more}", tone("stale"))
+
+
+def finding_heading(one: Finding) -> str:
+    """What is amiss, in words that the other record's text can follow."""
+    if not one.other:
+        return "Its paths match no file" if one.type == "orphan" else "No agent here has ever been given it"
+    if one.rejected:
+        return (
+            "Takes up an option rejected in" if one.is_later else "An option that it rejected is taken up in"
+        )
+    return (
+        "May contradict" if one.type == "contrary" else "May repeat" if one.is_later else "May be repeated in"
+    )
+
+
+def finding_lines(one: Finding) -> list[Line]:
+    """The other record of a pair, with the option that was taken up."""
+    if not one.other:
+        return []
+    facts = one_line(f"{one.other_kind} by {one.other_author}")
+    text = one_line((one.other_text or "")[:2000], 400)
+    other = Line(((text, "plain"),), id=one.other, tail=(bracketed(facts),), flag=(facts, "muted"))
+    option = Line(((one_line(one.rejected or "", 400), "plain"),), mark=("✗", "error"), lead="Rejected: ")
+    return [other, option] if one.rejected else [other]
+
+
+def tending_advice(wording: Wording = as_command) -> str:
+    return advice(
+        wording,
+        "",
+        Hint("merge two", "reject", "ID", duplicate_of="KEPT"),
+        Hint("retire one", "reject", "ID"),
+        Hint("dismiss a finding", "stale", dismiss="ID"),
+    )
+
+
+def none_to_tend(*, is_unsure: bool) -> str:
+    return "Nothing is known to need tending." if is_unsure else "Nothing needs tending."
 
 
 def none_stale(*, is_unsure: bool) -> str:

@@ -2,8 +2,8 @@
 
 from waypost.db import posts, rows
 from waypost.db.call import Call, reading
-from waypost.db.tables import DecisionRow, TaskRow
-from waypost.knowledge import decisions, documents, standing
+from waypost.db.tables import DecisionRow, KnowledgeRow, TaskRow
+from waypost.knowledge import decisions, documents, findings, standing
 from waypost.results import Detail, TaskDetail
 from waypost.views import kinds
 from waypost.views.history import history
@@ -30,6 +30,7 @@ def show(call: Call, record: str, kind: str | None = None, limit: int | None = N
         record=kinds.record_of(call, row),
         history=history(call, row.id, _HISTORY),
         unheard_by=posts.unheard_by(call.store, row.id, call.now),
+        findings=findings.described(call, row) if isinstance(row, KnowledgeRow) else (),
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from waypost.db import conditions, queries, redaction, rows
 from waypost.db.call import Call, reading
 from waypost.db.tables import TaskRow
+from waypost.knowledge import findings
 from waypost.records import Page
 from waypost.results import InboxItem
 from waypost.util.text import fold, one_line
@@ -18,7 +19,7 @@ from waypost.work.filters import TaskFilter
 _MOST_COUNTED = 500
 _RULES = sorted(((rule, kind) for kind in kinds.every() for rule in kind.inbox), key=lambda one: one[0].rank)
 # The sorts of item, in the order that they take when equal work waits on them.
-KINDS = ("conflict", *(rule.name for rule, _ in _RULES))
+KINDS = ("conflict", *(rule.name for rule, _ in _RULES), *findings.WARNED_IN)
 
 
 class RankedItems:
@@ -54,13 +55,13 @@ def holding_work(call: Call) -> tuple[InboxItem, ...]:
     return tuple(item for item in _unranked(call) if item.holds_work)
 
 
-def unreviewed(call: Call, wanted: TaskFilter) -> Iterator[rows.Listing[Any, Any]]:
+def unreviewed(call: Call, wanted: TaskFilter, but: Sequence[str] = ()) -> Iterator[rows.Listing[Any, Any]]:
     """The knowledge that no person has looked at, newest first. The database pages it, as it can be long."""
     for rule, kind in _RULES:
         if isinstance(rule.source, str) and (not wanted.types or rule.name in wanted.types):
             query = kind.listing(call, rule.source).query.where(conditions.UNREVIEWED)
-            if doubtful := [record for _, record in redaction.doubts(call.store)]:  # listed as such
-                query = query.where(~rows.among(kind.table.id, doubtful))
+            if listed_above := [*but, *(record for _, record in redaction.doubts(call.store))]:
+                query = query.where(~rows.among(kind.table.id, listed_above))
             yield rows.Listing(call, query, kind.table.born, partial(_unreviewed_items, rule), True)
 
 

@@ -19,7 +19,7 @@ from waypost.work import frontier, lookup
 
 ListName = Literal[
     "ready", "blocked", "unfinished", "all", "claims", "plans", "decisions", "all decisions",
-    "invariants", "all invariants", "memories", "knowledge", "documents", "inbox",
+    "invariants", "all invariants", "memories", "knowledge", "documents", "inbox", "tending",
 ]  # fmt: skip
 Builder = Callable[[Call, Sequence[Any]], Sequence[Stored]]
 

@@ -20,6 +20,9 @@ from waypost.work.filters import TaskFilter, containing, named_in, narrow
 
 if TYPE_CHECKING:
     from waypost.views.inbox import RankedItems
+    from waypost.views.tending import Findings
+
+    _Part = Listing[Any, Any] | RankedItems | Findings
 
 ListName = kinds.ListName
 Filter = TaskFilter | str
@@ -54,7 +57,7 @@ def filter_problem(call: Call, name: ListName, typed: str, *, is_empty: bool) ->
 
 def _fields(call: Call, name: ListName) -> tuple[str, ...]:
     """The fields of a typed filter that the list heeds."""
-    table = None if name == "inbox" else named(call, name).query.model
+    table = None if name in ("inbox", "tending") else named(call, name).query.model
     if table is TaskRow:
         return tuple(filters.TERMS)
     return ("types", "people") if table in (None, DocumentRow) else ("people",)
@@ -67,6 +70,12 @@ def _checked(call: Call, name: ListName, wanted: TaskFilter) -> TaskFilter:
         return filters.checked(call, wanted)
     filters.require_filled(wanted)
     filters.require_only(wanted, fields)
+    if name == "tending":
+        from waypost.knowledge import findings
+
+        for kind in wanted.types:
+            limits.one_of(kind, findings.TYPES, "type of finding")
+        return wanted
     if name != "inbox":
         return replace(wanted, types=filters.types_named(call, DocumentRow, wanted.types))
     from waypost.views import inbox
@@ -76,7 +85,7 @@ def _checked(call: Call, name: ListName, wanted: TaskFilter) -> TaskFilter:
     return wanted
 
 
-def _page(parts: "list[Listing[Any, Any] | RankedItems]", limit: int, offset: int) -> Page[Any]:
+def _page(parts: "list[_Part]", limit: int, offset: int) -> Page[Any]:
     if len(parts) == 1:
         return parts[0].page(limit, offset)
     items: list[Any] = []
@@ -110,14 +119,20 @@ def named(call: Call, name: ListName) -> Listing[Any, Any]:
     return kinds.listings(call, name)[0]
 
 
-def _parts(call: Call, name: ListName, filter: Filter) -> "list[Listing[Any, Any] | RankedItems]":
+def _parts(call: Call, name: ListName, filter: Filter) -> "list[_Part]":
     wanted = TaskFilter.parse(filter) if isinstance(filter, str) else filter
-    if name != "inbox":
+    if name not in ("inbox", "tending"):
         return [_narrowed(part, wanted) for part in kinds.listings(call, name)]
+    from waypost.knowledge import findings
     from waypost.views import inbox
+    from waypost.views.tending import Findings
 
-    unreviewed = (_narrowed(part, replace(wanted, types=())) for part in inbox.unreviewed(call, wanted))
-    return [inbox.RankedItems(call, wanted), *unreviewed]
+    if name == "tending":
+        return [Findings(call, findings.every(call), wanted)]
+    warned = findings.unseen_warnings(call)
+    others = inbox.unreviewed(call, wanted, but=[one.record for one in warned])
+    unreviewed = (_narrowed(part, replace(wanted, types=())) for part in others)
+    return [inbox.RankedItems(call, wanted), Findings(call, warned, wanted), *unreviewed]
 
 
 def _narrowed(listing: Listing[Any, Any], wanted: TaskFilter) -> Listing[Any, Any]:

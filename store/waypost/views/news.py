@@ -113,6 +113,11 @@ def _told(call: Call, event: Event) -> News:
     ended = event.record if event.fields.get("withdrawn") else event.fields.get("supersedes")
     if event.kind in RECORD_TABLES and (row := call.store.get(RECORD_TABLES[event.kind], str(ended))):
         text += f" (No longer in force: {one_line(row.headline(), _QUOTED // 4)})"
+    if event.action == "merge":
+        from waypost.knowledge import findings
+
+        if kept := findings.row_of(call, str(event.fields.get("merged_into"))):
+            text += f" (Kept: {one_line(kept.headline(), _QUOTED // 4)})"
     if event.action == "answer" and (asked := call.store.get(QuestionRow, event.record)):
         asker = "You" if asked.author == call.caller.name else one_line(asked.author)
         text += f" ({asker} asked: {one_line(asked.text, _QUOTED // 4)})"

@@ -61,6 +61,10 @@ _PHRASES = {
 # For the actions that any kind can have.
 _ANY_KIND = {
     "withdraw": "withdrew the {kind} {record}{because}",
+    "merge": "merged the {kind} {record} into {merged_into}",
+    "merge-earlier": "ended the {kind} {record}, as what replaced it was merged into {merged_into}",
+    "absorb": "added a merged record's {changes} to the {kind} {record}",
+    "dismiss": "dismissed a finding on the {kind} {record}",
     "confirm": "confirmed the {kind} {record}",
     "redact": "redacted the {kind} {record}",
     "redact-edit": "redacted an edit that carried redacted text of the {kind} {record}",
@@ -101,7 +105,10 @@ def summary(event: Event, *, seen_from: str | None = None, quoted: int = _QUOTED
 
 
 def _phrase(event: Event, seen_from: str | None, quoted: int) -> str:
-    phrase = _PHRASES.get((event.kind, event.action)) or _ANY_KIND.get(event.action)
+    # A dismissal is stored as `seen`, which 0.1.0 too keeps out of the news.
+    is_dismissal = event.action == "seen" and any(name.startswith("dismissed/") for name in event.fields)
+    action = "dismiss" if is_dismissal else event.action
+    phrase = _PHRASES.get((event.kind, action)) or _ANY_KIND.get(action)
     if phrase is None:
         verb = "imported" if event.actor_kind == IMPORT else f"did {one_line(event.action, 40)} to"
         subject = (

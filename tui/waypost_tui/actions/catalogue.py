@@ -22,7 +22,7 @@ from waypost.records import (
 )
 from waypost.results import Conflict, InboxItem
 from waypost_tui import keys
-from waypost_tui.actions import documents, knowledge, messages, records, tasks, trails, verdicts
+from waypost_tui.actions import documents, knowledge, messages, records, tasks, tending, trails, verdicts
 from waypost_tui.context import AppContext
 from waypost_tui.keys import bind
 from waypost_tui.live.sources import record_behind
@@ -148,6 +148,7 @@ _APPROVALS: Mapping[type, Handler] = {
     Conflict: verdicts.resolve,
     Stored: verdicts.approve,
 }
+_TENDED = (Decision, Invariant, Memory)
 _WORK = (Task, Checkpoint)
 
 # In the order in which the footer would rather keep them.
@@ -197,6 +198,9 @@ _ALL = (
         lambda _: "make invariant",
     ),
     Action(
+        "record.merge", "M", "Merge with the record that it repeats", dict.fromkeys(_TENDED, tending.merge)
+    ),
+    Action(
         "invariant.new",
         "i",
         "New invariant",
@@ -208,11 +212,12 @@ _ALL = (
     Action(
         "question.decide", "A", "Record my last answer as a decision", {object: messages.decide_by_answer}
     ),
-    Action("inbox.clear", "minus", "Clear from the Inbox, without approving", {Stored: verdicts.clear}),
+    Action("inbox.clear", "minus", "Clear from the Inbox; dismiss from Tend", {Stored: verdicts.clear}),
     Action("inbox.clear-all", "X", "Clear every Inbox item that only informs", {object: verdicts.clear_all}),
     Action("record.copy-id", "y", "Copy the id", {Stored: records.copy_id}, lambda _: "copy id"),
     Action("record.copy", "Y", "Copy the whole record", {Stored: records.copy_record}),
     Action("record.redact", "", "Redact: blank a record's text for good", {Stored: records.redact}),
+    Action("finding.dismiss", "", "Dismiss a record's findings", dict.fromkeys(_TENDED, tending.dismiss)),
     Action("trail.clear", "", "Clear the trail: what the hooks saw agents do", {object: trails.clear}),
     Action("task.new", "", "New task", {object: tasks.new}),
     Action("decision.new", "", "New decision", {object: knowledge.new_decision}),

@@ -241,7 +241,16 @@ BEGUN = (
             priority=1,
             labels=["cart"],
             steps=[
-                checkpoint("Guests can reach the payment form", "Settle what a known email does"),
+                together(
+                    # Each is warned of, for the person to find: a rejected option, and a duplicate.
+                    decide(
+                        "guest-carts",
+                        "Keep a guest's cart in a signed cookie",
+                        "A guest has no account to keep it under.",
+                    ),
+                    remember("test-db", "Start Postgres with `make db` before `make test`."),
+                    checkpoint("Guests can reach the payment form", "Settle what a known email does"),
+                ),
                 *ask(
                     "A guest types an email that already has an account. What should happen?",
                     "Take the order and attach it to that account",

@@ -133,8 +133,40 @@ class Sides(Dialog[int | None]):
             self.finish(number)
 
 
+class Keep(Dialog[int | None]):
+    """Shows two records, each as who wrote it and its text. Returns the index of the one to keep."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(Binding(str(index + 1), f"pick({index})", "Pick", priority=True) for index in range(2)),
+        Binding("escape", "cancel", "Cancel", id="keep.cancel", priority=True),
+    ]
+
+    def __init__(self, records: Sequence[tuple[str, str]]) -> None:
+        super().__init__()
+        self._records = records
+
+    def compose(self) -> ComposeResult:
+        with self.frame("Merge: which one stays?"):
+            shown = (_numbered(number, *one) for number, one in enumerate(self._records, 1))
+            yield OptionList(*(part for option in shown for part in (option, None)), compact=True)
+            yield Static(
+                "It gets the other's paths, rejected options and when. The other ends.", classes="effect"
+            )
+            yield key_line(("1–2", "keep"), ("↑↓", "move"), ("enter", "keep"), ("esc", "cancel"))
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.finish(event.option_index)
+
+    def action_pick(self, index: int) -> None:
+        self.finish(index)
+
+
 def _option(side: Side) -> Content:
-    whole = printable(side.text).rstrip()
+    who = f"{side.author} on {side.machine}" if side.machine else side.author
+    return _numbered(side.number, who, side.text)
+
+
+def _numbered(number: int, who: str, text: str) -> Content:
+    whole = printable(text).rstrip()
     shown = "\n".join(whole[:_LETTERS].split("\n")[:_LINES])
-    who = one_line(f"{side.author} on {side.machine}" if side.machine else side.author, 60)
-    return Content.assemble((f"{side.number}  {who}\n", "b"), shown + "…" * (shown != whole))
+    return Content.assemble((f"{number}  {one_line(who, 60)}\n", "b"), shown + "…" * (shown != whole))

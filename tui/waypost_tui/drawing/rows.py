@@ -85,11 +85,15 @@ def _claim_age(claim: Claim, now: datetime) -> Span:
 
 def _inbox_row(item: InboxItem, now: datetime) -> Row:
     role: Role = "warning" if item.holds_work else "muted" if item.informational else "accent"
+    title = _title(item.title)
+    if (found := item.finding) and found.other_text:
+        role = "warning"
+        title += ((" ≠ " if found.type == "contrary" else " = ", role), *_title(found.other_text, "muted"))
     holds = f"holds {item.waiting}" if item.waiting > 1 or item.holds_work else ""
     facts: Spans = ((one_line(item.author, 20), "muted"), (holds, role))
     return Row(
         ((item.kind.ljust(len("invariant ")), role),),
-        _title(item.title),
+        title,
         tuple(fact for fact in facts if fact[0]),
         (age(item.created_at, now).rjust(3), "muted"),
     )

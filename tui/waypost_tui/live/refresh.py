@@ -15,7 +15,7 @@ from textual.screen import Screen
 
 from waypost import results
 from waypost.errors import WaypostError
-from waypost.operations import queries, settings, supervision
+from waypost.operations import queries, settings, supervision, tending
 from waypost.session import Session
 from waypost.util.text import one_line
 from waypost_tui.live.threads import StoreThreads
@@ -164,6 +164,8 @@ class Live:
             # New flags are a write like any other, which the watcher sees. A failure is the reads' to report.
             with suppress(WaypostError):
                 await self._store.read_slowly(lambda session: session.run(queries.refresh_staleness))
+            with suppress(WaypostError):
+                await self._store.read_slowly(lambda session: session.run(tending.survey, thorough=False))
             await asyncio.sleep(COMMITS_SECONDS)
 
     async def _read_marks(self) -> None:

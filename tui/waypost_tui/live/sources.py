@@ -53,6 +53,12 @@ KNOWLEDGE = Listing(
     "memory.new",
     "No memories yet. {n} here adds a fact for agents; {i} a rule they must keep.",
 )
+TENDING = Listing(
+    "tending",
+    "Tend",
+    "decision.new",
+    "Nothing needs tending. Likely duplicates, contradictions, orphans and unused records show here.",
+)
 DOCUMENTS = Listing(
     "documents",
     "Documents",

@@ -2,10 +2,12 @@
 
 from typing import ClassVar
 
+from waypost.results import InboxItem
 from waypost_tui import keys
 from waypost_tui.actions import catalogue
 from waypost_tui.context import AppContext
 from waypost_tui.live import sources
+from waypost_tui.panes.bars import KeyHint
 from waypost_tui.panes.board_pane import BoardPane
 from waypost_tui.screens.base import KeySections
 from waypost_tui.screens.pane_screen import PaneScreen
@@ -18,7 +20,7 @@ class Board(PaneScreen):
         panes = (
             BoardPane(ctx, 1, (sources.READY, sources.BLOCKED, sources.ALL), id="tasks"),
             BoardPane(ctx, 2, (sources.CLAIMS,), id="claims"),
-            BoardPane(ctx, 3, (sources.DECISIONS,), id="decisions"),
+            BoardPane(ctx, 3, (sources.DECISIONS, sources.TENDING), id="decisions"),
             BoardPane(ctx, 4, (sources.KNOWLEDGE,), id="memories"),
         )
         super().__init__(ctx, "Board", panes)
@@ -28,6 +30,18 @@ class Board(PaneScreen):
         if self.focused is pane:
             await pane.turn_tab(1)
         self.enter(pane)
+
+    async def action_act(self, action_id: str) -> None:
+        is_dismissal = action_id == "inbox.clear" and self.pane.listing is sources.TENDING
+        await super().action_act("finding.dismiss" if is_dismissal else action_id)
+
+    def action_hints(self) -> list[KeyHint]:
+        item = self.pane.selected
+        if self.pane.listing is not sources.TENDING or not isinstance(item, InboxItem):
+            return super().action_hints()
+        labels = {"record.merge": "merge"} if item.finding and item.finding.other else {"record.edit": "edit"}
+        labels |= {"record.end": "retire", "inbox.clear": "dismiss"}
+        return [self.hint(catalogue.ACTIONS[action].binding, label) for action, label in labels.items()]
 
 
 class DocsScreen(PaneScreen):

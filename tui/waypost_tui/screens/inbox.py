@@ -16,6 +16,7 @@ from waypost_tui.screens.pane_screen import PaneScreen
 _APPROVE, _END, _EDIT, _TELL = "record.approve", "record.end", "record.edit", "agent.tell"
 _RETURN = {"work.send-back": "send back", "task.hand-off": "reassign"}
 _CLEAR = {"inbox.clear": "clear", "inbox.clear-all": "clear all info"}
+_PAIR = {"record.merge": "merge", _END: "withdraw", _APPROVE: "keep both", _EDIT: "edit", **_CLEAR}
 # The footer for each kind of item, with what it would rather keep first.
 _HINTS = {
     "conflict": {_APPROVE: "choose a side", _TELL: "tell"},
@@ -29,6 +30,8 @@ _HINTS = {
     "invariant": {_APPROVE: "approve", _END: "retire", _EDIT: "edit", **_CLEAR},
     "document": {_APPROVE: "approve", "work.diff": "revisions", _END: "withdraw", _EDIT: "edit", **_CLEAR},
     "decision": {_APPROVE: "approve", _END: "withdraw", _EDIT: "edit", **_CLEAR},
+    "contrary": _PAIR,
+    "duplicate": _PAIR,
 }
 _REVIEWED = ("review", "handoff")
 

@@ -73,7 +73,7 @@ class PaneScreen(RecordScreen, FilterScreen):
         self.enter(self.panes[(self.panes.index(self.pane) + step) % len(self.panes)])
 
     async def action_turn_tab(self, step: int) -> None:
-        self.enter(self.panes[0])
+        self.enter(self.pane if len(self.pane.tabs) > 1 else self.panes[0])
         await self.pane.turn_tab(step)
 
     def action_scroll_detail(self, rows: int) -> None:
