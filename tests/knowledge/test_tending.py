@@ -6,7 +6,7 @@ from tests.support import commit, git, waypost, waypost_json
 from waypost.errors import BadInput, Refused
 from waypost.operations import knowledge, queries, redacting, status, tasks, tending, undo, verdicts
 
-RULE, SAME = "Truncate text by runes, not bytes", "Truncate strings by rune rather than by byte"
+RULE, SAME = "Truncate text by runes, not bytes", "Truncate text by rune rather than by byte"
 
 
 def decide(session, choice, **more):

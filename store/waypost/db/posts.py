@@ -50,7 +50,11 @@ def post(
     posts: list[tuple[str, str, str, str | None]] = []
     for event in events:
         # A `when` line, or its undoing, changes nothing that anyone must do.
-        if event.action in _QUIET_ACTIONS or event.fields.keys() == {"when"} or _undoes_the_unsaid(store, event):
+        if (
+            event.action in _QUIET_ACTIONS
+            or event.fields.keys() == {"when"}
+            or _undoes_the_unsaid(store, event)
+        ):
             continue
         if is_in_full(event):
             is_writer_here = is_local and event.actor_kind == AGENT

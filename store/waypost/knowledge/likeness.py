@@ -69,9 +69,9 @@ def words_of(text: str) -> frozenset[str]:
     return frozenset(keywords(text[:_COMPARED]))
 
 
-def are_alike(words: Set[str], theirs: Set[str]) -> bool:
+def are_alike(words: Set[str], theirs: Set[str], share: float = _ALIKE) -> bool:
     """Whether two texts have most of their words in common."""
-    return bool(words) and 2 * len(words & theirs) >= _ALIKE * (len(words) + len(theirs))
+    return bool(words) and 2 * len(words & theirs) >= share * (len(words) + len(theirs))
 
 
 def disagree(one: str, other: str) -> bool:

@@ -33,6 +33,7 @@ _PROBED_WORDS = 8
 _HOLDERS = 150
 _COMPARED = 12
 _MOST_PAIRS = 3
+_ALIKE = 0.7  # stricter than a warning: among so many pairs, records on one subject often come close
 _SURVEYED = "survey"
 
 
@@ -120,7 +121,7 @@ def _written(row: KnowledgeRow) -> tuple[int, str]:
 def _compared(earlier: _Text, later: _Text) -> Found | None:
     if likeness.option_taken_up(later.words, earlier.row):
         return Found(CONTRARY, later.row.id, earlier.row.id)
-    if likeness.are_alike(later.words, earlier.words):
+    if likeness.are_alike(later.words, earlier.words, _ALIKE):
         differ = likeness.disagree(later.row.headline(), earlier.row.headline())
         return Found(CONTRARY if differ else DUPLICATE, later.row.id, earlier.row.id)
     return None

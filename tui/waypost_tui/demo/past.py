@@ -247,6 +247,7 @@ BEGUN = (
                         "guest-carts",
                         "Keep a guest's cart in a signed cookie",
                         "A guest has no account to keep it under.",
+                        when="changing what a guest's cart holds",
                     ),
                     remember("test-db", "Start Postgres with `make db` before `make test`."),
                     checkpoint("Guests can reach the payment form", "Settle what a known email does"),
