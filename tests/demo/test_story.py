@@ -72,7 +72,15 @@ def test_the_story_plays_to_its_end_and_goes_on(stage):
     ]
 
     at_opening = {item.id: item.kind for item in stage.listed("inbox")}
-    assert set(at_opening.values()) == {"question", "review", "proposal", "handoff", "decision", "contrary", "duplicate"}
+    assert set(at_opening.values()) == {
+        "question",
+        "review",
+        "proposal",
+        "handoff",
+        "decision",
+        "contrary",
+        "duplicate",
+    }
 
     stage.play(seconds=70)
     crashed = stage.task("reserve").claim
