@@ -144,6 +144,28 @@ def test_a_commit_just_after_the_close_is_possible(repo, person, agent, work, ti
     assert credited(person, f"{CART}:10") == [(task, "possible")]
 
 
+@pytest.mark.parametrize("is_submitted", [False, True])
+def test_work_that_the_next_task_swept_up_is_not_certain(repo, person, agent, work, tick, is_submitted):
+    first, second = (person.run(tasks.create, name).id for name in ("First", "Second"))
+    amber = agent("amber")
+    tick()
+    amber.run(claims.claim, first)
+    (repo / CART).write_text(AFTER)
+    amber.run(handoffs.submit, first, done="Kept") if is_submitted else amber.run(status.close, [first])
+    amber.run(claims.claim, second)
+    tick(15 if is_submitted else 1)
+    commit(repo, {"other": "x\n"})
+    assert credited(person, f"{CART}:10") == [(second, "likely"), (first, "possible")]
+
+
+def test_a_copy_and_a_deleted_folder_have_no_earlier_name(repo, person, work):
+    commit(repo, {"old/copy.py": BEFORE}, "Copy")
+    assert "once named" not in said(person, "old/copy.py")
+    git(repo, "rm", "-r", "old")
+    git(repo, "commit", "-m", "Drop")
+    assert "deleted" in said(person, "old") and "once named" not in said(person, "old")
+
+
 def test_it_says_what_still_stands(repo, person, work):
     task, amber = work(close=False)
     first = amber.run(

@@ -63,7 +63,7 @@ def of_lines(top: str, path: str, first: int, last: int) -> tuple[list[Change], 
 def latest(top: str, path: str, most: int) -> list[Change]:
     """The last commits that changed a file or a folder, newest first. A file is followed through renames."""
     is_folder = os.path.isdir(os.path.join(gitdir.on_disk(top), path))
-    follow = ("--no-follow",) if is_folder else ("--follow", "--name-only")
+    follow = ("--no-follow",) if is_folder else ("--follow", "--name-status")
     return _changes(top, path, f"-{most}", "--no-merges", *follow, "HEAD", "--", _LITERAL + path)
 
 
@@ -74,10 +74,13 @@ def _changes(top: str, path: str, *arguments: str, stdin: str = "") -> list[Chan
         parts = entry.split("\0")
         if len(parts) >= 7 and git.is_commit_id(parts[0]):
             commit, parents, authored, committed, email, subject, message, *rest = parts
-            names = [name.removeprefix("\n") for name in rest if name.strip()]
+            status, *names = [name.removeprefix("\n") for name in rest if name.strip()] or [""]
+            is_file = bool(names) and not names[-1].startswith(f"{path}/")
             times = int(authored or 0), int(committed or 0)
-            mark, named = refs.mark(email, authored, subject), names[0] if len(names) == 1 else path
+            mark, named = refs.mark(email, authored, subject), names[-1] if is_file else path
             found.append(Change(commit, parents.split(), *times, mark, subject[:200], message, named))
+            if status.startswith("C"):
+                break  # what came before a copy is another file's history
     return found
 
 

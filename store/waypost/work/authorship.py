@@ -15,8 +15,9 @@ from waypost.db.tables import TaskCommitRow, TaskRow
 from waypost.results import Certainty
 from waypost.system import blame, git
 from waypost.system.blame import Change
+from waypost.util import globs
 from waypost.util.times import LAST_MOMENT, SECOND
-from waypost.work import commits, ownership
+from waypost.work import commits, ownership, task_records
 
 SUREST_FIRST: tuple[Certainty, ...] = ("certain", "likely", "possible")
 _MOST_TASKS = 5  # for each kind of evidence
@@ -41,6 +42,7 @@ class _Claim(NamedTuple):
 
     since: int
     until: int
+    worktree: str
     base: Any
     left: Any
     made: Any
@@ -56,9 +58,11 @@ class Authors:
         """The tasks that may have made the change, the surest first."""
         with self._call.store.reading():
             found = [*self._recorded(change), *self._named(change)]
+            swept = [*self._left_behind(change, self._tasks(MADE, [change.id]))]
         found += self._squashed(change)
+        found = [*(found or self._spanning(change)), *swept]
         best: dict[str, Author] = {}
-        for one in sorted(found or self._spanning(change), key=lambda one: SUREST_FIRST.index(one.certainty)):
+        for one in sorted(found, key=lambda one: SUREST_FIRST.index(one.certainty)):
             best.setdefault(one.task, one)
         authors = [*best.values()]
         if len(authors) > 1 and authors[0].certainty == "certain":
@@ -117,17 +121,32 @@ class Authors:
 
     def _spanning(self, change: Change) -> Iterator[Author]:
         """Tasks that recorded no commits, judged by where they were claimed and where they were left."""
-        earliest = min((change.authored - _SOON_AFTER) * SECOND, LAST_MOMENT)
+        earliest = min(change.authored * SECOND, LAST_MOMENT)
         later = [change.id, *blame.descendants(self._top, change.id, _NEAR)]
         with self._call.store.reading():
-            tasks = self._tasks(LEFT, [*change.parents[:1], *later], earliest)
+            tasks = self._tasks(LEFT, later, earliest)
             claims = [(task, claim) for task in tasks for claim in self._claims(task) if not claim.made]
         for task, claim in claims:
-            if claim.left in later and claim.since <= change.authored <= claim.until:
-                if isinstance(claim.base, str) and blame.is_newer(self._top, change.id, claim.base):
-                    yield Author(task, "possible", "lies between its claim and the end of its work")
-            elif claim.left in change.parents[:1] and 0 <= change.authored - claim.until <= _SOON_AFTER:
-                yield Author(task, "possible", "was made just after its work ended with nothing committed")
+            is_during = claim.left in later and claim.since <= change.authored <= claim.until
+            if is_during and isinstance(claim.base, str) and blame.is_newer(self._top, change.id, claim.base):
+                yield Author(task, "possible", "lies between its claim and the end of its work")
+
+    def _left_behind(self, change: Change, own: list[str]) -> Iterator[Author]:
+        """Tasks that ended at the commit's parent, and whose uncommitted work it may have swept up."""
+        trees = {claim.worktree for task in own for claim in self._claims(task)}
+        for task in self._tasks(LEFT, change.parents[:1]):
+            left = task_records.latest_handover(self._call, task)
+            dirty = left.dirty_files if left and left.commit == change.parents[0] else ()
+            for claim in self._claims(task) if task not in own else ():
+                waited = change.authored - claim.until
+                if claim.left != change.parents[0] or waited < 0 or (own and claim.worktree not in trees):
+                    continue
+                if any(globs.matches(name, change.path) for name in dirty):
+                    yield Author(task, "possible", "followed its submission, which left this uncommitted")
+                elif not claim.made and waited <= _SOON_AFTER:
+                    yield Author(
+                        task, "possible", "was made just after its work ended with nothing committed"
+                    )
 
     def _tasks(self, role: str, names: Iterable[str], since: int = 0) -> list[str]:
         """The first few tasks whose states name one of these, and those now claimed that have made one."""
@@ -161,5 +180,9 @@ class Authors:
                         until=second, left=state.get("commit"), made=state.get(MADE)
                     )
                 if held := state.get("claim"):
-                    found.append(_Claim(second, LAST_MOMENT, state.get("commit"), None, None))
+                    found.append(
+                        _Claim(
+                            second, LAST_MOMENT, str(state.get("worktree")), state.get("commit"), None, None
+                        )
+                    )
         return found
