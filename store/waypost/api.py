@@ -121,7 +121,7 @@ class Agent:
         return self._run(queries.why_not_ready, task)
 
     def search(self, query: str, *, limit: int = 20) -> Page[Hit]:
-        """The records of any kind that match the query, best first."""
+        """Records for words, a question, a path or an id, best first. A `partial` hit lacks some words."""
         return self._run(queries.search, query, limit)
 
     def why(self, path: str, *, limit: int = why.SHOWN) -> Why:

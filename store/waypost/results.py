@@ -201,6 +201,7 @@ class Hit(Frozen):
     task: str | None
     author: str
     updated_at: datetime
+    partial: bool  # it holds only some of the words
 
 
 class ActivityEntry(Change):

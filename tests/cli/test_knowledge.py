@@ -44,3 +44,12 @@ def test_when_is_given_changed_alone_and_shown(cli):
     assert "decided: Keep cents (when: refunds)" in cli.text("history", made)
     assert cli("update", made, "--when", "tax", "-p", "0").code == 2
     assert cli.json("update", made, "--when", "")["when"] == ""
+
+
+def test_partial_matches_are_marked_in_text_and_json(cli):
+    task = cli.new("Rotate keys")
+    assert "[partial match]" in cli.text("search", "rotate", "certificates")
+    assert "partial" not in cli.text("search", "rotating", "key")
+    [hit] = cli.json("search", "rotate", "certificates")["items"]
+    assert (hit["id"], hit["partial"]) == (task, True)
+    assert cli.text("search", "where", "are", "certificates") == "Nothing matches.\n"

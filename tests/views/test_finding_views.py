@@ -3,7 +3,7 @@
 import pytest
 
 from waypost.operations import claims, knowledge, messages, status, tasks
-from waypost.views import activity, listing, search
+from waypost.views import activity, highlights, listing, search
 from waypost.views.activity import ActivityFilter
 
 
@@ -31,7 +31,7 @@ def test_any_text_is_a_query(person):
 def test_accents_case_and_parts_of_cjk_match_and_are_highlighted(person, title, query, lit):
     person.run(tasks.create, title)
     assert titles(person, query) == [title]
-    assert [title[start:stop] for start, stop in search.spans(title, (query,))] == [lit]
+    assert [title[start:stop] for start, stop in highlights.spans(title, (query,))] == [lit]
 
 
 def test_every_kind_is_found_titles_first_and_terms_keep_to_tasks(person):

@@ -109,14 +109,21 @@ def history(door: Door, record: str, limit: int) -> None:
     door.say_list(door.run(queries.history, record, limit), change, "")
 
 
-@command("waypost search cookie secure", "waypost search token label:auth p1")
+@command(
+    "waypost search why do sessions expire",
+    "waypost search src/auth/login.py",
+    "waypost search token label:auth p1",
+)
 @click.argument("words", nargs=-1, required=True)
 @click.option("--kind", metavar="KIND", help="Only this kind of record, such as task or decision.")
 @click.option(
     "-n", "--limit", type=int, default=20, metavar="N", help="Show at most N; 0 shows all. Default: 20."
 )
 def search(door: Door, words: tuple[str, ...], kind: str | None, limit: int) -> None:
-    """Search every kind of record, best match first."""
+    """Search every kind of record by words, a question, a path or an id.
+
+    Records that hold every word come first, then the best partial matches.
+    """
     from waypost.render.supervising import hit
 
     door.say_list(door.run(queries.search, " ".join(words), limit, kind=kind), hit, "Nothing matches.")

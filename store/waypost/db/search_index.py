@@ -18,8 +18,8 @@ from waypost.util.text import encodable, fold
 CORPORA: tuple[Corpus, ...] = ("knowledge", "work")
 
 _MOST_TERMS = 24
-# Ranking costs time for every match, so only the newest matches are ranked.
-_MOST_RANKED = 1000
+# Ranking costs time for every match, so in work, which has no end, only a word's newest are ranked.
+_MOST_RANKED = {"work": 1500, "knowledge": -1}
 STRAY = "rowid NOT IN (SELECT id FROM search_entries)"
 # What a word counts for in each column of an entry.
 _WEIGHTS = "2.0, 1.0, 2.0, 1.0"
@@ -119,20 +119,6 @@ def _finished(text: str) -> list[str]:
     return sorted(found | ({f"{text}ing"} if text[-2:-1] == text[-1] else set()))
 
 
-def ranked(
-    store: Store, corpus: Corpus, query: str, limit: int, most: int = _MOST_RANKED
-) -> list[tuple[str, str, float]]:
-    """Kind, id and score of the best matches, best first."""
-    table = f"search_{corpus}"
-    return store.sql(
-        f"""SELECT kind, record, score FROM (
-            SELECT rowid AS entry, -bm25({table}, 4.0, 1.0, 2.0, 1.0) AS score FROM {table}
-            WHERE {table} MATCH ? ORDER BY rowid DESC LIMIT ?
-        ) JOIN search_entries ON id = entry ORDER BY score DESC, entry DESC LIMIT ?""",
-        *(query, most, limit),
-    ).fetchall()
-
-
 def size(store: Store, corpus: Corpus) -> int:
     """How many entries the corpus has."""
     return int(store.sql(f"SELECT count(*) FROM search_{corpus}_docsize").fetchone()[0])
@@ -147,11 +133,12 @@ def holders(store: Store, corpus: Corpus, word: str, among: int) -> list[tuple[i
     table = f"search_{corpus}"
     found = store.sql(
         f"""SELECT rowid, bm25({table}, {_WEIGHTS}), bm25({table}, 1, 0, 0, 0) < 0,
-        bm25({table}, 0, 0, 1, 0) < 0 FROM {table} WHERE {table} MATCH ?""",
-        word,
+        bm25({table}, 0, 0, 1, 0) < 0 FROM {table} WHERE {table} MATCH ? ORDER BY rowid DESC LIMIT ?""",
+        *(word, _MOST_RANKED[corpus]),
     ).fetchall()
+    held = count(store, corpus, word) if len(found) == _MOST_RANKED[corpus] else len(found)
     # FTS5's own measure of rarity is taken out again: in a small store it is nothing for most words.
-    rarity = math.log((max(among - len(found), 0) + 0.5) / (len(found) + 0.5))
+    rarity = math.log((max(among - held, 0) + 0.5) / (held + 0.5))
     scale = -1 / (rarity if rarity > 0 else 1e-6)
     return [(entry, score * scale, in_title, in_when) for entry, score, in_title, in_when in found]
 

@@ -154,11 +154,13 @@ def list_(
 @reads
 def search(
     door: Door,
-    query: Annotated[str, about("Words. For tasks also label: type: status: by: p0-p4")],
+    query: Annotated[
+        str, about("Words, a question, a path or an id. For tasks also label: type: status: by: p0-p4")
+    ],
     kind: Annotated[str | None, about("Only this kind, such as decision")] = None,
     limit: Limit = 20,
 ) -> str:
-    """Search every kind of record, closed work too, best match first. Look before you file or decide."""
+    """Search all records, closed work too, best first. Look before you file or decide."""
     return listed(door.run(queries.search, query, limit, kind=kind), supervising.hit, "Nothing matches.")
 
 

@@ -117,7 +117,10 @@ def hit(one: Hit) -> str:
     )
     return lines(
         row(
-            accent(one.id), one.kind, one.title, joined(one.task and faint(f"on {one.task}"), state, by="  ")
+            accent(one.id),
+            one.kind,
+            one.title,
+            joined(one.task and faint(f"on {one.task}"), state, one.partial and "[partial match]", by="  "),
         ),
         indented(faint(one.snippet)),
     )

@@ -55,7 +55,7 @@ class SearchDialog(Finder[None, results.Hit | str]):
         go_to: Callable[[str, str], Awaitable[None]],
         explain: Callable[[str], Awaitable[None]],
     ) -> None:
-        super().__init__(Field("query", "Search", hint="Words from any record, an id, or PATH:LINE"))
+        super().__init__(Field("query", "Search", hint="Words, a question, an id, a path or PATH:LINE"))
         self._ctx, self._go_to, self._explain = ctx, go_to, explain
         self._status = Static(_TIP, markup=False, id="status")
 
@@ -93,13 +93,20 @@ def _why_option(path: str) -> Content:
 
 def _tally(page: Page[results.Hit]) -> str:
     if not page.items:
-        return "Nothing matches. Every word must match, whole or as a word's start."
+        return "Nothing matches."
     matches = counted(page.total, "match", "matches")
+    if partial := sum(hit.partial for hit in page.items):
+        return (
+            f"Nothing holds every word: {matches} in part"
+            if partial == page.total
+            else f"{matches}, {partial} partial"
+        )
     return matches if page.total <= len(page.items) else f"The best {len(page.items)} of {matches}"
 
 
 def _option(hit: results.Hit, words: tuple[str, ...]) -> Content:
     status = "" if hit.status in (None, "open", "standing", "sent") else f"{hit.status} · ".replace("_", " ")
+    status = "partial match · " * hit.partial + status
     return Content.assemble(
         (hit.kind.ljust(_KIND_WIDTH), "$primary"),
         _highlighted(hit.title, words, ""),
