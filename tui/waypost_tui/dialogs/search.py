@@ -94,13 +94,12 @@ def _why_option(path: str) -> Content:
 def _tally(page: Page[results.Hit]) -> str:
     if not page.items:
         return "Nothing matches."
-    matches = counted(page.total, "match", "matches")
-    if partial := sum(hit.partial for hit in page.items):
-        return (
-            f"Nothing holds every word: {matches} in part"
-            if partial == page.total
-            else f"{matches}, {partial} partial"
-        )
+    partial = sum(hit.partial for hit in page.items)
+    matches = counted(page.total - partial, "match", "matches")
+    if partial == page.total:
+        return f"Nothing holds every word; {counted(partial, 'partial match', 'partial matches')}"
+    if partial:
+        return f"{matches}, and {partial} partial"
     return matches if page.total <= len(page.items) else f"The best {len(page.items)} of {matches}"
 
 
