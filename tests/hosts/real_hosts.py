@@ -8,6 +8,7 @@ import os
 import re
 import shlex
 import signal
+import time
 import uuid
 
 import pytest
@@ -116,6 +117,27 @@ def test_the_next_session_is_told_what_a_killed_one_did(host, model, task, repo)
     told = briefing(second[0])
     facts = ("Start each total at zero", "src/rounding.py", "python3 -m unittest test_totals", last_words)
     assert [fact for fact in facts if fact not in told] == [], told
+
+
+@on("claude", "codex", "gemini")
+def test_the_next_session_is_told_what_one_killed_in_mid_turn_last_said(host, model, task):
+    last_words = "Half to even is the cause, so Decimal comes next."
+
+    def kill(_request):
+        time.sleep(1)  # the model is thinking, and the host writes its transcript meanwhile
+        host.kill()
+        return Say("Nobody hears this.")
+
+    model.script(
+        host.shell(f"waypost claim {task}")._replace(saying="I will take it."),
+        host.create("src/rounding.py", "PLACES = 2")._replace(saying=last_words),
+        kill,
+    )
+    killed = host.prompt("Take the task.")
+    assert killed.returncode == -signal.SIGKILL, killed.stdout
+    second = model.script(Say("I see."))
+    output(host.prompt("Carry on."))
+    assert last_words in briefing(second[0])
 
 
 def briefing(request):

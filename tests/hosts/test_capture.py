@@ -55,10 +55,10 @@ def test_codex_has_exit_codes_and_summaries_in_its_transcript(tmp_path):
     codes = [seen("ls", "out", transcript_path=str(path), tool_use_id=call)["exit_code"] for call in "abc"]
     assert codes == [3, 0, None]
     start = {"source": "compact", "transcript_path": str(path)}
-    assert observe("start", start, "SessionStart") == [{"kind": "summary", "text": "We added VAT"}]
+    assert observe("start", start, "SessionStart")[:1] == [{"kind": "summary", "text": "We added VAT"}]
     path.unlink()
     os.mkfifo(path)
-    assert observe("start", start, "SessionStart") == []
+    assert observe("start", start, "SessionStart") == [{"kind": "transcript", "file": str(path)}]
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from waypost.render.layout import joined
 from waypost.results import Captured, Run, Trail
 from waypost.util.text import counted, one_line
 from waypost.util.times import age
+from waypost.views import last_words
 from waypost.work import trails
 
 _FILES, _COMMANDS, _TODOS, _PROMPTS = 15, 6, 12, 3
@@ -25,20 +26,20 @@ def on_task(call: Call, task: Task) -> Sequence[Trail]:
     found = trails.on(call, task.id)
     if holder and all(one.agent != holder for one in found):
         # What it did before the claim moves to the task only with the next thing that it does.
-        return (*(one for one in trails.of(call, holder) if one.task is None), *found)
-    return found
+        found = (*(one for one in trails.of(call, holder) if one.task is None), *found)
+    return last_words.added_to(call, found)
 
 
 def without_task(call: Call, *, or_left_here: bool) -> Trail | None:
     """The caller's trail on no task; or else that of the last session in this worktree, if it is gone."""
     own = next((one for one in trails.of(call, call.caller.name) if one.task is None), None)
     if own or not or_left_here:
-        return own
+        return own and last_words.added_to(call, [own])[0]
     for one in trails.everyones(call):
         # Only a subagent works without a prompt or a start of its own.
         is_session = one.worktree == call.worktree and (one.prompts or presence.has_started(call, one.agent))
         if is_session and presence.of(call, one.agent) == "gone":
-            return None if one.task else one
+            return None if one.task else last_words.added_to(call, [one])[0]
     return None
 
 

@@ -12,14 +12,16 @@ from binascii import crc32
 from waypost.db import location
 from waypost.db.lock import WriteLock
 from waypost.errors import StoreBusy
+from waypost.system import transcripts
 from waypost.util import credentials
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Sequence
     from typing import Any
 
-    # One thing that a hook saw. Its `kind` is edit, command, todos, todo, plan, prompt, message or summary.
+    # One thing that a hook saw.
+    # Its `kind` is edit, command, todos, todo, plan, prompt, message, summary or transcript.
     Observation = dict[str, Any]
     Stored = dict[str, Any]
 
@@ -35,23 +37,56 @@ _DAY = 86_400_000
 
 
 def record(
-    folder: str, agent: str, task: str | None, worktree: str | None, now: int, seen: "Iterable[Observation]"
+    folder: str, agent: str, task: str | None, worktree: str | None, now: int, seen: "Sequence[Observation]"
 ) -> None:
     """Add to the agent's trail on this task. A new one takes over what the agent did before its claim."""
     path = _path(folder, agent, task)
+    is_work = any(one["kind"] != "transcript" for one in seen)
+    if not is_work and not _load(path, now):
+        return
     with _lock(folder):
         trail = _load(path, now)
+        transcript = next((one["file"] for one in seen if one["kind"] == "transcript"), None)
+        if trail is None or transcript:
+            left = _take_transcript(folder, agent, task, now)
+            transcript = transcript or left
         if trail is None:
             unclaimed = _path(folder, agent, None)
             trail = _load(unclaimed, now) or {"since": now}
             trail.pop("message", None)  # that was about earlier work
             _remove(unclaimed)
             _prune(folder, now)
-        trail.update(agent=agent, task=task, worktree=worktree or trail.get("worktree"), at=now)
+        trail.update(agent=agent, task=task, worktree=worktree or trail.get("worktree"))
+        trail["at"] = now if is_work else trail.get("at", now)
+        if transcript and trail.get("transcript", [None])[0] != transcript:
+            trail["transcript"] = [transcript, transcripts.size(transcript)]
         for observation in seen:
             _add(trail, observation, now)
         _save(path, trail)
     location.announce(folder)
+
+
+def _take_transcript(folder: str, agent: str, task: str | None, now: int) -> str | None:
+    """Take the transcript from the agent's other trails, since what it says next is not about those."""
+    found = None
+    for other in reversed(read(folder, now, agent=agent)):
+        if other["task"] != task and "transcript" in other:
+            found = other.pop("transcript")[0]
+            _save(_path(folder, agent, other["task"]), other)
+    return found
+
+
+def last_words(trail: "Stored") -> tuple[str, str]:
+    """The last message in the transcript since the trail began, masked and cut, and its time as written."""
+    text, written_at = transcripts.last_message(*trail.get("transcript", ("", 0)))
+    return _kept(text, "message"), written_at
+
+
+def skip_transcript(trail: "Stored") -> "Stored":
+    """Put what the transcript holds so far out of the trail's reach."""
+    if "transcript" in trail:
+        trail["transcript"][1] = transcripts.size(trail["transcript"][0])
+    return trail
 
 
 def read(folder: str, now: int, *, agent: str | None = None, task: str | None = None) -> "list[Stored]":
@@ -129,7 +164,7 @@ def _add(trail: "Stored", seen: "Observation", now: int) -> None:
             trail["todos"] = dict([*todos.items()][-_TODOS:])
         case "prompt":
             trail["prompts"] = [*trail.get("prompts", ()), [_kept(seen["text"], kind), now]][-_PROMPTS:]
-        case _:
+        case "plan" | "message" | "summary":
             trail[kind] = [_kept(seen["text"], kind), now]
 
 

@@ -51,4 +51,5 @@ def _with(kept: dict[str, Any], cleaned: Callable[[str], str]) -> dict[str, Any]
     single = (kept.get(name) for name in ("plan", "message", "summary"))
     for captured in filter(None, (*kept.get("todos", {}).values(), *kept.get("prompts", ()), *single)):
         captured[0] = cleaned(captured[0])
-    return kept
+    said = trail.last_words(kept)[0]  # the transcript is the host's, so it cannot be cleaned
+    return kept if cleaned(said) == said else trail.skip_transcript(kept)

@@ -5,7 +5,8 @@ The tool hook loads this, so it stays light, and reads only the ends of a long o
 
 import os
 
-from waypost.hosts import transcripts
+
+from waypost.system import transcripts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,9 +57,13 @@ def observe(stage: str, given: "dict[str, Any]", event: str) -> "list[Observatio
     if stage == "prompt":
         # Gemini puts what our own hooks said in front, and Claude Code sends notices of its own as prompts.
         prompt = _text(given, "prompt").rpartition("</hook_context>")[2].strip()
-        return _said("prompt", "" if prompt.startswith("<task-notification>") else prompt)
-    if stage == "start" and given.get("source") == "compact":
-        return _said("summary", transcripts.summary(_text(given, "transcript_path")))
+        return _said("prompt", "" if prompt.startswith("<task-notification>") else prompt) + _transcript(
+            given
+        )
+    if stage == "start":
+        is_compacted = given.get("source") == "compact"
+        written = transcripts.summary(_text(given, "transcript_path")) if is_compacted else ""
+        return _said("summary", written) + _transcript(given)
     message = _text(given, "last_assistant_message", "prompt_response")
     if summary := _text(given, "compact_summary") or (message.lstrip().startswith("<summary>") and message):
         return _said("summary", summary.rpartition("<summary>")[2].partition("</summary>")[0])
@@ -94,6 +99,13 @@ def _patched(asked: "dict[str, Any]") -> list[str]:
     from waypost.hosts.shell_files import patched
 
     return patched(_text(asked, "command"))
+
+
+def _transcript(given: "dict[str, Any]") -> "list[Observation]":
+    """Where the host writes down what the agent says. A subagent is given its parent's file."""
+    path = _text(given, "transcript_path")
+    is_usable = path.startswith("/") and path.endswith(".jsonl") and len(path) < 4096
+    return [{"kind": "transcript", "file": path}] if is_usable and not given.get("agent_id") else []
 
 
 def _of_tool(tool: str, asked: "dict[str, Any]", given: "dict[str, Any]") -> "list[Observation]":

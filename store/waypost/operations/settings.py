@@ -31,6 +31,9 @@ def change(call: Call, key: str, value: object) -> Any:
         raise BadInput(f"{str(value)[:60]!r} does not suit {key}. {error.errors()[0]['msg']}.") from None
     if isinstance(checked, str):
         checked = limits.text(checked, key)
+    if key == "trail" and checked and not get(call, key) and trail.is_any(call.store.folder):
+        with call.store.explaining_failures():  # what was said while it was off stays unread
+            trail.rewrite(call.store.folder, call.now, trail.skip_transcript)
     with call.writing():
         call.store.set_local_value(f"setting.{key}", checked)
         call.store.mark_changed()

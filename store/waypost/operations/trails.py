@@ -7,6 +7,7 @@ from waypost.errors import BadInput, NotFound, Refused
 from waypost.hints import Hint
 from waypost.records import Page
 from waypost.results import Trail
+from waypost.views import last_words
 from waypost.work import agents, lookup, trails
 
 
@@ -15,7 +16,7 @@ def kept(call: Call, agent: str | None = None, task: str | None = None, limit: i
     """The trails of this agent, on this task, or both, the latest first. With neither, all of them."""
     rows.require_range(limit)
     found = _matching(call, agent, _task_id(call, task))
-    return Page(found[: limit or None], len(found))
+    return Page(last_words.added_to(call, found[: limit or None]), len(found))
 
 
 def clear(call: Call, agent: str | None = None, task: str | None = None) -> int:

@@ -5,7 +5,7 @@ from waypost.db.call import Call, reading
 from waypost.db.tables import DecisionRow, KnowledgeRow, TaskRow
 from waypost.knowledge import decisions, documents, findings, standing
 from waypost.results import Detail, TaskDetail
-from waypost.views import kinds
+from waypost.views import kinds, last_words
 from waypost.views.history import history
 from waypost.work import frontier, lookup, task_records, trails
 
@@ -67,7 +67,7 @@ def _task(call: Call, row: TaskRow, limit: int, most_children: int) -> Detail:
         notes=notes,
         decisions=tuple(decisions.records(call, chosen)),
         extra=row.extra,
-        trails=trails.on(call, row.id),
+        trails=last_words.added_to(call, trails.on(call, row.id)),
         left_out=rows.left_out(
             done_before=limit and len(done) - limit,
             links=more_links,

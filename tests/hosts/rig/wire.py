@@ -11,10 +11,11 @@ class Say(NamedTuple):
 
 
 class Use(NamedTuple):
-    """A tool call. Codex's `apply_patch` takes plain text for its arguments."""
+    """A tool call. Codex's `apply_patch` takes plain text for its arguments. `saying` comes before it."""
 
     tool: str
     arguments: dict | str
+    saying: str = ""
 
 
 def speaker(path):
@@ -28,10 +29,21 @@ def _stream(*events):
     return "text/event-stream", text
 
 
+def _text_block(text):
+    whole = {"type": "text", "text": text}
+    return whole, {**whole, "text": ""}, {**whole, "type": "text_delta"}
+
+
+def _block_events(blocks):
+    for index, (_, empty, piece) in enumerate(blocks):
+        yield "content_block_start", {"index": index, "content_block": empty}
+        yield "content_block_delta", {"index": index, "delta": piece}
+        yield "content_block_stop", {"index": index}
+
+
 def _messages(reply, serial, asked):
     if isinstance(reply, Say):
-        reason, whole = "end_turn", {"type": "text", "text": reply.text}
-        empty, piece = {**whole, "text": ""}, {**whole, "type": "text_delta"}
+        reason, (whole, empty, piece) = "end_turn", _text_block(reply.text)
     else:
         reason = "tool_use"
         whole = {"type": reason, "id": f"toolu_{serial}", "name": reply.tool, "input": reply.arguments}
@@ -45,26 +57,27 @@ def _messages(reply, serial, asked):
         "model": asked["model"],
         "usage": usage,
     }
+    blocks = [_text_block(reply.saying)] if getattr(reply, "saying", "") else []
+    blocks.append((whole, empty, piece))
     if not asked.get("stream"):
-        return "application/json", json.dumps({**head, "content": [whole], "stop_reason": reason})
+        content = [block[0] for block in blocks]
+        return "application/json", json.dumps({**head, "content": content, "stop_reason": reason})
     return _stream(
         ("message_start", {"message": {**head, "content": []}}),
-        ("content_block_start", {"index": 0, "content_block": empty}),
-        ("content_block_delta", {"index": 0, "delta": piece}),
-        ("content_block_stop", {"index": 0}),
+        *_block_events(blocks),
         ("message_delta", {"delta": {"stop_reason": reason}, "usage": usage}),
         ("message_stop", {}),
     )
 
 
+def _message_item(text):
+    return {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]}
+
+
 def _responses(reply, serial, _asked):
     match reply:
         case Say(text):
-            item = {
-                "type": "message",
-                "role": "assistant",
-                "content": [{"type": "output_text", "text": text}],
-            }
+            item = _message_item(text)
         case Use(tool, str(text)):
             item = {"type": "custom_tool_call", "call_id": f"call_{serial}", "name": tool, "input": text}
         case Use(tool, given):
@@ -74,10 +87,14 @@ def _responses(reply, serial, _asked):
                 "name": tool,
                 "arguments": json.dumps(given),
             }
+    items = [_message_item(reply.saying), item] if getattr(reply, "saying", "") else [item]
     response = {"response": {"id": f"resp_{serial}"}}
     return _stream(
         ("response.created", response),
-        ("response.output_item.done", {"item": {"id": f"item_{serial}", **item}}),
+        *(
+            ("response.output_item.done", {"item": {"id": f"item_{serial}_{n}", **one}})
+            for n, one in enumerate(items)
+        ),
         ("response.completed", response),
     )
 
@@ -88,7 +105,8 @@ def _content(reply, _serial, _asked):
             part = {"text": text}
         case Use(tool, given):
             part = {"functionCall": {"name": tool, "args": given}}
-    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    parts = [{"text": reply.saying}, part] if getattr(reply, "saying", "") else [part]
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
     return "application/json", json.dumps({"candidates": [candidate]})
 
 
