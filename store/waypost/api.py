@@ -141,8 +141,12 @@ class Agent:
         acceptance: Sequence[str] = (),
         prompt: str = "",
         paths: Sequence[str] = (),
+        rework: str | None = None,
     ) -> Task:
-        """Make a task. Each of `deps` is an id that it waits on, or `TYPE:ID`."""
+        """Make a task. Each of `deps` is an id that it waits on, or `TYPE:ID`.
+
+        `rework` is an overruled decision. The task describes it, and is linked to the work done under it.
+        """
         return self._run(
             tasks.create,
             title,
@@ -152,6 +156,7 @@ class Agent:
             labels=labels,
             parent=parent,
             deps=deps,
+            rework=rework,
             acceptance=acceptance,
             prompt=prompt,
             paths=paths,

@@ -18,8 +18,9 @@ from waypost.operations import settings
 from waypost.records import Stored
 from waypost.session import Session
 from waypost_tui import keymap, themes
+from waypost_tui.actions.knowledge import offer_rework
 from waypost_tui.actions.syncing import Syncer
-from waypost_tui.context import AppContext
+from waypost_tui.context import AppContext, Overruled
 from waypost_tui.drawing import markdown
 from waypost_tui.drawing.palette import Palette
 from waypost_tui.keys import TABS, Keymap
@@ -89,6 +90,11 @@ class Workstation(App[int]):
             if event.report:
                 self.ctx.say(event.report)
             self._after_first_paint(self.ctx)
+
+    async def on_overruled(self, event: Overruled) -> None:
+        if self.ctx:
+            with self.ctx.reporting_errors():
+                await offer_rework(self.ctx, event.decisions)
 
     def _after_first_paint(self, ctx: AppContext) -> None:
         markdown.resume()

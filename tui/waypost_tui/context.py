@@ -40,6 +40,14 @@ class Created(Message):
         self.record_id = record_id
 
 
+class Overruled(Message):
+    """Sent to the app when the person has overruled decisions that work was done under."""
+
+    def __init__(self, decisions: tuple[str, ...]) -> None:
+        super().__init__()
+        self.decisions = decisions
+
+
 class AppContext:
     def __init__(
         self,
@@ -128,6 +136,8 @@ class AppContext:
         await self.live.catch_up()
         if outcome.select:
             self.app.screen.post_message(Created(outcome.select))
+        if outcome.overruled:
+            self.app.post_message(Overruled(outcome.overruled))
 
     async def _write(self, change: Change) -> None:
         try:

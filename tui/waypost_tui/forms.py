@@ -13,7 +13,7 @@ Answers = Mapping[str, str]
 class Outcome(NamedTuple):
     """Holds what to tell the person after a write, and the new record to put the cursor on.
 
-    `answered` is the question that the write answered.
+    `answered` is the question that the write answered, and `overruled` the decisions with work to rework.
     """
 
     message: str
@@ -21,6 +21,7 @@ class Outcome(NamedTuple):
     warns: bool = False
     undoable: bool = False
     answered: str | None = None
+    overruled: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,24 @@ def paths_field(paths: Sequence[str], hint: str = "It goes stale when these chan
 
 
 def outcome(message: str, reply: Reply[Any], select: str | None = None) -> Outcome:
+    # A warning that offers a rework task gets a dialog in place of the toast.
+    offers = {
+        warning: str(hint.options["rework"])
+        for warning in reply.warnings
+        for hint in getattr(warning, "hints", ())
+        if "rework" in hint.options
+    }
+    warnings = [warning for warning in reply.warnings if warning not in offers]
     # A toast is one paragraph, so each line of a warning becomes a sentence.
-    said = (line.strip() for warning in reply.warnings for line in lines(warning))
+    said = (line.strip() for warning in warnings for line in lines(warning))
     sentences = (line if line[-1] in ".:?!" else f"{line}." for line in said)
-    return Outcome(" ".join((message, *sentences)), select, warns=bool(reply.warnings), undoable=True)
+    return Outcome(
+        " ".join((message, *sentences)),
+        select,
+        warns=bool(warnings),
+        undoable=True,
+        overruled=tuple(offers.values()),
+    )
 
 
 def named(title: str) -> str:

@@ -81,7 +81,7 @@ PANES = (
     BACK,
 )
 
-MARK = bind("list.mark", "space", "mark", "mark", "Mark a task, to act on several at once")
+MARK = bind("list.mark", "space", "mark", "mark", "Mark a row, to act on several at once")
 FOLLOW = bind("record.follow", "f", "follow", "follow", "Follow an id in the detail")
 PAGE = bind("record.page", "o", "open_page", "open", "Open the record on a page of its own")
 RETURN = bind("record.return", "backspace", "back", "back", "Back to where the id was followed from")

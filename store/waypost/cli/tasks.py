@@ -51,12 +51,16 @@ def _given(fields: dict[str, Any]) -> dict[str, Any]:
     help="A task that it waits on. Types: discovered-from, related, blocks (the new task blocks ID).",
 )
 @options.many("--discovered-from", "sources", metavar="ID", help="The task that it was found during.")
+@click.option(
+    "--rework", metavar="ID", help="An overruled decision: describe it, and link the work done under it."
+)
 @click.option("--silent", is_flag=True, help="Print only the id.")
 def create(
     door: Door,
     words: str | None,
     deps: tuple[str, ...],
     sources: tuple[str, ...],
+    rework: str | None,
     silent: bool,
     **fields: Any,
 ) -> None:
@@ -65,7 +69,7 @@ def create(
         raise BadInput('Give one title, in quotes: waypost create "Fix the login form".')
     given = _given(fields)
     deps = (*options.split(deps), *(f"discovered-from:{one}" for one in options.split(sources)))
-    task = door.run(tasks.create, given.pop("title", words), deps=deps, **given)
+    task = door.run(tasks.create, given.pop("title", words), deps=deps, rework=rework, **given)
     door.say(task, task.id if silent else replies.changed("Created", task, door.now), bare=silent)
 
 

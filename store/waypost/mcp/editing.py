@@ -38,6 +38,7 @@ def create(
     acceptance: Acceptance = None,
     prompt: Prompt = None,
     paths: Paths = None,
+    rework: str | None = None,
 ) -> str:
     """Make a task. File work that you find on the way with discovered_from=ID."""
     if discovered_from is not None:
@@ -54,6 +55,7 @@ def create(
         acceptance=acceptance,
         prompt=prompt,
         paths=paths,
+        rework=rework,
     )
     return replies.changed("Created", task, door.now)
 

@@ -59,6 +59,8 @@ def decide(
         return proposals.propose(call, row, **wanted, **_changed_when(row, when), rejected=rejected)
     fields |= _changed_when(None, when) | likeness.as_fields(warned)
     fields |= element_changes("paths", (), paths) | staleness.anchor_here(call)
+    if row:
+        offer_rework(call, row.id)
     return decision(call, call.add(DecisionRow, "decide", fields))
 
 
@@ -83,6 +85,13 @@ def set_when(
             return proposals.propose_when(call, row, when)
         call.emit(type(row), row.id, "annotate", {"when": when})
     return cast(Decision | Memory | Invariant, kinds.reread(call, row))
+
+
+def offer_rework(call: Call, overruled: str) -> None:
+    """Once the write is done, warn of the work that was done under the decision that it overrules."""
+    from waypost.views import rework
+
+    call.after_commit(lambda: rework.warn(call, overruled))
 
 
 def _changed_when(row: DecisionRow | MemoryRow | None, when: str | None) -> dict[str, Any]:

@@ -21,12 +21,15 @@ from waypost.views.inbox import holding_work
 from waypost.views.listing import held_by_questions as waiting_for_answers
 from waypost.views.listing import roster
 from waypost.views.review import changes, diff
+from waypost.views.rework import Rework
+from waypost.views.rework import draft as rework
 from waypost.views.search import ids_among, ids_starting, named
 from waypost.work import filters, lookup
 from waypost.work.agents import known as agents
 
 __all__ = [
     "ActivityFilter",
+    "Rework",
     "activity_entries",
     "agents",
     "changed_since",
@@ -39,6 +42,7 @@ __all__ = [
     "last_looked",
     "mark_looked",
     "named",
+    "rework",
     "roster",
     "spans",
     "sync_status",

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Container, Mapping, Sequence
-from typing import Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from waypost import limits
 from waypost.db.call import Call, require_version, writing, writing_with_checkout
@@ -16,6 +16,9 @@ from waypost.records import DEFAULT_PRIORITY, LINK_TYPES, STATUSES, TASK_TYPES, 
 from waypost.util.text import one_line
 from waypost.work import cycles, lookup, losses
 from waypost.work.filters import status_named
+
+if TYPE_CHECKING:
+    from waypost.views.rework import Rework
 
 _TARGETS = (*STATUSES, "unblocked")
 
@@ -39,9 +42,30 @@ class Edits(Fields, total=False):
     remove_labels: Sequence[str] | None
 
 
+def create(
+    call: Call, title: str, *, deps: Sequence[str] = (), rework: str | None = None, **given: Unpack[Fields]
+) -> Task:
+    """Make a task. Each of `deps` is an `ID` that it waits on, or `TYPE:ID`; `blocks:ID` blocks ID.
+
+    `rework` is an overruled decision. The task then describes it, and is linked to the work done under it.
+    """
+    if rework is not None:
+        from waypost.views.rework import draft
+
+        found = draft(call, rework)
+        given["description"] = "\n\n".join(filter(None, (given.get("description"), found.description)))
+        deps = (*limits.several(deps), *found.links)
+    return _create(call, title, deps, given)
+
+
 @writing
-def create(call: Call, title: str, *, deps: Sequence[str] = (), **given: Unpack[Fields]) -> Task:
-    """Make a task. Each of `deps` is an `ID` that it waits on, or `TYPE:ID`; `blocks:ID` blocks ID."""
+def create_reworks(call: Call, drafts: Sequence["Rework"]) -> tuple[Task, ...]:
+    """Make these rework tasks, all or none."""
+    return tuple(_create(call, one.title, one.links, {"description": one.description}) for one in drafts)
+
+
+@writing
+def _create(call: Call, title: str, deps: Sequence[str], given: Fields) -> Task:
     limits.filled(given.get("parent"), "parent")
     defaults = {"title": None, "description": None, "type": "task", "priority": DEFAULT_PRIORITY}
     wanted = defaults | {name: value for name, value in given.items() if value is not None} | {"title": title}

@@ -167,6 +167,8 @@ def _withdraw(call: Call, row: KnowledgeRow, reason: str) -> Stored:
         return knowledge.forget(call, row.id, reason=reason)
     if proposals.is_needed(call, row):
         return proposals.propose(call, row, why=reason)
+    if isinstance(row, DecisionRow) and not decisions.successors(call, [row.id]):
+        knowledge.offer_rework(call, row.id)
     _emit_withdrawal(call, row, reason)
     decisions.warn_if_revived(call, row.id)
     return kinds.reread(call, row)

@@ -1,5 +1,7 @@
 """Opens the form or the confirmation that comes before a write. Both are imported on first use."""
 
+from collections.abc import Sequence
+
 from waypost_tui.context import AppContext, Change
 from waypost_tui.forms import Form
 
@@ -11,7 +13,13 @@ async def ask(ctx: AppContext, form: Form) -> None:
 
 
 async def ask_first(
-    ctx: AppContext, title: str, subject: str, consequence: str, verb: str, change: Change
+    ctx: AppContext,
+    title: str,
+    subject: str,
+    consequence: str,
+    verb: str,
+    change: Change,
+    items: Sequence[str] = (),
 ) -> None:
     from waypost_tui.dialogs.prompts import Confirm
 
@@ -19,4 +27,4 @@ async def ask_first(
         if agreed:
             await ctx.do(change)
 
-    await ctx.app.push_screen(Confirm(title, subject, consequence, verb), answered)
+    await ctx.app.push_screen(Confirm(title, subject, consequence, verb, items), answered)

@@ -218,6 +218,12 @@ _ALL = (
     Action("record.copy", "Y", "Copy the whole record", {Stored: records.copy_record}),
     Action("record.redact", "", "Redact: blank a record's text for good", {Stored: records.redact}),
     Action("finding.dismiss", "", "Dismiss a record's findings", dict.fromkeys(_TENDED, tending.dismiss)),
+    Action(
+        "decision.rework",
+        "",
+        "Rework what was done under an overruled decision",
+        {Decision: knowledge.rework},
+    ),
     Action("trail.clear", "", "Clear the trail: what the hooks saw agents do", {object: trails.clear}),
     Action("task.new", "", "New task", {object: tasks.new}),
     Action("decision.new", "", "New decision", {object: knowledge.new_decision}),

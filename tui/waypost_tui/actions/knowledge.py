@@ -1,11 +1,13 @@
 """Records and corrects decisions, invariants and memories."""
 
+from collections.abc import Sequence
 from functools import partial
 
-from waypost.operations import knowledge
+from waypost.operations import knowledge, supervision, tasks
 from waypost.records import Decision, Invariant, Knowledge, Memory, Task
 from waypost.session import Session
-from waypost_tui.actions.asking import ask
+from waypost.util.text import counted, one_line
+from waypost_tui.actions.asking import ask, ask_first
 from waypost_tui.context import AppContext
 from waypost_tui.forms import Answers, Field, Form, Outcome, lines, named, outcome, paths_field
 
@@ -37,6 +39,33 @@ async def supersede(ctx: AppContext, old: Decision) -> None:
         return _decide(session, answers, supersedes=latest.id)
 
     await ask(ctx, Form(f"Supersede {old.id}", fields, save, overwrite=supersede_latest))
+
+
+async def rework(ctx: AppContext, overruled: Decision) -> None:
+    await offer_rework(ctx, [overruled.id])
+
+
+async def offer_rework(ctx: AppContext, overruled: Sequence[str]) -> None:
+    """List the work done under these decisions, and offer a task for each decision."""
+    found = await ctx.store.read(lambda session: [session.run(supervision.rework, one) for one in overruled])
+    if not (drafts := [one for one in found if one.work]):
+        ctx.say("No work was done under that decision.")
+        return
+
+    def write(session: Session) -> Outcome:
+        reply = session.ask(tasks.create_reworks, drafts)
+        return outcome(f"Created {', '.join(named(task.title) for task in reply.value)}.", reply)
+
+    work = {one.id: one for draft in drafts for one in draft.work}.values()
+    await ask_first(
+        ctx,
+        "Rework",
+        ", ".join(named(one.choice) for one in drafts) if drafts[1:] else drafts[0].choice,
+        f"While {'these' if drafts[1:] else 'this'} stood, work was done on {counted(len(work), 'task')}:",
+        f"make {len(drafts)} rework tasks" if drafts[1:] else "make a rework task",
+        write,
+        [f"{one_line(one.title, 24)} ({one.status}): {one.why}" for one in work],
+    )
 
 
 async def new_memory(ctx: AppContext, _: object) -> None:

@@ -1,11 +1,12 @@
-"""Acts on all the marked tasks in one operation, so that one undo takes it back."""
+"""Acts on all the marked records in one operation, so that one undo takes it back."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
 from waypost.errors import Refused
-from waypost.operations import claims, queries, status, tasks
+from waypost.operations import claims, queries, rulings, status, tasks
+from waypost.operations.rulings import Ruling, Subject
 from waypost.records import Task
 from waypost.session import Session
 from waypost.util.text import counted, one_line
@@ -126,3 +127,61 @@ async def perform(ctx: AppContext, action_id: str, ids: Sequence[str], unmark: C
     with ctx.reporting_errors():
         chosen = await ctx.store.read(lambda session: [session.run(queries.task, task) for task in ids])
         await ACTIONS[action_id].handler(Marked(ctx, chosen, unmark))
+
+
+class MarkedRuling(NamedTuple):
+    ruling: Ruling
+    done: str
+
+
+# These act on marked records of any kind, by the id of the action whose key they share.
+RULINGS = {
+    "record.approve": MarkedRuling("approve", "Approved"),
+    "record.end": MarkedRuling("withdraw", "Withdrew"),
+    "record.confirm": MarkedRuling("confirm", "Confirmed"),
+    "inbox.clear": MarkedRuling("clear", "Cleared"),
+}
+
+
+def ruling_labels(subjects: Sequence[Subject]) -> dict[str, str]:
+    """The footer's words for each key that would change some of these, by its action's id."""
+    counts = {id: sum(one.ruling in subject.rulings for subject in subjects) for id, one in RULINGS.items()}
+    return {
+        id: f"{RULINGS[id].ruling} {count}" + f" of {len(subjects)}" * (count < len(subjects))
+        for id, count in counts.items()
+        if count
+    }
+
+
+async def rule(
+    ctx: AppContext, action_id: str, subjects: Sequence[Subject], unmark: Callable[[], None]
+) -> None:
+    """Give a ruling to those of the marked records that can take it, and say which are skipped."""
+    ruling, done = RULINGS[action_id]
+    chosen = [one for one in subjects if ruling in one.rulings]
+    others = [one for one in subjects if ruling not in one.rulings]
+    if not chosen:
+        ctx.say(f"Nothing that is marked is there to {ruling}. {ctx.own('escape')} unmarks.", "warning")
+        return
+    loop, count = asyncio.get_running_loop(), counted(len(chosen), "record")
+    will_skip = f"This skips {_some(others)}." if others else ""
+
+    def change(session: Session, answers: Answers | None = None) -> Outcome:
+        reply = session.ask(rulings.rule, ruling, chosen, reason=answers["reason"] if answers else "")
+        loop.call_soon_threadsafe(unmark)
+        return outcome(f"{done} {count}." + f" Skipped {_some(others)}." * bool(others), reply)
+
+    if ruling == "withdraw":
+        reason = Field("reason", "Reason", hint="Optional; whoever it concerns is told")
+        await ask(ctx, Form(f"Withdraw {count}", [reason], change, _some(chosen), context=will_skip))
+    elif ruling == "approve" and len(chosen) > 1 and (work := [one for one in chosen if one.kind == "task"]):
+        closes = f"This closes {counted(len(work), 'submitted task')}."
+        titles = [f"◇ {one.title}" for one in work]
+        await ask_first(ctx, f"Approve {count}", closes, will_skip, "approve", change, titles)
+    else:
+        await ctx.do(change)
+
+
+def _some(subjects: Sequence[Subject], most: int = 3) -> str:
+    more = f" and {len(subjects) - most:,} more" * (len(subjects) > most)
+    return ", ".join(named(one.title) for one in subjects[:most]) + more

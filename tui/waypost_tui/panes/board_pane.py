@@ -31,6 +31,10 @@ class BoardPane(RecordList):
         return self.listing.name in ("ready", "blocked", "all", "claims")
 
     @property
+    def takes_marks(self) -> bool:
+        return self.lists_tasks or self.listing.name in ("decisions", "knowledge", "documents", "inbox")
+
+    @property
     def filter_terms(self) -> str:
         return TASK_TERMS if self.lists_tasks else ""
 

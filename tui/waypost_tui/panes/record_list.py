@@ -76,8 +76,8 @@ class RecordList(LongList):
     def __init__(self, ctx: AppContext, listing: Listing, *, id: str) -> None:
         super().__init__(ctx, id=id)
         self.listing = listing
-        # Ids, in the order that they were marked. They outlast a change of filter or tab.
-        self.marked: dict[str, None] = {}
+        # Each marked id's kind, in the order of marking. They outlast a change of filter or tab.
+        self.marked: dict[str, str] = {}
         self.window: Window | None = None
         self._departed: Stored | None = None
         self._last_height = 0
@@ -124,11 +124,11 @@ class RecordList(LongList):
             await self._fetch(self._top, record_id, reveal=True)
             return self._is_on(record_id)
 
-    def toggle_mark(self, record_id: str) -> None:
+    def toggle_mark(self, record_id: str, kind: str) -> None:
         if record_id in self.marked:
             del self.marked[record_id]
         else:
-            self.marked[record_id] = None
+            self.marked[record_id] = kind
         self._settle(self._top)
 
     def clear_marks(self) -> None:

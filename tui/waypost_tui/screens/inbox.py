@@ -64,6 +64,10 @@ class InboxScreen(PaneScreen):
         if item := self.pane.selected:
             self.ctx.live.fresh.pop(item.id, None)
 
+    async def action_mark(self) -> None:
+        self._notice_selected()
+        await super().action_mark()
+
     async def action_open(self) -> None:
         self._notice_selected()
         item = self.pane.aimed_at
@@ -77,7 +81,8 @@ class InboxScreen(PaneScreen):
 
     def _show_hints(self) -> None:
         item, subject = self.pane.selected, self.subject
-        if self._reading and not (item and subject and subject.id == item.id):
+        is_elsewhere = not (item and subject and subject.id == item.id)
+        if is_elsewhere if self._reading else self.pane.marked:
             super()._show_hints()
             return
         kind = item.kind if isinstance(item, InboxItem) else ""

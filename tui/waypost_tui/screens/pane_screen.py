@@ -9,10 +9,12 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widgets import Static
 
+from waypost.operations import rulings
 from waypost.records import Stored, Task
 from waypost_tui import keys
 from waypost_tui.actions import catalogue, marked
 from waypost_tui.context import AppContext, Created
+from waypost_tui.drawing.details import kind_of
 from waypost_tui.panes.board_pane import BoardPane
 from waypost_tui.panes.detail import DetailPane
 from waypost_tui.panes.record_list import RecordList
@@ -33,6 +35,8 @@ class PaneScreen(RecordScreen, FilterScreen):
         self.panes = panes
         self.pane = self.panes[0].add_class("current")
         self.detail = DetailPane(ctx)
+        # What each pane has marked, as the store last gave it.
+        self._marked: dict[BoardPane, Sequence[rulings.Subject]] = {}
 
     def compose(self) -> ComposeResult:
         yield from (self.header, self.footer, Vertical(*self.panes, id="panes"), self.detail)
@@ -56,6 +60,7 @@ class PaneScreen(RecordScreen, FilterScreen):
     async def reload(self) -> None:
         for pane in self.panes:
             await pane.reload()
+            await self._read_marked(pane)
         self._share_height()
         await self._show_detail()
         self._show_hints()
@@ -89,17 +94,37 @@ class PaneScreen(RecordScreen, FilterScreen):
     async def action_mark(self) -> None:
         if self._reading:
             self.detail.action_page(1)
-        elif self.pane.lists_tasks and (task := self.pane.aimed_at):
-            self.pane.toggle_mark(task.id)
+        elif self.pane.takes_marks and (record := self.pane.aimed_at):
+            self.pane.toggle_mark(record.id, kind_of(record))
+            await self._read_marked(self.pane)
+            self._show_hints()
             await self.pane.action_move(1)
         else:
-            self.ctx.say("Only tasks on the Board can be marked.", "warning")
+            self.ctx.say("There is nothing here that can be marked.", "warning")
 
     async def action_act(self, action_id: str) -> None:
-        if self.pane.marked and not self._reading and action_id in marked.ACTIONS:
-            await marked.perform(self.ctx, action_id, list(self.pane.marked), self.pane.clear_marks)
+        pane = self.pane
+        if not pane.marked or self._reading:
+            await super().action_act(action_id)
+        elif pane.lists_tasks and action_id in marked.ACTIONS:
+            await marked.perform(self.ctx, action_id, list(pane.marked), pane.clear_marks)
+        elif action_id in marked.RULINGS:
+            await self._read_marked(pane)
+            await marked.rule(self.ctx, action_id, self._marked.get(pane, ()), pane.clear_marks)
         else:
             await super().action_act(action_id)
+
+    async def _read_marked(self, pane: BoardPane) -> None:
+        """Read what can be done to the marked records, and unmark those that have ended meanwhile."""
+        self._marked[pane] = self._marked.get(pane, ()) if pane.marked else ()
+        if not (asked := list(pane.marked.items())):
+            return
+        with self.ctx.reporting_errors():
+            found = await self.ctx.store.run(rulings.subjects, asked, in_inbox=pane.listing.name == "inbox")
+            self._marked[pane] = found
+            for record, kind in set(asked) - {(one.id, one.kind) for one in found}:
+                if record in pane.marked:
+                    pane.toggle_mark(record, kind)
 
     async def action_follow(self) -> None:
         await self._show_detail()
@@ -207,16 +232,17 @@ class PaneScreen(RecordScreen, FilterScreen):
             self.footer.show([*follow, *hints, self.hint(keys.BACK), self.hint(keys.HELP)])
             return
         if self.pane.marked:
-            hints = [
-                self.hint(catalogue.ACTIONS[id].binding, one.label) for id, one in marked.ACTIONS.items()
-            ]
+            labels = marked.ruling_labels(self._marked.get(self.pane, ()))
+            if self.pane.lists_tasks:
+                labels |= {id: one.label for id, one in marked.ACTIONS.items()}
+            hints = [self.hint(catalogue.ACTIONS[id].binding, label) for id, label in labels.items()]
             self.footer.show(
                 [*hints, self.hint(keys.MARK), self.hint(keys.BACK, "unmark"), self.hint(keys.HELP)]
             )
             return
         hints.insert(min(len(hints), 3) if self.pane.selected else 0, self.hint(catalogue.NEW))
         hints.insert(min(len(hints), 4), self.hint(keys.SEARCH))
-        if self.pane.lists_tasks and self.pane.selected:
+        if self.pane.takes_marks and self.pane.selected:
             hints.append(self.hint(keys.MARK))
         hints += follow
         if self._hides_detail and self.pane.selected:
