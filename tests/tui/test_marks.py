@@ -18,7 +18,7 @@ async def test_a_mixed_marking_says_what_it_skips_and_is_one_undo(person, agent)
         agent("amber").run(knowledge.decide, choice, why="So", paths=["src/"])
     async with running(person, size=(80, 24)) as ui:
         await ui.press("3", "space", "space", "space")
-        await ui.sees("a approve 2 of 3")
+        await ui.sees("a approve 2/3")
         await ui.sees("x withdraw 3")
         await ui.press("a")
         await ui.sees("Skipped “Mine”")
@@ -54,9 +54,9 @@ async def test_submitted_work_is_named_first_and_one_refusal_changes_nothing(per
     amber.run(knowledge.decide, "Redis", why="Fast")
     async with running(person, size=(80, 24)) as ui:
         await ui.press("5", *["space"] * 4)
-        await ui.sees("clear 1 of 4")
+        await ui.sees("clear 1/4")
         await ui.press("a")
-        for words in ("closes 2 submitted tasks", "◇ Log in", "◇ Log out", "skips “Which port?”"):
+        for words in ("closes 2 submitted", "◇ Log in", "◇ Log out", "skips “Which port?”"):
             await ui.sees(words)
         person.run(verdicts.reject, work[1], reason="No")
         await ui.press("y")

@@ -138,8 +138,8 @@ class MarkedRuling(NamedTuple):
 RULINGS = {
     "record.approve": MarkedRuling("approve", "Approved"),
     "record.end": MarkedRuling("withdraw", "Withdrew"),
-    "record.confirm": MarkedRuling("confirm", "Confirmed"),
     "inbox.clear": MarkedRuling("clear", "Cleared"),
+    "record.confirm": MarkedRuling("confirm", "Confirmed"),
 }
 
 
@@ -147,7 +147,7 @@ def ruling_labels(subjects: Sequence[Subject]) -> dict[str, str]:
     """The footer's words for each key that would change some of these, by its action's id."""
     counts = {id: sum(one.ruling in subject.rulings for subject in subjects) for id, one in RULINGS.items()}
     return {
-        id: f"{RULINGS[id].ruling} {count}" + f" of {len(subjects)}" * (count < len(subjects))
+        id: f"{RULINGS[id].ruling} {count}" + f"/{len(subjects)}" * (count < len(subjects))
         for id, count in counts.items()
         if count
     }
@@ -175,9 +175,9 @@ async def rule(
         reason = Field("reason", "Reason", hint="Optional; whoever it concerns is told")
         await ask(ctx, Form(f"Withdraw {count}", [reason], change, _some(chosen), context=will_skip))
     elif ruling == "approve" and len(chosen) > 1 and (work := [one for one in chosen if one.kind == "task"]):
-        closes = f"This closes {counted(len(work), 'submitted task')}."
+        closes = f"{will_skip} Approving closes {counted(len(work), 'submitted task')}:"
         titles = [f"◇ {one.title}" for one in work]
-        await ask_first(ctx, f"Approve {count}", closes, will_skip, "approve", change, titles)
+        await ask_first(ctx, f"Approve {count}", _some(chosen), closes, "approve", change, titles)
     else:
         await ctx.do(change)
 
