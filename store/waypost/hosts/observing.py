@@ -5,7 +5,6 @@ The tool hook loads this, so it stays light, and reads only the ends of a long o
 
 import os
 
-
 from waypost.system import transcripts
 
 TYPE_CHECKING = False
