@@ -499,6 +499,7 @@ class Member(SeenAgent):
 class Line(Frozen):
     id: str | None
     text: str
+    reasons: tuple[str, ...] = ()  # why a decision or a memory was chosen
 
 
 class Part(Frozen):

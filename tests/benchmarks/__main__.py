@@ -16,6 +16,7 @@ from tests.benchmarks import (  # noqa: F401
     just_in_time,
     mcp_calls,
     races,
+    recall,
     staleness,
     trail,
     workstation,

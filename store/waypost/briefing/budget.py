@@ -30,6 +30,8 @@ class Entry:
         self.id = id
         self.short = short
         self.counts = counts  # whether it is one of the section's `total`
+        self.is_whole = True  # whether `text` tells all of its record
+        self.reasons: tuple[str, ...] = ()  # why its record was chosen
         self.under: Entry | None = None
         self.says: str | None = None  # a key that it shares with any other entry of the same meaning
 

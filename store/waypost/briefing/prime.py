@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple, TypeVar
 
 from waypost import limits, settings
-from waypost.briefing import sections
+from waypost.briefing import recall, sections
 from waypost.briefing.budget import Need, Section, fit, left_out
 from waypost.callers import presence
 from waypost.db import deliveries, location, posts
@@ -54,7 +54,7 @@ def prime(call: Call, *, task: str | None = None, budget: int | None = None) -> 
                 sections.parents_work(held, now),
                 sections.unclaimed_work(call, held, now, with_git=False),
                 sections.messages(call, delivery, now, recent_too=False),
-                *sections.knowledge_for(call, held, now, min(budget, _HELPERS_BYTES), only_related=True),
+                *recall.sections(call, held, now, min(budget, _HELPERS_BYTES), only_related=True),
                 sections.how_to_record(call, as_helper=True),
             ]
             for part in parts:
@@ -65,7 +65,7 @@ def prime(call: Call, *, task: str | None = None, budget: int | None = None) -> 
             sections.work(call, heading, focus, now),
             sections.unclaimed_work(call, focus, now),
             sections.messages(call, delivery, now, recent_too=True),
-            *sections.knowledge_for(call, focus, now, budget),
+            *recall.sections(call, focus, now, budget),
             sections.others(call, focus, now),
             sections.blocked(call, focus),
             sections.ready(call, focus, now),
@@ -96,7 +96,7 @@ def despite(call: Call, trouble: str) -> str:
             sections.work(call, heading, focus, now, with_git=False),
             sections.unclaimed_work(call, focus, now, with_git=False),
         ],
-        "decisions and memories": lambda: sections.knowledge_for(call, focus, now, budget),
+        "decisions and memories": lambda: recall.sections(call, focus, now, budget),
         "others' work": lambda: [sections.others(call, focus, now)],
         "blocked tasks": lambda: [sections.blocked(call, focus)],
         "ready tasks": lambda: [sections.ready(call, focus, now)],
@@ -120,7 +120,7 @@ def on_claim(call: Call, task_id: str, opening: str) -> Briefed:
             sections.invariants(call),
             sections.work(call, "## Your work", focus, now, just_claimed=True),
             sections.messages(call, delivery, now, recent_too=False),
-            *sections.knowledge_for(call, focus, now, budget, only_related=True),
+            *recall.sections(call, focus, now, budget, only_related=True),
         ]
         return _assemble(call, lines(opening, unchecked), parts, budget, delivery, is_whole=False)
 
@@ -202,7 +202,9 @@ def _assemble(
     shown = {
         part.name: Part(
             items=tuple(
-                Line(id=one.id, text=fitted.shown[one]) for one in part.entries if one in fitted.shown
+                Line(id=one.id, text=fitted.shown[one], reasons=one.reasons)
+                for one in part.entries
+                if one in fitted.shown
             ),
             total=part.size(),
             left_out=left_out(part, fitted.shown),
@@ -212,7 +214,13 @@ def _assemble(
     }
     if shown["messages"].left_out or any(entry not in fitted.shown for entry in as_news):
         delivery = Delivery()
-    told = [line.id for name in _HEARD for line in shown[name].items if line.id]
+    # A record that was only named is still to be told when the agent comes to its files.
+    told = [
+        one.id
+        for part in parts
+        for one in part.entries
+        if part.name in _HEARD and one.id and one.is_whole and fitted.shown.get(one) == one.text
+    ]
     receipt = delivery.receipt._replace(
         records=(*delivery.receipt.records, *told), as_of=posts.last_post(call.store), briefed=is_whole
     )

@@ -1,19 +1,16 @@
 """Each section of a briefing, with more entries than will fit, best first."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import Any
 
-from waypost.briefing import checkouts, gist, own_work
+from waypost.briefing import checkouts, gist, own_work, recall
 from waypost.briefing.budget import Entry, Need, Section, spelled
 from waypost.callers import presence
 from waypost.db import rows
 from waypost.db.call import Call
 from waypost.db.tables import TaskRow
 from waypost.hints import Hint
-from waypost.knowledge import relevance
-from waypost.records import Decision, Knowledge, Memory, Task
+from waypost.records import Task
 from waypost.render import knowledge, tasks
 from waypost.render.layout import hanging, joined
 from waypost.results import Delivery
@@ -23,9 +20,6 @@ from waypost.work import frontier, task_records, trails
 
 _FIRST_FEW = 3
 _TASKS = 10
-_STALE = "  [may be stale]"
-_BINDS = 50  # the score of a record that is tied to the work by more than words
-_BYTES_AN_ENTRY = 200
 _SAID_WHOLE = ("question", "decision", "invariant")  # news of these is about the whole record
 
 _WHEN = "FUTURE TASKS THAT NEED IT, IN THEIR OWN WORDS"
@@ -57,10 +51,10 @@ def invariants(call: Call) -> Section:
     in_force = listing.page(call, "invariants").items
     entries = [
         Entry(
-            f"- {hanging(one.text)}  ({joined(one.id, *one.paths, by=', ')})" + _STALE * one.stale,
+            f"- {hanging(one.text)}  ({joined(one.id, *one.paths, by=', ')})" + recall.STALE * one.stale,
             Need.VITAL,
             one.id,
-        ).saying(_as_news(one))
+        ).saying(recall.as_news(one))
         for one in in_force
     ]
     return Section(
@@ -135,36 +129,6 @@ def messages(call: Call, delivery: Delivery, now: datetime, *, recent_too: bool)
     return Section("messages", "## Messages for you", nouns, "they come with your next call", entries)
 
 
-def knowledge_for(
-    call: Call, focus: Sequence[Task], now: datetime, budget: int, *, only_related: bool = False
-) -> tuple[Section, Section]:
-    """The decisions and the memories, with those most relevant to `focus` first."""
-    most = min(max(budget // _BYTES_AN_ENTRY, 10), 2000)
-    matches = relevance.rank(call, tasks=focus, limit=most * 2)
-    scores: Any = Counter({m.id: _BINDS * bool(m.link or m.paths) + 1 / n for n, m in enumerate(matches, 1)})
-
-    def decision(one: Decision) -> tuple[str, str]:
-        rejected = "; ".join(other.option for other in one.rejected)
-        short = joined(one.id, one.choice, rejected and f"(rejected: {one_line(rejected, 200)})", by="  ")
-        return knowledge.decision(one, now), short
-
-    def memory(one: Memory) -> tuple[str, str]:
-        return knowledge.memory(one, now), f"{one.key}  {one_line(one.text, 160)}"
-
-    return (
-        _ranked(
-            call,
-            "decisions",
-            "## Decisions: do not re-argue these",
-            scores,
-            decision,
-            most,
-            only_related,
-        ),
-        _ranked(call, "memories", "## Memories", scores, memory, most, only_related),
-    )
-
-
 def others(call: Call, focus: Sequence[Task], now: datetime) -> Section:
     def line(task: Task) -> str:
         return joined(tasks.line(task, now), task.branch and f"on {task.branch}", by="  ")
@@ -202,48 +166,6 @@ def how_to_record(call: Call, *, as_helper: bool = False) -> Section:
     only_reads = all(hint.operation == "show" for hint, _ in ways)
     heading = "## Reading more" if only_reads else "## Record as you work"
     return Section("how_to_record", heading, None, "", [Entry(text.strip(), Need.USEFUL)])
-
-
-def _ranked(
-    call: Call,
-    name: listing.ListName,
-    heading: str,
-    scores: Any,
-    texts: Callable[[Any], tuple[str, str]],
-    most: int,
-    only_related: bool,
-) -> Section:
-    """A section of knowledge, ordered by relevance and then by recency."""
-    listed = listing.named(call, name)
-    best = rows.among(listed.query.model.id, (record for record, _ in scores.most_common()[: most * 2]))
-    scored = listed.where(best).items() if scores else ()
-    found = sorted(scored, key=lambda one: -scores[one.id])[:most]
-    wanted = min(most, _FIRST_FEW) if only_related else most
-    if len(found) < wanted:
-        found += [one for one in listed.items(most) if one.id not in scores][: wanted - len(found)]
-    entries = []
-    for place, one in enumerate(found):
-        text, short = texts(one)
-        short += _STALE * one.stale
-        need = Need.BINDING if scores[one.id] >= _BINDS else Need.USEFUL if place < _FIRST_FEW else Need.SPARE
-        # One long text must not take the room of ten others.
-        is_long = len(text) > _BYTES_AN_ENTRY * 8 and most < 100
-        entries.append(
-            Entry(
-                f"- {short if is_long else text}", need, one.id, f"- {short}" if need < Need.SPARE else None
-            ).saying(None if is_long else _as_news(one))
-        )
-    # Past the first few, what binds takes turns with the other sections.
-    for entry in entries[_FIRST_FEW * 2 :]:
-        entry.need = max(entry.need, Need.USEFUL)
-    noun = "memory" if name == "memories" else "decision"
-    return Section(name, heading, (noun, name), spelled(call.wording, name), entries, listed.count())
-
-
-def _as_news(record: Knowledge) -> str | None:
-    """News of a record that is as it was written, and that ends no other, says no more than its entry."""
-    ends_another = isinstance(record, Decision) and record.supersedes
-    return record.id if record.created_at == record.updated_at and not ends_another else None
 
 
 def without_repeats(parts: Sequence[Section]) -> list[Entry]:

@@ -23,6 +23,7 @@ HAS_PATHS: Any = SQL("paths != '[]'")
 WITHDRAWN: Any = SQL("withdrawn")
 WARNED: Any = SQL("(repeats != '[]' OR contradicts != '[]')")
 RULED_ON: Any = SQL("ruled_on != '[]'")
+REVIEWED: Any = SQL("reviewed")
 UNREVIEWED: Any = SQL("NOT reviewed AND NOT seen AND NOT withdrawn")
 # The decisions that are replaced. It is in most queries of them, and Peewee is slow to spell a subquery.
 SUPERSEDED_IDS: Any = SQL("(SELECT supersedes FROM decisions WHERE supersedes > '' AND NOT withdrawn)")

@@ -423,6 +423,8 @@ for _table in (DecisionRow, MemoryRow):
     _table.add_index(_table.withdrawn, name=f"{_table.kind}_withdrawn", where=conditions.WITHDRAWN)
     _table.add_index(_table.born, name=f"{_table.kind}_warned", where=conditions.WARNED)
     _table.add_index(_table.born, name=f"{_table.kind}_ruled_on", where=conditions.RULED_ON)
+    _order = _table.born if _table is DecisionRow else _table.version
+    _table.add_index(_order, name=f"{_table.kind}_reviewed", where=conditions.REVIEWED)
 
 DecisionRow.add_index(
     *(DecisionRow.born, DecisionRow.id, DecisionRow.reviewed, DecisionRow.seen, DecisionRow.withdrawn),

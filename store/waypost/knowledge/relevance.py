@@ -4,21 +4,19 @@ Records made on a task nearby come first. The rest are ordered by their words an
 weighted by how rare it is. docs/performance.md says how well that works.
 """
 
-import json
 import math
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from peewee import Value
 
-from waypost.db import conditions, rows, search_index
+from waypost.db import anchors, rows, search_index
 from waypost.db.call import Call
 from waypost.db.prepared import prepared
 from waypost.db.record_row import Corpus
-from waypost.db.tables import RECORD_TABLES, DecisionRow, KnowledgeRow, LinkRow, MemoryRow, TaskRow
+from waypost.db.tables import RECORD_TABLES, DecisionRow, KnowledgeRow, LinkRow, TaskRow
 from waypost.knowledge import standing
 from waypost.records import Task
-from waypost.util import globs
 from waypost.util.keywords import terms
 from waypost.work import lookup
 
@@ -27,8 +25,11 @@ Key = tuple[str, str]  # a record's kind and id
 # Where a decision was made, nearest first. A sibling's is often on another subject, so it only gains.
 _LINKS = ("this task", "a parent task", "a linked task", "a sibling task")
 _OWN, _ANCESTOR, _LINKED, _SIBLING = range(4)
+# The best match by words scores 1. These are what the best match by paths, and a link, add to that.
+_PATHS, _NEARBY = 0.6, 0.3
+_TELLING_PATH = 0.4
 _REVIEWED = 1.25
-_CLEAR = 0.6
+_CLEAR, _CHANCE = 0.6, 0.01
 _MOST_TEXT = 4000
 _MOST_WORDS = 64
 _MOST_POSTINGS = 3000
@@ -50,7 +51,17 @@ class Match(NamedTuple):
     @property
     def is_clear(self) -> bool:
         """Whether it surely bears on what was asked, rather than sharing a word by chance."""
-        return bool(self.paths) or self.link in _LINKS[:_SIBLING] or self.strength >= _CLEAR
+        return bool(self.paths) or self.is_linked or self.strength >= _CLEAR
+
+    @property
+    def is_chance(self) -> bool:
+        """Whether it shares so little that it is best left out, even where there is room."""
+        return not (self.paths or self.link) and self.strength < _CHANCE
+
+    @property
+    def is_linked(self) -> bool:
+        """Whether it was made on the task, on one above it or on one linked to it."""
+        return self.link in _LINKS[:_SIBLING]
 
     @property
     def reasons(self) -> tuple[str, ...]:
@@ -90,15 +101,15 @@ def rank(
         for corpus in sorted(corpora)
         for match in _by_words(call, corpus, titles, bodies, kinds, limit * 3, in_force)
     ]
-    anchored = _by_paths(call, [*dict.fromkeys((*paths, *(path for task in tasks for path in task.paths)))])
+    anchored = _by_paths(call, [*paths, *(path for task in tasks for path in task.paths)], kinds)
     linked = _by_links(call, tasks) if "decision" in kinds else {}
     found = {(match.kind, match.id): match for match in worded}
     best = max((match.score for match in worded), default=1.0)
     scores = {key: match.score / best for key, match in found.items()}
     for key, (score, _) in anchored.items():
-        scores[key] = scores.get(key, 0) + score * 0.5
+        scores[key] = scores.get(key, 0) + score * _PATHS
     for key in linked:
-        scores[key] = scores.get(key, 0) + 0.3
+        scores[key] = scores.get(key, 0) + _NEARBY
     reviewed = _kept(call, (key for key in scores if key[0] in kinds), in_force)
     for key in reviewed:
         scores[key] *= _REVIEWED if reviewed[key] else 1
@@ -107,7 +118,7 @@ def rank(
         found.get(key, Match(*key, 0))._replace(
             score=scores[key],
             link=_LINKS[linked[key]] if key in linked else None,
-            paths=anchored[key][1] if key in anchored else (),
+            paths=tuple(sorted(anchored[key][1])) if key in anchored else (),
             reviewed=reviewed[key],
         )
         for key in order[:limit]
@@ -147,7 +158,7 @@ def _by_words(
             break
         spent += counts[word]
         rarity = math.log((size + 1) / (counts[word] + 0.5))
-        weight = rarity * (math.sqrt(asked[word]) + (word in in_title))
+        weight = rarity * (math.sqrt(asked[word]) + (word in in_title) / 2)
         for entry, share, in_headline, in_when in search_index.holders(store, corpus, phrases[word], size):
             scores[entry] = scores.get(entry, 0) + weight * share
             shared.setdefault(entry, []).append((weight, word, in_headline, in_when))
@@ -173,21 +184,23 @@ def _by_words(
     return found
 
 
-def _by_paths(call: Call, paths: Sequence[str]) -> dict[Key, tuple[float, tuple[str, ...]]]:
-    anchors: dict[Key, list[str]] = {}
-    for table in (DecisionRow, MemoryRow) if paths else ():
-        anchored = standing.rows(table).select(table.id, table.paths).where(conditions.HAS_PATHS)
-        anchors |= {(table.kind, record): json.loads(own) for record, own in call.store.tuples(anchored)}
-    patterns = {pattern for own in anchors.values() for pattern in own}
-    found: dict[Key, tuple[float, tuple[str, ...]]] = {}
-    for path in paths:
-        meeting = {pattern for pattern in patterns if globs.overlap([path], [pattern])}
-        met = {key: hits for key, own in anchors.items() if (hits := meeting.intersection(own))}
-        for key, hits in met.items():
-            rarity = math.log((len(anchors) + 1) / len(met)) / math.log(len(anchors) + 1)
-            score, before = found.get(key, (0, ()))
-            found[key] = score + rarity / math.sqrt(len(anchors[key])), tuple(sorted({*before, *hits}))
-    return found
+def _by_paths(call: Call, paths: Sequence[str], kinds: Collection[str]) -> dict[Key, tuple[float, set[str]]]:
+    """The records in force on these paths, each with a score from 0 to 1 and its patterns that meet them."""
+    if not paths:
+        return {}
+    size = search_index.size(call.store, "knowledge") + 1
+    scores: dict[Key, float] = {}
+    patterns: dict[Key, set[str]] = {}
+    for met in anchors.overlapping(call.store.sql, paths).values():
+        breadths = {(one.kind, one.record): one.breadth for one in met if one.kind in kinds}
+        rarity = math.log(1 + size / max(len(breadths), 1)) / math.log(1 + size)
+        for key, breadth in breadths.items():
+            scores[key] = scores.get(key, 0) + rarity / math.sqrt(breadth)
+        for one in met:
+            patterns.setdefault((one.kind, one.record), set()).add(one.pattern)
+    # A path that most records name says little, even when there is no better one.
+    best = max((_TELLING_PATH, *scores.values()))
+    return {key: (score / best, patterns[key]) for key, score in scores.items()}
 
 
 def _by_links(call: Call, tasks: Sequence[Task]) -> dict[Key, int]:
