@@ -17,11 +17,11 @@ from tests.benchmarks import commands, workload
 from tests.benchmarks.harness import at_most, benchmark
 from tests.support import isolate, repository
 from waypost import Agent
-from waypost_tui.launch import root
 from waypost.db import events, journal, location, schema
 from waypost.db.tables import DecisionRow, MemoryRow, TaskRow
 from waypost.operations import claims
 from waypost.session import Session
+from waypost_tui.launch import root
 
 BUDGET = 8000
 RECORDS = 10_000

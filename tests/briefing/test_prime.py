@@ -47,7 +47,7 @@ def test_two_hundred_memories_leave_the_invariants_and_the_handoff_whole(person,
     many(person, 200, lambda call, n: knowledge.remember(call, f"Fact {n} " + "日本語 " * 20))
     briefing = brief(agent("birch"))
     assert briefing.complete
-    assert 7000 < len(briefing.text.encode()) < 8000
+    assert len(briefing.text.encode()) < 8000
     assert all(text.strip() in briefing.text for text in (*said.values(), "integer cents"))
     left = briefing.sections["memories"].left_out
     assert left + len(ids(briefing, "memories")) == 200

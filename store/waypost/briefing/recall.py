@@ -84,17 +84,18 @@ def _entries(
         chosen: list[Row] = call.store.rows(query(ids)) if ids else []
         for row, flags in staleness.with_flags(call, chosen):
             found[row.kind, row.id] = row, flags["stale"]
-    whole_room, most_whole = budget // 3, max(budget // _BYTES_A_WHOLE, _FEW)
+    room, whole_room, most_whole = budget, budget // 3, max(budget // _BYTES_A_WHOLE, _FEW)
     for place, match in enumerate(matches):
         row, is_stale = found[match.kind, match.id]
         binds = match.is_linked or bool(match.paths)
-        is_related = bool(match.link or match.paths or match.words)
         need = Need.USEFUL if match.is_linked or place < _FEW else Need.SPARE
         if place < most_whole and binds:
             need = Need.BINDING
         line = _line(row, with_rejected=place < most_whole) + STALE * is_stale
         entry = Entry(line, need, row.id)
-        if place < most_whole and (is_related or not has_focus) and (whole_room > 0 or match.is_linked):
+        is_related = bool(match.link or match.words)
+        deserves = match.is_clear or not has_focus or (is_related and place < _FEW)
+        if place < most_whole and deserves and (whole_room > 0 or match.is_linked):
             record, text = _whole(call, row, now)
             text = finish(text)
             # One long text must not take the room of many others.
@@ -105,6 +106,8 @@ def _entries(
         entry.is_whole = entry.short is not None
         entry.reasons = match.reasons or ("among the newest",)
         yield match.kind, entry
+        if (room := room - len(line)) < 0:
+            return
 
 
 def _whole(call: Call, row: Row, now: datetime) -> tuple[Knowledge, str]:

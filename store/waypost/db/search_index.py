@@ -143,17 +143,25 @@ def holders(store: Store, corpus: Corpus, word: str, among: int) -> list[tuple[i
     return [(entry, score * scale, in_title, in_when) for entry, score, in_title, in_when in found]
 
 
-def records(store: Store, entries: Iterable[int]) -> dict[int, tuple[str, str]]:
-    """The kind and id of the record behind each entry."""
+def records(store: Store, entries: Iterable[int]) -> dict[tuple[str, str], int]:
+    """These entries, by the kind and id of their records."""
     found = store.sql(
         "SELECT id, kind, record FROM search_entries WHERE id IN (SELECT value FROM json_each(?))",
         to_json(list(entries)),
     )
-    return {entry: (kind, record) for entry, kind, record in found}
+    return {(kind, record): entry for entry, kind, record in found}
 
 
-def count(store: Store, corpus: Corpus, query: str) -> int:
-    """How many entries match the query."""
-    return int(
-        store.sql(f"SELECT count(*) FROM search_{corpus} WHERE search_{corpus} MATCH ?", query).fetchone()[0]
+def entries(store: Store, ids: list[str]) -> dict[tuple[str, str], int]:
+    """The entries of the records with these ids, by kind and id."""
+    found = store.sql(
+        "SELECT id, kind, record FROM search_entries WHERE record IN (SELECT value FROM json_each(?))",
+        to_json(ids),
     )
+    return {(kind, record): entry for entry, kind, record in found}
+
+
+def count(store: Store, corpus: Corpus, query: str, most: int = -1) -> int:
+    """How many entries match the query, counted no further than `most`."""
+    matching = f"SELECT 1 FROM search_{corpus} WHERE search_{corpus} MATCH ? LIMIT ?"
+    return int(store.sql(f"SELECT count(*) FROM ({matching})", query, most).fetchone()[0])

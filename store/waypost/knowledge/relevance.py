@@ -4,15 +4,19 @@ Records made on a task nearby come first. The rest are ordered by their words an
 weighted by how rare it is. docs/performance.md says how well that works.
 """
 
+import heapq
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 from peewee import Value
 
 from waypost.db import anchors, rows, search_index
 from waypost.db.call import Call
-from waypost.db.prepared import prepared
+from waypost.db.prepared import Statement, prepared
 from waypost.db.record_row import Corpus
 from waypost.db.tables import RECORD_TABLES, DecisionRow, KnowledgeRow, LinkRow, TaskRow
 from waypost.knowledge import standing
@@ -27,12 +31,14 @@ _LINKS = ("this task", "a parent task", "a linked task", "a sibling task")
 _OWN, _ANCESTOR, _LINKED, _SIBLING = range(4)
 # The best match by words scores 1. These are what the best match by paths, and a link, add to that.
 _PATHS, _NEARBY = 0.6, 0.3
-_TELLING_PATH = 0.4
-_REVIEWED = 1.25
-_CLEAR, _CHANCE = 0.6, 0.01
-_MOST_TEXT = 4000
-_MOST_WORDS = 64
-_MOST_POSTINGS = 3000
+# A best match counts in full only if it has this much: of a path that it alone names, or in rare words.
+_TELLING_PATH, _TELLING_WORDS = 0.4, 3.5
+_REVIEWED = 1.25  # what a person's word multiplies a score by
+_CLEAR = 0.75  # one prompt in twenty that bears on nothing shares this much with some record
+_USUAL_STORE = 200  # a word is rare if one record in so many holds it. A smaller store is padded to this.
+_SPARE = 30
+_MOST_TEXT, _MOST_WORDS = 4000, 64
+_MOST_HOLDERS = 2500
 
 
 class Match(NamedTuple):
@@ -41,22 +47,22 @@ class Match(NamedTuple):
     kind: str
     id: str
     score: float  # orders the matches of one ranking, and means nothing outside it
-    strength: float = 0.0  # of the shared words, on a scale that is the same in a store of any size
-    link: str | None = None  # the task that it was made on, such as "this task"
-    paths: tuple[str, ...] = ()  # its patterns that meet the paths asked about
+    strength: float = 0.0  # of the shared words, in a store of any size: 0 is chance, and 1 or more is clear
     words: tuple[str, ...] = ()  # the shared words, most telling first
     when: tuple[str, ...] = ()  # those of them that are in its `when` line
+    link: str | None = None  # the task that it was made on, such as "this task"
+    paths: tuple[str, ...] = ()  # its patterns that meet the paths asked about
     reviewed: bool = False  # a person wrote or approved it
 
     @property
     def is_clear(self) -> bool:
         """Whether it surely bears on what was asked, rather than sharing a word by chance."""
-        return bool(self.paths) or self.is_linked or self.strength >= _CLEAR
+        return bool(self.paths) or self.is_linked or self.strength >= 1
 
     @property
     def is_chance(self) -> bool:
         """Whether it shares so little that it is best left out, even where there is room."""
-        return not (self.paths or self.link) and self.strength < _CHANCE
+        return not (self.paths or self.link or self.strength)
 
     @property
     def is_linked(self) -> bool:
@@ -95,28 +101,28 @@ def rank(
     title, _, body = text.strip()[:_MOST_TEXT].partition("\n")
     titles = " ".join((title, *(" ".join((task.title, *task.labels)) for task in tasks)))
     bodies = " ".join((body, *(task.description[: _MOST_TEXT // len(tasks)] for task in tasks)))
-    corpora = {corpus for kind in kinds if (corpus := RECORD_TABLES[kind].corpus)}
-    worded = [
-        match
-        for corpus in sorted(corpora)
-        for match in _by_words(call, corpus, titles, bodies, kinds, limit * 3, in_force)
-    ]
+    words = _Words(call, titles, bodies, kinds)
     anchored = _by_paths(call, [*paths, *(path for task in tasks for path in task.paths)], kinds)
     linked = _by_links(call, tasks) if "decision" in kinds else {}
-    found = {(match.kind, match.id): match for match in worded}
-    best = max((match.score for match in worded), default=1.0)
-    scores = {key: match.score / best for key, match in found.items()}
-    for key, (score, _) in anchored.items():
-        scores[key] = scores.get(key, 0) + score * _PATHS
-    for key in linked:
-        scores[key] = scores.get(key, 0) + _NEARBY
-    reviewed = _kept(call, (key for key in scores if key[0] in kinds), in_force)
-    for key in reviewed:
-        scores[key] *= _REVIEWED if reviewed[key] else 1
-    order = sorted(reviewed, key=lambda key: (linked.get(key, _SIBLING), -scores[key], key))
+    # Each kind of evidence names its best, with some to spare, and those are scored by all of it.
+    enough = limit + max(limit // 2, _SPARE)
+    reviewed = words.best(enough, in_force=in_force)
+    others = {*heapq.nlargest(enough, anchored, key=lambda key: (anchored[key][0], key)), *linked}
+    reviewed |= _kept(call, others - reviewed.keys(), in_force=in_force)
+    words.look_up(reviewed)
+    best = max((_TELLING_WORDS * words.most, *map(words.score, reviewed))) or 1
+    scores = {
+        key: (words.score(key) / best + _PATHS * anchored.get(key, (0,))[0] + _NEARBY * (key in linked))
+        * (_REVIEWED if is_reviewed else 1)
+        for key, is_reviewed in reviewed.items()
+    }
+    order = sorted(scores, key=lambda key: (linked.get(key, _SIBLING), -scores[key], -words.entry(key)))
     return [
-        found.get(key, Match(*key, 0))._replace(
-            score=scores[key],
+        Match(
+            key[0],
+            key[1],
+            scores[key],
+            *words.evidence(key),
             link=_LINKS[linked[key]] if key in linked else None,
             paths=tuple(sorted(anchored[key][1])) if key in anchored else (),
             reviewed=reviewed[key],
@@ -125,7 +131,7 @@ def rank(
     ]
 
 
-def _kept(call: Call, keys: Iterable[Key], in_force: bool) -> dict[Key, bool]:
+def _kept(call: Call, keys: Iterable[Key], *, in_force: bool) -> dict[Key, bool]:
     """Those that may be shown, each with whether a person wrote or approved it."""
     by_kind: dict[str, list[str]] = {}
     for kind, record in keys:
@@ -134,54 +140,97 @@ def _kept(call: Call, keys: Iterable[Key], in_force: bool) -> dict[Key, bool]:
     for kind, ids in by_kind.items():
         table = RECORD_TABLES[kind]
         if issubclass(table, KnowledgeRow):
-            query = (standing.rows(table) if in_force else table.select()).select(table.id, table.reviewed)
-            kept = call.store.tuples(query.where(rows.among(table.id, ids)))
+            kept = call.store.tuples(_reviews(table, in_force=in_force)(ids))
             found |= {(kind, record): bool(reviewed) for record, reviewed in kept}
         else:
             found |= {(kind, record): False for record in ids}
     return found
 
 
-def _by_words(
-    call: Call, corpus: Corpus, title: str, body: str, kinds: Collection[str], limit: int, in_force: bool
-) -> list[Match]:
-    store, in_title = call.store, terms(title)
-    asked = dict([*terms(f"{title} {body}").items()][:_MOST_WORDS])
-    size = search_index.size(store, corpus) if asked else 0
-    phrases = {word: phrase for word in asked if size and (phrase := search_index.phrase(word))}
-    counts = {word: search_index.count(store, corpus, phrase) for word, phrase in phrases.items()}
-    scores: dict[int, float] = {}
-    shared: dict[int, list[tuple[float, str, bool, bool]]] = {}
-    spent = 0
-    for word in sorted(filter(counts.get, counts), key=lambda word: counts[word]):
-        if spent > _MOST_POSTINGS:
-            break
-        spent += counts[word]
-        rarity = math.log((size + 1) / (counts[word] + 0.5))
-        weight = rarity * (math.sqrt(asked[word]) + (word in in_title) / 2)
-        for entry, share, in_headline, in_when in search_index.holders(store, corpus, phrases[word], size):
-            scores[entry] = scores.get(entry, 0) + weight * share
-            shared.setdefault(entry, []).append((weight, word, in_headline, in_when))
-    order = sorted(scores, key=lambda entry: (-scores[entry], -entry))
-    found: list[Match] = []
-    for start in range(0, len(order), max(limit, 100)):
-        keys = search_index.records(store, batch := order[start : start + max(limit, 100)])
-        kept = _kept(call, (key for key in keys.values() if key[0] in kinds), in_force)
-        for entry in (entry for entry in batch if keys.get(entry) in kept):
-            words = sorted(shared[entry], reverse=True)
-            evidence = sum(1 if headline or when else 0.5 for _, _, headline, when in words)
-            found.append(
-                Match(
-                    *keys[entry],
-                    scores[entry],
-                    (evidence - 0.5) / math.sqrt(len(asked)),
-                    words=tuple(word for _, word, _, _ in words),
-                    when=tuple(word for _, word, _, when in words if when),
-                )
-            )
-        if len(found) >= limit:
-            break
-    return found
+@cache
+def _reviews(table: type[KnowledgeRow], *, in_force: bool) -> Callable[..., Statement]:
+    query = (standing.rows(table) if in_force else table.select()).select(table.id, table.reviewed)
+    return prepared(lambda ids: query.where(rows.among(table.id, ids)))
+
+
+class _Word(NamedTuple):
+    weight: float
+    text: str
+    telling: float  # 1 for a rare word, and less as a larger share of the records hold it
+    holders: dict[int, tuple[int, float, bool, bool]]
+
+
+class _Words:
+    """The index's entries that share words with a text, scored by BM25."""
+
+    def __init__(self, call: Call, title: str, body: str, kinds: Collection[str]) -> None:
+        self._call, self._kinds = call, kinds
+        in_title = terms(title)
+        self._asked = {
+            word: math.sqrt(times) + (word in in_title) / 2
+            for word, times in islice(terms(f"{title} {body}").items(), _MOST_WORDS)
+        }
+        corpora = {corpus for kind in kinds if (corpus := RECORD_TABLES[kind].corpus) and self._asked}
+        self._found = [word for corpus in sorted(corpora) for word in self._search(corpus)]
+        self._found.sort(key=lambda word: -word.weight)
+        self._entries: dict[Key, int] = {}
+        self._scores: dict[int, float] = defaultdict(float)
+        for word in self._found:
+            for entry, share, _, _ in word.holders.values():
+                self._scores[entry] += word.weight * share
+        self.most = self._found[0].weight if self._found else 0  # what the most telling word alone gives
+
+    def _search(self, corpus: Corpus) -> Iterator[_Word]:
+        """The rarest words first. The commonest say least and cost most, so a long text does without them."""
+        store, room = self._call.store, _MOST_HOLDERS
+        size = search_index.size(store, corpus)
+        phrases = {word: phrase for word in self._asked if size and (phrase := search_index.phrase(word))}
+        counts = {word: search_index.count(store, corpus, one, room) for word, one in phrases.items()}
+        for word in sorted(filter(counts.get, counts), key=lambda one: counts[one] / self._asked[one] ** 2):
+            if not (holders := search_index.holders(store, corpus, phrases[word], size)):
+                continue
+            weight = self._asked[word] * math.log((size + 1) / (len(holders) + 0.5))
+            telling = min(math.log((size + _USUAL_STORE) / len(holders), _USUAL_STORE), 1)
+            yield _Word(weight, word, telling, {holder[0]: holder for holder in holders})
+            if (room := room - len(holders)) < 0:
+                return
+
+    def best(self, count: int, *, in_force: bool) -> dict[Key, bool]:
+        """At least so many of the best that may be shown, as `_kept` gives them."""
+        order = sorted(sorted(self._scores, reverse=True), key=self._scores.__getitem__, reverse=True)
+        found: dict[Key, bool] = {}
+        while order and len(found) < count:
+            batch, order = order[:count], order[count:]
+            entries = search_index.records(self._call.store, batch)
+            self._entries |= entries
+            found |= _kept(self._call, (key for key in entries if key[0] in self._kinds), in_force=in_force)
+        return found
+
+    def look_up(self, keys: Iterable[Key]) -> None:
+        """Find the entries of records that other evidence has named."""
+        if missing := [record for kind, record in keys if (kind, record) not in self._entries]:
+            self._entries |= search_index.entries(self._call.store, missing)
+
+    def entry(self, key: Key) -> int:
+        """The record's place in the index, where a later one was written later."""
+        return self._entries.get(key, 0)
+
+    def score(self, key: Key) -> float:
+        return self._scores.get(self.entry(key), 0)
+
+    def evidence(self, key: Key) -> tuple[float, tuple[str, ...], tuple[str, ...]]:
+        """A match's `strength`, `words` and `when`."""
+        entry = self.entry(key)
+        shared = [(word, *word.holders[entry][2:]) for word in self._found if entry in word.holders]
+        if not shared:
+            return 0, (), ()
+        # A word in the body counts half, and half a word is chance. A longer text shares more by chance.
+        total = sum(word.telling * (1 if in_title or in_when else 0.5) for word, in_title, in_when in shared)
+        return (
+            max(total - 0.5, 0) / len(self._asked) ** 0.3 / _CLEAR,
+            tuple(word.text for word, _, _ in shared),
+            tuple(word.text for word, _, in_when in shared if in_when),
+        )
 
 
 def _by_paths(call: Call, paths: Sequence[str], kinds: Collection[str]) -> dict[Key, tuple[float, set[str]]]:
