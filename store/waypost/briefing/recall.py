@@ -23,7 +23,7 @@ STALE = "  [may be stale]"
 _TABLES: tuple[type[Row], ...] = (DecisionRow, MemoryRow)
 _FEW = 3
 # A budget has room for one more of these with each so many bytes.
-_BYTES_A_LINE, _BYTES_AN_UNRELATED, _BYTES_A_WHOLE = 90, 1000, 1300
+_BYTES_A_LINE, _BYTES_AN_UNRELATED, _BYTES_A_WHOLE = 120, 1000, 1300
 _MOST = 2000
 _LINE = 90
 

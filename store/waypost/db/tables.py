@@ -8,7 +8,7 @@ from peewee import SQL, BooleanField, CompositeKey, IntegerField, TextField
 from waypost.db import conditions
 from waypost.db.events import BLANK
 from waypost.db.merge import ANCHOR, STATE, Merged
-from waypost.db.record_row import Column, Corpus, JsonField, RecordRow, Table, TextsField
+from waypost.db.record_row import Column, Corpus, JsonField, RecordRow, SearchEntry, Table, TextsField
 from waypost.records import ALL, DEFAULT_PRIORITY, STATUSES, WORK_TYPES
 from waypost.util.text import fold
 from waypost.util.times import LAST_MOMENT
@@ -356,6 +356,14 @@ class MemoryRow(KnowledgeRow):
     @classmethod
     def is_findable(cls, row: Mapping[str, Any]) -> bool:
         return not row["withdrawn"]
+
+    @classmethod
+    def search_entry(cls, row: Mapping[str, Any] | None) -> SearchEntry | None:
+        """A short memory is all title, as a decision's choice is."""
+        entry = super().search_entry(row)
+        if entry and len(entry[1]) <= 200:
+            return f"{entry[0]}\n{entry[1]}", "", entry[2], entry[3]
+        return entry
 
     @classmethod
     def _derived(cls, row: Mapping[str, Any], merged: Merged) -> dict[str, Any]:

@@ -36,9 +36,9 @@ _TELLING_PATH, _TELLING_WORDS = 0.4, 3.5
 _REVIEWED = 1.25  # what a person's word multiplies a score by
 _CLEAR = 0.75  # one prompt in twenty that bears on nothing shares this much with some record
 _USUAL_STORE = 200  # a word is rare if one record in so many holds it. A smaller store is padded to this.
-_SPARE = 30
+_SPARE = 25
 _MOST_TEXT, _MOST_WORDS = 4000, 64
-_MOST_HOLDERS = 2500
+_MOST_HOLDERS, _COMMON = 1600, 400
 
 
 class Match(NamedTuple):
@@ -105,7 +105,7 @@ def rank(
     anchored = _by_paths(call, [*paths, *(path for task in tasks for path in task.paths)], kinds)
     linked = _by_links(call, tasks) if "decision" in kinds else {}
     # Each kind of evidence names its best, with some to spare, and those are scored by all of it.
-    enough = limit + max(limit // 2, _SPARE)
+    enough = limit + _SPARE
     reviewed = words.best(enough, in_force=in_force)
     others = {*heapq.nlargest(enough, anchored, key=lambda key: (anchored[key][0], key)), *linked}
     reviewed |= _kept(call, others - reviewed.keys(), in_force=in_force)
@@ -185,7 +185,7 @@ class _Words:
         store, room = self._call.store, _MOST_HOLDERS
         size = search_index.size(store, corpus)
         phrases = {word: phrase for word in self._asked if size and (phrase := search_index.phrase(word))}
-        counts = {word: search_index.count(store, corpus, one, room) for word, one in phrases.items()}
+        counts = {word: search_index.count(store, corpus, one, _COMMON) for word, one in phrases.items()}
         for word in sorted(filter(counts.get, counts), key=lambda one: counts[one] / self._asked[one] ** 2):
             if not (holders := search_index.holders(store, corpus, phrases[word], size)):
                 continue

@@ -1,10 +1,8 @@
 """Which records a person's prompt clearly bears on. Most prompts bear on none."""
 
-import math
 from collections.abc import Iterator
 
 from waypost.db.call import Call
-from waypost.db.tables import MemoryRow
 from waypost.util.keywords import terms
 
 # The words of steering any work. A small store cannot tell by their rarity that they say nothing.
@@ -27,8 +25,6 @@ _MOST_RECORDS = 2
 _CANDIDATES = 5
 # A long prompt shares a few words with anything, so a record must have this part of them, up to a point.
 _SHARE, _ENOUGH_WORDS = 0.25, 32
-_CLEAR = 0.6
-_SHORT = 200
 _NEAR_THE_BEST = 0.7
 
 
@@ -40,15 +36,8 @@ def on_prompt(call: Call, prompt: str) -> list[tuple[str, str]]:
     from waypost.knowledge import relevance
 
     found = relevance.rank(call, " ".join(words), limit=_CANDIDATES)
-    root = math.sqrt(len(words))
-    least = max(_CLEAR, _SHARE * min(len(words), _ENOUGH_WORDS) / root)
-
-    def strength(one: relevance.Match) -> float:
-        """The ranking takes a memory's key for its title, but a short one is all title."""
-        memory = call.store.get(MemoryRow, one.id) if one.kind == MemoryRow.kind else None
-        return (len(one.words) - 0.5) / root if memory and len(memory.text) <= _SHORT else one.strength
-
-    clear = [one for one in found if len(one.words) > 1 and strength(one) >= least]
+    least = max(1, _SHARE * min(len(words), _ENOUGH_WORDS))
+    clear = [one for one in found if one.is_clear and len(one.words) > least]
     best = [one for one in clear if one.score >= _NEAR_THE_BEST * found[0].score]
     return [(one.kind, one.id) for one in best[:_MOST_RECORDS]]
 
