@@ -91,3 +91,10 @@ def test_knowledge_keeps_the_stores_rules(person, amber):
     amber.forget("db")
     assert amber.memories().total == 0
     assert amber.read_document(amber.add_document("Spec", "# Tokens").id) == "# Tokens"
+
+
+def test_an_agent_merges_its_own_duplicate(amber):
+    amber.remember("Tests need Postgres", key="kept")
+    amber.remember("The tests need Postgres", key="again", paths=["tests"])
+    amber.merge("again", into="kept")
+    assert [(one.key, one.paths) for one in amber.memories()] == [("kept", ("tests",))]

@@ -22,6 +22,7 @@ from waypost.operations import (
     queries,
     status,
     tasks,
+    tending,
     why,
 )
 from waypost.operations.queries import TaskFilter
@@ -365,6 +366,10 @@ class Agent:
     def forget(self, key: str, /) -> Memory | Proposal:
         """Drop a memory. For one that a person wrote, this only makes a proposal."""
         return self._run(knowledge.forget, key)
+
+    def merge(self, record: str, /, *, into: str) -> None:
+        """End a duplicate decision, invariant or memory. The one that is kept gets its paths and the like."""
+        self._run(tending.merge, record, into)
 
     def confirm(self, record: str, /) -> None:
         """Say that a stale record still holds."""

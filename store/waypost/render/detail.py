@@ -348,7 +348,7 @@ def _finding(one: Finding) -> Section:
     heading = knowledge.finding_heading(one)
     if not one.other:
         return _untitled("finding", said(f"{heading}.", "warning"))
-    warned: Span = ("the agent was warned" * one.warned, "muted")
+    warned: Span = ("(the agent was warned)" * one.warned, "muted")
     return Section("finding", heading, knowledge.finding_lines(one), warned)
 
 

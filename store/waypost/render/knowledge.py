@@ -134,12 +134,8 @@ def finding_heading(one: Finding) -> str:
     if not one.other:
         return "Its paths match no file" if one.type == "orphan" else "No agent here has ever been given it"
     if one.rejected:
-        return (
-            "Takes up an option rejected in" if one.is_later else "An option that it rejected is taken up in"
-        )
-    return (
-        "May contradict" if one.type == "contrary" else "May repeat" if one.is_later else "May be repeated in"
-    )
+        return "Takes up a rejected option" if one.is_later else "An option that it rejected is taken up"
+    return "May contradict" if one.type == "contrary" else "May repeat" if one.is_later else "May be repeated"
 
 
 def finding_lines(one: Finding) -> list[Line]:

@@ -40,7 +40,7 @@ def inbox_item(item: InboxItem, now: datetime) -> str:
     if item.finding is None:
         return line
     other = "\n".join(map(line_text, knowledge.finding_lines(item.finding)))
-    return lines(line, indented(joined(faint(knowledge.finding_heading(item.finding)), other, by=" ")))
+    return lines(line, indented(joined(faint(knowledge.finding_heading(item.finding)), other, by=": ")))
 
 
 def verdict(one: Verdict, now: datetime) -> str:
