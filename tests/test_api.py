@@ -97,4 +97,4 @@ def test_an_agent_merges_its_own_duplicate(amber):
     amber.remember("Tests need Postgres", key="kept")
     amber.remember("The tests need Postgres", key="again", paths=["tests"])
     amber.merge("again", into="kept")
-    assert [(one.key, one.paths) for one in amber.memories()] == [("kept", ("tests",))]
+    assert [(one.key, one.paths) for one in amber.memories().items] == [("kept", ("tests",))]
