@@ -151,7 +151,7 @@ def test_the_tool_hook_revives_delivers_and_is_otherwise_silent_and_light(person
     hook("end", reason="other")
     script = "import sys; from waypost.hosts.hook import run; run(['tool']); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], input=b'{"session_id": "s1"}').split()
-    assert not {b"peewee", b"click", b"dataclasses"} & set(modules)
+    assert not {b"peewee", b"click", b"dataclasses", b"datetime"} & set(modules)
     assert person.run(lookup.task, task).claim.expires_at > person.now()
     person.run(status.block, task, reason="Legal review")
     assert [("Stop work" in hook("tool")) for _ in range(2)] == [True, False]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 
 import pytest
 
@@ -33,7 +34,7 @@ def same_agent(repo, clock):
     return Session.open(repo, None, clock, arrival=Arrival("hook", "claude", "s1"))
 
 
-def test_a_real_hook_gives_a_record_once_and_is_then_quiet_without_peewee(say, person, repo):
+def test_a_real_hook_gives_a_record_once_and_is_then_quiet(say, person, repo):
     assert not hook("tool", **read("src/cart.py"))
     first = hook("tool", **read(repo / "src/price.py"))
     assert first.startswith(f"Waypost: on record for src/price.py:\nMemory cents  {FACT}")
@@ -211,3 +212,24 @@ def test_a_prompt_brings_what_it_clearly_bears_on_once(say):
     assert FACT in say("prompt", prompt="Can a price have a fraction of a cent?")
     assert not say("prompt", prompt="Can a price have a fraction of a cent?")
     assert not say("tool", **read())
+
+
+def test_no_shell_text_breaks_the_reader(tmp_path):
+    pieces = [
+        *" \n;&|()<>'\"\\#`*~-",
+        "<<",
+        "E",
+        "cd",
+        "cat",
+        "bash -c",
+        "git",
+        "python",
+        "patch",
+        "a.py",
+        "\0",
+    ]
+    (tmp_path / "a.py").touch()
+    chance = random.Random(1)
+    for _ in range(3000):
+        command = "".join(chance.choices(pieces, k=chance.randrange(12)))
+        assert set(Touched(command, str(tmp_path)).files) <= {str(tmp_path / "a.py")}, command

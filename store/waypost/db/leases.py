@@ -4,7 +4,8 @@ The after-tool hook runs these on a bare connection, so this module imports noth
 """
 
 from collections.abc import Callable
-from sqlite3 import Cursor
+
+from waypost.db.location import Cursor
 
 Sql = Callable[..., Cursor]
 

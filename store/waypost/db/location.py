@@ -1,11 +1,18 @@
 """Finding the store, and reaching it without git or Peewee. The tool hook imports this, so it stays light."""
 
 import os
-import sqlite3
 from collections.abc import Iterator
 
 from waypost.errors import StoreError
 from waypost.system.gitdir import as_text, common_git_dir, is_git_dir, present, upwards
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sqlite3 import Connection, connect, sqlite_version
+    from sqlite3 import Cursor as Cursor
+    from sqlite3 import Error as Error
+else:  # the same objects, without the `datetime` that the package loads and the tool hook cannot afford
+    from _sqlite3 import Connection, Cursor, Error, connect, sqlite_version  # noqa: F401
 
 SCHEMA_VERSION = 2  # one more than the steps in schema.MIGRATIONS, which is too slow to import here
 OLDEST_SQLITE = (3, 32)
@@ -28,10 +35,10 @@ def find(cwd: str, override: str | None) -> tuple[str, bool]:
 
     Every door starts here, so this is also where an SQLite that is too old is refused.
     """
-    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+    if tuple(map(int, sqlite_version.split("."))) < OLDEST_SQLITE:
         raise StoreError(
             f"Waypost needs SQLite {OLDEST_SQLITE[0]}.{OLDEST_SQLITE[1]} or later, and this Python has "
-            f"{sqlite3.sqlite_version}. Install Waypost with a Python that has a newer one, such as uv's own."
+            f"{sqlite_version}. Install Waypost with a Python that has a newer one, such as uv's own."
         )
     if override:
         folder = os.path.abspath(os.path.join(cwd, os.path.expanduser(override)))
@@ -84,9 +91,9 @@ def database_uri(folder: str, file_name: str = DATABASE) -> str:
     )
 
 
-def connect_bare(folder: str) -> sqlite3.Connection | None:
+def connect_bare(folder: str) -> Connection | None:
     """A connection for writes that may be lost, such as a lease. None if the store has another schema."""
-    connection = sqlite3.connect(database_uri(folder), uri=True, timeout=1, isolation_level=None)
+    connection = connect(database_uri(folder), uri=True, timeout=1, isolation_level=None)
     is_usable = False
     try:
         connection.execute("PRAGMA synchronous = NORMAL")

@@ -4,7 +4,6 @@ It runs after every tool call of every agent, and nearly always has nothing to s
 """
 
 import os
-import sqlite3
 import time
 
 from waypost.db import deliveries, leases, location, trail, unheard
@@ -40,7 +39,7 @@ def all_quiet(
         return True
     try:
         return _all_quiet(folder, cwd, host, session_id, subagent, seen, files)
-    except (sqlite3.Error, OSError):
+    except (location.Error, OSError):
         return False  # the long way explains what is wrong
 
 
@@ -57,7 +56,7 @@ def _all_quiet(
     if connection is None:
         return False
 
-    def sql(statement: str, *parameters: object) -> sqlite3.Cursor:
+    def sql(statement: str, *parameters: object) -> location.Cursor:
         return connection.execute(statement, parameters)
 
     try:

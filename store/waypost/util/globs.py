@@ -7,11 +7,7 @@ their characters or themselves, since web frameworks name folders `[id]`.
 The tool hook imports this, so it does without `re`, whose backtracking a stored pattern could also exploit.
 """
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 _WILD = "*?["
 _FOLDERS = "**/"
