@@ -21,7 +21,7 @@ _STATUSES: list[Any] = ["open", "in_progress", "blocked", "unblocked", "deferred
 # Listed for the model, and read by the store, which takes other spellings too.
 Status = Annotated[str | None, Field(json_schema_extra={"enum": _STATUSES})]
 Acceptance = Annotated[Texts | None, about("What must hold when it is done")]
-Prompt = Annotated[str | None, about("Instructions for whoever claims it")]
+Prompt = Annotated[str | None, about("For whoever claims it")]
 
 
 @writes
@@ -33,14 +33,14 @@ def create(
     priority: Priority = None,
     labels: Texts | None = None,
     parent: str | None = None,
-    deps: Annotated[Texts, about("ID (waits on it), related:ID, or blocks:ID (ID waits on this)")] = (),
+    deps: Annotated[Texts, about("ID (waits on it), related:ID or blocks:ID (ID waits on this)")] = (),
     discovered_from: str | None = None,
     acceptance: Acceptance = None,
     prompt: Prompt = None,
     paths: Paths = None,
     rework: str | None = None,
 ) -> str:
-    """Make a task. File work that you find on the way with discovered_from=ID."""
+    """Make a task. For work found on the way, give discovered_from."""
     if discovered_from is not None:
         deps = (*deps, f"discovered-from:{discovered_from}")
     task = door.run(
@@ -67,7 +67,7 @@ def update(
     status: Status = None,
     verdict: Literal["approve", "reject", "confirm"] | None = None,
     reason: Annotated[str, about("For the status or verdict")] = "",
-    to: Annotated[str | None, about("With reject: give the work to this agent")] = None,
+    to: Annotated[str | None, about("With reject: the next agent")] = None,
     duplicate_of: Annotated[str | None, about("With reject: merge it into this record")] = None,
     until: Annotated[str | None, about("With deferred: +2h, tomorrow or a date")] = None,
     check: Annotated[Numbers, about("Criteria that are met, numbered from 1")] = (),
