@@ -71,8 +71,8 @@ def project_with_knowledge(repo):
     return repo
 
 
-def recalls(repo, decisions, tasks, *, with_when):
-    """Without the tasks' paths and with them, the share of each task's decisions that its claim names."""
+def decided(repo, decisions, *, with_when):
+    """Store the decisions, and return the id that each got."""
     ids = {}
     with Agent("writer", repo, create=True, allow_secret=True) as writer:
         for one in decisions:
@@ -83,6 +83,21 @@ def recalls(repo, decisions, tasks, *, with_when):
                 paths=one.get("paths", ()),
                 when=one.get("when") if with_when else None,
             ).id
+    return ids
+
+
+def answered(repo, ids, questions):
+    """The share of the questions for which `search` has an answer among its first ten."""
+    with Agent("asker", repo) as asker:
+        return mean(
+            any(hit.id in map(ids.get, one["relevant"]) for hit in asker.search(one["text"], limit=10).items)
+            for one in questions
+        )
+
+
+def recalls(repo, ids, tasks):
+    """Without the tasks' paths and with them, the share of each task's decisions that its claim names."""
+    with Agent("writer", repo, allow_secret=True) as writer:
         for with_paths in (False, True):
             shares = []
             for number, one in enumerate(tasks):
@@ -109,19 +124,26 @@ def _claimed(repo, name, task):
 @click.command()
 @click.argument("sets", nargs=-1, required=True, type=click.File(encoding="utf-8"))
 def main(sets):
-    """Store the decisions of all the SETS, claim each task of the last, and print the recall."""
+    """Store the decisions of all the SETS, then claim the tasks and search the questions of the last."""
     loaded = [json.load(one) for one in sets]
     decisions, tasks = [one for each in loaded for one in each["decisions"]], loaded[-1]["tasks"]
+    questions, searched = loaded[-1].get("questions", ()), []
     print(f"{len(decisions):,} decisions, {len(tasks):,} tasks\n")
     print("| `when` lines | Tasks' paths | Recall | Odd tasks | Even tasks |\n|---|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory(prefix="waypost-benchmark-") as scratch:
         isolate(Path(scratch))
         for with_when in (False, True)[: 1 + any(one.get("when") for one in decisions)]:
             repo = repository(Path(scratch, f"project-{with_when:d}"))
-            for with_paths, shares in recalls(repo, decisions, tasks, with_when=with_when):
+            ids = decided(repo, decisions, with_when=with_when)
+            for with_paths, shares in recalls(repo, ids, tasks):
                 figures = (f"{mean(part or shares):.1%}" for part in (shares, shares[::2], shares[1::2]))
                 cells = (*("with" if given else "without" for given in (with_when, with_paths)), *figures)
                 print(f"| {' | '.join(cells)} |", flush=True)
+            if questions:
+                share = answered(repo, ids, questions)
+                searched.append(f"{share:.1%} {'with' if with_when else 'without'} `when` lines")
+    if questions:
+        print(f"\nOf {len(questions):,} questions, `search` answers in its first ten: {', '.join(searched)}")
 
 
 if __name__ == "__main__":

@@ -23,14 +23,18 @@ def _matching(corpus: Corpus, kind: str | None) -> str:
     return f"FROM search_{corpus} WHERE search_{corpus} MATCH ?1 AND {of_kind}"
 
 
-def scored(store: Store, corpus: Corpus, query: str, kind: str | None, most: int) -> dict[Key, float]:
-    """The newest `most` matches, or all for -1, each with its score. Of equals, the newer comes first."""
+def scored(
+    store: Store, corpus: Corpus, query: str, kind: str | None, best: int, most: int
+) -> dict[Key, float]:
+    """The `best` of the newest `most` matches, with their scores, newest first. For either, -1 is all."""
     found = store.sql(
         f"""SELECT kind, record, score FROM (
-            SELECT rowid AS entry, -bm25(search_{corpus}, 4.0, 1.0, 2.0, 1.0) AS score
-            {_matching(corpus, kind)} ORDER BY rowid DESC LIMIT ?3
+            SELECT entry, score FROM (
+                SELECT rowid AS entry, -bm25(search_{corpus}, 4.0, 1.0, 2.0, 1.0) AS score
+                {_matching(corpus, kind)} ORDER BY rowid DESC LIMIT ?3
+            ) ORDER BY score DESC, entry DESC LIMIT ?4
         ) JOIN search_entries ON id = entry ORDER BY entry DESC""",
-        *(query, kind, most),
+        *(query, kind, most, best),
     )
     return {(own_kind, record): score for own_kind, record, score in found}
 

@@ -148,7 +148,7 @@ def _named_by(call: Call, word: str, query: str) -> set[Key]:
 def _whole(
     call: Call, asked: Sequence[_Term], words: Sequence[str], kind: str | None, limit: int
 ) -> tuple[list[Key], int]:
-    """The best records that hold every term, and how many do. Fewer than `_RANKED` are all listed."""
+    """The best records that hold every term, and how many do. Fewer than `_ENOUGH` are all listed."""
     if not asked:
         return [], 0
     store, match = call.store, " AND ".join(term.query for term in asked)
@@ -156,14 +156,16 @@ def _whole(
     as_typed = " AND ".join(filter(None, map(_query, words)))
     in_titles = [f"title: ({query})" for query in dict.fromkeys((match, as_typed))]
     scores: dict[Key, float] = {}
-    total = 0
+    total, best = 0, max(limit, _ENOUGH) if limit else -1
     for corpus in search_index.CORPORA:
         if kind and RECORD_TABLES[kind].corpus != corpus:
             continue
         most = max(limit, _RANKED) if limit and corpus == "work" else -1
-        anywhere = search_matches.scored(store, corpus, match, kind, most)
-        total += search_matches.count(store, corpus, match, kind) if len(anywhere) == most else len(anywhere)
-        titled = (search_matches.scored(store, corpus, query, kind, most) for query in in_titles if anywhere)
+        anywhere = search_matches.scored(store, corpus, match, kind, best, most)
+        total += search_matches.count(store, corpus, match, kind) if len(anywhere) == best else len(anywhere)
+        titled = (
+            search_matches.scored(store, corpus, one, kind, best, most) for one in in_titles if anywhere
+        )
         for level, found in enumerate((anywhere, *titled)):
             scores |= {key: level * _IN_TITLE + score * _WEIGHTS[corpus] for key, score in found.items()}
     pointed = _pointed_at(call, asked)
