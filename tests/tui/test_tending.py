@@ -47,3 +47,14 @@ async def test_the_tend_tab_dismisses_and_retires(person):
         await ui.press("x")
         await ui.sees("Tend 0")
         assert keys_in_force(person) == ["old"]
+
+
+async def test_marked_findings_are_dismissed_at_once(person):
+    for key, text in (("a", RULE), ("b", SAME), ("c", "Deploys need tags"), ("d", "A deploy needs a tag")):
+        person.run(knowledge.remember, text, key=key)
+    async with running(person) as ui:
+        await ui.sees("Tend 2")
+        await ui.press("3", "3", "space", "space", "minus")
+        await ui.sees("Tend 0")
+        await ui.press("u")
+        await ui.sees("Tend 2")

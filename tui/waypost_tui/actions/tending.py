@@ -1,11 +1,16 @@
 """Merges two records that say the same, and dismisses findings."""
 
+import asyncio
+from collections.abc import Callable, Sequence
+
 from waypost.operations import queries, tending
 from waypost.records import Knowledge, Stored
+from waypost.session import Session
+from waypost.util.text import counted
 from waypost_tui.context import AppContext
 from waypost_tui.drawing.details import kind_of
 from waypost_tui.drawing.rows import headline
-from waypost_tui.forms import named
+from waypost_tui.forms import Outcome, named, outcome
 
 
 async def merge(ctx: AppContext, record: Knowledge) -> None:
@@ -35,3 +40,14 @@ async def merge(ctx: AppContext, record: Knowledge) -> None:
 async def dismiss(ctx: AppContext, record: Knowledge) -> None:
     done = f"Dismissed the findings on {named(headline(record))}."
     await ctx.write(done, tending.dismiss, [record.id], kind=kind_of(record))
+
+
+async def dismiss_marked(ctx: AppContext, ids: Sequence[str], unmark: Callable[[], None]) -> None:
+    loop = asyncio.get_running_loop()
+
+    def write(session: Session) -> Outcome:
+        reply = session.ask(tending.dismiss, ids)
+        loop.call_soon_threadsafe(unmark)
+        return outcome(f"Dismissed the findings on {counted(len(ids), 'record')}.", reply)
+
+    await ctx.do(write)

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from waypost.results import InboxItem
 from waypost_tui import keys
-from waypost_tui.actions import catalogue
+from waypost_tui.actions import catalogue, tending
 from waypost_tui.context import AppContext
 from waypost_tui.live import sources
 from waypost_tui.panes.bars import KeyHint
@@ -32,8 +32,12 @@ class Board(PaneScreen):
         self.enter(pane)
 
     async def action_act(self, action_id: str) -> None:
-        is_dismissal = action_id == "inbox.clear" and self.pane.listing is sources.TENDING
-        await super().action_act("finding.dismiss" if is_dismissal else action_id)
+        if action_id != "inbox.clear" or self.pane.listing is not sources.TENDING:
+            await super().action_act(action_id)
+        elif self.pane.marked and not self._reading:
+            await tending.dismiss_marked(self.ctx, list(self.pane.marked), self.pane.clear_marks)
+        else:
+            await super().action_act("finding.dismiss")
 
     def action_hints(self) -> list[KeyHint]:
         item = self.pane.selected
