@@ -232,8 +232,6 @@ def _assemble(
         complete=fitted.complete,
         sections=shown,
     )
-    entries = (one for part in parts if part.name in _HEARD for one in part.entries)
-    whole = [one.id for one in entries if one.id and one.short and fitted.shown.get(one) == one.text]
-    in_full = (*receipt.in_full, *whole)
+    in_full = (*receipt.in_full, *told)
     receipt = receipt._replace(in_full=in_full, last_event=deliveries.last_event(call.store.sql))
     return Briefed(briefing, receipt, delivery.items)
