@@ -1,10 +1,12 @@
 """Asking why from the search, with real keys."""
 
+import re
+
 import pytest
 
 from tests.support import commit
 from tests.tui.driver import running
-from waypost.operations import claims, knowledge
+from waypost.operations import briefing, claims, knowledge
 
 pytestmark = pytest.mark.anyio
 
@@ -36,3 +38,20 @@ async def test_a_path_in_the_search_opens_why_and_its_records_can_be_followed(re
         await ui.type("cart.py:7")
         await ui.press("enter")
         await ui.sees("cart.py has only 1 line")
+
+
+async def test_the_briefing_says_why_each_record_was_chosen(person, add):
+    task = add("Rotate tokens", paths=["src/auth.py"])
+    person.run(knowledge.decide, "Use Postgres", why="We run it", task=task)
+    person.run(knowledge.remember, "Clocks drift", key="clocks", paths=["src/auth.py"])
+    async with running(person, size=(80, 24)) as ui:
+        await ui.press("9")
+        await ui.sees("↳ says why it was chosen, and is not sent")
+        await ui.press("Y")
+        assert ui.app.clipboard == person.run(briefing.preview, task=task).text
+        seen = ""
+        for _ in range(3):
+            seen += ui.text
+            await ui.press("pagedown")
+    assert re.search(r"Why: We run it.*\n.*↳ made on this task", seen)
+    assert re.search(r"Clocks drift.*\n.*↳ path: src/auth.py", seen)

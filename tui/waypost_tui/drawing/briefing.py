@@ -9,15 +9,37 @@ from waypost_tui.drawing.spans import Paragraph, Role, Span
 
 _METER_WIDTH = 36
 _NAME_WIDTH = 15
+_REASON = "↳"
 _TOO_SMALL: Span = ("Even the essentials do not fit. Raise the briefing_bytes setting.", "error")
 
 
 def wording(briefing: Briefing) -> Iterator[Paragraph]:
-    for line in printable(briefing.text).expandtabs(4).split("\n"):
+    """The text, with why each record was chosen under its entry."""
+    reasons = _reasons(briefing)
+    for number, line in enumerate(printable(briefing.text).expandtabs(4).split("\n")):
         # A line that wraps hangs under its own first word.
         words = line.lstrip(" ").removeprefix("- ")
         lead: Span = (line.removesuffix(words), "plain")
         yield Paragraph(((words, "heading" if line.startswith(("# ", "## ")) else "plain"),), (lead,))
+        if number in reasons:
+            yield Paragraph(
+                ((one_line(" · ".join(reasons[number]), 300), "muted"),), ((f"  {_REASON} ", "accent"),)
+            )
+
+
+def legend(briefing: Briefing | None) -> str:
+    """What tells the screen's own lines from the agent's text, if it has any."""
+    return f"{_REASON} says why it was chosen, and is not sent" if briefing and _reasons(briefing) else ""
+
+
+def _reasons(briefing: Briefing) -> dict[int, tuple[str, ...]]:
+    """Each chosen record's reasons, by the number of its entry's last line."""
+    text, found = f"\n{printable(briefing.text)}\n", {}
+    for entry in (one for part in briefing.sections.values() for one in part.items if one.reasons):
+        whole = f"\n{printable(entry.text)}\n"
+        if (start := text.find(whole)) >= 0:
+            found[text.count("\n", 0, start + len(whole)) - 2] = entry.reasons
+    return found
 
 
 def measure_briefly(briefing: Briefing) -> Iterator[Paragraph]:

@@ -155,6 +155,7 @@ class BriefingScreen(OverviewScreen):
             self._text.action_edge(False)
         about = f" · on {one_line(task.title, 80)}" if task else ""
         self._text.border_title = Content(one_line(agent or _NEW_AGENT, 40) + about)
+        self._text.border_subtitle = drawing.legend(self.briefing)
         self._show_measure()
 
     def _show_measure(self) -> None:
