@@ -174,7 +174,7 @@ def show(
 ) -> str:
     """Show one record, every change to it (history), all that a task waits on (tree), an epic's
     progress and graph (plan), submitted work with commits (review), or changes since the claim (diff).
-    A document's diff is its last edit. why takes PATH[:LINE]: its rules, and the task that wrote it."""
+    A document's diff is its last edit. why explains a PATH[:LINE]."""
     if view == "why" or (view == "full" and _is_path(door, id)):
         most = why.SHOWN if limit is None else limit
         return rendered_why.text(door.run(why.why, id, most), door.now, most, door.wording)
