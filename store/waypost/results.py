@@ -150,6 +150,15 @@ class Trail(Frozen):
     summary: Captured | None
 
 
+class Related(Frozen):
+    """A decision or a memory in force that is on the same subject as another."""
+
+    id: str
+    kind: str
+    title: str
+    reasons: tuple[str, ...]
+
+
 class Detail(Frozen):
     """`record` is of the class that `kind` names."""
 
@@ -158,6 +167,7 @@ class Detail(Frozen):
     history: Page[Change]
     unheard_by: tuple[str, ...] = ()  # agents at work that have not been told of it as it now stands
     findings: tuple[Finding, ...] = ()
+    related: tuple[Related, ...] = ()  # of a decision or a memory
 
 
 class DetailWithLists(Detail):

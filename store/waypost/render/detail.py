@@ -125,7 +125,9 @@ def _sheet(shown: Detail, now: datetime, on_tasks: list[Line | None], limit: int
         case Decision():
             facts = _signed("decision", one, now, (knowledge.FORKED * one.forked, spans.tone("forked")))
             chain = shown.chain if isinstance(shown, DecisionDetail) else ()
-            return Sheet(one_line(one.choice), facts, _decision(one, chain, on_tasks, now))
+            return Sheet(
+                one_line(one.choice), facts, (*_decision(one, chain, on_tasks, now), _related(shown))
+            )
         case records.Invariant():
             return Sheet("Every change must keep this", _signed("invariant", one, now), _rule(one, one.text))
         case records.Memory():
@@ -139,7 +141,7 @@ def _sheet(shown: Detail, now: datetime, on_tasks: list[Line | None], limit: int
                     for v in earlier
                 ),
             )
-            return Sheet(one_line(one.key), facts, (*_rule(one, one.text), *versions))
+            return Sheet(one_line(one.key), facts, (*_rule(one, one.text), *versions, _related(shown)))
         case Document():
             revision: Span = ("" if one.file else f"revision {one.revision}", "muted")
             facts = dotted(
@@ -334,6 +336,11 @@ def _decision(
         for link in chain
     )
     yield Section("chain", "Chain", links if len(chain) > 1 else (), ("oldest first", "muted"))
+
+
+def _related(shown: Detail) -> Section:
+    lines = (Line(((one.title, "plain"),), id=one.id, mark=("·", "muted")) for one in shown.related)
+    return Section("related", "Related", lines)
 
 
 def _rule(one: Knowledge, text: str) -> tuple[Section, ...]:

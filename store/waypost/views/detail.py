@@ -2,15 +2,17 @@
 
 from waypost.db import posts, rows
 from waypost.db.call import Call, reading
-from waypost.db.tables import DecisionRow, KnowledgeRow, TaskRow
+from waypost.db.tables import RECORD_TABLES, DecisionRow, KnowledgeRow, MemoryRow, TaskRow
 from waypost.knowledge import decisions, documents, findings, standing
-from waypost.results import Detail, TaskDetail
+from waypost.results import Detail, Related, TaskDetail
+from waypost.util.text import one_line
 from waypost.views import kinds, last_words
 from waypost.views.history import history
 from waypost.work import frontier, lookup, task_records, trails
 
 _HISTORY = 30
 _CHILDREN = 100
+_RELATED = 4
 
 
 @reading
@@ -31,7 +33,22 @@ def show(call: Call, record: str, kind: str | None = None, limit: int | None = N
         history=history(call, row.id, _HISTORY),
         unheard_by=posts.unheard_by(call.store, row.id, call.now),
         findings=findings.described(call, row) if isinstance(row, KnowledgeRow) else (),
+        related=_related(call, row) if isinstance(row, DecisionRow | MemoryRow) else (),
     )
+
+
+def _related(call: Call, row: DecisionRow | MemoryRow) -> tuple[Related, ...]:
+    """Its clear matches. A shared path alone is not one: a folder has records on many subjects."""
+    from waypost.knowledge import relevance
+
+    text = f"{one_line(row.choice if isinstance(row, DecisionRow) else row.text)}\n{row.when}"
+    found = (
+        Related(id=one.id, kind=one.kind, title=one_line(other.headline(), 120), reasons=one.reasons)
+        for one in relevance.rank(call, text, paths=row.paths, limit=_RELATED + 1)
+        if (one.kind, one.id) != (row.kind, row.id) and (one.strength >= 1 or (one.paths and one.strength))
+        if (other := call.store.get(RECORD_TABLES[one.kind], one.id))
+    )
+    return tuple(found)[:_RELATED]
 
 
 def _task(call: Call, row: TaskRow, limit: int, most_children: int) -> Detail:
