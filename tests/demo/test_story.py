@@ -102,7 +102,8 @@ def test_the_story_plays_to_its_end_and_goes_on(stage):
     assert stage.listed("claims")
     assert stage.states == {"working", "waiting", "lapsed"}
     raised = {kind for item, kind in stage.raised.items() if item not in at_opening}
-    assert raised == set(inbox.KINDS) - {"conflict", "redaction"}  # which take a second machine
+    # The first two take a second machine, and the others wait from the opening.
+    assert raised == set(inbox.KINDS) - {"conflict", "redaction", "contrary", "duplicate"}
 
 
 def test_the_persons_word_reaches_the_agents(stage):

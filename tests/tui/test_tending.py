@@ -50,7 +50,7 @@ async def test_the_tend_tab_dismisses_and_retires(person):
 
 
 async def test_marked_findings_are_dismissed_at_once(person):
-    for key, text in (("a", RULE), ("b", SAME), ("c", "Deploys need tags"), ("d", "A deploy needs a tag")):
+    for key, text in (("a", RULE), ("b", SAME), ("c", "Refunds wait a week"), ("d", "A refund waits a week")):
         person.run(knowledge.remember, text, key=key)
     async with running(person) as ui:
         await ui.sees("Tend 2")

@@ -32,7 +32,8 @@ class BoardPane(RecordList):
 
     @property
     def takes_marks(self) -> bool:
-        return self.lists_tasks or self.listing.name in ("decisions", "knowledge", "documents", "inbox")
+        others = ("decisions", "knowledge", "documents", "inbox", "tending")
+        return self.lists_tasks or self.listing.name in others
 
     @property
     def filter_terms(self) -> str:
