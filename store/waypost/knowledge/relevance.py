@@ -186,7 +186,12 @@ class _Words:
         size = search_index.size(store, corpus)
         phrases = {word: phrase for word in self._asked if size and (phrase := search_index.phrase(word))}
         counts = {word: search_index.count(store, corpus, one, _COMMON) for word, one in phrases.items()}
-        for word in sorted(filter(counts.get, counts), key=lambda one: counts[one] / self._asked[one] ** 2):
+        costs = {word: (n == _COMMON, n / self._asked[word] ** 2) for word, n in counts.items() if n}
+        for word in sorted(costs, key=costs.__getitem__):
+            # Counting stopped early for a common word, which may be in every record.
+            is_optional = counts[word] == _COMMON and room < _MOST_HOLDERS
+            if is_optional and search_index.count(store, corpus, phrases[word], room) == room:
+                continue
             if not (holders := search_index.holders(store, corpus, phrases[word], size)):
                 continue
             weight = self._asked[word] * math.log((size + 1) / (len(holders) + 0.5))
