@@ -1,6 +1,6 @@
 import pytest
 
-from tests.benchmarks.recall import recalls
+from tests.benchmarks.recall import decided, recalls
 from waypost.briefing.prime import on_claim, prime
 from waypost.db.events import element_changes
 from waypost.db.tables import DecisionRow, MemoryRow
@@ -119,4 +119,4 @@ def test_a_detail_lists_the_records_on_its_subject(person):
 def test_the_benchmark_counts_what_a_claim_names(repo):
     decisions = [{"id": "a", "choice": "Keep cents", "paths": ["pay"]}, {"id": "b", "choice": "Tax is last"}]
     asked = [{"title": "Add tax", "paths": ["pay/vat.py"], "relevant": ["a", "b"]}]
-    assert dict(recalls(repo, decisions, asked, with_when=False)) == {False: [0.5], True: [1]}
+    assert dict(recalls(repo, decided(repo, decisions, with_when=False), asked)) == {False: [0.5], True: [1]}
