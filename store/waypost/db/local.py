@@ -148,6 +148,17 @@ class CommitRow(Table):
         table_name = "commits"
 
 
+class ViewedRow(Table):
+    """A file's change that was marked as viewed in a task's review, by its content id."""
+
+    task = TextField()
+    content = TextField()
+
+    class Meta:
+        table_name = "viewed"
+        primary_key = CompositeKey("task", "content")
+
+
 class LocalValueRow(Table):
     """Settings, and counters such as the logical clock."""
 
@@ -169,5 +180,6 @@ LOCAL_TABLES: tuple[type[Table], ...] = (
     StaleRow,
     FindingRow,
     CommitRow,
+    ViewedRow,
     LocalValueRow,
 )

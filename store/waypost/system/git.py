@@ -5,7 +5,7 @@ A `deadline` is a reading of `time.monotonic()`.
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, NamedTuple
@@ -21,6 +21,8 @@ _TIMEOUT_SECONDS = 20
 _DAMAGE = ("corrupt", "bad object", "bad tree", "object file", "unable to read", "could not read", "inflate")
 # Git sets these for its hooks. They would make every directory answer for the hook's checkout.
 _REDIRECTIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+# These would change what a diff holds, or what a path stands for.
+_RESHAPING = ("GIT_DIFF_OPTS", *(f"GIT_{how}_PATHSPECS" for how in ("LITERAL", "GLOB", "NOGLOB", "ICASE")))
 _deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))
 
 
@@ -67,6 +69,13 @@ def read(
     return _text(printed), len(printed) > most_bytes
 
 
+def raw(
+    cwd: str, most_bytes: int, *arguments: str, stdin: bytes = b"", settings: Mapping[str, str] | None = None
+) -> bytes:
+    """What git prints under these settings, as it is. One byte more than `most_bytes` means a cut."""
+    return _run(cwd, arguments, most_bytes, None, os.fsdecode(stdin), settings) or b""
+
+
 def blob(cwd: str, name: str, most_bytes: int) -> bytes:
     """The start of a committed file, in whatever encoding it has."""
     return _run(cwd, ("cat-file", "blob", name), most_bytes, None, "") or b""
@@ -83,7 +92,12 @@ def _text(printed: bytes) -> str:
 
 
 def _run(
-    cwd: str, arguments: tuple[str, ...], most_bytes: int | None, deadline: float | None, stdin: str
+    cwd: str,
+    arguments: tuple[str, ...],
+    most_bytes: int | None,
+    deadline: float | None,
+    stdin: str,
+    settings: Mapping[str, str] | None = None,
 ) -> bytes | None:
     import subprocess
 
@@ -94,11 +108,13 @@ def _run(
     late = GitTimedOut(f"Git failed: `git {command}` took too long. See whether `git status` is slow too.")
     if deadline <= time.monotonic():
         raise late
+    variables = {name: value for name, value in environment().items() if name not in _RESHAPING}
+    options = [part for key, value in (settings or {}).items() for part in ("-c", f"{key}={value}")]
     try:
         process = subprocess.Popen(
-            ["git", "--no-optional-locks", *arguments],
+            ["git", "--no-optional-locks", *options, *arguments],
             cwd=on_disk(cwd),
-            env=environment() | {"LC_ALL": "C"},  # its reasons are told apart by their words
+            env=variables | {"LC_ALL": "C"},  # its reasons are told apart by their words
             stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -4,18 +4,19 @@ import os
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from waypost.db import rows
 from waypost.db.call import Call, reading
 from waypost.db.tables import CheckpointRow, DecisionRow, KnowledgeRow
+from waypost.diffs import Round, Span
 from waypost.knowledge import decisions, documents, staleness, standing
-from waypost.records import Commit, Page
+from waypost.records import Page
 from waypost.results import Changes, Diff, EarlierWork, FileChange, Flagged, Review
 from waypost.system import git
 from waypost.util import globs
 from waypost.util.text import encodable, one_line
-from waypost.views import kinds, takeover
+from waypost.views import kinds, spans, takeover
 from waypost.work import lookup, ownership, task_records
 
 
@@ -67,6 +68,14 @@ def review(call: Call, task_id: str, limit: int = 0) -> Review:
     )
 
 
+@reading
+def round_of(call: Call, task: str) -> Round:
+    """Which review of the work this is, and what the last one asked."""
+    sent_back = CheckpointRow.select().where(CheckpointRow.task == task, CheckpointRow.type == "rejection")
+    found = call.store.rows(sent_back.order_by(CheckpointRow.born))
+    return Round(number=len(found) + 1, asked=task_records.checkpoint_record(found[-1]) if found else None)
+
+
 def _claims(call: Call, task: str) -> list[dict[str, Any]]:
     """The states in which the task was claimed, oldest first. Sending work back does not begin it anew."""
     return [
@@ -77,22 +86,13 @@ def _claims(call: Call, task: str) -> list[dict[str, Any]]:
 
 
 _DIFF_BYTES = 1_000_000
-_MOST_COMMITS = 50
 _MOST_NEW_FILES = 30
 # No program that the repository names may run, and no setting may change the output's form.
 _DIFF = ("-c", "core.quotePath=false", "diff", "--no-color", "--no-ext-diff", "--no-textconv")
 
 
-class _Span(NamedTuple):
-    """`live` says that `cwd` is the work's own worktree, still at `head`, so its uncommitted files count."""
-
-    cwd: str
-    base: str
-    head: str
-    live: bool
-
-    def ends(self) -> tuple[str, ...]:
-        return (self.base, "--") if self.live else (self.base, self.head, "--")
+def _ends(span: Span) -> tuple[str, ...]:
+    return (span.base, "--") if span.live else (span.base, span.head, "--")
 
 
 def changes(call: Call, task_id: str) -> Changes:
@@ -113,18 +113,12 @@ def earlier_work(call: Call, task_id: str) -> tuple[EarlierWork, ...]:
 
 def _changes(call: Call, task_id: str) -> Changes:
     remarks: list[str] = []
-    span = _span(call, review(call, task_id, 1), remarks)
+    span = spans.whole(call, review(call, task_id, 1), remarks)
     if span is None:
         return Changes(remarks=tuple(remarks))
-    shown = ("--no-show-signature", f"-{_MOST_COMMITS + 1}", "--format=%H %s")
-    log = git.ask(span.cwd, "log", *shown, f"{span.base}..{span.head}", "--") or ""
-    commits = [
-        Commit(id=one[0], subject=one[2]) for line in log.split("\n") if (one := line.partition(" "))[0]
-    ]
-    if len(commits) > _MOST_COMMITS:
-        remarks.append(f"Only the newest {_MOST_COMMITS} commits are listed.")
+    commits = spans.commits(span, remarks)
     stat, is_cut = git.read(
-        span.cwd, _DIFF_BYTES // 10, *_DIFF, "--numstat", "--no-renames", "-z", *span.ends()
+        span.cwd, _DIFF_BYTES // 10, *_DIFF, "--numstat", "--no-renames", "-z", *_ends(span)
     )
     entries = (entry.split("\t", 2) for entry in stat.split("\0")[:-1])
     files = tuple(
@@ -134,9 +128,7 @@ def _changes(call: Call, task_id: str) -> Changes:
     if is_cut:
         remarks.append(f"Only the first {len(files):,} changed files are listed.")
     dirty = tuple(git.dirty_files(span.cwd)) if span.live else ()
-    return Changes(
-        commits=tuple(commits[:_MOST_COMMITS]), files=files, uncommitted=dirty, remarks=tuple(remarks)
-    )
+    return Changes(commits=commits, files=files, uncommitted=dirty, remarks=tuple(remarks))
 
 
 def diff(call: Call, task_id: str) -> Diff:
@@ -149,10 +141,10 @@ def diff(call: Call, task_id: str) -> Diff:
 
 def _diff(call: Call, task_id: str) -> Diff:
     remarks: list[str] = []
-    span = _span(call, review(call, task_id, 1), remarks)
+    span = spans.whole(call, review(call, task_id, 1), remarks)
     if span is None:
         return Diff(remarks=tuple(remarks))
-    text, is_cut = git.read(span.cwd, _DIFF_BYTES, *_DIFF, *span.ends())
+    text, is_cut = git.read(span.cwd, _DIFF_BYTES, *_DIFF, *_ends(span))
     # A name that ends in a slash is a repository of its own.
     new_files = (
         [one for one in git.untracked_files(span.cwd, _DIFF_BYTES) if one[-1] != "/"] if span.live else []
@@ -169,7 +161,7 @@ def _diff(call: Call, task_id: str) -> Diff:
         except git.GitFailed:
             remarks.append(f"Git could not read the untracked {one_line(encodable(path), 100)}.")
     if is_cut:
-        whole = f"git -C {shlex.quote(span.cwd)} diff {' '.join(end[:12] for end in span.ends()[:-1])}"
+        whole = f"git -C {shlex.quote(span.cwd)} diff {' '.join(end[:12] for end in _ends(span)[:-1])}"
         remarks.append(f"The diff is too large or too slow to show whole. For the rest: {whole}")
         text = text[: text.rfind("\n") + 1]
     elif len(new_files) > _MOST_NEW_FILES:
@@ -177,46 +169,6 @@ def _diff(call: Call, task_id: str) -> Diff:
     elif not (text or new_files):
         remarks.append("Nothing has changed since the claim.")
     return Diff(text=text, remarks=tuple(remarks))
-
-
-def _span(call: Call, work: Review, remarks: list[str]) -> _Span | None:
-    """The range of commits that holds the work. What cannot be shown is explained in `remarks`."""
-    here = call.worktree
-    if here is None or work.base is None:
-        why = "This is not a git checkout" if here is None else "The task was never claimed at a commit"
-        remarks.append(f"{why}, so there is no diff to show.")
-        return None
-    tree = work.worktree if work.worktree and git.same_repository(here, work.worktree) else None
-    if work.worktree and tree is None:
-        remarks.append(
-            f"Its worktree, {work.worktree}, is not here any more, so only committed work is shown."
-        )
-    tip = git.resolve(here, f"refs/heads/{work.branch}") if work.branch else None
-    if work.branch and tip is None:
-        remarks.append(f"There is no branch {work.branch} here.")
-    there = git.checkout(tree) if tree else git.Checkout()
-    going_on = there.commit if tree and there.branch == work.branch else tip
-    last_known = work.commit or going_on or (work.handover.commit if work.handover else None)
-    head = git.resolve(here, last_known) if last_known and git.is_commit_id(last_known) else None
-    # After a rebase the work no longer stands on its first commit.
-    base = git.merge_base(here, work.base, head) if head and git.is_commit_id(work.base) else None
-    if head is None or base is None:
-        remarks.append("Its commits are not in this repository. Fetch its branch to see them.")
-        return None
-    if (fork := _later_fork(here, base, head)) is not None:
-        remarks.append(f"Commits that the main checkout already has, up to {fork[:8]}, are left out.")
-        base = fork
-    if work.commit and tip and tip != head:
-        remarks.append(f"The branch {work.branch} has moved on; this is the work as it was left.")
-    is_live = tree is not None and there.commit == head and work.record.status != "closed"
-    return _Span(tree if tree and is_live else here, base, head, is_live)
-
-
-def _later_fork(cwd: str, base: str, head: str) -> str | None:
-    """Where the work leaves the trunk, if a rebase or a merge has moved that past `base`."""
-    fork = git.merge_base(cwd, "main-worktree/HEAD", head)
-    is_later = fork and fork not in (base, head) and git.ask(cwd, "merge-base", base, fork) == base
-    return fork if is_later else None
 
 
 def _count(lines: str) -> int | None:

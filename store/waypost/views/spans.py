@@ -1,0 +1,119 @@
+"""Which two states of the repository a review compares. What cannot be shown is explained in `remarks`."""
+
+import os
+
+from waypost.db.call import Call
+from waypost.diffs import Round, Span
+from waypost.errors import BadInput
+from waypost.records import Commit
+from waypost.results import Review
+from waypost.system import git, patches
+from waypost.system.gitdir import as_text
+from waypost.util.text import one_line
+
+_MOST_COMMITS = 50
+
+
+def whole(call: Call, work: Review, remarks: list[str]) -> Span | None:
+    """The range of commits that holds the work."""
+    here = call.worktree
+    if here is None or work.base is None:
+        why = "This is not a git checkout" if here is None else "The task was never claimed at a commit"
+        remarks.append(f"{why}, so there is no diff to show.")
+        return None
+    tree = work.worktree if work.worktree and git.same_repository(here, work.worktree) else None
+    if work.worktree and tree is None:
+        remarks.append(
+            f"Its worktree, {work.worktree}, is not here any more, so only committed work is shown."
+        )
+    tip = git.resolve(here, f"refs/heads/{work.branch}") if work.branch else None
+    if work.branch and tip is None:
+        remarks.append(f"There is no branch {work.branch} here.")
+    there = git.checkout(tree) if tree else git.Checkout()
+    going_on = there.commit if tree and there.branch == work.branch else tip
+    last_known = work.commit or going_on or (work.handover.commit if work.handover else None)
+    head = tip if last_known == tip else _stored(here, last_known)
+    # After a rebase the work no longer stands on its first commit.
+    base = git.merge_base(here, work.base, head) if head and git.is_commit_id(work.base) else None
+    if head is None or base is None:
+        remarks.append("Its commits are not in this repository. Fetch its branch to see them.")
+        return None
+    if (fork := _later_fork(here, base, head)) is not None:
+        remarks.append(f"Commits that the main checkout already has, up to {fork[:8]}, are left out.")
+        base = fork
+    if work.commit and tip and tip != head:
+        remarks.append(f"The branch {work.branch} has moved on; this is the work as it was left.")
+    is_live = tree is not None and there.commit == head and work.record.status != "closed"
+    return Span(tree if tree and is_live else here, base, head, is_live)
+
+
+def _stored(cwd: str, commit: str | None) -> str | None:
+    return git.resolve(cwd, commit) if commit and git.is_commit_id(commit) else None
+
+
+def _later_fork(cwd: str, base: str, head: str) -> str | None:
+    """Where the work leaves the trunk, if a rebase or a merge has moved that past `base`."""
+    fork = git.merge_base(cwd, "main-worktree/HEAD", head)
+    is_later = fork and fork not in (base, head) and git.ask(cwd, "merge-base", base, fork) == base
+    return fork if is_later else None
+
+
+def commits(span: Span, remarks: list[str]) -> tuple[Commit, ...]:
+    """The span's commits, newest first."""
+    shown = ("--no-show-signature", "--encoding=UTF-8", f"-{_MOST_COMMITS + 1}", "--format=%H %s")
+    log = git.ask(span.cwd, "log", *shown, f"{span.base}..{span.head}", "--") or ""
+    found = [Commit(id=one[0], subject=one[2]) for line in log.split("\n") if (one := line.partition(" "))[0]]
+    if len(found) > _MOST_COMMITS:
+        remarks.append(f"Only the newest {_MOST_COMMITS} commits are listed.")
+    return tuple(found[:_MOST_COMMITS])
+
+
+def of_commit(span: Span, commit: str, remarks: list[str]) -> Span | None:
+    """One commit of the work. Of a merge, only what was changed by hand."""
+    listed = git.ask(span.cwd, "rev-list", "--parents", f"{span.base}..{span.head}", "--") or ""
+    found = [line.split() for line in listed.splitlines() if line.startswith(commit.lower())]
+    if len(commit) < 4 or len(found) != 1:
+        raise BadInput(f"{commit[:64]!r} is not the id of one commit of this work. Its review lists them.")
+    head, *parents = found[0]
+    reader = patches.Reader(span.cwd)
+    if len(parents) == 2 and (fork := git.ask(span.cwd, "merge-base", *parents)) and reader.can_replay():
+        remarks.append("This commit is a merge. Only what differs from git's own merge is shown.")
+        return Span(span.cwd, reader.replayed(fork, parents[1], parents[0])[0], head, False)
+    if len(parents) > 1:
+        remarks.append("This commit is a merge. All that it brought in is shown.")
+    base = parents[0] if parents else git.ask(span.cwd, "hash-object", "-t", "tree", os.devnull) or ""
+    return Span(span.cwd, base, head, False)
+
+
+def since_review(span: Span, work: Review, this: Round, remarks: list[str]) -> Span | None:
+    """From the work as it was sent back, moved onto the base that it has now, to the work as it is."""
+    if this.asked is None:
+        remarks.append("This work has not been sent back, so there is no earlier review to compare with.")
+        return None
+    unknown = "What changed since the last review cannot be worked out"
+    reviewed = _stored(span.cwd, this.asked.commit)
+    old_base = reviewed and work.base and git.ask(span.cwd, "merge-base", work.base, reviewed)
+    if not (reviewed and old_base):
+        remarks.append(f"{unknown}: the commit that was reviewed is not in this repository.")
+        return None
+    if this.asked.dirty_files or this.asked.dirty_unknown:
+        remarks.append("What was uncommitted at the last review was not kept, so it is shown again.")
+    shared = git.ask(span.cwd, "merge-base", reviewed, span.base)
+    if shared == span.base and (shared == old_base or _is_ancestor(span.cwd, old_base, shared)):
+        return span._replace(base=reviewed)
+    if shared and _is_ancestor(span.cwd, old_base, shared):
+        old_base = shared
+    reader = patches.Reader(span.cwd)
+    if not reader.can_replay():
+        remarks.append(f"{unknown}: the work has a new base, and leaving that out needs git 2.38 or later.")
+        return None
+    tree, conflicts = reader.replayed(old_base, reviewed, span.base)
+    remarks.append("The work has a new base since the last review. What came with that is left out.")
+    if conflicts:
+        names = one_line(", ".join(as_text(os.fsdecode(name)) for name in conflicts), 300)
+        remarks.append(f"The new base conflicted in {names}. There the diff shows how that was settled.")
+    return span._replace(base=tree)
+
+
+def _is_ancestor(cwd: str, older: str, newer: str) -> bool:
+    return older == newer or git.ask(cwd, "merge-base", "--is-ancestor", older, newer) is not None
