@@ -8,7 +8,7 @@ import pytest
 from tests.support import git
 from waypost.operations import claims, knowledge, messages, status, tasks, verdicts, why
 from waypost.session import Session
-from waypost.views import detail, inbox, listing, review
+from waypost.views import changes, detail, inbox, listing, review
 from waypost.work import lookup
 from waypost_tui.demo import opening, processes, steps, story
 from waypost_tui.demo.agent import Agent
@@ -108,7 +108,7 @@ def test_the_story_plays_to_its_end_and_goes_on(stage):
 
 def test_the_persons_word_reaches_the_agents(stage):
     person, coupons = stage.person, stage.task("coupons").id
-    assert "+def discount" in person.run(review.diff, coupons).text
+    assert "+def discount" in person.run(changes.diff, coupons).text
     (asked,) = (item for item in stage.listed("inbox") if item.kind == "question")
     person.run(messages.answer, asked.id, "2")
     person.run(verdicts.reject, coupons, reason="It fails on the last day")
@@ -116,7 +116,7 @@ def test_the_persons_word_reaches_the_agents(stage):
     stage.play(seconds=14)
     assert "Ask them to sign in first" in person.run(detail.show, asked.task).notes[-1].text
     assert stage.task("coupons").status == "review"
-    assert "+# From review: It fails on the last day" in person.run(review.diff, coupons).text
+    assert "+# From review: It fails on the last day" in person.run(changes.diff, coupons).text
     assert not (stage.project.repo / "shop/coupons.py").exists()
 
     person.run(verdicts.approve, coupons)

@@ -16,7 +16,7 @@ from waypost.hosts.setup import layout
 from waypost.operations import claims, doctor, evidence, handoffs, status
 from waypost.session import Session
 from waypost.system import git, gitdir
-from waypost.views import review
+from waypost.views import changes
 
 ODD = os.fsdecode(b"-caf\xe9 [id]\nb ")
 
@@ -60,7 +60,7 @@ def test_a_dirty_tree_is_never_recorded_as_clean(repo, person, agent, break_git)
     assert (submitted.value.dirty_files, submitted.value.dirty_unknown) == ((), True)
     assert fix in submitted.warnings[0]
     assert rule in submitted.warnings[-1]
-    for read in (review.changes, review.diff):
+    for read in (changes.changes, changes.diff):
         assert fix in person.run(read, task).remarks[0]
     assert "unknown, since git failed" in waypost("review", task).stdout
     (found,) = doctor.surroundings(str(person.folder), str(repo))
@@ -155,7 +155,7 @@ def test_work_with_odd_names_is_seen_from_another_worktree(repo, person, agent, 
     amber.run(claims.claim, task)
     for number, name in enumerate([ODD, "-", "--stat"]):
         (tree / name).write_text(f"line {number}\n")
-    shown = person.run(review.diff, task)
+    shown = person.run(changes.diff, task)
     assert (shown.text.count("\n+line"), shown.remarks) == (3, ())
     left = person.run(handoffs.hand_off, task, done="Some", next="More")
     assert (gitdir.on_disk(left.worktree), len(left.dirty_files)) == (str(tree), 3)

@@ -11,7 +11,7 @@ from tests.tui import shop
 from tests.tui.driver import running
 from waypost.knowledge import decisions, invariants
 from waypost.operations import claims, handoffs, knowledge, messages, settings
-from waypost.views import listing, review
+from waypost.views import changes, listing
 from waypost.work import lookup, task_records
 
 pytestmark = pytest.mark.anyio
@@ -110,8 +110,8 @@ async def test_a_huge_diff_a_slow_git_and_a_removed_worktree_leave_the_keys_work
     commit(tree, {"a.txt": "short\n" + "x" * 100 + "tail\n", "b.txt": "a long line of a file\n" * 60_000})
     amber.run(handoffs.submit, task, done="Vendored")
     shutil.rmtree(tree)
-    answers, diff = threading.Event(), review.diff
-    monkeypatch.setattr(review, "diff", lambda *arguments: answers.wait(10) and diff(*arguments))
+    answers, diff = threading.Event(), changes.diff
+    monkeypatch.setattr(changes, "diff", lambda *arguments: answers.wait(10) and diff(*arguments))
     async with running(person, SMALL) as ui:
         await ui.press("5")
         ui.send("d")

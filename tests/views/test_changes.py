@@ -5,7 +5,7 @@ import pytest
 from tests.support import commit, git, worktree
 from waypost.operations import claims, handoffs, reviews, tasks
 from waypost.session import Session
-from waypost.views.review import changes, diff
+from waypost.views.changes import changes, diff
 
 
 @pytest.fixture

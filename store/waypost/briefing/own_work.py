@@ -21,7 +21,7 @@ from waypost.render.spans import NOTHING
 from waypost.results import Trail
 from waypost.util.text import one_line
 from waypost.util.times import age, to_datetime
-from waypost.views import news, review, sentences
+from waypost.views import changes, news, sentences
 from waypost.work import frontier, ownership, task_records
 
 _SHORT = 400
@@ -105,7 +105,7 @@ def _past(
         began = next((one.get("commit") for one in claims if one.get("branch") == claim.branch), None)
         base = began if isinstance(began, str) else None
         state = checkouts.read(call, tree, base)
-    earlier = review.earlier_work(call, task.id) if with_git and claims else ()
+    earlier = changes.earlier_work(call, task.id) if with_git and claims else ()
     found = (
         *map(checkouts.left_elsewhere, earlier),
         *checkouts.entries(state, where=f" in {one_line(tree)}" if tree and tree != call.worktree else ""),

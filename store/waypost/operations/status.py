@@ -231,7 +231,7 @@ def _touched(call: Call, task_ids: Sequence[str]) -> list[str]:
     with call.store.reading():
         if not task_ids or next(staleness.anchored(call), None) is None:
             return []
-    from waypost.views.review import touched  # slow to load, and most stores anchor nothing
+    from waypost.views.changes import touched  # slow to load, and most stores anchor nothing
 
     found = {
         (one.kind, one.record.id): one.headline for task in task_ids[:_NAMED] for one in touched(call, task)

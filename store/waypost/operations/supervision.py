@@ -15,12 +15,12 @@ from waypost.views import review as reviews
 from waypost.views.activity import ActivityFilter, last_looked, mark_looked
 from waypost.views.activity import count as count_activity
 from waypost.views.activity import entries as activity_entries
+from waypost.views.changes import changes, diff
 from waypost.views.highlights import spans
 from waypost.views.history import changed_since
 from waypost.views.inbox import holding_work
 from waypost.views.listing import held_by_questions as waiting_for_answers
 from waypost.views.listing import roster
-from waypost.views.review import changes, diff
 from waypost.views.rework import Rework
 from waypost.views.rework import draft as rework
 from waypost.views.search import ids_among, ids_starting, named
