@@ -304,6 +304,30 @@ class EarlierWork(Frozen):
     remarks: tuple[str, ...] = ()
 
 
+class Clash(Frozen):
+    """Other work that conflicts with this, so that whichever lands second must be brought up to date."""
+
+    task: str
+    title: str
+    state: str  # in review or approved
+    files: tuple[str, ...]
+
+
+class Landing(Frozen):
+    """How work stands to the `target` branch.
+
+    `nothing` is work with no commits of its own, or done on the target. `unmerged` is work whose merge
+    could not be tried. For that and for `unknown`, the `remarks` say why.
+    """
+
+    state: Literal["clean", "conflicts", "unmerged", "merged", "nothing", "unknown"]
+    target: str | None = None
+    commit: str | None = None
+    conflicts: tuple[str, ...] = ()  # the files that conflict with the target
+    clashes: tuple[Clash, ...] = ()
+    remarks: tuple[str, ...] = ()
+
+
 class Changes(Frozen):
     commits: tuple[Commit, ...] = ()
     files: tuple[FileChange, ...] = ()

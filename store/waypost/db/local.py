@@ -159,6 +159,32 @@ class ViewedRow(Table):
         primary_key = CompositeKey("task", "content")
 
 
+class LandingRow(Table):
+    """How approved work stood to the trunk when that was at `tips`. See views/landing.py."""
+
+    task = TextField(primary_key=True)
+    commit = TextField()
+    approved_at = IntegerField()
+    state = TextField(index=True)  # unmerged, merged, nothing or unknown
+    target = TextField()
+    tips = TextField()
+    conflicts = JsonField()
+
+    class Meta:
+        table_name = "landings"
+
+
+class GitAnswerRow(Table):
+    """What git said of some commits, such as where they conflict. It is kept for a day."""
+
+    key = TextField(primary_key=True)
+    at = IntegerField(index=True)
+    answer = JsonField()
+
+    class Meta:
+        table_name = "git_answers"
+
+
 class LocalValueRow(Table):
     """Settings, and counters such as the logical clock."""
 
@@ -180,6 +206,8 @@ LOCAL_TABLES: tuple[type[Table], ...] = (
     StaleRow,
     FindingRow,
     CommitRow,
+    LandingRow,
+    GitAnswerRow,
     ViewedRow,
     LocalValueRow,
 )

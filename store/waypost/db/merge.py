@@ -13,7 +13,7 @@ DELETED = "deleted"
 # The commit and the time at which knowledge was last written or confirmed.
 ANCHOR = "anchor"
 # Bookkeeping, where the later value simply stands and nobody need choose.
-_UNCONTESTED = (ANCHOR, "seen", "seen_lapse", "reviewed", "reason", "when", "merged_into")
+_UNCONTESTED = (ANCHOR, "seen", "seen_lapse", "seen_unmerged", "reviewed", "reason", "when", "merged_into")
 _GUARD_RANGE = 1_000_003
 _RECENCY = attrgetter("recency")
 

@@ -49,6 +49,7 @@ class TaskRow(RecordRow):
     parent = TextField(null=True)
     assignee = TextField(null=True)  # as imported; it reserves nothing
     seen_lapse = IntegerField(default=0)  # the end of the lease whose lapse a person has cleared
+    seen_unmerged = IntegerField(default=0)  # the time of the approval that a person has cleared as unmerged
     claimants = TextsField(default=list)  # these two as in `Tally`
     submitters = TextsField(default=list)
     labels = TextsField(default=list)
@@ -66,6 +67,11 @@ class TaskRow(RecordRow):
     extra = JsonField(default=dict)  # what an import brought that has no field here
 
     @classmethod
+    def closed_place(cls, closed_at: int) -> int:
+        """The place of a task that was closed at this time. The latest comes first."""
+        return cls.FIRST_CLOSED_PLACE + _CLOCK_RANGE - min(max(closed_at, 0), LAST_MOMENT) * 1000
+
+    @classmethod
     def _sources(cls, merged: Merged) -> Mapping[str, Any]:
         state = merged.values.get(STATE)
         state = state if isinstance(state, dict) else {}
@@ -77,7 +83,7 @@ class TaskRow(RecordRow):
         status = row["status"] if row["status"] in STATUSES else "blocked"
         priority = min(max(row["priority"], 0), 4)
         if status == "closed":
-            place = cls.FIRST_CLOSED_PLACE + _CLOCK_RANGE - min(max(row["since"], 0), LAST_MOMENT) * 1000
+            place = cls.closed_place(row["since"])
         else:
             begun = status == "in_progress" or row["handed_off_by"] is not None
             place = (priority * 2 + (not begun)) * _CLOCK_RANGE + row["born"]

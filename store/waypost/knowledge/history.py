@@ -89,10 +89,7 @@ class History:
 
     def present(self, commits: Iterable[str]) -> set[str]:
         """Those that this clone has."""
-        wanted = set(filter(git.is_commit_id, commits))
-        # Unlike cat-file, this never makes a partial clone fetch what it lacks.
-        arguments = ("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin")
-        return wanted.intersection(self._ask(*arguments, given=wanted).split()) if wanted else set()
+        return git.present(self._cwd, commits, deadline=self._deadline)
 
     def graph(self, starts: Iterable[str], floor: Iterable[str]) -> Graph:
         """The newest commits that `starts` reach and `floor` does not."""

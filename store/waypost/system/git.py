@@ -5,7 +5,7 @@ A `deadline` is a reading of `time.monotonic()`.
 
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, NamedTuple
@@ -24,6 +24,7 @@ _REDIRECTIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 # These would change what a diff holds, or what a path stands for.
 _RESHAPING = ("GIT_DIFF_OPTS", *(f"GIT_{how}_PATHSPECS" for how in ("LITERAL", "GLOB", "NOGLOB", "ICASE")))
 _deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))
+_variables: ContextVar[dict[str, str] | None] = ContextVar("variables", default=None)
 
 
 class Checkout(NamedTuple):
@@ -50,6 +51,16 @@ def within(seconds: float) -> Iterator[None]:
         yield
     finally:
         _deadline.reset(before)
+
+
+@contextmanager
+def with_variables(variables: dict[str, str]) -> Iterator[None]:
+    """Set these environment variables for all the git calls of the block."""
+    before = _variables.set(variables)
+    try:
+        yield
+    finally:
+        _variables.reset(before)
 
 
 def ask(cwd: str, *arguments: str, deadline: float | None = None, stdin: str = "") -> str | None:
@@ -109,6 +120,7 @@ def _run(
     if deadline <= time.monotonic():
         raise late
     variables = {name: value for name, value in environment().items() if name not in _RESHAPING}
+    variables |= _variables.get() or {}
     options = [part for key, value in (settings or {}).items() for part in ("-c", f"{key}={value}")]
     try:
         process = subprocess.Popen(
@@ -207,6 +219,16 @@ def resolve(cwd: str, revision: str, *, deadline: float | None = None) -> str | 
     if commit is None and not is_commit_id(name) and ask(cwd, *verify, name, deadline=deadline):
         raise GitFailed(_explained(cwd, [f"bad object {revision}"]))  # a branch whose commit is lost
     return commit
+
+
+def present(cwd: str, commits: Iterable[str], *, deadline: float | None = None) -> set[str]:
+    """Those of the commits that this clone has."""
+    wanted = set(filter(is_commit_id, commits))
+    # Unlike cat-file, this never makes a partial clone fetch what it lacks.
+    arguments = ("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin")
+    given = "".join(f"{commit}\n" for commit in wanted)
+    found = ask(cwd, *arguments, deadline=deadline, stdin=given) if wanted else None
+    return wanted.intersection((found or "").split())
 
 
 def same_repository(worktree: str, other: str) -> bool:

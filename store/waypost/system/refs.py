@@ -2,6 +2,7 @@
 
 import os
 import re
+from typing import NamedTuple
 
 from waypost.system import git, gitdir
 
@@ -12,8 +13,32 @@ _ENTRY = r"(?m)^(\w+) (\w+) .*?<(.*?)> (\d+) \S+\t?(.*)$"
 _MAKES_A_COMMIT = r"(commit|cherry-pick|revert|am)\b|[^:]*\((pick|squash|fixup|reword|edit|continue)\):"
 
 
+class Trunk(NamedTuple):
+    """The trunk's name, and the commits that it stands on here and at origin. A detached HEAD has no name."""
+
+    name: str
+    tips: list[str]
+
+
+def trunk_branch(worktree: str, named: str) -> Trunk | None:
+    """The branch that work lands on, if there is one. Git runs only where its refs are not plain files."""
+    common = gitdir.common_git_dir(gitdir.on_disk(worktree))
+    found = (_from_files(common, named) if common else None) or _from_git(worktree, named, float("inf"))
+    return found if found.name else None
+
+
 def trunk(common: str, named: str) -> list[str] | None:
     """The commits that the trunk stands on, here and at origin. None if only git can read its refs."""
+    found = _from_files(common, named)
+    return found.tips if found else None
+
+
+def trunk_by_git(cwd: str, named: str, deadline: float) -> list[str]:
+    """The same as `trunk`, for any kind of refs."""
+    return _from_git(cwd, named, deadline).tips
+
+
+def _from_files(common: str, named: str) -> Trunk | None:
     if os.path.isdir(os.path.join(common, "reftable")):
         return None
     packed: bytes | None = None
@@ -32,20 +57,19 @@ def trunk(common: str, named: str) -> list[str] | None:
     )
     for refs in _candidates(named, default.removeprefix("ref: "), head.removeprefix("ref: ")):
         if tips := {tip for ref in refs if git.is_commit_id(tip := value(ref))}:
-            return sorted(tips)
-    return [head] if git.is_commit_id(head) and not named else []
+            return Trunk(gitdir.as_text(refs[0].removeprefix("refs/heads/")), sorted(tips))
+    return Trunk("", [head] if git.is_commit_id(head) and not named else [])
 
 
-def trunk_by_git(cwd: str, named: str, deadline: float) -> list[str]:
-    """The same as `trunk`, for any kind of refs."""
+def _from_git(cwd: str, named: str, deadline: float) -> Trunk:
     shown = "--format=%(refname) %(objectname) %(symref)"
     listed = git.ask(cwd, "for-each-ref", shown, "refs/heads", "refs/remotes/origin", deadline=deadline) or ""
     found = {ref: rest for ref, *rest in (line.split(" ") for line in listed.split("\n"))}
     head = git.ask(cwd, "symbolic-ref", "--quiet", "main-worktree/HEAD", deadline=deadline) or ""
     for refs in _candidates(named, found.get("refs/remotes/origin/HEAD", [""])[-1], head):
         if tips := {found[ref][0] for ref in refs if ref in found}:
-            return sorted(tips)
-    return []
+            return Trunk(refs[0].removeprefix("refs/heads/"), sorted(tips))
+    return Trunk("", [])
 
 
 def _candidates(named: str, default: str, head: str) -> list[tuple[str, str]]:

@@ -7,7 +7,7 @@ from waypost.db.call import Call
 from waypost.db.tables import CheckpointRow, TaskRow
 from waypost.records import Commit
 from waypost.results import EarlierWork
-from waypost.system import git, gitdir
+from waypost.system import git, gitdir, merges
 from waypost.work import commits, ownership, task_records
 
 _MOST_PLACES = 5
@@ -177,26 +177,7 @@ def _lacking(here: str, heads: list[str], present: str, base: str | None) -> lis
         return []
     if len(heads) > 1:
         heads = (git.ask(here, "merge-base", "--independent", *heads) or "").split()
-    since = [f"^{base}"] if base and git.is_commit_id(base) and git.resolve(here, base) else []
-    shown = ("--no-show-signature", "--no-merges", f"-{_MOST_COMMITS + 1}", "--format=%H %s")
-    found: dict[str, Commit] = {}
-    for head in sorted(heads)[:_MOST_PLACES]:
-        log = git.ask(
-            here, "log", *shown, "--cherry-pick", "--right-only", f"{present}...{head}", *since, "--"
-        )
-        if log and not _is_squashed(here, head, present):
-            lines = (line.partition(" ") for line in log.split("\n"))
-            found |= {commit: Commit(id=commit, subject=subject) for commit, _, subject in lines}
-    return [*found.values()]
-
-
-def _is_squashed(here: str, head: str, present: str) -> bool:
-    """Whether every file that `head` changed is the same in `present`."""
-    fork = git.merge_base(here, head, present)
-    if fork is None:
-        return False
-    names = ("diff-tree", "-r", "--name-only", "--no-renames", "-z")
-    changed, differing = (
-        set((git.ask(here, *names, other, head) or "").split("\0")) - {""} for other in (fork, present)
+    found = (
+        merges.lacking(here, head, present, base, _MOST_COMMITS + 1) for head in sorted(heads)[:_MOST_PLACES]
     )
-    return bool(changed) and changed.isdisjoint(differing)
+    return [*{commit.id: commit for each in found for commit in each}.values()]

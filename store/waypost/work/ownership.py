@@ -43,6 +43,14 @@ def states_of(call: Call, task: str) -> list[tuple[Event, dict[str, Any]]]:
     return [(event, state) for event in events if isinstance(state := event.fields.get(STATE), dict)]
 
 
+def is_approved(call: Call, row: TaskRow) -> bool:
+    """Whether the task is closed, and it was an approval that closed it."""
+    return row.status == "closed" and any(
+        event.action == "approve" and state.get("since") == row.since
+        for event, state in states_of(call, row.id)
+    )
+
+
 def kept(row: TaskRow) -> dict[str, Any]:
     """The details that last through a block: the claim, or else the handoff."""
     return {key: getattr(row, key) or None for key in (CLAIM_KEYS if row.claim else _HANDOFF_KEYS)}
