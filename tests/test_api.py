@@ -96,5 +96,5 @@ def test_knowledge_keeps_the_stores_rules(person, amber):
 def test_an_agent_merges_its_own_duplicate(amber):
     amber.remember("Tests need Postgres", key="kept")
     amber.remember("The tests need Postgres", key="again", paths=["tests"])
-    amber.merge("again", into="kept")
+    amber.merge_duplicate("again", into="kept")
     assert [(one.key, one.paths) for one in amber.memories().items] == [("kept", ("tests",))]

@@ -367,7 +367,7 @@ class Agent:
         """Drop a memory. For one that a person wrote, this only makes a proposal."""
         return self._run(knowledge.forget, key)
 
-    def merge(self, record: str, /, *, into: str) -> None:
+    def merge_duplicate(self, record: str, /, *, into: str) -> None:
         """End a duplicate decision, invariant or memory. The one that is kept gets its paths and the like."""
         self._run(tending.merge, record, into)
 

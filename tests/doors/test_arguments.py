@@ -71,10 +71,11 @@ def test_every_option_adds_up_or_refuses_a_second_value(cli):
 def samples(person):
     """A good value for each name that some call requires."""
     task, other = (person.run(tasks.create, title).id for title in ("One", "Two"))
+    memory = person.run(knowledge.remember, "Kept").id
     texts = dict.fromkeys(
         ("title", "text", "done", "next", "choice", "why", "command", "reason", "query", "when"), "x"
     )
-    ids = {"id": task, "task": task, "other": other, "ids": [task]}
+    ids = {"id": task, "task": task, "other": other, "record": memory, "into": memory, "ids": [task]}
     return texts | ids | {"to": "all", "exit_code": 0, "markdown": "# A\n## Step 1: B"}
 
 
@@ -87,6 +88,7 @@ def test_every_tool_refuses_an_empty_value(person, serve, samples):
         "list since": {"kind": "activity"},
         "update id": {"title": "x"},
         "update to": {"verdict": "reject"},
+        "update duplicate_of": {"id": samples["record"], "verdict": "reject"},
         "tell": {"to": "all"},
         "tell answers": {},
         "doc": {"title": "x", "text": "x"},

@@ -138,7 +138,7 @@ def test_one_store_serves_a_bare_repository_and_its_worktrees(tmp_path, monkeypa
 def test_every_command_works_in_an_odd_folder(tmp_path, home):
     (tmp_path / ODD).mkdir()
     repo = repository(tmp_path / ODD / ODD)
-    support.git(repo, "checkout", "-q", "-b", os.fsdecode(b"caf\xe9"))
+    support.git(repo, "branch", "-m", os.fsdecode(b"caf\xe9"))
     assert tour.take(repo)
     (odd := repo / os.fsdecode(b"caf\xe9.py")).touch()
     found = support.waypost_json("remember", "Odd", "--path", repo / "src", "--path", odd, cwd=repo)

@@ -77,7 +77,7 @@ def test_another_process_is_migrating(person):
     [
         ("stale", "Stale flags are"),
         ("decisions", "decisions and memories, "),
-        ("agents", "skipped: ready tasks"),
+        ("agents", "skipped: your work, ready tasks"),
     ],
 )
 def test_a_table_is_lost(person, table, said):

@@ -9,7 +9,8 @@ from waypost.views import kinds
 def test_the_registry_has_every_table_and_every_list():
     assert {kind.table.kind for kind in kinds.every()} == set(RECORD_TABLES) - {"link"}
     assert {name for kind in kinds.every() for name in kind.lists} == set(get_args(kinds.ListName)) - {
-        "inbox"
+        "inbox",
+        "tending",
     }
 
 

@@ -38,7 +38,7 @@ def read() -> bytes | bytearray:
     try:
         descriptor = sys.stdin.fileno()
     except OSError:  # it is in memory
-        return sys.stdin.buffer.read(limits.HOOK_INPUT)
+        return _within_limit(sys.stdin.buffer.read(limits.HOOK_INPUT + 1))
     data, deadline = bytearray(), time.monotonic() + _INPUT_SECONDS
     while len(data) <= limits.HOOK_INPUT:
         if not select.select([descriptor], [], [], _PAUSE_SECONDS)[0]:
@@ -51,9 +51,15 @@ def read() -> bytes | bytearray:
                     )
                 return b""
         if not (chunk := os.read(descriptor, 1 << 16)):
-            return data
+            break
         data += chunk
-    raise BadInput(f"The input is over the limit of {limits.HOOK_INPUT:,} bytes, so nothing was done.")
+    return _within_limit(data)
+
+
+def _within_limit(data: bytes | bytearray) -> bytes | bytearray:
+    if len(data) > limits.HOOK_INPUT:
+        raise BadInput(f"The input is over the limit of {limits.HOOK_INPUT:,} bytes, so nothing was done.")
+    return data
 
 
 def _parsed(data: bytes | bytearray) -> object:

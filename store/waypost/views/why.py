@@ -128,8 +128,9 @@ def _page(call: Call, patterns: dict[tuple[str, str], str | None], limit: int) -
 
 def _place(call: Call, target: str) -> _Place:
     """A file whose own name ends like a line number is taken for that file."""
-    if not target.strip() or len(target) > limits.LINE or "\0" in target:
-        raise BadInput(f"Give a path of up to {limits.LINE} characters, such as src/app.py or src/app.py:12.")
+    limits.text(target, "path", required=True, limit=limits.LINE)
+    if "\0" in target:
+        raise BadInput("A path holds no NUL character. Give one such as src/app.py or src/app.py:12.")
     whole = _located(call, target)
     if os.path.lexists(whole.on_disk) or not (parts := re.fullmatch(_LINES, target)):
         return whole
