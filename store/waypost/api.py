@@ -239,11 +239,23 @@ class Agent:
         """Renew the lease, and return the tasks that this agent holds."""
         return self._run(claims.heartbeat)
 
-    def note(self, task: str | None = None, /, text: str | None = None) -> Note:
-        """Add a note to a task. `note(text)` adds it to this agent's only claim."""
+    def note(
+        self,
+        task: str | None = None,
+        /,
+        text: str | None = None,
+        *,
+        at: str | None = None,
+        resolve: bool | None = None,
+    ) -> Note:
+        """Add a note to a task. `note(text)` adds it to this agent's only claim.
+
+        With `at`, such as "src/app.py:12", it is a review comment. Given a comment's id, it answers that
+        comment, and `resolve` resolves or reopens it. Both return the `Comment`.
+        """
         if text is None:
             task, text = None, task or ""
-        return self._run(messages.note, task, text)
+        return self._run(messages.note, task, text, at=at, resolve=resolve)
 
     def checkpoint(
         self, task: str | None = None, /, *, next: str | None = None, done: str = ""

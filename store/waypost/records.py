@@ -100,6 +100,34 @@ class Note(Stored):
     text: str
 
 
+class CommentReply(Note):
+    resolves: bool | None  # False if it reopens the comment, and None if it only answers
+
+
+class Comment(Note):
+    """A note on lines of a task's work, or with no `line` on a file. `quote` is the code at `commit`."""
+
+    path: str
+    line: int | None
+    end_line: int | None
+    old_side: bool  # the lines are numbered as they were before the work
+    commit: str | None
+    quote: str
+    status: Literal["draft", "open", "resolved"]
+    replies: tuple[CommentReply, ...]
+    changed: bool = False  # its lines no longer read as quoted
+
+    @property
+    def place(self) -> str:
+        return place_name(self.path, self.line, self.end_line, self.old_side)
+
+
+def place_name(path: str, line: int | None, end_line: int | None, old_side: bool) -> str:
+    """A comment's place as it is typed and shown, such as `src/app.py:12-14`."""
+    lines = f":{line}" * bool(line) + f"-{end_line}" * bool(line and end_line and end_line != line)
+    return f"{'old:' * old_side}{path}{lines}"
+
+
 class SeenTest(Frozen):
     """A test run that a hook saw. Waypost did not run it. With no `exit_code`, the output told `failed`."""
 

@@ -9,6 +9,7 @@ from waypost.records import (
     Change,
     Checkpoint,
     ClaimState,
+    Comment,
     Commit,
     Decision,
     Document,
@@ -190,6 +191,7 @@ class TaskDetail(DetailWithLists):
     decisions: tuple[Decision, ...]
     extra: Mapping[str, Any]  # imported fields that Waypost has no place for
     trails: tuple[Trail, ...] = ()  # kept on this machine only, the latest first
+    comments: tuple[Comment, ...] = ()  # the open ones first
 
 
 class MemoryDetail(DetailWithLists):
@@ -285,6 +287,7 @@ class Review(Frozen):
     base: str | None  # the commit that the work began at
     commit: str | None  # the commit that it was left at; None while it goes on
     left_out: Mapping[str, int]  # by list, how many items a limit left out
+    comments: tuple[Comment, ...] = ()  # the open ones first
 
 
 class FileChange(Frozen):

@@ -21,13 +21,14 @@ from waypost.render.spans import NOTHING
 from waypost.results import Trail
 from waypost.util.text import one_line
 from waypost.util.times import age, to_datetime
-from waypost.views import changes, news, sentences
-from waypost.work import frontier, ownership, task_records
+from waypost.views import changes, comment_words, news, sentences
+from waypost.work import comments, frontier, ownership, task_records
 
 _SHORT = 400
 _DONE = 5
 _CHANGES = 8
 _LINKS = 8
+_COMMENTS = 10
 _RELATIONS = ("parent", "discovered", "discovered-from", "blocks")
 
 
@@ -53,6 +54,7 @@ def entries(call: Call, task: Task, now: datetime, *, with_git: bool, just_claim
             for one in (() if just_claimed else frontier.unmerged_blockers(call, task.id))
         ),
         *(checkpoint(call, point, now, past.since_checkpoint, past.worktrees, past.repeats) if point else ()),
+        *_comments(call, task, with_git=with_git),
         *_attempts(call, task, point),
         *_asked_for(task),
         *past.entries,
@@ -175,6 +177,30 @@ def _next_move(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
         yield Entry(indented(call.worded(f"{claim.holder} has claimed it{seen}.", hint)), Need.VITAL)
 
 
+def _comments(call: Call, task: Task, *, with_git: bool) -> Iterator[Entry]:
+    """The open review comments. The first line stays when they do not all fit, and says where they are."""
+    found = () if task.status == "closed" else comments.open_on(call, task.id)
+    if not found:
+        return
+    from waypost.views.comment_places import followed
+
+    see = Hint("see them all", "review", task.id, limit=0)
+    yield Entry(
+        indented(
+            call.worded(comment_words.open_count(len(found), task.id), *comment_words.HOW_TO_REPLY, see)
+        ),
+        Need.VITAL,
+    ).saying(task.id)
+    shown = found[: _COMMENTS * 5]
+    for place, one in enumerate(followed(call, task.id, shown) if with_git else shown):
+        whole, short = (
+            comment_words.item(one, _SHORT * 3),
+            comment_words.item(one, _SHORT // 2, with_code=False),
+        )
+        need = Need.RESUMING if place < _COMMENTS else Need.USEFUL
+        yield Entry(f"  - {whole}", need, short=f"  - {short}").saying(one.id)
+
+
 def _attempts(call: Call, task: Task, point: Checkpoint | None) -> Iterator[Entry]:
     for earlier in () if task.status == "closed" else task_records.attempts(call, task.id):
         if not point or earlier.id != point.id:
@@ -223,15 +249,17 @@ def _plan(call: Call, task: Task) -> Iterator[Entry]:
 
 
 def _changes(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
-    """Notes, and what was changed since the first claim. Decisions and checkpoints have their own places."""
+    """Notes, and what was changed since the first claim. The rest have their own places."""
     events = activity.edits_of(call.store, task.id, 200)
     began = next((event for event in events if _is_claim(event)), None)
     # The task's own line says who holds it.
     events = [e for e in events if not (e.action == "claim" and task.claim and e.actor == task.claim.holder)]
+    of_review = {e.record for e in events if e.kind == "note" and e.fields.keys() & {"path", "parent"}}
     changes = [
         e
         for e in events
-        if e.kind == "note" or (began and e.clock > began.clock and e.action not in ("handoff", "check"))
+        if e.record not in of_review
+        and (e.kind == "note" or (began and e.clock > began.clock and e.action not in ("handoff", "check")))
     ]
     for place, event in enumerate(changes[-_CHANGES * 3 :][::-1]):
         when = f"{age(to_datetime(event.at), now)} ago"

@@ -20,7 +20,7 @@ from waypost.work import frontier, task_records, trails
 
 _FIRST_FEW = 3
 _TASKS = 10
-_SAID_WHOLE = ("question", "decision", "invariant")  # news of these is about the whole record
+_SAID_WHOLE = ("comment", "question", "decision", "invariant")  # news of these is about the whole record
 
 _WHEN = "FUTURE TASKS THAT NEED IT, IN THEIR OWN WORDS"
 # A purpose that begins with "or" continues the line before it.
@@ -176,6 +176,10 @@ def without_repeats(parts: Sequence[Section]) -> list[Entry]:
     for part in (part for part in parts if part is not messages):
         for entry in [*part.entries]:
             if (message := told.pop(entry.says or "", None)) is None:
+                continue
+            if part.name == "work" and entry.need == Need.VITAL:
+                messages.entries.remove(message)
+                standing.append(entry)
                 continue
             if part.name == "work" and message.counts:
                 part.entries.remove(entry)

@@ -63,13 +63,29 @@ def whoami(door: Door) -> None:
     door.say(fields, lines(f"{accent(caller.name)} ({facts})", *claimed))
 
 
-@command('waypost note wp-7k2m9qd4xe "Safari sends no attestation"', 'waypost note "Chrome does"')
+@command(
+    'waypost note wp-7k2m9qd4xe "Safari sends no attestation"',
+    'waypost note "Chrome does"',
+    'waypost note wp-7k2m9qd4xe "This can be replayed" --at src/login.py:40-44',
+    'waypost note wp-5n8rw3k0yd "Each challenge is now used once" --resolve',
+)
 @options.own_task_id
 @options.text_argument
-def note(door: Door, task_id: str | None, text: str | None, file: str | None) -> None:
-    """Add a note to a task, by default your only claim."""
-    added = door.run(messages.note, *options.id_and_text(task_id, text, file, "note"))
-    door.say(added, f"Noted on {accent(added.task)}.")
+@click.option(
+    "--at",
+    metavar="PATH[:LINE[-END]]",
+    help="Comment on this place in the task's work. `old:PATH:LINE` is a line as it was before.",
+)
+@click.option("--resolve/--reopen", default=None, help="Resolve the comment ID, or open it again.")
+def note(
+    door: Door, task_id: str | None, text: str | None, file: str | None, at: str | None, resolve: bool | None
+) -> None:
+    """Add a note to a task, by default your only claim.
+
+    With --at it is a review comment. Given a comment's id, it answers that comment.
+    """
+    added = door.run(messages.note, *options.id_and_text(task_id, text, file, "note"), at=at, resolve=resolve)
+    door.say(added, replies.noted(added))
 
 
 @command('waypost submit wp-7k2m9qd4xe --done "Passkey login, behind a flag"')

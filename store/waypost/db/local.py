@@ -185,6 +185,21 @@ class GitAnswerRow(Table):
         table_name = "git_answers"
 
 
+class DraftRow(Table):
+    """A review comment that a person has not sent yet. `place` has the fields that its note will have."""
+
+    seq = AutoField()
+    id = TextField(unique=True)
+    task = TextField(index=True)
+    author = TextField()
+    at = IntegerField()
+    place = JsonField()
+    text = TextField()
+
+    class Meta:
+        table_name = "drafts"
+
+
 class LocalValueRow(Table):
     """Settings, and counters such as the logical clock."""
 
@@ -209,5 +224,6 @@ LOCAL_TABLES: tuple[type[Table], ...] = (
     LandingRow,
     GitAnswerRow,
     ViewedRow,
+    DraftRow,
     LocalValueRow,
 )

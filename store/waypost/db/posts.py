@@ -53,6 +53,7 @@ def post(
         if (
             event.action in _QUIET_ACTIONS
             or event.fields.keys() == {"when"}
+            or event.fields.get("with_verdict")  # the verdict's news lists these comments
             or _undoes_the_unsaid(store, event)
         ):
             continue
@@ -88,11 +89,11 @@ def _undoes_the_unsaid(store: Store, event: Event) -> bool:
     if not event.batch.startswith(UNDO):
         return False
     undone = store.sql(
-        """SELECT json_extract(line, '$.action') FROM events
+        """SELECT json_extract(line, '$.action'), json_extract(line, '$.fields.with_verdict') FROM events
         WHERE record = ? AND json_extract(line, '$.batch') = ?""",
         *(event.record, event.batch.removeprefix(UNDO)),
     ).fetchall()
-    return bool(undone) and all(action in _QUIET_ACTIONS for (action,) in undone)
+    return bool(undone) and all(action in _QUIET_ACTIONS or with_verdict for action, with_verdict in undone)
 
 
 def _concerns_everyone(event: Event) -> bool:

@@ -10,7 +10,16 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from peewee import fn
 
 from waypost.db import audit, journal, location, redaction, schema
-from waypost.db.local import AgentRow, DeliveryRow, HostSessionRow, KnownRow, LeaseRow, LocalValueRow, NewsRow
+from waypost.db.local import (
+    AgentRow,
+    DeliveryRow,
+    DraftRow,
+    HostSessionRow,
+    KnownRow,
+    LeaseRow,
+    LocalValueRow,
+    NewsRow,
+)
 from waypost.db.lock import WriteLock
 from waypost.db.record_row import Table
 from waypost.db.store import PATIENCE_SECONDS, Store
@@ -94,9 +103,10 @@ def keep_news_rising(draft: Store) -> None:
 
 
 def carry_over(current: Store, draft: Store) -> None:
-    """Copy what a restore must not undo: the running agents, what they have heard, and every redaction."""
+    """Copy what a restore must not undo: the running agents, what they have heard, drafts and redactions."""
     with draft.writing():
-        for table in (AgentRow, HostSessionRow, DeliveryRow):
+        draft.run(DraftRow.delete())
+        for table in (AgentRow, HostSessionRow, DeliveryRow, DraftRow):
             copy_table(current, draft, table, "REPLACE")
         draft.run(KnownRow.delete())  # the backup's records may say something else
         copy_table(current, draft, LeaseRow, "INSERT OR IGNORE")

@@ -147,13 +147,21 @@ class LinkRow(RecordRow):
 
 
 class NoteRow(RecordRow):
-    """A remark on a task."""
+    """A remark on a task. With a `path` it is a review comment, and with a `parent` a reply to one."""
 
     kind = "note"
     is_threaded = True
     corpus = "work"
 
     task = TextField(default="", index=True)
+    parent = TextField(null=True)
+    resolves = BooleanField(null=True)
+    path = TextField(default="")
+    line = IntegerField(null=True)
+    end_line = IntegerField(null=True)
+    old_side = BooleanField(default=False)
+    commit = TextField(null=True)
+    quote = TextField(default="")
     text = TextField(default="")
     extra = JsonField(default=dict)
 

@@ -27,7 +27,7 @@ def claim(
     parent: Annotated[str | None, about("With next: only under this task")] = None,
     labels: Annotated[Texts, about("With next")] = (),
 ) -> Briefed:
-    """Take a task before you work on it, and get its briefing. Of any number of callers, one wins."""
+    """Take a task before you work on it, and get its briefing. One caller wins."""
     among = TaskFilter(labels=labels, parent=parent)
     return claimed(door, door.run(claims.claim_chosen, id, next=next, take=take, among=among))
 
@@ -37,9 +37,16 @@ def claimed(door: Door, task: Task) -> Briefed:
 
 
 @writes
-def note(door: Door, id: Own = None, *, text: str) -> str:
-    """Add a finding or remark to a task."""
-    return f"Noted on {door.run(messages.note, id, text).task}."
+def note(
+    door: Door,
+    id: Own = None,
+    *,
+    text: str,
+    at: Annotated[str | None, about("PATH[:LINE[-END]] in its diff")] = None,
+    resolve: bool | None = None,
+) -> str:
+    """Add a remark to a task, or answer the review comment id."""
+    return replies.noted(door.run(messages.note, id, text, at=at, resolve=resolve))
 
 
 @writes
@@ -49,7 +56,7 @@ def checkpoint(
     id: Own = None,
     done: Done = "",
 ) -> str:
-    """Save where a task stands (with no claim: where you do) after each step, so that anyone can resume."""
+    """Save where a task stands (with no claim: you) after each step, so anyone can resume."""
     return replies.checkpointed(door.run(handoffs.checkpoint, id, next=next, done=done))
 
 
@@ -64,7 +71,7 @@ def handoff(
     unsure: Unsure = "",
     to: Annotated[str | None, about("Reserve it for this agent")] = None,
 ) -> str:
-    """Give up an unfinished claim, leaving what the next holder needs."""
+    """Give up an unfinished claim, with what the next holder needs."""
     return replies.handed_off(
         door.run(handoffs.hand_off, id, done=done, next=next, tried=tried, unsure=unsure, to=to)
     )
@@ -80,7 +87,7 @@ def verify(
     output: Annotated[str, about("Its last lines")] = "",
     duration_ms: Number | None = None,
 ) -> str:
-    """Report a test or check that you ran for a task, failures too. This runs nothing, and shows as
+    """Report a check that you ran, failures too. This runs nothing, and shows as
     reported. In a shell, `waypost verify ID -- COMMAND` runs it and is better evidence."""
     run = door.run(evidence.report, id, command, exit_code=exit_code, output=output, duration_ms=duration_ms)
     return replies.verified(run, door.now)
@@ -88,7 +95,7 @@ def verify(
 
 @writes
 def submit(door: Door, id: Own = None, *, done: Done, tried: Tried = "", unsure: Unsure = "") -> str:
-    """Give up a finished claim for review. Commit first. The verdict comes as news."""
+    """Commit, then give up a finished claim for review. The verdict comes as news."""
     return replies.submitted(door.run(handoffs.submit, id, done=done, tried=tried, unsure=unsure))
 
 
@@ -100,7 +107,7 @@ def close(
     reason: Annotated[str, about("How it ended")] = "",
     force: Annotated[bool, about("Even with unmet criteria")] = False,
 ) -> str:
-    """Finish tasks, all or none, and learn which work that frees."""
+    """Finish tasks, all or none, and learn what that frees."""
     if id is not None:
         ids = (*(ids or ()), id)
     return replies.closed(door.run(status.close, ids, reason=reason, force=force), door.now)
@@ -114,7 +121,7 @@ def ask(
     task: Own = None,
     hold: Annotated[bool, about("Hold the task until it is answered")] = False,
 ) -> str:
-    """Ask the person what you should not guess. The answer comes as news on a later call."""
+    """Ask the person what you should not guess. The answer comes as news."""
     return replies.asked(door.run(messages.ask, text, task=task, options=options, hold=hold))
 
 
@@ -125,7 +132,7 @@ def tell(
     to: Annotated[str | None, about("An agent's name, all, or person")] = None,
     answers: Annotated[str | None, about("Instead of to: a question's id")] = None,
 ) -> str:
-    """Send a memo, or answer another agent's question."""
+    """Send a memo, or answer an agent's question."""
     if to is not None and answers is None:
         memo = door.run(messages.tell, to, text)
         return f"Told {memo.to} ({memo.id})."

@@ -15,7 +15,7 @@ from waypost.records import Checkpoint
 from waypost.system import git
 from waypost.util import credentials
 from waypost.util.times import MINUTE, SECOND
-from waypost.work import lookup, own_task, ownership, task_records
+from waypost.work import comments, lookup, own_task, ownership, task_records
 
 # Nobody chose to share a captured command, so a value goes for its name alone, whatever its shape.
 _SECRET_SETTING = r"""(?i)((?:key|token|secret|pass|pwd|auth)[\w-]{0,40}=)(?:"[^"]*"?|'[^']*'?|\S+)"""
@@ -197,4 +197,6 @@ def submit(
         )
         if unmet := ownership.unmet_criteria(row):
             call.warn(f"{unmet}.")
+        if still_open := comments.still_open(call, row.id):
+            call.warn(still_open, Hint("resolve one", "note", "COMMENT", "TEXT", resolve=True))
         return save(call, "submission", row, said | facts)

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 
 from waypost import limits
 from waypost.db import rows
-from waypost.db.call import Call, writing
-from waypost.db.tables import MemoRow, NoteRow, QuestionRow
+from waypost.db.call import Call, reading, writing
+from waypost.db.events import ID_PREFIX
+from waypost.db.tables import MemoRow, NoteRow, QuestionRow, TaskRow
 from waypost.errors import BadInput, Refused
 from waypost.hints import Hint
 from waypost.records import ALL, PERSON_NAME, Memo, Note, Question
@@ -17,9 +18,44 @@ from waypost.work.task_records import question, questions_on
 __all__ = ["answer", "ask", "note", "question", "questions_on", "tell"]
 
 
+def note(
+    call: Call, task_id: str | None, text: str, *, at: str | None = None, resolve: bool | None = None
+) -> Note:
+    """Add a note to a task, by default the caller's only claim. With `at` it is a comment on that place.
+
+    Given a comment's id, it answers that comment, and `resolve` resolves or reopens it.
+    """
+    if task_id is None and _is_note(call, text):
+        task_id, text = text, ""
+    is_reply = task_id is not None and _is_note(call, task_id)
+    if not is_reply and resolve is not None:
+        raise BadInput(
+            "Only a comment can be resolved or reopened. Give the comment's id.",
+            Hint("see the comments", "review", task_id or "ID"),
+        )
+    if not is_reply and at is None:
+        return _plain_note(call, task_id, text)
+    from waypost.operations import comments
+
+    if at is None:
+        return comments.reply(call, task_id or "", text, resolve=resolve)
+    if is_reply:
+        raise BadInput("An answer stays with its comment. Leave the place out, or give the task's id.")
+    return comments.add(call, task_id, text, at)
+
+
+@reading
+def _is_note(call: Call, word: str) -> bool:
+    if len(word) > limits.NAME or rows.find(call, TaskRow, word):
+        return False
+    is_start = word.startswith(ID_PREFIX) and isinstance(
+        rows.by_start(call, [TaskRow, NoteRow], word), NoteRow
+    )
+    return is_start or rows.find(call, NoteRow, word) is not None
+
+
 @writing
-def note(call: Call, task_id: str | None, text: str) -> Note:
-    """Add a note to a task, by default the caller's only claim."""
+def _plain_note(call: Call, task_id: str | None, text: str) -> Note:
     text = limits.text(text, "note", required=True)
     if task_id is None and own_task.is_id(call, text):
         raise BadInput(

@@ -10,7 +10,7 @@ from typing import Any
 from waypost.db.call import Call, reading
 from waypost.errors import BadInput
 from waypost.records import Change, Page, Stored, Task
-from waypost.results import Detail, Flagged, Held, Hit
+from waypost.results import Detail, Flagged, Held, Hit, TaskDetail
 from waypost.views import listing
 from waypost.views.listing import Filter, ListName, count, filter_problem, position
 from waypost.work.filters import TaskFilter
@@ -67,7 +67,12 @@ def show(
 
     if fresh:
         refresh_staleness(call)
-    return detail.show(call, record, kind, limit)
+    found = detail.show(call, record, kind, limit)
+    if fresh and isinstance(found, TaskDetail) and found.comments:
+        from waypost.views.comment_places import followed
+
+        return replace(found, comments=followed(call, found.record.id, found.comments))
+    return found
 
 
 @reading

@@ -10,7 +10,8 @@ from waypost.errors import Refused
 from waypost.hints import Hint
 from waypost.operations import handoffs, status
 from waypost.records import Checkpoint, Task
-from waypost.work import agents, lookup, ownership, task_records
+from waypost.util.text import counted
+from waypost.work import agents, comments, lookup, ownership, task_records
 
 
 @writing
@@ -23,15 +24,21 @@ def approve(call: Call, task_id: str, *, reason: str = "") -> results.Closing:
             Hint("see what is", "inbox"),
         )
     _require_other_eyes(call, row, "approve")
+    if sent := comments.deliver_drafts(call, row.id):
+        call.warn(f"Your {counted(sent, 'draft comment')} went with the approval.")
     return status.finish(call, [row], "approve", limits.text(reason, "reason"))
 
 
 @writing
-def send_back(call: Call, task_id: str, *, reason: str) -> Task:
-    """Return submitted or handed-off work to the agent that did it, in the same worktree."""
-    reason = limits.text(reason, "reason", required=True)
+def send_back(call: Call, task_id: str, *, reason: str = "") -> Task:
+    """Return submitted or handed-off work to the agent that did it, in the same worktree.
+
+    The caller's draft comments go with it. Open comments are reason enough.
+    """
     row = _awaiting(call, task_id)
     _require_other_eyes(call, row, "send back")
+    comments.deliver_drafts(call, row.id)
+    reason = limits.text(reason if reason.strip() else _comments_step(call, row), "reason", required=True)
     left = task_records.latest_handover(call, row.id)
     holder, token = row.handed_off_by or "", random_id(10)
     where = _facts(left)
@@ -73,6 +80,8 @@ def _reassign(call: Call, task_id: str, to: str, reason: str, facts: dict[str, A
             f"No agent named {to} has called here; the task is reserved for it all the same.",
             Hint("see the names", "agents"),
         )
+    if sent := comments.deliver_drafts(call, row.id):
+        call.warn(f"Your {counted(sent, 'draft comment')} went with it.")
     left = task_records.standing_checkpoint(call, row.id)
     ownership.set_state(
         call,
@@ -83,10 +92,15 @@ def _reassign(call: Call, task_id: str, to: str, reason: str, facts: dict[str, A
         handed_off_by=row.holder or row.handed_off_by or call.caller.name,
     )
     _mark_seen(call, task_records.latest_handover(call, row.id))
-    step = reason or (left and left.next) or "Carry the work on."
+    step = reason or _comments_step(call, row) or (left and left.next) or "Carry the work on."
     facts = _facts(left) | ({"dirty_unknown": None} | facts if facts.get("worktree") else {})
     handoffs.save(call, "handoff", row, facts | {"next": step, "to": to, "seen": not call.caller.is_agent})
     return lookup.task(call, row.id)
+
+
+def _comments_step(call: Call, row: TaskRow) -> str:
+    count = len(comments.open_on(call, row.id))
+    return f"Deal with {counted(count, 'review comment')}, then submit again." if count else ""
 
 
 def _awaiting(call: Call, task_id: str) -> TaskRow:

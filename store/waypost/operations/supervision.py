@@ -16,6 +16,7 @@ from waypost.views.activity import ActivityFilter, last_looked, mark_looked
 from waypost.views.activity import count as count_activity
 from waypost.views.activity import entries as activity_entries
 from waypost.views.changes import changes, diff
+from waypost.views.comment_places import followed
 from waypost.views.highlights import spans
 from waypost.views.history import changed_since
 from waypost.views.inbox import holding_work
@@ -54,7 +55,8 @@ def review(call: Call, task_id: str, *, limit: int = 0, fresh: bool = True) -> R
     """What a reviewer needs of one piece of work. `changes` and `diff` give git's side of it."""
     if fresh:
         staleness.refresh(call)
-    return reviews.review(call, task_id, limit)
+    work = reviews.review(call, task_id, limit)
+    return replace(work, comments=followed(call, work.record.id, work.comments))
 
 
 @reading

@@ -9,12 +9,12 @@ from waypost.db.call import Call, writing
 from waypost.db.events import IMPORT, TEXT_AUTHOR, UNDO, Event, element_changes
 from waypost.db.local import EventRow
 from waypost.db.merge import DELETED, STATE, Merged, applicable, merge
-from waypost.db.tables import RECORD_TABLES, DecisionRow, LinkRow, TaskRow
+from waypost.db.tables import RECORD_TABLES, DecisionRow, LinkRow, NoteRow, TaskRow
 from waypost.errors import NotFound, Refused
 from waypost.records import Change
 from waypost.util.frozen import Frozen
 from waypost.views import history
-from waypost.work import agents, cycles, redactions, task_records
+from waypost.work import agents, comments, cycles, redactions, task_records
 
 _FOR_GOOD = {"redact": "A redaction is for good."}
 
@@ -35,6 +35,8 @@ def undo(call: Call) -> Undoing:
     call.batch = UNDO + batch[0].batch
     for event, fields in reversed(inverses):
         _restore(call, event, fields)
+    for event in batch:
+        comments.take_back(call, event)
     cycles.record_cycles(call, {event.task for event in batch if event.task})
     return Undoing(undone=tuple(history.change(event) for event in batch))
 
@@ -115,6 +117,7 @@ def _require_unused(call: Call, created: Event) -> None:
     built_on = (
         LinkRow.select(LinkRow.id).where(LinkRow.target == record)
         | TaskRow.select(TaskRow.id).where(TaskRow.parent == record)
+        | NoteRow.select(NoteRow.id).where(NoteRow.task == created.task, NoteRow.parent == record)
         | DecisionRow.select(DecisionRow.id).where(DecisionRow.supersedes == record, ~DecisionRow.withdrawn)
     )
     found = call.store.tuples(

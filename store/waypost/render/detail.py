@@ -12,7 +12,7 @@ from datetime import datetime
 from waypost import records
 from waypost.hints import Hint, Wording, as_command
 from waypost.records import Checkpoint, Claim, Decision, Document, Knowledge, Link, Task
-from waypost.render import fitting, knowledge, spans, tasks, trails
+from waypost.render import comments, fitting, knowledge, spans, tasks, trails
 from waypost.render.layout import joined, sheet_text
 from waypost.render.paint import faint
 from waypost.render.spans import Line, Section, Sheet, Span, Spans, byline, dotted, fact, prose, said, toned
@@ -98,6 +98,7 @@ def review_sheet(
     rest = fitting.everything(task.id, "review")
     sections = (
         Section("checkpoint", "", tasks.checkpoint_lines(point, with_git=False) if point else ()),
+        comments.section(work.comments, now),
         *_attempts(work.attempts, now),
         *_evidence(task, work.verifications, now),
         _reading(task, work.documents, now),
@@ -205,6 +206,7 @@ def _task(shown: TaskDetail, now: datetime, limit: int) -> Iterator[Section]:
         standing = replace(point, next="") if shown.checkpoint_outlived else point
         said = tasks.checkpoint_lines(standing, done_before=shown.done_before)
         yield Section("checkpoint", _heading(point), said, signed)
+    yield comments.section(shown.comments, now)
     if not limit:
         yield from (trails.whole(one, now) for one in shown.trails)
     elif task.status != "closed":

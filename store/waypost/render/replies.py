@@ -3,12 +3,23 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from waypost.records import Checkpoint, Decision, News, Proposal, Question, Stored, Task, Verification
+from waypost.records import (
+    Checkpoint,
+    Comment,
+    Decision,
+    News,
+    Note,
+    Proposal,
+    Question,
+    Stored,
+    Task,
+    Verification,
+)
 from waypost.render import tasks
 from waypost.render.layout import indented, joined, lines
 from waypost.render.paint import accent, warning
 from waypost.results import Closing
-from waypost.util.text import counted
+from waypost.util.text import counted, one_line
 
 _MOST_UNBLOCKED = 20
 
@@ -45,6 +56,17 @@ def proposed(proposal: Proposal) -> str:
 def checked(task: Task) -> str:
     met = sum(criterion.met for criterion in task.acceptance)
     return lines(f"{tasks.named(task)}  {met} of {len(task.acceptance)} met", *tasks.criteria(task))
+
+
+def noted(note: Note) -> str:
+    if not isinstance(note, Comment):
+        return f"Noted on {accent(note.task)}."
+    if not note.replies:
+        return f"Commented on {accent(note.task)} at {one_line(note.place)} ({accent(note.id)})."
+    resolves = note.replies[-1].resolves
+    if resolves is None:
+        return f"Answered {accent(note.id)}. It stays {note.status}."
+    return f"{'Resolved' if resolves else 'Reopened'} {accent(note.id)}."
 
 
 def asked(question: Question) -> str:

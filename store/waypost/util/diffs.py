@@ -20,7 +20,7 @@ _NO_NEWLINE = "\\ No newline at end of file"
 def aligned(old: Sequence[str], new: Sequence[str]) -> Iterator[Pair]:
     """Every line of both, in order. A side is None where the other's line has no counterpart."""
     left = right = 0
-    for old_at, new_at in _matches(old, new):
+    for old_at, new_at in matches(old, new):
         yield from zip_longest(old[left:old_at], new[right:new_at])
         yield old[old_at], new[new_at]
         left, right = old_at + 1, new_at + 1
@@ -31,7 +31,7 @@ def marked(old: Sequence[str], new: Sequence[str]) -> list[str]:
     """Every line of both, after a space, a minus or a plus."""
     found: list[str] = []
     left = right = 0
-    for old_at, new_at in (*_matches(old, new), (len(old), len(new))):
+    for old_at, new_at in (*matches(old, new), (len(old), len(new))):
         found += [f"-{line}" for line in old[left:old_at]] + [f"+{line}" for line in new[right:new_at]]
         if old_at < len(old):
             found.append(f" {old[old_at]}")
@@ -64,7 +64,7 @@ def _range(lines_before: int, count: int) -> str:
     return str(lines_before + 1) if count == 1 else f"{lines_before + bool(count)},{count}"
 
 
-def _matches(old: Sequence[str], new: Sequence[str]) -> list[Match]:
+def matches(old: Sequence[str], new: Sequence[str]) -> list[Match]:
     """The places of the lines that stay, in order."""
     # A line that one side lacks cannot match, and most edits leave little to search without those.
     shared = set(old) & set(new)

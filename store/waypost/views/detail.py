@@ -8,7 +8,7 @@ from waypost.results import Detail, Related, TaskDetail
 from waypost.util.text import one_line
 from waypost.views import kinds, last_words
 from waypost.views.history import history
-from waypost.work import frontier, lookup, task_records, trails
+from waypost.work import comments, frontier, lookup, task_records, trails
 
 _HISTORY = 30
 _CHILDREN = 100
@@ -64,6 +64,7 @@ def _task(call: Call, row: TaskRow, limit: int, most_children: int) -> Detail:
     )
     questions, more_questions = task_records.latest_questions(call, row.id, limit)
     notes, more_notes = task_records.latest_notes(call, row.id, limit)
+    remarks, more_comments = comments.latest(call, row.id, limit)
     to_read = documents.on(call, row.id)
     point = task_records.checkpoint_on(call, row.id)
     done = task_records.done_before(call, point) if point else ()
@@ -82,6 +83,7 @@ def _task(call: Call, row: TaskRow, limit: int, most_children: int) -> Detail:
         verifications=task_records.verifications_on(call, row.id),
         documents=to_read[: limit or None],
         notes=notes,
+        comments=remarks,
         decisions=tuple(decisions.records(call, chosen)),
         extra=row.extra,
         trails=last_words.added_to(call, trails.on(call, row.id)),
@@ -91,6 +93,7 @@ def _task(call: Call, row: TaskRow, limit: int, most_children: int) -> Detail:
             attempts=more_attempts,
             questions=more_questions,
             notes=more_notes,
+            comments=more_comments,
             documents=limit and len(to_read) - limit,
             decisions=call.store.count(decided) - limit if 0 < limit == len(chosen) else 0,
         ),

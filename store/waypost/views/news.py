@@ -1,21 +1,21 @@
 """What an agent has not heard yet, in the order that it arrived here, and what it was lately told."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from waypost.db import deliveries, posts, unheard
 from waypost.db.call import Call, reading
 from waypost.db.events import IMPORT, UNDO, Event
 from waypost.db.merge import STATE
-from waypost.db.tables import RECORD_TABLES, MemoRow, QuestionRow, TaskRow
+from waypost.db.tables import RECORD_TABLES, MemoRow, NoteRow, QuestionRow, TaskRow
 from waypost.hints import Hint
 from waypost.knowledge import decisions
 from waypost.records import ALL, Memo, News, Question
 from waypost.results import Delivery, Receipt
 from waypost.util.text import counted, one_line
-from waypost.util.times import DAY
-from waypost.views import sentences
-from waypost.work import frontier, lookup, task_records
+from waypost.util.times import DAY, to_milliseconds
+from waypost.views import comment_words, sentences
+from waypost.work import comments, frontier, lookup, task_records
 
 # More than this is a flood, from an import or a sync, and is counted instead.
 _FLOOD = 30
@@ -23,6 +23,7 @@ _TOLD_IN_A_FLOOD = 3
 # Hosts cut what a hook says at about 8,000 bytes. What does not fit comes with the next reply.
 _BYTES = 6_000
 _QUOTED = 1_200
+_ABOUT_COMMENTS = 400  # bytes kept for the lines that follow a list of comments
 
 
 class _Post(NamedTuple):
@@ -59,6 +60,7 @@ def pending(call: Call, room: int = _BYTES) -> Delivery:
                 untold.append(post)
     items = [item for _, item in sorted(told, key=lambda pair: pair[0].id)]
     items += _advice(call, [post for post in own if post not in untold])
+    items += _comments(call, [post.event for post, _ in told if post.event], room)
     if untold:
         items.append(_count(f"{len(untold)} more will come with your next call."))
     if own_counted:
@@ -109,6 +111,14 @@ def sentence(event: Event) -> str:
 
 def _told(call: Call, event: Event) -> News:
     text = sentence(event)
+    is_placed = event.kind == "note" and event.action == "note" and event.fields.keys() & {"path", "parent"}
+    note = call.store.get(NoteRow, event.record) if is_placed else None
+    if note and (comment := comments.of(call, note)):
+        if note.parent:
+            text += f" (The comment, at {one_line(f'{comment.place}: {comment.text}', _QUOTED // 4)})"
+        else:
+            text = f"A review comment on {note.task}, at {comment_words.item(comment, _QUOTED)}"
+            return News(kind="comment", record=note.id, actor=event.actor, text=text)
     # An id alone would not say what no longer holds.
     ended = event.record if event.fields.get("withdrawn") else event.fields.get("supersedes")
     if event.kind in RECORD_TABLES and (row := call.store.get(RECORD_TABLES[event.kind], str(ended))):
@@ -155,6 +165,37 @@ def _consequence(call: Call, row: TaskRow) -> str:
     if holds := frontier.holds(call, task):
         return f"Stop work on {task.id}: it {'; it '.join(holds)}. The claim stays yours."
     return f"{task.id} is yours and nothing holds it. Carry on."
+
+
+def _comments(call: Call, events: Sequence[Event], room: int) -> Iterator[News]:
+    """The open comments on work that these events sent back, and those that came with an approval."""
+    verdicts = {
+        e.task: e for e in events if e.task and e.action in ("rejection", "approve") and e.kind != "proposal"
+    }
+    heard = {event.record for event in events}
+    for task, verdict in verdicts.items():
+        row = call.store.get(TaskRow, task)
+        found = comments.open_on(call, task) if row else ()
+        if is_approval := verdict.action == "approve":
+            found = tuple(one for one in found if to_milliseconds(one.created_at) == verdict.at)
+        if not found or not (is_approval or (row and row.holder == call.caller.name)):
+            continue
+        from waypost.views.comment_places import followed
+
+        new, told = [one for one in found if one.id not in heard], 0
+        room -= _ABOUT_COMMENTS
+        for one in followed(call, task, new[:_FLOOD]):
+            text = comment_words.item(one, _QUOTED)
+            if (room := room - len(text.encode()) - 3) < 0:
+                break
+            told += 1
+            yield News(kind="comment", record=one.id, actor=one.author, text=text)
+        if told < len(new):
+            rest = f"{counted(len(new) - told, 'more comment')} on {task} did not fit here."
+            yield _count(call.worded(rest, Hint("see them all", "review", task, limit=0)))
+        if not is_approval:
+            how = call.worded(comment_words.open_count(len(found), task), *comment_words.HOW_TO_REPLY)
+            yield News(kind="comment", record=task, actor=None, text=str(how))
 
 
 def _count(text: str) -> News:

@@ -10,7 +10,7 @@ from waypost.knowledge import decisions, documents, staleness, standing
 from waypost.records import Page
 from waypost.results import Flagged, Review
 from waypost.views import kinds
-from waypost.work import lookup, ownership, task_records
+from waypost.work import comments, lookup, ownership, task_records
 
 
 @reading
@@ -38,7 +38,9 @@ def review(call: Call, task_id: str, limit: int = 0) -> Review:
     questions, more_questions = task_records.latest_questions(call, task.id, limit)
     discovered = [link for link in task_records.links_around(call, task) if link.relation == "discovered"]
     to_read = documents.on(call, task.id)
+    remarks, more_comments = comments.latest(call, task.id, limit)
     return Review(
+        comments=remarks,
         record=task,
         handover=point,
         attempts=tuple(one for one in attempts if not point or one.id != point.id),
@@ -52,6 +54,7 @@ def review(call: Call, task_id: str, limit: int = 0) -> Review:
             decisions=limit and len(found) - limit,
             discovered=limit and len(discovered) - limit,
             questions=more_questions,
+            comments=more_comments,
         ),
         verifications=task_records.verifications_on(call, task.id),
         worktree=where.worktree if where else None,

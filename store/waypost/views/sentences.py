@@ -45,6 +45,7 @@ _PHRASES = {
     ("link", "unlink"): "removed the link {link}",
     ("link", "undo"): "{relinked} the link {link}",
     ("note", "note"): "noted{on_it}: {text}",
+    ("note", "comment"): "commented{on_it} at {text}",
     ("note", "import"): "noted{on_it}: {text}",
     ("link", "import"): "linked {link}",
     ("checkpoint", "checkpoint"): "checkpointed{named_it}{progress}",
@@ -108,6 +109,8 @@ def _phrase(event: Event, seen_from: str | None, quoted: int) -> str:
     # A dismissal is stored as `seen`, which 0.1.0 too keeps out of the news.
     is_dismissal = event.action == "seen" and any(name.startswith("dismissed/") for name in event.fields)
     action = "dismiss" if is_dismissal else event.action
+    if event.kind == "note" and action == "note" and "path" in event.fields:
+        action = "comment"
     phrase = _PHRASES.get((event.kind, action)) or _ANY_KIND.get(action)
     if phrase is None:
         verb = "imported" if event.actor_kind == IMPORT else f"did {one_line(event.action, 40)} to"
