@@ -11,7 +11,7 @@ from tests.tui import shop
 from tests.tui.driver import running
 from waypost.knowledge import decisions, invariants
 from waypost.operations import claims, handoffs, knowledge, messages, settings
-from waypost.views import changes, listing
+from waypost.views import diff_files, listing
 from waypost.work import lookup, task_records
 
 pytestmark = pytest.mark.anyio
@@ -110,8 +110,8 @@ async def test_a_huge_diff_a_slow_git_and_a_removed_worktree_leave_the_keys_work
     commit(tree, {"a.txt": "short\n" + "x" * 100 + "tail\n", "b.txt": "a long line of a file\n" * 60_000})
     amber.run(handoffs.submit, task, done="Vendored")
     shutil.rmtree(tree)
-    answers, diff = threading.Event(), changes.diff
-    monkeypatch.setattr(changes, "diff", lambda *arguments: answers.wait(10) and diff(*arguments))
+    answers, files = threading.Event(), diff_files.files
+    monkeypatch.setattr(diff_files, "files", lambda *arguments: answers.wait(10) and files(*arguments))
     async with running(person, SMALL) as ui:
         await ui.press("5")
         ui.send("d")
@@ -120,12 +120,14 @@ async def test_a_huge_diff_a_slow_git_and_a_removed_worktree_leave_the_keys_work
         await ui.sees("Vendored")
         answers.set()
         await ui.press("d")
-        await ui.sees("too large")
+        await ui.sees("+60,000")
         assert "is not here any more" in " ".join(ui.text.replace("│", " ").split())
-        await ui.press("right", "right")
+        await ui.press("w", "right", "right")
         assert "xtail" in ui.text
         await ui.press("]", "]")
         assert "b.txt · file 2 of 2" in ui.text
+        await ui.press("w", "G")
+        assert "60000 +a long line" in ui.text
         await ui.press("h")
         await ui.type([*"birch", "enter"])
     assert person.run(lookup.task, task).reserved_for == "birch"

@@ -27,6 +27,8 @@ from waypost_tui.wording import as_key
 
 Arguments = ParamSpec("Arguments")
 Change = Callable[[Session], Outcome]
+# Called once a write has succeeded, before it is reported.
+Then = Callable[[], None] | None
 
 _LETTERS_A_SECOND = 20
 _KEY_IN_TIP = re.compile(r"\{(\w+)\}")
@@ -103,9 +105,9 @@ class AppContext:
         except WaypostError as error:
             self.say(error.message, "error")
 
-    async def do(self, change: Change) -> None:
+    async def do(self, change: Change, then: Then = None) -> None:
         """Write at once, and report the result or the refusal."""
-        await hold_keys_for(self.app, self._write(change))
+        await hold_keys_for(self.app, self._write(change, then))
 
     async def write(
         self,
@@ -124,9 +126,11 @@ class AppContext:
             self.say(f"That task is closed. {self.own('x')} reopens it.", "warning")
         return task.status == "closed"
 
-    async def report(self, outcome: Outcome | None) -> None:
+    async def report(self, outcome: Outcome | None, then: Then = None) -> None:
         if outcome is None:
             return
+        if then:
+            then()
         if outcome.undoable or outcome.select:
             self.just_answered = outcome.answered
         self.say(
@@ -139,9 +143,9 @@ class AppContext:
         if outcome.overruled:
             self.app.post_message(Overruled(outcome.overruled))
 
-    async def _write(self, change: Change) -> None:
+    async def _write(self, change: Change, then: Then) -> None:
         try:
-            await self.report(await self.store.write(change))
+            await self.report(await self.store.write(change), then)
         except SecretFound as error:  # only a dialog has the key to save it anyway
             self.say(error.cause, "error")
         except WaypostError as error:

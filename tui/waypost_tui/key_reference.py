@@ -16,7 +16,8 @@ _SCREENS = {
     "Page": ("screens.record_page:RecordPage", _TEXT),
 }
 _DIALOGS = {
-    "Review": ("dialogs.review:ReviewDialog", "panes.diff_pane:DiffPane"),
+    "Review": ("review.dialog:ReviewDialog", "review.diff_pane:DiffPane"),
+    "Diff search": ("review.search:SearchBar",),
     "Revisions": ("dialogs.revisions:RevisionsDialog", _TEXT),
     "Form": ("dialogs.form:FormDialog", "dialogs.form:LineInput", "dialogs.form:ChoiceInput"),
     "Confirmation": ("dialogs.prompts:Confirm",),

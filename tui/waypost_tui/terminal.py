@@ -25,6 +25,12 @@ from waypost.system import lifetime, textfile
 Result = TypeVar("Result")
 
 _EDITOR_GRACE_SECONDS = 2
+_AT_A_LINE = {
+    "+{line} {path}": "vi vim nvim gvim mvim view vis nano pico emacs emacsclient mg micro kak joe ne gedit",
+    "--goto {path}:{line}": "code code-insiders codium cursor windsurf",
+    "{path}:{line}": "hx helix subl zed",
+    "--line {line} {path}": "idea pycharm webstorm goland clion rubymine phpstorm kate mate xed",
+}
 _editors: list[subprocess.Popen[bytes]] = []
 
 
@@ -55,10 +61,11 @@ def edit_text(text: str) -> str:
             raise EditorFailed(f"Could not pass the text to the editor and back ({error}).") from None
 
 
-def edit_file(path: str) -> None:
+def edit_file(path: str, line: int | None = None) -> None:
     command = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
     try:
-        editor = subprocess.Popen([*shlex.split(command), path])
+        words = shlex.split(command)
+        editor = subprocess.Popen([*words, *_opening(words, path, line)])
     except (OSError, ValueError) as error:
         raise EditorFailed(f"Could not edit with {command!r} ({error}). Set $VISUAL or $EDITOR.") from None
     _editors.append(editor)
@@ -68,7 +75,17 @@ def edit_file(path: str) -> None:
     finally:
         _editors.remove(editor)
     if status != 0:
-        raise EditorFailed(f"{command} exited with status {status}, so nothing was taken from it.")
+        outcome = "" if line else ", so nothing was taken from it"
+        raise EditorFailed(f"{command} exited with status {status}{outcome}.")
+
+
+def _opening(command: list[str], path: str, line: int | None) -> list[str]:
+    """Return the arguments that open a file at a line. An unknown editor gets the path alone."""
+    for name in (Path(word).stem for word in command if line):
+        for form, editors in _AT_A_LINE.items():
+            if name in editors.split():
+                return [part.format(path=path, line=line) for part in form.split()]
+    return [path]
 
 
 def _close_editors() -> None:

@@ -1,15 +1,16 @@
 """Opens the form or the confirmation that comes before a write. Both are imported on first use."""
 
 from collections.abc import Sequence
+from functools import partial
 
-from waypost_tui.context import AppContext, Change
+from waypost_tui.context import AppContext, Change, Then
 from waypost_tui.forms import Form
 
 
-async def ask(ctx: AppContext, form: Form) -> None:
+async def ask(ctx: AppContext, form: Form, then: Then = None) -> None:
     from waypost_tui.dialogs.form import FormDialog
 
-    await ctx.app.push_screen(FormDialog(form, ctx.store), ctx.report)
+    await ctx.app.push_screen(FormDialog(form, ctx.store), partial(ctx.report, then=then))
 
 
 async def ask_first(

@@ -7,20 +7,20 @@ from waypost.results import Conflict
 from waypost.session import Session
 from waypost.util.text import counted
 from waypost_tui.actions.asking import ask
-from waypost_tui.context import AppContext
+from waypost_tui.context import AppContext, Then
 from waypost_tui.drawing.details import kind_of
 from waypost_tui.drawing.rows import headline
 from waypost_tui.forms import Answers, Field, Form, Outcome, named, outcome
 
 
-async def approve(ctx: AppContext, record: Stored) -> None:
+async def approve(ctx: AppContext, record: Stored, then: Then = None) -> None:
     def write(session: Session) -> Outcome:
         reply = session.ask(verdicts.approve, record.id, kind=kind_of(record))
         verb = "Marked as read:" if reply.value.outcome == "read" else "Approved"
         freed = ", ".join(named(task.title) for task in reply.value.unblocked)
         return outcome(f"{verb} {named(headline(record))}." + (freed and f" That frees {freed}."), reply)
 
-    await ctx.do(write)
+    await ctx.do(write, then)
 
 
 async def confirm(ctx: AppContext, record: Knowledge) -> None:
@@ -41,7 +41,7 @@ async def resolve(ctx: AppContext, conflict: Conflict) -> None:
     await ctx.app.push_screen(Sides(conflict), chosen)
 
 
-async def send_back(ctx: AppContext, work: Task | Checkpoint) -> None:
+async def send_back(ctx: AppContext, work: Task | Checkpoint, then: Then = None) -> None:
     def save(session: Session, answers: Answers) -> Outcome:
         reply = session.ask(verdicts.reject, work.id, reason=answers["reason"], kind=kind_of(work))
         return outcome(f"Sent {named(headline(reply.value.record))} back to {author}.", reply)
@@ -53,10 +53,10 @@ async def send_back(ctx: AppContext, work: Task | Checkpoint) -> None:
         )
         return
     reason = Field("reason", "Reason", hint="What must change", needed=True)
-    await ask(ctx, Form(f"Send back to {author}", [reason], save, headline(work)))
+    await ask(ctx, Form(f"Send back to {author}", [reason], save, headline(work)), then)
 
 
-async def reassign(ctx: AppContext, work: Task | Checkpoint) -> None:
+async def reassign(ctx: AppContext, work: Task | Checkpoint, then: Then = None) -> None:
     def save(session: Session, answers: Answers) -> Outcome:
         to = answers["to"].strip()
         reply = session.ask(verdicts.reject, work.id, to=to, reason=answers["reason"], kind=kind_of(work))
@@ -67,7 +67,7 @@ async def reassign(ctx: AppContext, work: Task | Checkpoint) -> None:
         Field("to", "To", hint="↓ picks an agent" if names else "A name", options=names, needed=True),
         Field("reason", "Next", hint="Optional: the first thing to do"),
     )
-    await ask(ctx, Form("Reassign", fields, save, headline(work)))
+    await ask(ctx, Form("Reassign", fields, save, headline(work)), then)
 
 
 async def withdraw(ctx: AppContext, record: Decision | Document | Proposal | Question | Memo) -> None:
@@ -82,17 +82,16 @@ async def withdraw(ctx: AppContext, record: Decision | Document | Proposal | Que
 
 
 async def review(ctx: AppContext, work: Task | Checkpoint, *, at_diff: bool = True) -> None:
-    from waypost_tui.dialogs.review import ReviewDialog
+    from waypost_tui.review.dialog import ReviewDialog
 
-    async def rule(verdict: str | None) -> None:
-        if verdict:
-            await {"approve": approve, "send back": send_back, "reassign": reassign}[verdict](ctx, work)
+    async def rule(verdict: str, close: Then) -> None:
+        await {"approve": approve, "send back": send_back, "reassign": reassign}[verdict](ctx, work, close)
 
     task = work.id if isinstance(work, Task) else work.task
     if task is None:
         ctx.say("This is about no task, so it has no diff.", "warning")
     else:
-        await ctx.app.push_screen(ReviewDialog(ctx, work, task, at_diff=at_diff), rule)
+        await ctx.app.push_screen(ReviewDialog(ctx, work, task, rule, at_diff=at_diff))
 
 
 async def clear(ctx: AppContext, record: Stored) -> None:

@@ -32,6 +32,11 @@ class Palette:
         self.cursor = wash(accent, 0.24, Style(reverse=True))
         self.resting_cursor = wash(ink, 0.09, Style(underline=True))
         self.fresh = wash(success, 0.14, Style(bold=True))
+        self.band = wash(ink, 0.09, Style(underline=True))
+        self.changed_lines = {"+": wash(success, 0.11, Style()), "-": wash(error, 0.11, Style())}
+        marked = Style(bold=True, underline=True)
+        self.changed_words = {"+": wash(success, 0.28, marked), "-": wash(error, 0.28, marked)}
+        self.match = Style(color=warning.rich_color, bgcolor=paper.rich_color, reverse=True)
         self.roles: dict[Role, Style] = {
             "plain": Style(),
             "muted": Style(color=paper.blend(ink, 0.68).rich_color) if self.blends else Style(dim=True),

@@ -1,0 +1,13 @@
+"""Assembles the review from its features.
+
+A feature is a subclass of `ReviewScreen` in a module of its own, named among the bases below. Its `BINDINGS`
+reach the help under its `HELP_TITLE`, it adds to the footer by extending `hints`, and Textual calls its `on_`
+handlers beside those of the others.
+"""
+
+from waypost_tui.review.files import Files
+from waypost_tui.review.search import Searching
+
+
+class ReviewDialog(Searching, Files):
+    """Shows one piece of work, and takes the person's verdict on it."""
