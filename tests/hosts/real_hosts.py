@@ -269,3 +269,18 @@ def test_codex_sandbox_writes_to_the_store_only_after_setup(host, repo, place):
     cwd = {"root": repo, "worktree": worktree(repo, "after"), "subfolder": repo / "src"}[place]
     output(sandboxed("waypost", "create", "From the sandbox", cwd=cwd))
     assert [task["title"] for task in waypost_json("list")["items"]] == ["From the sandbox"]
+
+
+@on("claude", "codex", "gemini")
+def test_a_memory_reaches_the_model_when_it_first_writes_a_file_under_it(host, model, task):
+    choice = "Ledger rows are never updated"
+    host.allow()  # writing files
+
+    def remember_then_write(_request):
+        # It comes after the briefing, and a new memory is no news, so only the file can bring it.
+        waypost_json("remember", choice, "--key", "ledger", "--path", "src/ledger")
+        return host.create("src/ledger/rows.py", "ROWS = []")
+
+    told = model.script(remember_then_write, host.create("src/ledger/sums.py", "SUM = 0"), Say("Done."))
+    output(host.prompt("Carry on."))
+    assert [request.text.count(choice) for request in told] == [0, 1, 1], told[1].latest
