@@ -288,6 +288,8 @@ class Review(Frozen):
     commit: str | None  # the commit that it was left at; None while it goes on
     left_out: Mapping[str, int]  # by list, how many items a limit left out
     comments: tuple[Comment, ...] = ()  # the open ones first
+    round: int = 1  # one more than the times that it was sent back
+    sent_back: Checkpoint | None = None  # the last time; its `next` is the reason
 
 
 class FileChange(Frozen):
@@ -331,12 +333,26 @@ class Landing(Frozen):
     remarks: tuple[str, ...] = ()
 
 
+# "later" is a record made after the work was left. "unknown" is work by a person or on another machine.
+Heard = Literal["yes", "no", "later", "unknown"]
+
+
+class Rule(Frozen):
+    """A record that governs some of the changed files, and whether the agent was told of it."""
+
+    record: Knowledge
+    kind: str
+    files: tuple[str, ...]
+    heard: Heard
+
+
 class Changes(Frozen):
     commits: tuple[Commit, ...] = ()
     files: tuple[FileChange, ...] = ()
     uncommitted: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
     earlier: tuple[EarlierWork, ...] = ()
+    governing: tuple[Rule, ...] = ()
 
 
 class Diff(Frozen):

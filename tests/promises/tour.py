@@ -150,6 +150,7 @@ def _supervise(run, repo, step):
     submission = run.id(f"submit {step} --done 'Tables and a test' --as amber")
     run(f"review {step}")
     run(f"review {step} --diff")
+    run(f"review {step} --since-review")
     run("inbox")
     run(f"approve {step}")
     run("why src/auth.py")

@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from tests.support import commit, git, worktree
+from tests.support import commit, git, waypost, worktree
 from waypost.errors import BadInput, Refused
-from waypost.operations import claims, diffs, handoffs, reviews, tasks
+from waypost.operations import briefing, claims, diffs, handoffs, knowledge, reviews, supervision, tasks
 from waypost.system import patches
 from waypost.views import diff_files
 
@@ -145,6 +145,7 @@ def test_settings_change_nothing_no_program_runs_and_the_index_stays(person, tas
     index = tree / git(tree, "rev-parse", "--git-path", "index").strip()
     before = index.read_bytes()
     assert read() == plain == {".gitattributes": ["+*.py diff=x filter=x"], "app.py": ["-line 7", "+"]}
+    assert "--- a/app.py" in person.run(supervision.diff, task).text
     assert (ran.exists(), index.read_bytes()) == (False, before)
 
 
@@ -267,3 +268,51 @@ def test_it_says_why_a_second_round_cannot_be_worked_out(person, task, tree, rep
     git(repo, "reflog", "expire", "--expire=now", "--all")
     git(repo, "gc", "--prune=now")
     assert "the commit that was reviewed is not in this repository" in why()
+
+
+def test_the_command_names_the_round_and_narrows_its_diff(amber, task, tree, repo, sent_back):
+    edit(repo, "line 2", "two")
+    git(tree, "rebase", "main")
+    edit(tree, "thirty", "30")
+    git(tree, "mv", "old.py", "new.py")
+    commit_all(tree)
+    (tree / "draft.py").write_text("draft\n")
+    amber.run(handoffs.submit, task, done="Digits")
+
+    def changed(*flags):
+        lines = waypost("review", task, *flags).stdout.splitlines()
+        return [line for line in lines if line.startswith(("+", "-", "rename to")) and line[1] not in "+-"]
+
+    shown = waypost("review", task).stdout
+    assert all(map(shown.count, ("Round 2", "Use digits", f"`waypost review {task} --since-review`")))
+    assert changed("--since-review") == ["-thirty", "+30", "rename to new.py", "+draft"]
+    assert changed("--diff", "--file", "app.py") == ["-line 30", "+30"]
+    assert changed("--file", "new.py") + changed("--file", "./draft.py") == ["rename to new.py", "+draft"]
+    assert changed("--commit", git(tree, "rev-parse", "HEAD~").strip()) == ["-thirty", "+30"]
+    assert "not among the files" in waypost("review", task, "--file", "app").stderr
+
+
+def test_a_review_says_which_governing_records_the_agent_was_told(person, amber, task, tree, clock):
+    def decide(who, choice, path="app.py"):
+        clock.advance(seconds=1)
+        who.run(knowledge.decide, choice, why="Because", paths=[path])
+
+    decide(person, "Told")
+    amber.heard(amber.run(briefing.prime).receipt)
+    decide(person, "Untold")
+    decide(person, "Elsewhere", "old.py")
+    decide(amber, "Its own")
+    edit(tree, "line 30", "thirty")
+    amber.run(handoffs.submit, task, done="All")
+    decide(person, "Afterwards")
+
+    def heard():
+        rules = person.run(supervision.changes, task).governing
+        assert rules == person.run(diffs.governing, person.run(diffs.files, task))
+        return {one.record.choice: one.heard for one in rules}
+
+    assert heard() == {"Told": "yes", "Untold": "no", "Its own": "yes", "Afterwards": "later"}
+    assert "Untold  (app.py)  the agent was not told" in waypost("review", task).stdout
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("waypost.db.call.this_machine", lambda: "another")
+        assert heard()["Untold"] == "unknown"

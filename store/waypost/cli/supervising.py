@@ -33,16 +33,31 @@ def inbox(door: Door, ids: tuple[str, ...], clear: bool, limit: int) -> None:
     return door.say_list(page, lambda item: supervising.inbox_item(item, now), "Nothing needs you.")
 
 
-@command("waypost review wp-7k2m9qd4xe", "waypost review wp-7k2m9qd4xe --diff")
+@command(
+    "waypost review wp-7k2m9qd4xe",
+    "waypost review wp-7k2m9qd4xe --diff",
+    "waypost review wp-7k2m9qd4xe --since-review --file shop/cart.py",
+)
 @options.task_id
 @click.option("--diff", is_flag=True, help="Print the diff of the work since the claim.")
+@click.option("--since-review", is_flag=True, help="Print the diff since the work was last sent back.")
+@click.option("--commit", metavar="COMMIT", help="Print the diff of this one commit of the work.")
+@click.option("--file", metavar="PATH", help="Print the diff of this file or folder only.")
 @options.record_limit
-def review(door: Door, task_id: str, diff: bool, limit: int | None) -> None:
+def review(
+    door: Door,
+    task_id: str,
+    diff: bool,
+    since_review: bool,
+    commit: str | None,
+    file: str | None,
+    limit: int | None,
+) -> None:
     """Show submitted or handed-off work with its commits, for a verdict."""
-    if diff:
+    if diff or since_review or commit is not None or file is not None:
         if limit:
             raise BadInput("--limit does not apply to a diff. Leave one of them out.")
-        found = door.run(supervision.diff, task_id)
+        found = door.run(supervision.diff, task_id, file=file, commit=commit, since_review=since_review)
         return door.say(found, supervising.diff(found), bare=True)
     if limit is None:
         limit = 0 if door.json else queries.SHOWN

@@ -171,10 +171,17 @@ def show(
     view: Literal["full", "history", "tree", "plan", "review", "diff", "why"] = "full",
     limit: Annotated[int | None, about("Of each list; 0 for all, and whole texts")] = None,
     revision: Annotated[Number | None, about("Of a document; with diff, the one to compare from")] = None,
+    file: str | None = None,
+    commit: str | None = None,
+    since_review: bool = False,
 ) -> str:
-    """Show one record, every change to it (history), all that a task waits on (tree), an epic's
-    progress and graph (plan), submitted work with commits (review), or changes since the claim (diff).
-    A document's diff is its last edit. why explains a PATH[:LINE]."""
+    """Show a record, its history, all that a task waits on (tree), an epic's progress (plan), submitted
+    work (review), a task's diff or a document's last edit (diff), or why a PATH[:LINE] is so."""
+    if file is not None or commit is not None or since_review:
+        if view not in ("full", "review", "diff"):
+            raise BadInput("file, commit and since_review go with a task's diff.")
+        door.run(queries.task, id)  # a document's diff would ignore them
+        view = "diff"
     if view == "why" or (view == "full" and _is_path(door, id)):
         most = why.SHOWN if limit is None else limit
         return rendered_why.text(door.run(why.why, id, most), door.now, most, door.wording)
@@ -199,7 +206,7 @@ def show(
         work, changed = door.run(supervision.review, id, limit=limit), door.run(supervision.changes, id)
         return supervising.review(work, changed, door.now, door.wording, limit)
     if view == "diff":
-        found = door.run(supervision.diff, id)
+        found = door.run(supervision.diff, id, file=file, commit=commit, since_review=since_review)
         door.remark(*found.remarks)
         return supervising.diff(replace(found, remarks=()))
     return detail(door.run(queries.show, id, limit=limit), door.now, door.wording, limit)

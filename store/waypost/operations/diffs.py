@@ -9,10 +9,11 @@ from waypost.db.call import Call, writing
 from waypost.db.local import ViewedRow
 from waypost.diffs import ChangedFile, FileDiff, FileList
 from waypost.errors import BadInput, Refused
+from waypost.results import Rule
 from waypost.system import git
 from waypost.system.gitdir import on_disk
 from waypost.util.text import one_line
-from waypost.views import diff_files, review
+from waypost.views import diff_files, heeding, review
 from waypost.work import lookup
 
 CONTEXT = 3
@@ -29,6 +30,12 @@ def file_diff(call: Call, listed: FileList, file: ChangedFile, context: int = CO
     if context < 0 or listed.span is None:
         raise BadInput("The context cannot be negative." if listed.span else "This diff has no files.")
     return diff_files.file_diff(listed.span, file, min(context, WHOLE_FILE))
+
+
+def governing(call: Call, listed: FileList) -> tuple[Rule, ...]:
+    """The records that govern the listed files, and whether the agent was told of each."""
+    paths = (path for file in listed.files for path in (file.path, file.old_path) if path)
+    return heeding.rules(call, listed.task, [*dict.fromkeys(paths)])
 
 
 @writing

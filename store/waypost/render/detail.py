@@ -12,7 +12,7 @@ from datetime import datetime
 from waypost import records
 from waypost.hints import Hint, Wording, as_command
 from waypost.records import Checkpoint, Claim, Decision, Document, Knowledge, Link, Task
-from waypost.render import comments, fitting, knowledge, spans, tasks, trails
+from waypost.render import comments, fitting, knowledge, rounds, spans, tasks, trails
 from waypost.render.layout import joined, sheet_text
 from waypost.render.paint import faint
 from waypost.render.spans import Line, Section, Sheet, Span, Spans, byline, dotted, fact, prose, said, toned
@@ -98,6 +98,7 @@ def review_sheet(
     rest = fitting.everything(task.id, "review")
     sections = (
         Section("checkpoint", "", tasks.checkpoint_lines(point, with_git=False) if point else ()),
+        rounds.asked(work, now),
         comments.section(work.comments, now),
         *_attempts(work.attempts, now),
         *_evidence(task, work.verifications, now),
@@ -106,6 +107,7 @@ def review_sheet(
             "links", *_decided(work.decisions, now), *(tasks.mention(one, now) for one in work.discovered)
         ),
         _questions(work.questions, now),
+        rounds.governed(changed.governing if changed else (), limit or most_files or 200),
         Section("git", "Git", _git(work, changed, most_files), (totals, "muted")),
         *(
             Section("earlier work", "Earlier work", tasks.earlier_lines(one), (one_line(one.holder), "muted"))

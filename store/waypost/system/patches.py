@@ -1,12 +1,12 @@
 """Reading diffs from git, in a form that no setting changes, and without running any other program.
 
-Only plumbing is used: `git diff` obeys the user's settings, and rewrites the index.
+Tracked files are read with plumbing: `git diff` obeys the user's settings, and rewrites the index.
 """
 
 import os
 import re
 import stat
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from waypost.system import git
@@ -14,7 +14,6 @@ from waypost.system.gitdir import on_disk
 
 ABSENT, LINK, SUBMODULE = "000000", "120000", "160000"
 _SETTINGS = {
-    "core.quotePath": "true",
     "core.fsmonitor": "",
     "core.attributesFile": os.devnull,
     "core.bigFileThreshold": "512m",
@@ -70,14 +69,54 @@ class Reader:
         # A name that ends in a slash is a repository of its own.
         return tracked, [one[3:] for one in entries if one.startswith(b"??") and not one.endswith(b"/")]
 
+    def _diff(
+        self,
+        base: str,
+        head: str | None,
+        form: Iterable[str],
+        most_bytes: int,
+        paths: Iterable[bytes] = (),
+        *,
+        quoting: bool = True,
+    ) -> bytes:
+        command, *ends = ("diff-tree", "-r", base, head) if head else ("diff-index", base)
+        only = (f":(top,literal){os.fsdecode(path)}" for path in paths)
+        settings = _SETTINGS | {"core.quotePath": str(quoting)} | ({} if head else self._without_programs())
+        return git.raw(self.cwd, most_bytes, command, *_FORM, *form, *ends, "--", *only, settings=settings)
+
+    def text(self, base: str, head: str | None, most_bytes: int, paths: Iterable[bytes] = ()) -> bytes:
+        """The diff as `git diff` prints it by default."""
+        return self._diff(base, head, ["-p"], most_bytes, paths, quoting=False)
+
+    def text_of_untracked(self, name: bytes, most_bytes: int) -> bytes:
+        both = (os.devnull, "./-" if name == b"-" else os.fsdecode(name))  # git takes "-" for its input
+        form = (
+            "--no-index",
+            "--no-color",
+            "--no-ext-diff",
+            "--no-textconv",
+            "--src-prefix=a/",
+            "--dst-prefix=b/",
+        )
+        settings = _SETTINGS | {"core.quotePath": "false"} | self._without_programs()
+        return git.raw(self.cwd, most_bytes, "diff", *form, "--", *both, settings=settings)
+
+    def counts(self, base: str, head: str | None, most_bytes: int) -> tuple[dict[bytes, list[bytes]], bool]:
+        """Each file's added and removed lines, with a rename as two files, and whether there were more."""
+        printed = self._diff(base, head, ("--numstat", "--no-renames", "-z"), most_bytes)
+        entries = (entry.split(b"\t", 2) for entry in printed.split(b"\0")[:-1])
+        return {name: numbers for *numbers, name in entries}, len(printed) > most_bytes
+
+    def names(self, base: str, head: str | None) -> list[tuple[bytes, bytes]]:
+        """The old and the new name of each file that may differ."""
+        return [(old, new) for _, old, new in _raw(self._diff(base, head, ("--raw", "-z"), _LIST_BYTES))]
+
     def entries(
         self, base: str, head: str | None, context: int, most_bytes: int, paths: Iterable[bytes] = ()
     ) -> tuple[list[Entry], bool]:
         """What differs between two trees, or `base` and the worktree, and whether the patches were cut."""
-        command = ("diff-tree", "-r", base, head) if head else ("diff-index", base)
-        only = (f":(top,literal){os.fsdecode(path)}" for path in paths)
-        form = (*_FORM, "--raw", "-z", "--full-index", "--no-abbrev", "-p", f"-U{context}")
-        printed = self._run(most_bytes, command[0], *form, *command[1:], "--", *only, disarm=not head)
+        form = ("--raw", "-z", "--full-index", "--no-abbrev", "-p", f"-U{context}")
+        printed = self._diff(base, head, form, most_bytes, paths)
         is_cut = len(printed) > most_bytes
         listing, _, text = printed.partition(b"\0\0")
         patches: dict[bytes, bytes] = {}
@@ -85,12 +124,8 @@ class Reader:
             names, _, patch = chunk.partition(b"\n")
             # A file that became a link has two patches.
             patches[names] = patches.get(names, b"") + patch + b"\n"
-        found, fields = [], iter(listing.split(b"\0"))
-        for facts in fields:
-            if not (old := next(fields, b"")):
-                break
-            old_mode, new_mode, old_blob, new_blob, letter = facts[1:].split()
-            new = next(fields, old) if letter.startswith(b"R") else old
+        found = []
+        for (old_mode, new_mode, old_blob, new_blob, _), old, new in _raw(listing):
             own = patches.get(b"%b %b" % (quoted(b"a/" + old), quoted(b"b/" + new)))
             if own is not None or is_cut:  # else only its time stamp changed
                 found.append(Entry(old, new, old_mode.decode(), new_mode.decode(), old_blob + new_blob, own))
@@ -145,6 +180,15 @@ class Reader:
     def can_replay(self) -> bool:
         version = re.findall(r"\d+", git.ask(self.cwd, "version") or "")
         return [int(part) for part in version[:2]] >= [2, 38]
+
+
+def _raw(listing: bytes) -> Iterator[tuple[list[bytes], bytes, bytes]]:
+    """The facts, the old name and the new name of each entry that `--raw -z` printed."""
+    fields = iter(listing.split(b"\0"))
+    for first in fields:
+        if old := next(fields, b""):
+            facts = first[1:].split()
+            yield facts, old, next(fields, old) if facts[-1].startswith(b"R") else old
 
 
 def quoted(name: bytes) -> bytes:

@@ -7,8 +7,7 @@ from dataclasses import replace
 
 from waypost.db.call import Call
 from waypost.db.local import ViewedRow
-from waypost.diffs import ChangedFile, FileDiff, FileList, Hunk, Kind, Line, Scope, Span
-from waypost.errors import BadInput
+from waypost.diffs import ChangedFile, FileDiff, FileList, Hunk, Kind, Line, Round, Span
 from waypost.system import git, patches
 from waypost.system.gitdir import as_text
 from waypost.system.patches import ABSENT, LINK, SUBMODULE, Entry
@@ -30,35 +29,22 @@ _BLOBS = re.compile(rb"^index \w+\.\.(\w+)", re.MULTILINE)
 
 
 def files(call: Call, task_id: str, commit: str | None, since_review: bool) -> FileList:
-    if commit is not None and since_review:
-        raise BadInput("Ask for one commit or for the changes since the last review, not both.")
-    scope: Scope = "since_review" if since_review else "whole" if commit is None else "commit"
-    work = review.review(call, task_id, 1)
-    found = FileList(task=work.record.id, scope=scope, round=review.round_of(call, work.record.id))
+    scope, work = spans.scope(commit, since_review), review.review(call, task_id, 1)
+    found = FileList(task=work.record.id, scope=scope, round=Round(number=work.round, asked=work.sent_back))
     remarks: list[str] = []
     try:
         if span := spans.whole(call, work, remarks):
             found = replace(found, commits=spans.commits(span, remarks))
-            if commit is not None:
-                span = spans.of_commit(span, commit, remarks)
-            elif since_review:
-                span = spans.since_review(span, work, found.round, remarks)
+            span = spans.narrowed(span, work, commit, since_review, remarks)
         if span:
             with call.store.reading():
                 marks = call.store.rows(ViewedRow.select().where(ViewedRow.task == found.task))
             found = replace(found, files=_listed(span, {row.content for row in marks}, remarks), span=span)
             if not found.files:
-                remarks.append(_NOTHING[scope])
+                remarks.append(spans.NOTHING[scope])
     except git.GitFailed as error:
         remarks.append(f"What the work changed is unknown. {error.cause}")
     return replace(found, remarks=tuple(remarks))
-
-
-_NOTHING = {
-    "whole": "Nothing has changed since the claim.",
-    "commit": "This commit changes nothing.",
-    "since_review": "Nothing has changed since the last review.",
-}
 
 
 def _listed(span: Span, viewed: set[str], remarks: list[str]) -> tuple[ChangedFile, ...]:

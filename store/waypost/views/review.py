@@ -5,7 +5,6 @@ from typing import Any
 from waypost.db import rows
 from waypost.db.call import Call, reading
 from waypost.db.tables import CheckpointRow, DecisionRow, KnowledgeRow
-from waypost.diffs import Round
 from waypost.knowledge import decisions, documents, staleness, standing
 from waypost.records import Page
 from waypost.results import Flagged, Review
@@ -25,12 +24,12 @@ def review(call: Call, task_id: str, limit: int = 0) -> Review:
     )
     where = task.claim or point
     branch = (where.branch if where else None) or task.branch
-    claims = _claims(call, task.id)
-    began = next((claim for claim in claims if claim.get("branch") == branch), claims[-1] if claims else {})
+    held = claims(call, task.id)
+    began = next((claim for claim in held if claim.get("branch") == branch), held[-1] if held else {})
     found = call.store.rows(standing.rows(DecisionRow).where(DecisionRow.task == task.id))
-    if claims and point and (handed := call.store.get(CheckpointRow, point.id)):
+    if held and point and (handed := call.store.get(CheckpointRow, point.id)):
         # Agents often leave out --task.
-        during = DecisionRow.born.between(int(claims[0].get("since") or 0) * 1000, handed.version)
+        during = DecisionRow.born.between(int(held[0].get("since") or 0) * 1000, handed.version)
         loose = (DecisionRow.task.is_null(), DecisionRow.author == point.author)
         found += call.store.rows(standing.rows(DecisionRow).where(during, *loose))
     found.sort(key=lambda row: row.born)
@@ -39,6 +38,8 @@ def review(call: Call, task_id: str, limit: int = 0) -> Review:
     discovered = [link for link in task_records.links_around(call, task) if link.relation == "discovered"]
     to_read = documents.on(call, task.id)
     remarks, more_comments = comments.latest(call, task.id, limit)
+    returns = CheckpointRow.select().where(CheckpointRow.task == task.id, CheckpointRow.type == "rejection")
+    sent_back = call.store.rows(returns.order_by(CheckpointRow.born))
     return Review(
         comments=remarks,
         record=task,
@@ -59,20 +60,14 @@ def review(call: Call, task_id: str, limit: int = 0) -> Review:
         verifications=task_records.verifications_on(call, task.id),
         worktree=where.worktree if where else None,
         branch=branch,
+        round=len(sent_back) + 1,
+        sent_back=task_records.checkpoint_record(sent_back[-1]) if sent_back else None,
         base=began.get("commit") if isinstance(began.get("commit"), str) else None,
         commit=None if task.claim else task.commit or (point.commit if point else None),
     )
 
 
-@reading
-def round_of(call: Call, task: str) -> Round:
-    """Which review of the work this is, and what the last one asked."""
-    sent_back = CheckpointRow.select().where(CheckpointRow.task == task, CheckpointRow.type == "rejection")
-    found = call.store.rows(sent_back.order_by(CheckpointRow.born))
-    return Round(number=len(found) + 1, asked=task_records.checkpoint_record(found[-1]) if found else None)
-
-
-def _claims(call: Call, task: str) -> list[dict[str, Any]]:
+def claims(call: Call, task: str) -> list[dict[str, Any]]:
     """The states in which the task was claimed, oldest first. Sending work back does not begin it anew."""
     return [
         state

@@ -3,7 +3,7 @@
 import os
 
 from waypost.db.call import Call
-from waypost.diffs import Round, Span
+from waypost.diffs import Scope, Span
 from waypost.errors import BadInput
 from waypost.records import Commit
 from waypost.results import Review
@@ -11,6 +11,11 @@ from waypost.system import git, patches
 from waypost.system.gitdir import as_text
 from waypost.util.text import one_line
 
+NOTHING: dict[Scope, str] = {
+    "whole": "Nothing has changed since the claim.",
+    "commit": "This commit changes nothing.",
+    "since_review": "Nothing has changed since the last review.",
+}
 _MOST_COMMITS = 50
 
 
@@ -68,7 +73,22 @@ def commits(span: Span, remarks: list[str]) -> tuple[Commit, ...]:
     return tuple(found[:_MOST_COMMITS])
 
 
-def of_commit(span: Span, commit: str, remarks: list[str]) -> Span | None:
+def scope(commit: str | None, since_review: bool) -> Scope:
+    if commit is not None and since_review:
+        raise BadInput("Ask for one commit or for the changes since the last review, not both.")
+    return "since_review" if since_review else "whole" if commit is None else "commit"
+
+
+def narrowed(
+    span: Span, work: Review, commit: str | None, since_review: bool, remarks: list[str]
+) -> Span | None:
+    """The part of the whole work that was asked for."""
+    if commit is not None:
+        return _of_commit(span, commit, remarks)
+    return _since_review(span, work, remarks) if since_review else span
+
+
+def _of_commit(span: Span, commit: str, remarks: list[str]) -> Span | None:
     """One commit of the work. Of a merge, only what was changed by hand."""
     listed = git.ask(span.cwd, "rev-list", "--parents", f"{span.base}..{span.head}", "--") or ""
     found = [line.split() for line in listed.splitlines() if line.startswith(commit.lower())]
@@ -85,24 +105,24 @@ def of_commit(span: Span, commit: str, remarks: list[str]) -> Span | None:
     return Span(span.cwd, base, head, False)
 
 
-def since_review(span: Span, work: Review, this: Round, remarks: list[str]) -> Span | None:
+def _since_review(span: Span, work: Review, remarks: list[str]) -> Span | None:
     """From the work as it was sent back, moved onto the base that it has now, to the work as it is."""
-    if this.asked is None:
+    if work.sent_back is None:
         remarks.append("This work has not been sent back, so there is no earlier review to compare with.")
         return None
     unknown = "What changed since the last review cannot be worked out"
-    reviewed = _stored(span.cwd, this.asked.commit)
+    reviewed = _stored(span.cwd, work.sent_back.commit)
     old_base = reviewed and work.base and git.ask(span.cwd, "merge-base", work.base, reviewed)
     if not (reviewed and old_base):
         remarks.append(f"{unknown}: the commit that was reviewed is not in this repository.")
         return None
-    if this.asked.dirty_files or this.asked.dirty_unknown:
+    if work.sent_back.dirty_files or work.sent_back.dirty_unknown:
         remarks.append("What was uncommitted at the last review was not kept, so it is shown again.")
     shared = git.ask(span.cwd, "merge-base", reviewed, span.base)
-    if shared == span.base and (shared == old_base or _is_ancestor(span.cwd, old_base, shared)):
-        return span._replace(base=reviewed)
     if shared and _is_ancestor(span.cwd, old_base, shared):
-        old_base = shared
+        old_base = shared  # it had been rebased before that review
+    if old_base == span.base:
+        return span._replace(base=reviewed)
     reader = patches.Reader(span.cwd)
     if not reader.can_replay():
         remarks.append(f"{unknown}: the work has a new base, and leaving that out needs git 2.38 or later.")
