@@ -297,3 +297,11 @@ def test_following_the_trunk_equals_starting_from_scratch(person, agent, repo, s
         if step % 3 == 2:
             assert followed == from_scratch(person, commits), step
     assert ever
+
+
+def test_finishing_does_not_name_what_the_work_itself_recorded(person, agent, repo):
+    amber, task = agent("amber"), person.run(tasks.create, "Task").id
+    amber.run(claims.claim, task)
+    amber.run(knowledge.decide, "Cache the roles", why="Slow", paths=["auth"])
+    commit(repo, {"auth/a.py": "1"})
+    assert amber.ask(status.close, [task]).warnings == ()

@@ -138,6 +138,8 @@ def touched(call: Call, task_id: str) -> tuple[Flagged, ...]:
     """The knowledge anchored to files changed since the claim, or if git cannot tell, to the task's paths."""
     with call.store.reading():
         task, anchored = lookup.require(call, task_id), list(staleness.anchored(call))
+    # What its holder wrote or confirmed along the way describes this very work.
+    anchored = [row for row in anchored if task.id not in row.anchor_tasks]
     if not anchored:
         return ()
 
