@@ -21,6 +21,8 @@ PERSON_NAME = "person"  # a memo to whoever supervises
 
 # `held` is a claim with no lease: a person's, an imported one, or one made on another machine.
 ClaimState = Literal["working", "waiting", "lapsed", "held"]
+# Whether a run speaks for the work as it stands. `uncommitted` is a run at its commit, on a dirty tree.
+Freshness = Literal["current", "outdated", "uncommitted", "unknown"]
 Relation = Literal["parent", "child", "blocked-by", "blocks", "discovered-from", "discovered", "related"]
 
 
@@ -171,6 +173,10 @@ class Verification(Stored):
     commit: str | None
     dirty: bool
     dirty_unknown: bool = False  # git failed, so the tree counts as dirty
+    folder: str = ""  # where it ran, from the top of the worktree
+    freshness: Freshness = "unknown"
+    commits_since: int | None = None  # how far the work has gone on, if it builds on what was run
+    summary: str = ""  # the result and its freshness in words; empty if it was not compared with the work
 
 
 class Commit(Frozen):

@@ -187,6 +187,7 @@ class TaskDetail(DetailWithLists):
     notes: tuple[Note, ...]
     questions: tuple[Question, ...]
     verifications: tuple[Verification, ...]  # the last, then the failed ones before it
+    checks: tuple[Verification, ...] = ()  # each command's latest run, the failed first
     documents: tuple[Document, ...]  # its own and its ancestors'
     decisions: tuple[Decision, ...]
     extra: Mapping[str, Any]  # imported fields that Waypost has no place for
@@ -273,6 +274,24 @@ class Conflict(Stored):
     sides: tuple[Side, ...]
 
 
+class Concern(Frozen):
+    """Something that a reviewer should know before approving a task."""
+
+    task: str
+    type: Literal["check", "no check", "criterion", "comment", "uncommitted"]
+    text: str
+
+
+class Rerun(Frozen):
+    """What running a recorded check again would do. With an `obstacle`, it cannot be run."""
+
+    check: Verification
+    words: tuple[str, ...]  # settings such as CI=1, then the program and its arguments
+    folder: str
+    cautions: tuple[str, ...]
+    obstacle: str
+
+
 class Review(Frozen):
     record: Task
     handover: Checkpoint | None  # the submission or handoff; for work in progress, its checkpoint
@@ -282,6 +301,7 @@ class Review(Frozen):
     discovered: tuple[Link, ...]
     questions: tuple[Question, ...]
     verifications: tuple[Verification, ...]  # the last, then the failed ones before it
+    checks: tuple[Verification, ...] = ()  # each command's latest run, the failed first
     worktree: str | None
     branch: str | None
     base: str | None  # the commit that the work began at
@@ -383,6 +403,7 @@ class Origin(Frozen):
     decisions: Page[Decision]  # also those that no longer stand
     successors: tuple[Decision, ...]  # what replaced any of them, and what replaced that
     verification: Verification | None  # the last
+    checks: tuple[Verification, ...] = ()  # each command's latest run, the failed first
     approved_by: str | None
     approved_at: datetime | None
     reopened: bool  # it was closed, and is not now

@@ -22,7 +22,7 @@ from waypost.results import Trail
 from waypost.util.text import one_line
 from waypost.util.times import age, to_datetime
 from waypost.views import changes, comment_words, news, sentences
-from waypost.work import comments, frontier, ownership, task_records
+from waypost.work import checks, comments, frontier, ownership, task_records
 
 _SHORT = 400
 _DONE = 5
@@ -59,7 +59,7 @@ def entries(call: Call, task: Task, now: datetime, *, with_git: bool, just_claim
         *_asked_for(task),
         *past.entries,
         *_reading(call, task),
-        *_verified(call, task, now),
+        *_verified(call, task, now, with_git=with_git),
         *_plan(call, task),
         *(
             _prose(
@@ -226,9 +226,10 @@ def _reading(call: Call, task: Task) -> Iterator[Entry]:
         )
 
 
-def _verified(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
-    for place, run in enumerate(tasks.recent_runs(task_records.verifications_on(call, task.id), now)):
-        text = indented("Earlier: " * bool(place) + lines(*map(line_text, run)))
+def _verified(call: Call, task: Task, now: datetime, *, with_git: bool) -> Iterator[Entry]:
+    latest, earlier = tasks.recent_runs(*checks.on(call, task.id, with_git=with_git), now)
+    for place, run in enumerate((*latest, *earlier)):
+        text = indented("Earlier: " * (place >= len(latest)) + lines(*map(line_text, run)))
         yield Entry(text, Need.RESUMING if place < 3 else Need.SPARE, short=text.partition("\n")[0])
 
 

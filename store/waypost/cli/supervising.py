@@ -1,18 +1,20 @@
 """Commands for the person who supervises: the Inbox, reviews, verdicts, undo, conflicts and redaction."""
 
+import sys
+
 import click
 
 from waypost.cli import options
 from waypost.cli.command import command
-from waypost.cli.door import Door
-from waypost.errors import BadInput
+from waypost.cli.door import Door, write
+from waypost.errors import BadInput, Refused
 from waypost.operations import conflicts as resolving
 from waypost.operations import queries, redacting, supervision, trails, verdicts
 from waypost.operations import undo as undoing
 from waypost.records import Page
 from waypost.render import supervising
 from waypost.render.layout import lines, listed
-from waypost.render.paint import accent
+from waypost.render.paint import accent, warning
 from waypost.util.text import counted, one_line
 
 
@@ -68,9 +70,20 @@ def review(
 @command("waypost approve wp-7k2m9qd4xe")
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @options.text("-r", "--reason", help="A closing word, for work.", default="")
-def approve(door: Door, ids: tuple[str, ...], reason: str) -> None:
-    """Close submitted work, apply a proposal, or endorse what an agent recorded."""
-    given = door.run(verdicts.approve_all, ids, reason=reason)
+@click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
+def approve(door: Door, ids: tuple[str, ...], reason: str, yes: bool) -> None:
+    """Close submitted work, apply a proposal, or endorse what an agent recorded.
+
+    On a terminal it asks first about unmet criteria, open comments, and failed, outdated or missing checks.
+    Elsewhere it warns of them.
+    """
+    at_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
+    can_ask = at_terminal and not (yes or door.json or door.session.caller.is_agent)
+    if known := door.run(verdicts.concerns, ids) if can_ask else ():
+        write(lines(*(f"{accent(one.task)}  {warning(one.text)}" for one in known)), sys.stderr)
+        if not click.confirm("Approve anyway?", err=True):
+            raise Refused("Nothing was approved.")
+    given = door.run(verdicts.approve_all, ids, reason=reason, known=known)
     text = lines(*(supervising.verdict(one, door.now) for one in given))
     door.say_each(given, text)
 

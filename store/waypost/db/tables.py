@@ -220,6 +220,9 @@ class VerificationRow(RecordRow):
     commit = TextField(null=True)
     dirty = BooleanField(default=False)
     dirty_unknown = BooleanField(default=False)
+    dirty_digest = TextField(null=True)  # of the uncommitted changes
+    worktree = TextField(null=True)
+    folder = TextField(default="")  # from the top of the worktree
     command = TextField(default="")
     output = TextField(default="")
 

@@ -1,6 +1,8 @@
 """Showing that work is done: ticking its criteria, and recording what was run."""
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 
 from waypost import limits
 from waypost.db import rows
@@ -11,9 +13,10 @@ from waypost.errors import BadInput, Outdated
 from waypost.hints import Hint
 from waypost.records import Task, Verification
 from waypost.system import git
+from waypost.system.gitdir import as_text, on_disk
 from waypost.util import credentials
 from waypost.util.text import encodable, plain_output
-from waypost.work import lookup, own_task, ownership, task_records
+from waypost.work import checks, lookup, own_task, ownership, task_records
 
 
 @writing
@@ -43,15 +46,38 @@ def check_by_text(call: Call, task_id: str, text: str, *, met: bool) -> Task:
 
 
 TAIL = 4000  # characters of output that are kept
+_DIGEST_SECONDS = 2
 
 
-def facts(call: Call) -> dict[str, object]:
-    """The branch and commit that are about to be verified, and whether the tree has uncommitted changes."""
-    checkout = call.checkout()
-    where = {"branch": checkout.branch, "commit": checkout.commit}
+def facts(call: Call, cwd: str | None = None) -> dict[str, object]:
+    """What is about to be verified in the caller's folder or in `cwd`: its commit and uncommitted changes."""
+    checkout = git.checkout(cwd) if cwd else call.checkout()
+    where: dict[str, object] = {**checkout._asdict()}
+    if checkout.worktree:
+        below = os.path.relpath(
+            os.path.realpath(cwd or call.cwd), os.path.realpath(on_disk(checkout.worktree))
+        )
+        where["folder"] = "" if below == "." else as_text(below)
     with call.asking_git("Whether there are uncommitted changes is unknown."):
-        return {**where, "dirty": bool(git.dirty_files(checkout.worktree))}
+        dirty = bool(git.dirty_files(checkout.worktree))
+        return {**where, "dirty": dirty, "dirty_digest": _digest(checkout) if dirty else None}
     return {**where, "dirty": True, "dirty_unknown": True}
+
+
+def _digest(checkout: git.Checkout) -> str | None:
+    from waypost.system import contents
+
+    if checkout.worktree and checkout.commit:
+        with suppress(git.GitFailed), git.within(_DIGEST_SECONDS):  # without it, the run stays dirty
+            return contents.uncommitted_digest(checkout.worktree, checkout.commit)
+    return None
+
+
+def latest_checks(call: Call, task_id: str) -> tuple[Verification, ...]:
+    """Each command's latest run on the task, judged against its work. The failed come first."""
+    with call.store.reading():
+        task = lookup.require(call, task_id).id
+    return checks.on(call, task).checks
 
 
 def report(
@@ -86,7 +112,8 @@ def save(call: Call, task_id: str, command: str, output: str, details: dict[str,
         saved = call.add(
             VerificationRow, "verify", {"task": lookup.require(call, task_id).id, **said, **details}
         )
-        return task_records.verification_record(rows.require(call, VerificationRow, saved))
+        run = task_records.verification_record(rows.require(call, VerificationRow, saved))
+    return checks.judged(call, [run], with_git=not call.store.is_writing)[0]
 
 
 def tail(output: str) -> str:

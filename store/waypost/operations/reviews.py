@@ -1,5 +1,6 @@
 """Approving submitted work, sending it back, or passing it to another agent."""
 
+from collections.abc import Collection
 from typing import Any
 
 from waypost import limits, results
@@ -15,8 +16,10 @@ from waypost.work import agents, comments, lookup, ownership, task_records
 
 
 @writing
-def approve(call: Call, task_id: str, *, reason: str = "") -> results.Closing:
-    """Close submitted work, at the commit that was submitted."""
+def approve(
+    call: Call, task_id: str, *, reason: str = "", known: Collection[results.Concern] = ()
+) -> results.Closing:
+    """Close submitted work, at the commit that was submitted. It warns of concerns that are not `known`."""
     row = lookup.require(call, task_id)
     if row.status != "review":
         raise Refused(
@@ -26,7 +29,22 @@ def approve(call: Call, task_id: str, *, reason: str = "") -> results.Closing:
     _require_other_eyes(call, row, "approve")
     if sent := comments.deliver_drafts(call, row.id):
         call.warn(f"Your {counted(sent, 'draft comment')} went with the approval.")
-    return status.finish(call, [row], "approve", limits.text(reason, "reason"))
+    unmet = ownership.unmet_criteria(row)
+    closing = status.finish(call, [row], "approve", limits.text(reason, "reason"))
+    call.after_commit(lambda: _warn_of_concerns(call, row.id, known, f"{unmet}."))
+    return closing
+
+
+def _warn_of_concerns(call: Call, task: str, known: Collection[results.Concern], unmet: str) -> None:
+    """`unmet` is the warning that closing has given of the criteria."""
+    from waypost.views import concerns
+
+    news = [one for one in concerns.about(call, task) if one not in known]
+    if not any(one.type == "criterion" for one in news):
+        call.warnings[:] = [warning for warning in call.warnings if warning != unmet]
+    for one in news:
+        if one.type != "criterion":
+            call.warn(f"{task}: {one.text.rstrip('.')}.")
 
 
 @writing

@@ -17,6 +17,7 @@ from waypost.db.tables import (
 from waypost.errors import Refused
 from waypost.knowledge import decisions
 from waypost.operations import knowledge, verdicts
+from waypost.results import Concern
 from waypost.util.text import one_line
 from waypost.views import kinds, listing
 
@@ -76,7 +77,9 @@ def _possible(call: Call, row: RecordRow) -> Iterator[Ruling]:
 
 
 @writing_with_checkout
-def rule(call: Call, ruling: Ruling, chosen: Sequence[Subject], *, reason: str = "") -> None:
+def rule(
+    call: Call, ruling: Ruling, chosen: Sequence[Subject], *, reason: str = "", known: Sequence[Concern] = ()
+) -> None:
     """Give them all this ruling, or none of them, so that one undo takes it back."""
     if ruling == "clear":
         verdicts.clear(call, [one.id for one in chosen])
@@ -85,7 +88,7 @@ def rule(call: Call, ruling: Ruling, chosen: Sequence[Subject], *, reason: str =
     for one in sorted(chosen, key=lambda one: one.kind == "proposal"):
         try:
             if ruling == "approve":
-                verdicts.approve(call, one.id, reason=reason, kind=one.kind)
+                verdicts.approve(call, one.id, reason=reason, kind=one.kind, known=known)
             elif ruling == "withdraw":
                 verdicts.reject(call, one.id, reason=reason, kind=one.kind)
             else:

@@ -25,7 +25,7 @@ from waypost.views.listing import roster
 from waypost.views.rework import Rework
 from waypost.views.rework import draft as rework
 from waypost.views.search import ids_among, ids_starting, named
-from waypost.work import filters, lookup
+from waypost.work import checks, filters, lookup
 from waypost.work.agents import known as agents
 
 __all__ = [
@@ -56,7 +56,8 @@ def review(call: Call, task_id: str, *, limit: int = 0, fresh: bool = True) -> R
     if fresh:
         staleness.refresh(call)
     work = reviews.review(call, task_id, limit)
-    return replace(work, comments=followed(call, work.record.id, work.comments))
+    runs = checks.on(call, work.record.id)
+    return replace(work, comments=followed(call, work.record.id, work.comments), **runs._asdict())
 
 
 @reading

@@ -1,6 +1,6 @@
 """Approving, rejecting and clearing. Each takes any record's id, and does what that means for its kind."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from peewee import fn
 
@@ -26,19 +26,34 @@ from waypost.hints import Hint
 from waypost.knowledge import decisions, proposals
 from waypost.operations import knowledge, messages, reviews, tending
 from waypost.records import Decision, Proposal, Question, Stored
-from waypost.results import Verdict
+from waypost.results import Concern, Verdict
 from waypost.util.text import one_line
 from waypost.util.times import to_milliseconds
 from waypost.views import kinds, listing
 from waypost.work import lookup, task_records
 
 
+def concerns(call: Call, records: Sequence[str], *, kind: str | None = None) -> tuple[Concern, ...]:
+    """What to put to the person before these records are approved. Only submitted work has any."""
+    from waypost.views.concerns import about
+
+    with call.store.reading():
+        subjects = [_subject(call, record, kind) for record in records]
+    work = dict.fromkeys(row.id for row in subjects if isinstance(row, TaskRow) and row.status == "review")
+    return tuple(one for task in work for one in about(call, task))
+
+
 @writing_with_checkout
-def approve(call: Call, record: str, *, reason: str = "", kind: str | None = None) -> Verdict:
-    """Close submitted work, apply a proposal, endorse knowledge, or mark a handoff or a memo as read."""
+def approve(
+    call: Call, record: str, *, reason: str = "", kind: str | None = None, known: Collection[Concern] = ()
+) -> Verdict:
+    """Close submitted work, apply a proposal, endorse knowledge, or mark a handoff or a memo as read.
+
+    Work's `concerns` are given as warnings, but for those that are `known`.
+    """
     row = _subject(call, record, kind)
     if isinstance(row, TaskRow):
-        closing = reviews.approve(call, row.id, reason=reason)
+        closing = reviews.approve(call, row.id, reason=reason, known=known)
         return Verdict(
             record=closing.closed[0], kind=row.kind, outcome="approved", unblocked=closing.unblocked
         )
@@ -140,9 +155,11 @@ def decide_by_answer(call: Call, question_id: str) -> Decision | Proposal:
 
 
 @writing_with_checkout
-def approve_all(call: Call, records: Sequence[str], *, reason: str = "") -> tuple[Verdict, ...]:
+def approve_all(
+    call: Call, records: Sequence[str], *, reason: str = "", known: Collection[Concern] = ()
+) -> tuple[Verdict, ...]:
     """Approve several records: all of them or none."""
-    return tuple(approve(call, record, reason=reason) for record in dict.fromkeys(records))
+    return tuple(approve(call, record, reason=reason, known=known) for record in dict.fromkeys(records))
 
 
 def _subject(call: Call, record: str, kind: str | None) -> RecordRow:

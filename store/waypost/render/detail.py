@@ -101,7 +101,7 @@ def review_sheet(
         rounds.asked(work, now),
         comments.section(work.comments, now),
         *_attempts(work.attempts, now),
-        *_evidence(task, work.verifications, now),
+        *_evidence(work, now),
         _reading(task, work.documents, now),
         _untitled(
             "links", *_decided(work.decisions, now), *(tasks.mention(one, now) for one in work.discovered)
@@ -216,7 +216,7 @@ def _task(shown: TaskDetail, now: datetime, limit: int) -> Iterator[Section]:
     yield from _attempts((one for one in shown.attempts if one != point), now)
     yield _untitled("description", prose(task.description))
     yield _reading(task, shown.documents, now)
-    yield from _evidence(task, shown.verifications, now)
+    yield from _evidence(shown, now)
     yield Section("prompt", "Prompt", [prose(task.prompt)])
     links = (tasks.mention(link, now) for link in shown.links)
     yield _untitled("links", *_decided(shown.decisions, now), *links, _paths(task))
@@ -284,11 +284,13 @@ def _reading(task: Task, documents: Iterable[Document], now: datetime) -> Sectio
     return Section("documents", "Read first", lines)
 
 
-def _evidence(task: Task, runs: Sequence[records.Verification], now: datetime) -> Iterator[Section]:
+def _evidence(work: Review | TaskDetail, now: datetime) -> Iterator[Section]:
+    task = work.record
     met = f"{sum(one.met for one in task.acceptance)} of {len(task.acceptance)}"
     yield Section("acceptance", "Acceptance", tasks.criterion_lines(task), (met, "muted"))
-    last, *earlier = tasks.recent_runs(runs, now) or [[]]
-    yield Section("verification", "Last verification", last)
+    latest, earlier = tasks.recent_runs(work.checks, work.verifications, now)
+    heading = "Last run of each check" if len(latest) > 1 else "Last verification"
+    yield Section("verification", heading, (line for run in latest for line in run))
     yield Section("failures", "Failed before", (line for run in earlier for line in run))
 
 

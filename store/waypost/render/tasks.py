@@ -175,9 +175,15 @@ def _seen_test(run: SeenTest) -> list[Line | None]:
     result = f"failed (exit {run.exit_code})" if run.exit_code else "failed" if run.failed else "passed"
     if run.exit_code is None and not run.failed:
         result = "showed no failure"
+    if not run.failed:  # a hook does not see which commit it was
+        result = (
+            f"outdated: {result} before later edits"
+            if run.edited_after
+            else f"{result}, at an unknown commit"
+        )
     body: tuple[Span, ...] = (
         (f"`{one_line(run.command, 200)}` ", "code"),
-        (result, tone("failed" if run.failed else "passed")),
+        (result, tone("failed") if run.failed else "warning"),
         (f" · {local(run.at)} · seen by a hook, not run by Waypost", "muted"),
     )
     later = run.edited_after and f"edited after that run: {_some(run.edited_after, _EDITED_FILES)}"
@@ -222,30 +228,44 @@ def uncommitted(files: Sequence[str], *, is_unknown: bool) -> Line | None:
 
 def verification_lines(run: Verification, now: datetime, output_lines: int) -> list[Line]:
     """The command and its result, then the end of its output."""
-    is_dirty = run.dirty and not run.dirty_unknown
+    is_dirty = run.dirty and not run.dirty_unknown and "uncommitted" not in run.summary
+    dirty = " with changes committed since" if run.freshness == "current" else " with uncommitted changes"
     facts: tuple[Span, ...] = (
         (f"reported by {run.author}", "warning") if run.reported else (f"run by {run.author}", "muted"),
         (f"{age(run.created_at, now)} ago", "muted"),
+        (run.folder and f"in {one_line(run.folder, 80)}", "muted"),
         ("" if run.duration_ms is None else f"{run.duration_ms / 1000:.1f} s", "muted"),
-        (f"at {run.commit[:8]}{' with uncommitted changes' * is_dirty}" if run.commit else "", "muted"),
+        (f"at {run.commit[:8]}{dirty * is_dirty}" if run.commit else "", "muted"),
         ("uncommitted changes unknown" * run.dirty_unknown, "warning"),
     )
-    result = Line(
-        ((one_line(run.command, 200), "code"),),
-        facts=facts,
-        mark=("✓ passed", tone("passed")) if run.passed else (f"✗ exit {run.exit_code}", tone("failed")),
-        lead="Passed: " if run.passed else f"Failed (exit {run.exit_code}): ",
-    )
+    result = _outcome(run)._replace(facts=facts)
     ending = run.output.splitlines()[-output_lines:] if output_lines else ()
     return [result, *(Line(((one[:300], "plain"),), mark=("  ▏", "muted"), lead="  | ") for one in ending)]
 
 
-def recent_runs(runs: Sequence[Verification], now: datetime) -> list[list[Line]]:
-    """The lines of the last verification, then those of each failure before it."""
-    return [
-        verification_lines(run, now, 0 if run.passed else _EARLIER_OUTPUT if is_earlier else _LAST_OUTPUT)
-        for is_earlier, run in enumerate(runs)
-    ]
+def _outcome(run: Verification) -> Line:
+    """Only a pass that speaks for the work as it stands gets a tick."""
+    command: Span = (one_line(run.command, 200), "code")
+    if not run.passed:
+        said = run.summary.capitalize() or f"Failed (exit {run.exit_code})"
+        return Line((command,), mark=(f"✗ exit {run.exit_code}", tone("failed")), lead=f"{said}: ")
+    if run.freshness == "current":
+        return Line((command,), mark=("✓ passed", tone("passed")), lead="Passed: ")
+    said = (run.summary or "passed when it ran").capitalize()
+    mark: Span = ("?" if run.freshness == "unknown" else "!", "warning")
+    return Line(((said, "warning"), (" · ", "muted"), command), mark=mark)
+
+
+def recent_runs(
+    checks: Sequence[Verification], runs: Sequence[Verification], now: datetime
+) -> tuple[list[list[Line]], list[list[Line]]]:
+    """The lines of each check's latest run, and those of each failure before them."""
+    latest = checks or runs[:1]
+    told = {run.id for run in latest}
+    return (
+        [verification_lines(run, now, 0 if run.passed else _LAST_OUTPUT) for run in latest],
+        [verification_lines(run, now, _EARLIER_OUTPUT) for run in runs if not (run.passed or run.id in told)],
+    )
 
 
 def verification(run: Verification, now: datetime) -> str:

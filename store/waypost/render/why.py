@@ -16,6 +16,7 @@ from waypost.util.times import age
 
 _WIDTH = 400  # of a stored text; its record has the rest
 _MOST_REJECTED = 5
+_MOST_CHECKS = 3  # the failed and the outdated come first
 _MOST_COMMITS = 3
 _SURENESS: dict[Certainty, Role] = {"certain": "success", "likely": "warning", "possible": "warning"}
 
@@ -60,7 +61,7 @@ def _governing(one: Governing) -> Iterator[Line | None]:
 
 
 def _origin(work: Origin, told: set[str], now: datetime, rest: Hint) -> Section:
-    task, run = work.record, work.verification
+    task, runs = work.record, sorted(work.checks, key=lambda run: (run.passed, run.freshness == "current"))
     state = joined("reopened" * work.reopened, state_word(task.status), by=", now ")
     holder = f", with {task.claim.holder}" if task.claim else ""
     commits = "; ".join(f"{one.id[:8]} “{one_line(one.subject, 60)}”" for one in work.commits[:_MOST_COMMITS])
@@ -75,9 +76,8 @@ def _origin(work: Origin, told: set[str], now: datetime, rest: Hint) -> Section:
         _under(work.certainty.capitalize(), f"{subject} {work.evidence}.", _SURENESS[work.certainty]),
         *(line for one in work.decisions.items for line in _made(one, work, is_told=one.id in told)),
         _more(work.decisions.total - len(work.decisions.items), "earlier decision", rest),
-        tasks.verification_lines(run, now, 0)[0]._replace(label=("Verified", "muted"))
-        if run
-        else fact("Verified", "no run was recorded"),
+        *(tasks.verification_lines(run, now, 0)[0]._replace(label=("Verified", "muted")) for run in runs[:_MOST_CHECKS]),
+        fact("Verified", "no run was recorded" * (not runs)),
         fact("Approved", approval and approval + ", before it was reopened" * work.reopened),
         fact("Approved", "no, it was closed without a review" * (not approval and task.status == "closed")),
     )

@@ -4,11 +4,12 @@ from waypost.db import posts, rows
 from waypost.db.call import Call, reading
 from waypost.db.tables import RECORD_TABLES, DecisionRow, KnowledgeRow, MemoryRow, TaskRow
 from waypost.knowledge import decisions, documents, findings, standing
+from waypost.records import Verification
 from waypost.results import Detail, Related, TaskDetail
 from waypost.util.text import one_line
 from waypost.views import kinds, last_words
 from waypost.views.history import history
-from waypost.work import comments, frontier, lookup, task_records, trails
+from waypost.work import checks, comments, frontier, lookup, task_records, trails
 
 _HISTORY = 30
 _CHILDREN = 100
@@ -25,11 +26,12 @@ def show(call: Call, record: str, kind: str | None = None, limit: int | None = N
     row = kinds.require(call, record, kind)
     if isinstance(row, TaskRow):
         return _task(call, row, limit or 0, _CHILDREN if limit is None else limit)
+    found = kinds.record_of(call, row)
     return kinds.of(row.kind).detail(
         call,
         limit or 0,
         kind=row.kind,
-        record=kinds.record_of(call, row),
+        record=checks.judged(call, [found])[0] if isinstance(found, Verification) else found,
         history=history(call, row.id, _HISTORY),
         unheard_by=posts.unheard_by(call.store, row.id, call.now),
         findings=findings.described(call, row) if isinstance(row, KnowledgeRow) else (),
@@ -80,7 +82,7 @@ def _task(call: Call, row: TaskRow, limit: int, most_children: int) -> Detail:
         done_before=done[: limit or None],
         attempts=attempts,
         questions=questions,
-        verifications=task_records.verifications_on(call, row.id),
+        **checks.on(call, row.id)._asdict(),
         documents=to_read[: limit or None],
         notes=notes,
         comments=remarks,

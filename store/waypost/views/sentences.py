@@ -148,7 +148,7 @@ class _Words(dict[str, str]):
             if self["text"]
             else f"withdraw {self['target']}",
             ran="reported" if self["reported"] else "ran",
-            result=f"failed with exit code {self['exit_code']}" if self["exit_code"] else "passed",
+            result=f"failed with exit code {self['exit_code']}" if self["exit_code"] else self._passed(),
             ticked=one_line(
                 "; ".join(str(one[-1]) for one in event.fields.values() if isinstance(one, list) and one),
                 quoted,
@@ -169,6 +169,12 @@ class _Words(dict[str, str]):
 
     def __missing__(self, field: str) -> str:
         return one_line(str(self._fields.get(field) or "")[: self._quoted * 4], self._quoted)
+
+    def _passed(self) -> str:
+        """History says what passed, which may not be the work as it stands."""
+        at = f" at {self['commit'][:8]}" if self["commit"] else ""
+        dirty = " with uncommitted changes" if self["dirty"] else ""
+        return f"passed{at}{', perhaps' if self['dirty_unknown'] else ''}{dirty}"
 
     def _optional(self, lead: str, field: str) -> str:
         return self[field] and lead + self[field]

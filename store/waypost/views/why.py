@@ -9,7 +9,7 @@ from waypost import limits
 from waypost.db import anchors, conditions, paths, queries, rows
 from waypost.db.call import Call, reading
 from waypost.db.prepared import prepared
-from waypost.db.tables import DecisionRow, InvariantRow, MemoryRow, VerificationRow
+from waypost.db.tables import DecisionRow, InvariantRow, MemoryRow
 from waypost.errors import BadInput
 from waypost.knowledge import decisions, standing
 from waypost.records import Commit, Page
@@ -19,7 +19,7 @@ from waypost.system.blame import Change
 from waypost.util.text import counted, encodable, line_numbers, one_line
 from waypost.util.times import to_datetime
 from waypost.views import kinds
-from waypost.work import lookup, ownership, task_records
+from waypost.work import checks, lookup, ownership
 from waypost.work.authorship import SUREST_FIRST, Author, Authors
 
 _TABLES = {table.kind: table for table in (DecisionRow, InvariantRow, MemoryRow)}
@@ -229,7 +229,7 @@ def _origin(call: Call, found: list[tuple[Author, Change]], limit: int) -> Origi
     task = lookup.task(call, author.task)
     decided, older = queries.last_of(call.store, _made_on(task.id), limit)
     records = decisions.records(call, decided)
-    run: VerificationRow | None = call.store.first(queries.last_run(task.id))
+    runs = checks.on(call, task.id)
     approval, was_closed, is_closed, reopened = None, False, False, False
     for event, state in ownership.states_of(call, task.id):
         is_closed = state.get("status") == "closed"
@@ -246,7 +246,8 @@ def _origin(call: Call, found: list[tuple[Author, Change]], limit: int) -> Origi
         lines=tuple(sorted(number for one in changes for number, _ in one.lines)),
         decisions=Page(tuple(records), len(records) + older),
         successors=tuple(decisions.records(call, _successors(call, [one.id for one in records]))),
-        verification=task_records.verification_record(run) if run else None,
+        verification=runs.verifications[0] if runs.verifications else None,
+        checks=runs.checks,
         approved_by=approval.actor if approval else None,
         approved_at=to_datetime(approval.at) if approval else None,
         reopened=reopened and not is_closed,

@@ -144,8 +144,10 @@ def verifications_on(call: Call, task: str) -> tuple[Verification, ...]:
 
 
 def verification_record(row: VerificationRow) -> Verification:
-    """The row as a record."""
-    return rows.as_record(Verification, row, passed=row.exit_code == 0)
+    """The row as a record, not yet compared with the work: `checks.judged` does that."""
+    return rows.as_record(
+        Verification, row, passed=row.exit_code == 0, freshness="unknown", commits_since=None, summary=""
+    )
 
 
 @prepared
