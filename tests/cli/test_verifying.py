@@ -40,7 +40,7 @@ def test_a_run_records_its_code_tail_and_commit(cli, repo):
     assert TOKEN not in ran.out + ran.err
 
 
-def test_review_and_briefing_show_the_last_run_and_earlier_failures(cli):
+def test_review_and_briefing_show_each_checks_last_run_with_failures_first(cli):
     task = cli.new("Task")
     cli("--as", "amber", "claim", task)
     for command in ("true", "false", "pwd"):
@@ -49,8 +49,8 @@ def test_review_and_briefing_show_the_last_run_and_earlier_failures(cli):
     cli("--as", "amber", "submit", task, "--done", "Done")
     for text in (briefing, cli.text("review", task)):
         assert "Passed: pwd" in text
-        assert "Failed (exit 1): false" in text.partition("Passed: pwd")[2]
-        assert "Passed: true" not in text
+        assert "Failed (exit 1): false" in text.partition("Passed: pwd")[0]
+        assert "Passed: true" in text
 
 
 def test_output_streams_and_an_interrupted_run_is_recorded(cli):

@@ -32,7 +32,13 @@ async def test_the_detail_and_the_review_show_the_evidence(person, agent, add, c
         amber.run(acceptance.report, task, command, exit_code=2, output=output)
     evidence = (
         *("Roles spec  spec · inherited", "Acceptance  1 of 2", "✓ Rows match", "○ It can be undone"),
-        *("✗ exit 2 make new", "reported by amber", "[b]3 rows differ", "Failed before", "no such table"),
+        *(
+            "✗ exit 2 make new",
+            "reported by amber",
+            "[b]3 rows differ",
+            "Last run of each check",
+            "no such table",
+        ),
     )
     async with running(person, (140, 50)) as ui:
         await ui.press("2")

@@ -177,7 +177,13 @@ def test_it_says_what_still_stands(repo, person, work):
     person.run(reviews.approve, task)
     git(repo, "merge", "amber")
     text = said(person, f"{CART}:9-10")
-    for words in ("Wrote line 10", "Redis: one more", "(stands)", "Passed: pytest", "Approved: by dev"):
+    for words in (
+        "Wrote line 10",
+        "Redis: one more",
+        "(stands)",
+        "only reported · pytest",
+        "Approved: by dev",
+    ):
         assert words in text
     assert "“Open the shop”, which wrote line 9." in text
     second = person.run(knowledge.decide, "Use SQLite", why="Small", supersedes=first.id)
