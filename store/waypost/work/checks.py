@@ -143,6 +143,8 @@ def _compared(call: Call, run: Verification, work: Place) -> tuple[Freshness, st
     gap = contents.distance(call.worktree, run.commit, work.commit)
     if gap.digest and gap.digest == _digest_of(call, run) if run.dirty else gap.is_same_tree:
         return "current", "", 0
+    if not gap.ahead:
+        return "unknown", "it ran on later commits than the work's", None
     if gap.behind:
         when, since = "on a commit that the work does not have", None
     else:
