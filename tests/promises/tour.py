@@ -153,6 +153,7 @@ def _supervise(run, repo, step):
     run(f"review {step} --since-review")
     run("inbox")
     run(f"approve {step}")
+    run(f"merge {step}")
     run("why src/auth.py")
     run("why src/auth.py:1")
     commit(repo, {"src/auth.py": "policies and scopes\n"}, "Add scopes")

@@ -35,7 +35,9 @@ SECTIONS: dict[str, dict[str, str]] = {
         **dict.fromkeys(("stale", "confirm"), "verifying"),
     },
     "Supervise": {
-        **dict.fromkeys(("inbox", "review", "approve", "reject", "agents", "undo"), "supervising"),
+        **dict.fromkeys(("inbox", "review", "approve", "reject"), "supervising"),
+        "merge": "merging",
+        **dict.fromkeys(("agents", "undo"), "supervising"),
         **dict.fromkeys(("ask", "answer", "tell"), "talking"),
     },
     "Share": {

@@ -130,7 +130,7 @@ def doctor(door: Door, fix: bool) -> int:
     folder = backups.store_folder(os.getcwd())
     with logged_progress() as show:
         repairs = [repair(folder, lambda count: show("Rebuilt", count, 0))] if fix else []
-    checks = [*repairs, *examine(folder), *surroundings(folder, os.getcwd()), *_hosts()]
+    checks = [*repairs, *examine(folder), *_merges(door), *surroundings(folder, os.getcwd()), *_hosts()]
     works = all(one.state != "broken" for one in checks)
     door.say(
         {"path": folder, "ok": works, "findings": checks},
@@ -154,6 +154,16 @@ def _listing(found: list[backups.Backup]) -> str:
 
 def _row(one: backups.Backup) -> str:
     return f"{os.path.basename(one.path)}  {one.made_at.astimezone():%F %R}  {one.bytes // 1000:,} kB"
+
+
+def _merges(door: Door) -> list[Check]:
+    from waypost.operations import merges
+
+    try:
+        said = door.run(merges.recover) if merges.is_unfinished(os.getcwd()) else None
+    except WaypostError as error:
+        return [Check(subject="merge", state="broken", message=error.message)]
+    return [Check(subject="merge", state="ok", message=said)] if said else []
 
 
 def _hosts() -> list[Check]:

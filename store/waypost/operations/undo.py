@@ -16,7 +16,7 @@ from waypost.util.frozen import Frozen
 from waypost.views import history
 from waypost.work import agents, comments, cycles, redactions, task_records
 
-_FOR_GOOD = {"redact": "A redaction is for good."}
+_FOR_GOOD = {"redact": "A redaction is for good.", "land": "Use `git revert` to take a merge back."}
 
 
 class Undoing(Frozen):

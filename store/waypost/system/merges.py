@@ -56,14 +56,19 @@ def trial(top: str, ours: str, theirs: str) -> Trial:
             f"A merge could not be tried in the temporary folder: {error.strerror}."
         ) from error
     except git.GitFailed:
-        _require_new_git(top)
+        require_new_git(top)
         raise
     tree, _, rest = printed.partition("\0")
     if not git.is_commit_id(tree):
         raise git.GitFailed("Git failed to try the merge. Run `git fsck` to check the repository.")
+    return Trial(tree, conflicting(rest))
+
+
+def conflicting(rest: str) -> list[str]:
+    """What conflicts, from all that `git merge-tree --name-only -z` prints after the tree."""
     files = [*dict.fromkeys(filter(None, f"\0{rest}".partition("\0\0")[0].split("\0")))]
     # A folder that was renamed in two ways conflicts in no one file.
-    return Trial(tree, files or ["a renamed folder"] * bool(rest))
+    return files or ["a renamed folder"] * bool(rest)
 
 
 def _borrow(common: str, scratch: str, *, is_sha256: bool) -> None:
@@ -83,7 +88,8 @@ def _borrow(common: str, scratch: str, *, is_sha256: bool) -> None:
             shutil.copyfile(os.path.join(common, name), os.path.join(scratch, name))
 
 
-def _require_new_git(cwd: str) -> None:
+def require_new_git(cwd: str) -> None:
+    """Refuse a git that cannot merge without a working tree."""
     found = re.search(r"(\d+)\.(\d+)", git.ask(cwd, "version") or "")
     if found and (int(found[1]), int(found[2])) < _OLDEST_GIT:
         raise GitTooOld(f"Trying a merge needs git 2.38 or later, and this is {found[0]}. Upgrade git.")

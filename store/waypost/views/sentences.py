@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from waypost.db.commit_index import MERGED
 from waypost.db.events import IMPORT, Event
 from waypost.db.merge import DELETED, STATE
 from waypost.util.text import one_line
@@ -25,6 +26,7 @@ _PHRASES = {
     ("task", "reopen"): "reopened {it}{because}",
     ("task", "submit"): "put {it} up for review",
     ("task", "approve"): "approved {it}{because}",
+    ("task", "land"): "{landed} {it} into {into} as {new_commit}",
     ("task", "send-back"): "returned {it} to {holder}",
     ("task", "reassign"): "reassigned {it} to {reserved_for}",
     ("task", "seen"): "cleared the lapse{of_it}",
@@ -124,7 +126,7 @@ def _phrase(event: Event, seen_from: str | None, quoted: int) -> str:
 class _Words(dict[str, str]):
     def __init__(self, event: Event, seen_from: str | None, quoted: int) -> None:
         self._quoted = quoted
-        state = event.fields.get(STATE)
+        state = event.fields.get(STATE, event.fields.get(MERGED))
         self._fields = {**event.fields, **(state if isinstance(state, dict) else {})}
         named = one_line(event.task) if event.task and event.task != seen_from else ""
         until = self._fields.get("until")
@@ -147,6 +149,8 @@ class _Words(dict[str, str]):
             else f"change {self['target']}: {self['text']}"
             if self["text"]
             else f"withdraw {self['target']}",
+            landed="squashed" if self["method"] == "squash" else "merged",
+            new_commit=self["commit"][:8],
             ran="reported" if self["reported"] else "ran",
             result=f"failed with exit code {self['exit_code']}" if self["exit_code"] else self._passed(),
             ticked=one_line(

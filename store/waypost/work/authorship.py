@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from waypost.db import conditions, rows
 from waypost.db.call import Call
-from waypost.db.commit_index import LEFT, MADE, MARK
+from waypost.db.commit_index import LEFT, MADE, MARK, MERGED
 from waypost.db.tables import TaskCommitRow, TaskRow
 from waypost.results import Certainty
 from waypost.system import blame, git
@@ -72,6 +72,8 @@ class Authors:
         return authors
 
     def _recorded(self, change: Change) -> Iterator[Author]:
+        for task in self._tasks(MERGED, [change.id]):
+            yield Author(task, "certain", "merged its approved work")
         own = self._tasks(MADE, [change.id])
         for task in own:
             if not self._was_claimed(task, change.authored):  # a rebase or an amendment of older work
@@ -154,7 +156,7 @@ class Authors:
         named = row.select(row.task).where(row.role == role, rows.among(row.name, wanted), row.at >= since)
         first = named.order_by(conditions.unindexed(row.at)).limit(_MOST_TASKS * (10 if role == LEFT else 1))
         found = self._call.store.scalars(first)
-        for task, made in self._going_on.items() if role != LEFT else ():
+        for task, made in self._going_on.items() if role in (MADE, MARK) else ():
             if not wanted.isdisjoint(made.values() if role == MARK else made):
                 found.append(task)
         return [task for task in dict.fromkeys(found) if self._call.store.get(TaskRow, task)]

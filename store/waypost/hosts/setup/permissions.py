@@ -21,6 +21,7 @@ ALLOWED = (
 WITHHELD = {
     "runs a command": ("verify", "hook", "mcp", "demo"),
     "writes outside the store": ("init", "export", "backup", "setup", "rules"),
+    "moves a branch": ("merge",),
     "pushes": ("sync",),
     "destroys": ("redact", "restore", "undo", "config set", "doctor", "import", "agents"),  # --clear-trail
     "is not an agent's everyday work": (

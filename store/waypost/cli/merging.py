@@ -1,0 +1,88 @@
+"""The command that merges approved work."""
+
+import sys
+from dataclasses import replace
+
+import click
+
+from waypost.cli import options
+from waypost.cli.command import command
+from waypost.cli.door import Door, write
+from waypost.errors import BadInput, WaypostError
+from waypost.operations import merges
+from waypost.render import merges as words
+from waypost.render import replies
+from waypost.render.layout import lines
+from waypost.system import lifetime
+
+
+@command("waypost merge wp-7k2m9qd4xe", "waypost merge wp-7k2m9qd4xe --squash --remove -- make test")
+@options.task_id
+@click.argument("check", metavar="[-- COMMAND...]", nargs=-1, cls=options.Verbatim)
+@click.option("--into", metavar="BRANCH", help="Merge into this branch. Default: the trunk.")
+@click.option(
+    "--squash/--no-squash", default=None, help="Make one plain commit. Default: the setting merge_squash."
+)
+@click.option("--remove", is_flag=True, help="Then remove the work's worktree and branch without asking.")
+def merge(
+    door: Door, task_id: str, check: tuple[str, ...], into: str | None, squash: bool | None, remove: bool
+) -> None:
+    """Merge approved work into the trunk. It is for the person, and never pushes.
+
+    COMMAND is run first, without a shell, on the merged result in a temporary checkout. If it fails,
+    nothing is merged. With --json, its output goes to stderr.
+    """
+    if len(check) > click.get_current_context().meta.get(options.AFTER_DASHES, 0):
+        raise BadInput("Merge one task at a time, and put a check command after --.")
+    stream, is_mid_line = sys.stderr if door.json else sys.stdout, False
+
+    def show(output: bytes) -> None:
+        nonlocal is_mid_line
+        is_mid_line = not output.endswith(b"\n") if output else is_mid_line
+        stream.buffer.write(output)
+        stream.buffer.flush()
+
+    try:
+        with lifetime.interrupted_when_abandoned():
+            done = door.run(merges.merge, task_id, into=into, squash=squash, check=check, show=show)
+    finally:
+        if is_mid_line:
+            show(b"\n")
+    told = lines(
+        done.check and replies.verified(done.check, door.now),
+        words.merged(done.task, done.into, done.commit, method=done.method, is_new=done.state == "merged"),
+    )
+    offer, was_asked = done.cleanup, False
+    if offer and not offer.kept_because:
+        if was_asked := not (remove or door.json) and sys.stdin.isatty() and sys.stdout.isatty():
+            write(told)
+            told, remove = (
+                "",
+                _agrees(f"Remove {words.removable(offer.worktree, offer.branch, offer.ignored)}?"),
+            )
+        if remove:
+            done = replace(done, cleanup=_removed(door, done, offer))
+    door.say(done, lines(told, done.cleanup and _cleanup(done.cleanup, was_asked)))
+
+
+def _agrees(question: str) -> bool:
+    try:
+        return click.confirm(question)
+    except click.Abort:
+        return False
+
+
+def _removed(door: Door, done: merges.Merge, offer: merges.Cleanup) -> merges.Cleanup:
+    try:
+        return door.run(merges.remove_worktree, done.task, into=done.into, shown=offer)
+    except WaypostError as error:  # the merge stands, and must be told
+        return replace(offer, kept_because=f"removing it failed. {error.cause.rstrip('.')}")
+
+
+def _cleanup(left: merges.Cleanup, was_asked: bool) -> str:
+    what = words.removable(left.worktree, left.branch, left.ignored)
+    if left.removed:
+        return f"Removed {what}."
+    if left.kept_because or was_asked:
+        return words.kept(left.worktree, left.kept_because or "you chose")
+    return f"Run this again with --remove to remove {what}."
