@@ -27,6 +27,30 @@ from waypost.util.frozen import Frozen
 
 
 # Tasks
+class Clash(Frozen):
+    """Other work that conflicts with this, so that whichever lands second must be brought up to date."""
+
+    task: str
+    title: str
+    state: str  # in review or approved
+    files: tuple[str, ...]
+
+
+class Landing(Frozen):
+    """How work stands to the `target` branch.
+
+    `nothing` is work with no commits of its own, or done on the target. `unmerged` is work whose merge
+    could not be tried. For that and for `unknown`, the `remarks` say why.
+    """
+
+    state: Literal["clean", "conflicts", "unmerged", "merged", "nothing", "unknown"]
+    target: str | None = None
+    commit: str | None = None
+    conflicts: tuple[str, ...] = ()  # the files that conflict with the target
+    clashes: tuple[Clash, ...] = ()
+    remarks: tuple[str, ...] = ()
+
+
 class Closing(Frozen):
     closed: tuple[Task, ...]
     unblocked: tuple[Task, ...]
@@ -193,6 +217,7 @@ class TaskDetail(DetailWithLists):
     extra: Mapping[str, Any]  # imported fields that Waypost has no place for
     trails: tuple[Trail, ...] = ()  # kept on this machine only, the latest first
     comments: tuple[Comment, ...] = ()  # the open ones first
+    landing: Landing | None = None  # while it is approved and unmerged, as git last said
 
 
 class MemoryDetail(DetailWithLists):
@@ -239,6 +264,7 @@ class InboxItem(Stored):
     holds_work: bool  # nothing moves there until the person acts
     informational: bool  # it can be cleared without a ruling
     finding: Finding | None = None
+    landing: Landing | None = None  # of unmerged work
 
 
 class Verdict(Frozen):
@@ -248,6 +274,7 @@ class Verdict(Frozen):
     kind: str
     outcome: str
     unblocked: tuple[Task, ...] = ()
+    landing: Landing | None = None  # of approved work
 
 
 class Side(Frozen):
@@ -329,30 +356,6 @@ class EarlierWork(Frozen):
     remarks: tuple[str, ...] = ()
 
 
-class Clash(Frozen):
-    """Other work that conflicts with this, so that whichever lands second must be brought up to date."""
-
-    task: str
-    title: str
-    state: str  # in review or approved
-    files: tuple[str, ...]
-
-
-class Landing(Frozen):
-    """How work stands to the `target` branch.
-
-    `nothing` is work with no commits of its own, or done on the target. `unmerged` is work whose merge
-    could not be tried. For that and for `unknown`, the `remarks` say why.
-    """
-
-    state: Literal["clean", "conflicts", "unmerged", "merged", "nothing", "unknown"]
-    target: str | None = None
-    commit: str | None = None
-    conflicts: tuple[str, ...] = ()  # the files that conflict with the target
-    clashes: tuple[Clash, ...] = ()
-    remarks: tuple[str, ...] = ()
-
-
 # "later" is a record made after the work was left. "unknown" is work by a person or on another machine.
 Heard = Literal["yes", "no", "later", "unknown"]
 
@@ -373,6 +376,7 @@ class Changes(Frozen):
     remarks: tuple[str, ...] = ()
     earlier: tuple[EarlierWork, ...] = ()
     governing: tuple[Rule, ...] = ()
+    landing: Landing | None = None
 
 
 class Diff(Frozen):

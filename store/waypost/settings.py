@@ -35,7 +35,9 @@ SETTINGS = {
     "notify": Setting(True, "Ring the terminal when a new Inbox item holds work"),
     "sync_branch": Setting("waypost", "The git branch that carries the journal; the same in every clone"),
     "sync_verify": Setting(True, "Run the project's pre-push hook when a sync pushes"),
-    "trunk_branch": Setting("", "The branch whose commits make records stale; empty to find it"),
+    "trunk_branch": Setting(
+        "", "The branch that work lands on, and whose commits make records stale; empty to find it"
+    ),
     "merge_squash": Setting(False, "Merge approved work as one plain commit, unless told otherwise"),
     "auto_sync_minutes": Setting(0, "Sync this often while the workstation is open; 0 for never", 0, 24 * 60),
     "theme": Setting("", "The workstation's colour theme; empty for the default"),

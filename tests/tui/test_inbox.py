@@ -137,6 +137,7 @@ async def test_a_mixed_inbox_is_emptied_with_keys_that_the_footer_shows(repo):
     steps = {
         "question": ("a answer", "a 1"),
         "review": ("a approve", "a"),
+        "unmerged": ("- clear", "minus"),
         "proposal": ("x turn down", "x enter"),
         "lapsed": ("r release", "r"),
         "handoff": ("a mark read", "a"),

@@ -5,8 +5,10 @@ import shutil
 
 import pytest
 
-from tests.support import commit, git, worktree
-from waypost.operations import claims, handoffs, tasks, verdicts
+from tests.support import commit, git, waypost, worktree
+from waypost.errors import BadInput, Refused
+from waypost.operations import claims, handoffs, queries, reviews, status, tasks, undo, verdicts
+from waypost.system import git as system_git
 from waypost.views.landing import landing
 
 LINES = [f"line {number}\n" for number in range(30)]
@@ -43,9 +45,6 @@ def test_a_review_names_conflicts_with_the_trunk_and_other_work_and_writes_nothi
     second = submit("birch", {"cart.py": edited(l3="birch")})
     apart = submit("cedar", {"cart.py": edited(l20="cedar")})
     person.run(verdicts.approve, second)
-    from waypost.views.landing import refresh
-
-    person.run(refresh)
     commit(repo, {"pay.py": edited(l3="trunk")})
     before = git_files(repo)
     found = person.run(landing, first)
@@ -111,3 +110,107 @@ def test_missing_commits_and_an_old_git_are_said(person, submit, repo, tmp_path,
     found = person.run(landing, task)
     assert found.state == "unmerged"
     assert "needs git 2.38 or later, and this is 2.34" in found.remarks[0]
+
+
+def unmerged(session):
+    return {
+        item.id: item.landing.conflicts for item in session.run(queries.page, "inbox").items if item.landing
+    }
+
+
+def test_a_forges_squash_leaves_the_inbox_with_the_fetch(person, submit, repo, tmp_path, clock):
+    task = submit("amber", {"cart.py": edited(l3="draft")}, {"cart.py": edited(l3="amber")})
+    person.run(verdicts.approve, task)
+    clock.advance(days=60)
+    forge = tmp_path / "forge"
+    git(tmp_path, "clone", repo, forge)
+    git(forge, "merge", "--squash", "origin/amber")
+    git(forge, "commit", "-m", "Work of amber (#7)")
+    for number in range(8):
+        commit(forge, {"cart.py": edited(l3=f"later {number}")})
+    git(repo, "remote", "add", "origin", forge)
+    assert unmerged(person) == {task: ()}
+    git(repo, "fetch")
+    assert unmerged(person) == {}
+
+
+def test_a_rebase_that_settled_a_conflict_counts_as_merged(person, submit, repo, monkeypatch):
+    monkeypatch.setenv("GIT_AUTHOR_DATE", "1700000000 +0000")
+    task = submit("amber", {"cart.py": edited(l3="amber")})
+    person.run(verdicts.approve, task)
+    commit(repo, {"cart.py": edited(l3="trunk")})
+    assert unmerged(person) == {task: ("cart.py",)}
+    (repo / "cart.py").write_text(edited(l3="both"))
+    git(repo, "commit", "-a", "-C", "amber")
+    assert unmerged(person) == {}
+
+
+def test_a_merge_that_is_reset_away_is_unmerged_again(person, submit, repo):
+    task = submit("amber", {"cart.py": "amber\n"})
+    person.run(verdicts.approve, task)
+    git(repo, "merge", "--no-ff", "--no-edit", "amber")
+    assert unmerged(person) == {}
+    with pytest.raises(Refused, match="already in main"):
+        person.run(verdicts.reject, task, reason="No")
+    commit(repo, {"pay.py": "later\n"})
+    assert unmerged(person) == {}
+    git(repo, "reset", "--hard", "HEAD~2")
+    assert unmerged(person) == {task: ()}
+
+
+def test_only_recent_approvals_with_commits_off_the_trunk_are_listed(person, agent, submit, repo, clock):
+    person.run(reviews.approve, submit("old", {"old.py": "old\n"}))  # as 0.1.0 did, asking git nothing
+    clock.advance(days=30)
+    person.run(verdicts.approve, submit("empty"))
+    person.run(status.close, [submit("dropped", {"dropped.py": "no\n"})])
+    here = agent("here")
+    task = here.run(claims.claim, person.run(tasks.create, "On the trunk").id).id
+    commit(repo, {"here.py": "here\n"})
+    here.run(handoffs.submit, task, done="All")
+    person.run(verdicts.approve, task)
+    recent = submit("recent", {"recent.py": "recent\n"})
+    person.run(reviews.approve, recent)
+    assert unmerged(person) == {recent: ()}
+
+
+def test_git_runs_only_when_the_trunk_has_moved(person, submit, repo, monkeypatch):
+    task = submit("amber", {"cart.py": edited(l3="amber")})
+    person.run(verdicts.approve, task)
+    ran, run = [], system_git._run
+    monkeypatch.setattr(system_git, "_run", lambda *given: ran.append(given[1][0]) or run(*given))
+    assert unmerged(person) == {task: ()}
+    commit(repo, {"cart.py": edited(l3="trunk")})
+    assert person.run(queries.page, "inbox", fresh=False).total == 1
+    assert ran == []
+    assert unmerged(person) == {task: ("cart.py",)}
+    ran.clear()
+    assert person.run(landing, task).conflicts == ("cart.py",)
+    assert "merge-tree" not in ran
+
+
+def test_unmerged_work_is_cleared_only_by_name_and_undo_brings_it_back(person, submit):
+    task = submit("amber", {"cart.py": "amber\n"})
+    person.run(verdicts.approve, task)
+    assert person.run(verdicts.clear) == ()
+    person.run(verdicts.clear, [task])
+    assert unmerged(person) == {}
+    assert "cleared the unmerged work" in person.run(undo.undo).undone[0].summary
+    assert unmerged(person) == {task: ()}
+
+
+def test_an_approved_conflict_goes_back_to_its_author_and_one_undo_returns_it(person, submit, repo):
+    task = submit("amber", {"cart.py": edited(l3="amber")})
+    assert "Merges cleanly into main." in waypost("review", task).stdout
+    assert "stays in the Inbox until it is merged" in waypost("approve", task).stdout
+    with pytest.raises(BadInput, match="reason"):
+        person.run(verdicts.reject, task)
+    commit(repo, {"cart.py": edited(l3="trunk")})
+    assert "Conflicts in cart.py with main." in waypost("inbox").stdout
+    assert waypost("reject", task).returncode == 0
+    claim = person.run(queries.task, task).claim
+    assert (claim.holder, claim.worktree, claim.branch) == ("amber", str(repo.parent / "amber"), "amber")
+    told = waypost("prime", cwd=claim.worktree, env={"WAYPOST_AGENT": "amber"}).stdout
+    assert "It conflicts with main in cart.py." in told
+    assert unmerged(person) == {}
+    person.run(undo.undo)
+    assert unmerged(person) == {task: ("cart.py",)}

@@ -58,6 +58,8 @@ def as_key(own: Callable[[str], str], hint: Hint) -> str | None:
         operation = "close"
     elif "next" in options and operation == "claim":
         return None
+    if operation == "reject" and hint.purpose.startswith("send "):
+        return f"select it and press {own('R')}"
     if operation == "reject":
         return f"select it and press {own('h' if 'to' in options else 'x')}"
     if operation in _ON_A_RECORD:

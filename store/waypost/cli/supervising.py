@@ -94,7 +94,10 @@ def approve(door: Door, ids: tuple[str, ...], reason: str, yes: bool) -> None:
 @click.option("--to", metavar="NAME", help="Give the work to this agent instead.")
 @click.option("--duplicate-of", metavar="ID", help="Merge a decision, invariant or memory into this one.")
 def reject(door: Door, record: str, reason: str, to: str | None, duplicate_of: str | None) -> None:
-    """Send work back, turn a proposal down, or withdraw any other record."""
+    """Send work back, turn a proposal down, or withdraw any other record.
+
+    Work that conflicts with the trunk needs no reason, and can go back even once it is approved.
+    """
     given = door.run(verdicts.reject, record, reason=reason, to=to, duplicate_of=duplicate_of)
     door.say(given, supervising.verdict(given, door.now))
 

@@ -165,10 +165,12 @@ class LandingRow(Table):
     task = TextField(primary_key=True)
     commit = TextField()
     approved_at = IntegerField()
+    author = TextField()
     state = TextField(index=True)  # unmerged, merged, nothing or unknown
     target = TextField()
     tips = TextField()
     conflicts = JsonField()
+    remarks = JsonField()  # why the merge could not be tried
 
     class Meta:
         table_name = "landings"

@@ -112,7 +112,7 @@ def update(
                 raise BadInput("A confirmation keeps no reason. Leave it out.")
             return replies.recorded("Confirmed", *door.run(knowledge.confirm, [id]))
         if verdict == "approve":
-            return supervising.verdict(door.run(verdicts.approve, id, reason=reason), door.now)
+            return supervising.verdict(door.run(verdicts.approve, id, reason=reason), door.now, door.wording)
         given = door.run(verdicts.reject, id, reason=reason, to=to, duplicate_of=duplicate_of)
         return supervising.verdict(given, door.now)
     task = door.run(

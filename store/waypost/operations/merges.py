@@ -120,7 +120,7 @@ def _approved(call: Call, task_id: str) -> _Work:
         row = lookup.require(call, task_id)
         if row.status == "review":
             raise Refused(f"{row.id} is not approved yet.", Hint("approve it", "approve", row.id))
-        if not ownership.is_approved(call, row):
+        if not ownership.approved_submission(call, row):
             state = "was closed without a review" if row.status == "closed" else "is not approved"
             raise Refused(f"{row.id} {state}. Only work that was submitted and approved can be merged.")
         if not row.commit or not git.is_commit_id(row.commit):

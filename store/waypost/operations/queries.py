@@ -40,6 +40,8 @@ def page(
     """A stretch of the list of that name. A `limit` of 0 means all."""
     if fresh and name not in _NEVER_STALE:
         refresh_staleness(call)
+    if fresh and name == "inbox":
+        refresh_unmerged(call, retry=True)
     return listing.page(call, name, filter, limit, offset)
 
 
@@ -118,3 +120,10 @@ def refresh_staleness(call: Call) -> None:
     from waypost.knowledge import staleness
 
     staleness.refresh(call)
+
+
+def refresh_unmerged(call: Call, *, retry: bool = False) -> None:
+    """Bring the Inbox's unmerged work up to date with the trunk."""
+    from waypost.views import landing
+
+    landing.refresh(call, retry=retry)

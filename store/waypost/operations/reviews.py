@@ -12,7 +12,7 @@ from waypost.hints import Hint
 from waypost.operations import handoffs, status
 from waypost.records import Checkpoint, Task
 from waypost.util.text import counted
-from waypost.work import agents, comments, lookup, ownership, task_records
+from waypost.work import agents, comments, cycles, lookup, ownership, task_records, unmerged
 
 
 @writing
@@ -49,16 +49,17 @@ def _warn_of_concerns(call: Call, task: str, known: Collection[results.Concern],
 
 @writing
 def send_back(call: Call, task_id: str, *, reason: str = "") -> Task:
-    """Return submitted or handed-off work to the agent that did it, in the same worktree.
+    """Return submitted, handed-off or unmerged work to the agent that did it, in the same worktree.
 
     The caller's draft comments go with it. Open comments are reason enough.
     """
-    row = _awaiting(call, task_id)
+    row = lookup.require(call, task_id)
+    submitted = returnable(call, row)
     _require_other_eyes(call, row, "send back")
     comments.deliver_drafts(call, row.id)
     reason = limits.text(reason if reason.strip() else _comments_step(call, row), "reason", required=True)
     left = task_records.latest_handover(call, row.id)
-    holder, token = row.handed_off_by or "", random_id(10)
+    holder, token = submitted["handed_off_by"], random_id(10)
     where = _facts(left)
     ownership.set_state(
         call,
@@ -69,9 +70,11 @@ def send_back(call: Call, task_id: str, *, reason: str = "") -> Task:
         holder=holder,
         claim=token,
         since=call.now,
-        machine=row.machine or (call.machine if agents.is_known(call, holder) else None),
+        machine=submitted.get("machine") or (call.machine if agents.is_known(call, holder) else None),
     )
     agents.lease(call, row.id, token, holder)
+    if row.status == "closed":
+        cycles.record_cycles(call, [row.id])
     _mark_seen(call, left)
     handoffs.save(call, "rejection", row, where | {"next": reason, "to": holder})
     return lookup.task(call, row.id)
@@ -121,14 +124,22 @@ def _comments_step(call: Call, row: TaskRow) -> str:
     return f"Deal with {counted(count, 'review comment')}, then submit again." if count else ""
 
 
-def _awaiting(call: Call, task_id: str) -> TaskRow:
-    row = lookup.require(call, task_id)
-    if row.status not in ("review", "open") or not row.handed_off_by:
-        state = f"is with {row.holder}" if row.holder else f"is {lookup.status_in_words(row, call.now)}"
-        raise Refused(
-            f"{row.id} {state}. Only submitted or handed-off work can be sent back; leave a note instead."
-        )
-    return row
+def returnable(call: Call, row: TaskRow) -> dict[str, Any]:
+    """Who left the work and on which machine. Work that cannot be sent back is refused."""
+    if row.status in ("review", "open") and row.handed_off_by:
+        return {"handed_off_by": row.handed_off_by, "machine": row.machine}
+    kept, submitted = unmerged.verdict_on(call, row), ownership.approved_submission(call, row)
+    if kept and kept.state == "unmerged" and submitted.get("handed_off_by"):
+        if call.caller.is_agent and submitted["handed_off_by"] == call.caller.name:
+            raise Refused(f"You cannot send back your own work. {row.id} waits for the person to merge it.")
+        return submitted
+    state = f"is with {row.holder}" if row.holder else f"is {lookup.status_in_words(row, call.now)}"
+    if kept and kept.state == "merged":
+        state = f"is already in {kept.target}"
+    raise Refused(
+        f"{row.id} {state}. "
+        "Only submitted, handed-off or unmerged work can be sent back; leave a note instead."
+    )
 
 
 def _require_other_eyes(call: Call, row: TaskRow, verb: str) -> None:

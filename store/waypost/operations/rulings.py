@@ -44,7 +44,7 @@ def subjects(
         item, row = items.get((record, kind)), None if kind == "conflict" else kinds.find(call, record, kind)
         possible: list[Ruling] = [*_possible(call, row)] if row else []
         if item:
-            if item.informational:
+            if verdicts.can_clear(item):
                 possible.append("clear")
             found.append(Subject(record, kind, item.title, tuple(possible)))
         elif row and not in_inbox and (possible or not isinstance(row, KnowledgeRow)):

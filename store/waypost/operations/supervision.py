@@ -8,18 +8,20 @@ from waypost.errors import BadInput
 from waypost.exchange.sync.ledger import status as sync_status
 from waypost.knowledge import staleness
 from waypost.records import Page
-from waypost.results import ActivityEntry, Review
+from waypost.results import ActivityEntry, Changes, Review
 from waypost.util.times import parse_when
 from waypost.views import activity as journal
+from waypost.views import changes as git_side
 from waypost.views import review as reviews
 from waypost.views.activity import ActivityFilter, last_looked, mark_looked
 from waypost.views.activity import count as count_activity
 from waypost.views.activity import entries as activity_entries
-from waypost.views.changes import changes, diff
+from waypost.views.changes import diff
 from waypost.views.comment_places import followed
 from waypost.views.highlights import spans
 from waypost.views.history import changed_since
 from waypost.views.inbox import holding_work
+from waypost.views.landing import is_unmerged, landing
 from waypost.views.listing import held_by_questions as waiting_for_answers
 from waypost.views.listing import roster
 from waypost.views.rework import Rework
@@ -34,12 +36,12 @@ __all__ = [
     "activity_entries",
     "agents",
     "changed_since",
-    "changes",
     "count_activity",
     "diff",
     "holding_work",
     "ids_among",
     "ids_starting",
+    "is_unmerged",
     "last_looked",
     "mark_looked",
     "named",
@@ -58,6 +60,11 @@ def review(call: Call, task_id: str, *, limit: int = 0, fresh: bool = True) -> R
     work = reviews.review(call, task_id, limit)
     runs = checks.on(call, work.record.id)
     return replace(work, comments=followed(call, work.record.id, work.comments), **runs._asdict())
+
+
+def changes(call: Call, task_id: str) -> Changes:
+    """The commits and files of a piece of work, and whether it merges."""
+    return replace(git_side.changes(call, task_id), landing=landing(call, task_id))
 
 
 @reading

@@ -1,6 +1,7 @@
 """Approving, rejecting and clearing. Each takes any record's id, and does what that means for its kind."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from peewee import fn
 
@@ -29,7 +30,7 @@ from waypost.records import Decision, Proposal, Question, Stored
 from waypost.results import Concern, Verdict
 from waypost.util.text import one_line
 from waypost.util.times import to_milliseconds
-from waypost.views import kinds, listing
+from waypost.views import kinds, landing, listing
 from waypost.work import lookup, task_records
 
 
@@ -43,7 +44,6 @@ def concerns(call: Call, records: Sequence[str], *, kind: str | None = None) -> 
     return tuple(one for task in work for one in about(call, task))
 
 
-@writing_with_checkout
 def approve(
     call: Call, record: str, *, reason: str = "", kind: str | None = None, known: Collection[Concern] = ()
 ) -> Verdict:
@@ -51,6 +51,24 @@ def approve(
 
     Work's `concerns` are given as warnings, but for those that are `known`.
     """
+    return _with_landings(call, [_approve(call, record, reason, kind, known)])[0]
+
+
+def _with_landings(call: Call, given: Sequence[Verdict]) -> tuple[Verdict, ...]:
+    """Add how approved work stands to the trunk. Git cannot be asked inside a caller's transaction."""
+    if call.store.is_writing or not any(one.kind == "task" for one in given):
+        return tuple(given)
+    landing.refresh(call)
+    return tuple(
+        replace(one, landing=landing.landing(call, one.record.id, with_others=False))
+        if one.kind == "task"
+        else one
+        for one in given
+    )
+
+
+@writing_with_checkout
+def _approve(call: Call, record: str, reason: str, kind: str | None, known: Collection[Concern]) -> Verdict:
     row = _subject(call, record, kind)
     if isinstance(row, TaskRow):
         closing = reviews.approve(call, row.id, reason=reason, known=known)
@@ -75,7 +93,6 @@ def approve(
     return _verdict(call, row, "approved")
 
 
-@writing
 def reject(
     call: Call,
     record: str,
@@ -85,7 +102,35 @@ def reject(
     duplicate_of: str | None = None,
     kind: str | None = None,
 ) -> Verdict:
-    """Send work back or `to` another agent, turn a proposal down, or withdraw any other record."""
+    """Send work back or `to` another agent, turn a proposal down, or withdraw any other record.
+
+    Work that conflicts with the trunk needs no reason.
+    """
+    if to is None and duplicate_of is None and not call.store.is_writing:
+        with call.store.reading():
+            task = _work_in(_subject(call, record, kind))
+        if task:
+            landing.refresh(call)
+            reason = reason if reason.strip() else _conflict(call, task)
+    return _reject(call, record, reason, to, duplicate_of, kind)
+
+
+def draft_rejection(call: Call, record: str, *, kind: str | None = None) -> tuple[str, str]:
+    """The agent that work would go back to, and the reason to offer, which is empty unless it conflicts."""
+    with call.store.reading():
+        row = lookup.require(call, _work_in(_subject(call, record, kind)) or record)
+        author = reviews.returnable(call, row)["handed_off_by"]
+    return author, _conflict(call, row.id)
+
+
+def _conflict(call: Call, task: str) -> str:
+    return landing.conflict_reason(landing.landing(call, task, with_others=False))
+
+
+@writing
+def _reject(
+    call: Call, record: str, reason: str, to: str | None, duplicate_of: str | None, kind: str | None
+) -> Verdict:
     if duplicate_of is not None:
         if to is not None:
             raise BadInput("A duplicate is merged, and goes to no agent. Leave the agent out.")
@@ -154,12 +199,13 @@ def decide_by_answer(call: Call, question_id: str) -> Decision | Proposal:
     )
 
 
-@writing_with_checkout
 def approve_all(
     call: Call, records: Sequence[str], *, reason: str = "", known: Collection[Concern] = ()
 ) -> tuple[Verdict, ...]:
     """Approve several records: all of them or none."""
-    return tuple(approve(call, record, reason=reason, known=known) for record in dict.fromkeys(records))
+    with call.writing(with_checkout=True):
+        given = [approve(call, record, reason=reason, known=known) for record in dict.fromkeys(records)]
+    return _with_landings(call, given)
 
 
 def _subject(call: Call, record: str, kind: str | None) -> RecordRow:
@@ -242,12 +288,15 @@ def _verdict(call: Call, row: RecordRow, outcome: str) -> Verdict:
 
 @writing
 def clear(call: Call, records: Sequence[str] | None = None) -> tuple[results.InboxItem, ...]:
-    """Clear these Inbox items, or every one that only informs, and return them. Clearing is not approving."""
+    """Clear these Inbox items, or every one that only informs, and return them. Clearing is not approving.
+
+    Unmerged work is cleared only by name.
+    """
     if call.caller.is_agent:
         raise Refused("The Inbox is the person's, and only they can clear it.")
-    items = {item.id: item for item in listing.page(call, "inbox").items if item.informational}
+    items = {item.id: item for item in listing.page(call, "inbox").items if can_clear(item)}
     chosen = (
-        list(items.values())
+        [item for item in items.values() if item.informational]
         if records is None
         else [_named(call, items, record) for record in dict.fromkeys(records)]
     )
@@ -255,11 +304,18 @@ def clear(call: Call, records: Sequence[str] | None = None) -> tuple[results.Inb
         claim = lookup.task(call, item.id).claim if item.kind == "lapsed" else None
         if item.kind == "redaction":
             redaction.dismiss(call.store, item.record_kind, item.id)
+        elif item.kind == "unmerged":
+            call.emit(TaskRow, item.id, "seen", {"seen_unmerged": lookup.require(call, item.id).since})
         elif claim and claim.expires_at:
             call.emit(TaskRow, item.id, "seen", {"seen_lapse": to_milliseconds(claim.expires_at)})
         else:
             call.emit(RECORD_TABLES[item.record_kind], item.id, "seen", {"seen": True})
     return tuple(chosen)
+
+
+def can_clear(item: results.InboxItem) -> bool:
+    """Whether the item can leave the Inbox without a ruling."""
+    return item.informational or item.kind == "unmerged"
 
 
 def _named(call: Call, items: dict[str, results.InboxItem], record: str) -> results.InboxItem:

@@ -12,7 +12,7 @@ from datetime import datetime
 from waypost import records
 from waypost.hints import Hint, Wording, as_command
 from waypost.records import Checkpoint, Claim, Decision, Document, Knowledge, Link, Task
-from waypost.render import comments, fitting, knowledge, rounds, spans, tasks, trails
+from waypost.render import comments, fitting, knowledge, landing, rounds, spans, tasks, trails
 from waypost.render.layout import joined, sheet_text
 from waypost.render.paint import faint
 from waypost.render.spans import Line, Section, Sheet, Span, Spans, byline, dotted, fact, prose, said, toned
@@ -98,6 +98,7 @@ def review_sheet(
     rest = fitting.everything(task.id, "review")
     sections = (
         Section("checkpoint", "", tasks.checkpoint_lines(point, with_git=False) if point else ()),
+        landing.section(changed.landing if changed else None),
         rounds.asked(work, now),
         comments.section(work.comments, now),
         *_attempts(work.attempts, now),
@@ -202,6 +203,7 @@ def _task(shown: TaskDetail, now: datetime, limit: int) -> Iterator[Section]:
     """What is needed to resume the task comes first."""
     task, point, children = shown.record, shown.checkpoint, shown.children
     yield Section("state", "", _state(shown, now))
+    yield landing.section(shown.landing, is_approved=True)
     yield _questions(shown.questions, now)
     if point:
         signed = byline(point.author, point.created_at, now)

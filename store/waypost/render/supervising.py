@@ -4,7 +4,7 @@ from datetime import datetime
 
 from waypost.hints import Wording, as_command
 from waypost.records import Proposal, Task
-from waypost.render import knowledge, replies, tasks, trails
+from waypost.render import knowledge, landing, replies, tasks, trails
 from waypost.render.layout import diff_text, hanging, indented, joined, line_text, lines, row, sheet_text
 from waypost.render.paint import accent, faint, painted, warning
 from waypost.render.spans import tone
@@ -37,18 +37,22 @@ def inbox_item(item: InboxItem, now: datetime) -> str:
     kind = f"{item.kind:9}"
     kind = warning(kind) if item.holds_work else kind
     line = row(accent(item.id), kind, item.title, faint(f"({facts})"))
+    if item.landing and item.landing.conflicts:
+        return lines(line, indented(painted(landing.conflicts(item.landing))))
     if item.finding is None:
         return line
     other = "\n".join(map(line_text, knowledge.finding_lines(item.finding)))
     return lines(line, indented(joined(faint(knowledge.finding_heading(item.finding)), other, by=": ")))
 
 
-def verdict(one: Verdict, now: datetime) -> str:
+def verdict(one: Verdict, now: datetime, wording: Wording = as_command) -> str:
     if isinstance(one.record, Proposal) and one.outcome == "proposed":
         return replies.proposed(one.record)
     if isinstance(one.record, Task):
         return lines(
-            replies.changed(one.outcome.capitalize(), one.record, now), replies.freed(one.unblocked, now)
+            replies.changed(one.outcome.capitalize(), one.record, now),
+            landing.next_step(one, wording),
+            replies.freed(one.unblocked, now),
         )
     if one.outcome == "merged":
         return f"Merged it into the {one.kind} {accent(one.record.id)}."

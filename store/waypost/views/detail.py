@@ -9,7 +9,7 @@ from waypost.results import Detail, Related, TaskDetail
 from waypost.util.text import one_line
 from waypost.views import kinds, last_words
 from waypost.views.history import history
-from waypost.work import checks, comments, frontier, lookup, task_records, trails
+from waypost.work import checks, comments, frontier, lookup, task_records, trails, unmerged
 
 _HISTORY = 30
 _CHILDREN = 100
@@ -88,6 +88,7 @@ def _task(call: Call, row: TaskRow, limit: int, most_children: int) -> Detail:
         comments=remarks,
         decisions=tuple(decisions.records(call, chosen)),
         extra=row.extra,
+        landing=unmerged.of(call, row),
         trails=last_words.added_to(call, trails.on(call, row.id)),
         left_out=rows.left_out(
             done_before=limit and len(done) - limit,

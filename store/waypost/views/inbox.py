@@ -101,6 +101,7 @@ def _item(rule: kinds.InboxRule, notice: kinds.Notice) -> InboxItem:
         waiting=int(notice.holds_up),
         holds_work=notice.holds_work,
         informational=rule.informational,
+        landing=notice.landing,
     )
 
 

@@ -13,7 +13,7 @@ from waypost.db.record_row import Column, RecordRow
 from waypost.db.tables import DecisionRow, InvariantRow, MemoRow, MemoryRow, ProposalRow, QuestionRow, TaskRow
 from waypost.hints import Hint
 from waypost.records import PERSON_NAME, Stored
-from waypost.results import Detail
+from waypost.results import Detail, Landing
 from waypost.util.times import to_datetime, to_milliseconds
 from waypost.work import frontier, lookup
 
@@ -42,6 +42,7 @@ class Notice(NamedTuple):
     raised: tuple[str, datetime] | None = None  # by whom and when, if not by its author when it was made
     holds_up: bool = False  # the tasks that wait on its task count towards its rank
     holds_work: bool = False
+    landing: Landing | None = None
 
 
 class InboxRule(NamedTuple):
@@ -83,6 +84,13 @@ def _submissions(call: Call) -> Iterator[Notice]:
     for row in call.store.rows(_in_review()):
         raised = (row.handed_off_by or row.author, to_datetime(row.since or row.updated_at))
         yield Notice(row, raised=raised, holds_up=True, holds_work=True)
+
+
+def _unmerged(call: Call) -> Iterator[Notice]:
+    from waypost.work import unmerged
+
+    for row, kept in unmerged.listed(call):
+        yield Notice(row, raised=(kept.author, to_datetime(row.since)), landing=unmerged.as_landing(kept))
 
 
 def _lapses(call: Call) -> Iterator[Notice]:
@@ -149,6 +157,7 @@ _TASK = Kind(
     },
     inbox=(
         InboxRule("review", 2, _submissions, informational=False),
+        InboxRule("unmerged", 2, _unmerged, informational=False),
         InboxRule("lapsed", 4, _lapses),
         InboxRule("redaction", 0, _doubtful_edits),
     ),

@@ -21,16 +21,16 @@ from waypost.hints import Hint
 from waypost.knowledge.history import PATIENCE_SECONDS
 from waypost.results import Clash, Landing, Review
 from waypost.system import git, merges, refs
-from waypost.util.text import counted
+from waypost.util.text import counted, one_line
 from waypost.util.times import DAY
 from waypost.views import review
 from waypost.work import ownership, unmerged
 
 # Older approvals are not taken up, or an upgrade or a new clone would fill the Inbox with them.
 _RECENT = 14 * DAY
-UNMERGED = ("clean", "conflicts", "unmerged")
 _MOST_OTHERS = 30
 _MOST_FILES = 200
+_NAMED_FILES = 20
 _REVIEW_SECONDS = 10
 _REFRESH_SECONDS = 3
 
@@ -63,6 +63,22 @@ def landing(call: Call, task_id: str, *, with_others: bool = True) -> Landing:
             return Landing(state="unknown", target=trunk.name, remarks=(error.cause,))
         is_open = found.state in ("clean", "conflicts")
         return _with_clashes(call, answers, work.record.id, found) if with_others and is_open else found
+
+
+def is_unmerged(found: Landing | None) -> bool:
+    """Whether the work is known to have commits that the trunk lacks."""
+    return found is not None and found.state in ("clean", "conflicts", "unmerged")
+
+
+def conflict_reason(found: Landing) -> str:
+    """What to tell the author of work that conflicts with the trunk. It is empty for any other work."""
+    if not found.conflicts:
+        return ""
+    files = ", ".join(one_line(path, 200) for path in found.conflicts[:_NAMED_FILES])
+    if (more := len(found.conflicts) - _NAMED_FILES) > 0:
+        files += f" and {counted(more, 'more file')}"
+    name = found.target
+    return f"It conflicts with {name} in {files}. Rebase on {name} or merge it in, then submit again."
 
 
 class _Answers:
@@ -215,8 +231,8 @@ def refresh(call: Call, *, retry: bool = False) -> None:
             call.store.mark_changed()
 
 
-def _listing(call: Call) -> list[tuple[str, str, list[str]]]:
-    return [(row.id, kept.target, kept.conflicts) for row, kept in unmerged.listed(call)]
+def _listing(call: Call) -> list[tuple[str, Landing]]:
+    return [(row.id, unmerged.as_landing(kept)) for row, kept in unmerged.listed(call)]
 
 
 def _place(trunk: refs.Trunk) -> str:
@@ -241,7 +257,9 @@ def _due(call: Call, trunk: refs.Trunk, retry: bool) -> list[TaskRow]:
     with call.store.reading():
         found = call.store.tuples(recent).fetchall()
         ids = [task for task, state, _ in found if state is None]
-        ids += [row.id for row, kept in unmerged.listed(call) if kept.tips != place]
+        ids += [
+            row.id for row, kept in unmerged.listed(call) if kept.tips != place or (retry and kept.remarks)
+        ]
     ids += [task for task, state, tips in found if state == "unknown" and (retry or tips != place)]
     if merged := {task: tips for task, state, tips in found if state == "merged" and tips != place}:
         ids += _maybe_taken_out(call, trunk, merged)
@@ -268,18 +286,20 @@ def _maybe_taken_out(call: Call, trunk: refs.Trunk, merged: dict[str, str]) -> l
 
 def _judged(call: Call, answers: _Answers, row: TaskRow) -> dict[str, Any]:
     with call.store.reading():
-        is_approved, kept = ownership.is_approved(call, row), call.store.get(LandingRow, row.id)
+        submitted, kept = ownership.approved_submission(call, row), call.store.get(LandingRow, row.id)
     try:
-        found = _judge(answers, review.review(call, row.id, 1)) if is_approved else Landing(state="nothing")
+        found = _judge(answers, review.review(call, row.id, 1)) if submitted else Landing(state="nothing")
     except git.GitFailed as error:
         call.warn(f"Whether {row.id} is merged is unknown. {error.cause}")
-        found = Landing(state="unknown")
+        found = Landing(state="unknown", remarks=(error.cause,))
     was_listed = kept is not None and (kept.state, kept.commit) == ("unmerged", row.commit)
-    is_listed = found.state in UNMERGED or (found.state == "unknown" and was_listed)
+    is_listed = is_unmerged(found) or (found.state == "unknown" and was_listed)
     state = "unmerged" if is_listed else found.state
     return {
         "commit": row.commit,
         "approved_at": row.since,
+        "author": str(submitted.get("handed_off_by") or row.author),
         "state": state,
         "conflicts": list(found.conflicts),
+        "remarks": list(found.remarks),
     }

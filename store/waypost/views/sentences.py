@@ -29,6 +29,7 @@ _PHRASES = {
     ("task", "land"): "{landed} {it} into {into} as {new_commit}",
     ("task", "send-back"): "returned {it} to {holder}",
     ("task", "reassign"): "reassigned {it} to {reserved_for}",
+    ("task", "seen-unmerged"): "cleared the unmerged work{of_it}",
     ("task", "seen"): "cleared the lapse{of_it}",
     ("checkpoint", "submission"): "submitted {it}: {done}",
     ("checkpoint", "rejection"): "sent {it} back: {next}",
@@ -113,6 +114,8 @@ def _phrase(event: Event, seen_from: str | None, quoted: int) -> str:
     action = "dismiss" if is_dismissal else event.action
     if event.kind == "note" and action == "note" and "path" in event.fields:
         action = "comment"
+    if action == "seen" and "seen_unmerged" in event.fields:
+        action = "seen-unmerged"
     phrase = _PHRASES.get((event.kind, action)) or _ANY_KIND.get(action)
     if phrase is None:
         verb = "imported" if event.actor_kind == IMPORT else f"did {one_line(event.action, 40)} to"

@@ -43,12 +43,15 @@ def states_of(call: Call, task: str) -> list[tuple[Event, dict[str, Any]]]:
     return [(event, state) for event in events if isinstance(state := event.fields.get(STATE), dict)]
 
 
-def is_approved(call: Call, row: TaskRow) -> bool:
-    """Whether the task is closed, and it was an approval that closed it."""
-    return row.status == "closed" and any(
-        event.action == "approve" and state.get("since") == row.since
-        for event, state in states_of(call, row.id)
-    )
+def approved_submission(call: Call, row: TaskRow) -> dict[str, Any]:
+    """The state that the task was submitted in, if an approval closed it. Otherwise it is empty."""
+    submitted: dict[str, Any] = {}
+    for event, state in states_of(call, row.id) if row.status == "closed" else ():
+        if state.get("status") == "review":
+            submitted = state
+        elif (event.action, state.get("since"), state.get("commit")) == ("approve", row.since, row.commit):
+            return submitted
+    return {}
 
 
 def kept(row: TaskRow) -> dict[str, Any]:

@@ -3,6 +3,8 @@
 from waypost.operations import conflicts, knowledge, supervision, verdicts
 from waypost.operations import undo as undoing
 from waypost.records import Checkpoint, Decision, Document, Knowledge, Memo, Proposal, Question, Stored, Task
+from waypost.render import landing
+from waypost.render.layout import joined
 from waypost.results import Conflict
 from waypost.session import Session
 from waypost.util.text import counted
@@ -18,7 +20,8 @@ async def approve(ctx: AppContext, record: Stored, then: Then = None) -> None:
         reply = session.ask(verdicts.approve, record.id, kind=kind_of(record))
         verb = "Marked as read:" if reply.value.outcome == "read" else "Approved"
         freed = ", ".join(named(task.title) for task in reply.value.unblocked)
-        return outcome(f"{verb} {named(headline(record))}." + (freed and f" That frees {freed}."), reply)
+        said = (f"{verb} {named(headline(record))}.", freed and f"That frees {freed}.")
+        return outcome(joined(*said, landing.next_step(reply.value, session.wording), by=" "), reply)
 
     await ctx.do(write, then)
 
@@ -46,14 +49,12 @@ async def send_back(ctx: AppContext, work: Task | Checkpoint, then: Then = None)
         reply = session.ask(verdicts.reject, work.id, reason=answers["reason"], kind=kind_of(work))
         return outcome(f"Sent {named(headline(reply.value.record))} back to {author}.", reply)
 
-    author = work.handed_off_by if isinstance(work, Task) else work.author
-    if author is None:
-        ctx.say(
-            f"Only submitted or handed-off work can be sent back. {ctx.own('m')} leaves a note.", "warning"
-        )
-        return
-    reason = Field("reason", "Reason", hint="What must change", needed=True)
-    await ask(ctx, Form(f"Send back to {author}", [reason], save, headline(work)), then)
+    # It asks git, and the slow thread may be busy with a diff.
+    author, conflict = await ctx.store.detached(
+        lambda session: session.run(verdicts.draft_rejection, work.id, kind=kind_of(work))
+    )
+    reason = Field("reason", "Reason", conflict, hint="What must change", needed=True)
+    await ask(ctx, Form(f"Send back to {author}", [reason], save, headline(work), context=conflict), then)
 
 
 async def reassign(ctx: AppContext, work: Task | Checkpoint, then: Then = None) -> None:

@@ -15,6 +15,7 @@ from waypost.records import (
     Stored,
     Task,
 )
+from waypost.render import landing
 from waypost.render.spans import CLAIM_STATES, STATES, tone, toned
 from waypost.render.tasks import other_machine, priority_of
 from waypost.results import InboxItem
@@ -89,6 +90,13 @@ def _inbox_row(item: InboxItem, now: datetime) -> Row:
     if (found := item.finding) and found.other_text:
         role = "warning"
         title += ((" ≠ " if found.type == "contrary" else " = ", role), *_title(found.other_text, "muted"))
+    if item.landing and item.landing.conflicts:
+        return Row(
+            ((item.kind.ljust(len("invariant ")), "error"),),
+            title,
+            ((one_line(item.author, 20), "muted"),),
+            landing.brief(item.landing),
+        )
     holds = f"holds {item.waiting}" if item.waiting > 1 or item.holds_work else ""
     facts: Spans = ((one_line(item.author, 20), "muted"), (holds, role))
     return Row(

@@ -165,6 +165,8 @@ class Live:
             with suppress(WaypostError):
                 await self._store.read_slowly(lambda session: session.run(queries.refresh_staleness))
             with suppress(WaypostError):
+                await self._store.read_slowly(lambda session: session.run(queries.refresh_unmerged))
+            with suppress(WaypostError):
                 await self._store.read_slowly(lambda session: session.run(tending.survey, thorough=False))
             await asyncio.sleep(COMMITS_SECONDS)
 

@@ -98,6 +98,8 @@ class ReviewScreen(Dialog[None]):
                 self._changed = await store.read_slowly(
                     lambda session: session.run(supervision.changes, task)
                 )
+                if work.record.status == "closed" and supervision.is_unmerged(self._changed.landing):
+                    self.verdicts = {"send back": "send back"}
                 await self.read_summary()
 
     def hints(self) -> list[KeyHint]:
@@ -216,7 +218,10 @@ class ReviewScreen(Dialog[None]):
         await self.app.push_screen(Help(self.ctx, {**sections, "Moving": MOVING}, symbols=False))
 
     async def action_rule(self, verdict: str) -> None:
-        if verdict in self.verdicts:
+        # Closed work may be unmerged. The store knows, while the summary may still be asking git.
+        if verdict in self.verdicts or (
+            verdict == "send back" and getattr(self.work, "status", "") == "closed"
+        ):
             await self._rule(verdict, self.action_cancel)
         else:
             self.ctx.say("This work has not been submitted or handed off, so it takes no verdict.", "warning")

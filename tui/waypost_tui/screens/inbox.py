@@ -23,6 +23,7 @@ _HINTS = {
     "redaction": {**_CLEAR, _EDIT: "edit"},
     "question": {_APPROVE: "answer", _END: "withdraw", _TELL: "tell"},
     "review": {_APPROVE: "approve", "work.diff": "diff", **_RETURN},
+    "unmerged": {"work.send-back": "send back", "work.diff": "diff", "inbox.clear": "clear"},
     "proposal": {_APPROVE: "approve", _END: "turn down", _TELL: "tell"},
     "lapsed": {"task.release": "release", "task.hand-off": "reassign", **_CLEAR, "work.diff": "diff"},
     "handoff": {_APPROVE: "mark read", "work.diff": "diff", **_RETURN, **_CLEAR},
@@ -33,7 +34,7 @@ _HINTS = {
     "contrary": _PAIR,
     "duplicate": _PAIR,
 }
-_REVIEWED = ("review", "handoff")
+_REVIEWED = ("review", "unmerged", "handoff")
 
 
 class InboxScreen(PaneScreen):
