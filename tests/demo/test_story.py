@@ -6,9 +6,9 @@ from datetime import timedelta
 import pytest
 
 from tests.support import git
-from waypost.operations import claims, knowledge, messages, status, tasks, verdicts, why
+from waypost.operations import claims, comments, knowledge, messages, status, tasks, verdicts, why
 from waypost.session import Session
-from waypost.views import changes, detail, inbox, listing, review
+from waypost.views import changes, detail, heeding, inbox, landing, listing, review
 from waypost.work import lookup
 from waypost_tui.demo import opening, processes, steps, story
 from waypost_tui.demo.agent import Agent
@@ -24,7 +24,7 @@ class Stage:
         self.raised = {}
         self.away = dict.fromkeys(self.agents, 0)
         for agent in self.agents:
-            sessions.enter_context(agent.session)
+            sessions.callback(agent.close)
 
     def play(self, seconds):
         """A refusal is not caught here: left alone, the story must never meet one."""
@@ -62,10 +62,13 @@ def test_the_story_plays_to_its_end_and_goes_on(stage):
 
     under_way = stage.person.run(detail.show, stage.task("double-charge").id)
     assert [(one.title, one.type) for one in under_way.documents] == [("Checkout", "spec")]
-    assert [run.passed for run in stage.person.run(detail.show, stage.task("coupons").id).verifications] == [
-        True,
-        False,
-    ]
+    (run,) = stage.person.run(detail.show, stage.task("coupons").id).verifications
+    assert run.passed and run.commit != stage.task("coupons").commit
+    heard = {
+        rule.kind: rule.heard
+        for rule in stage.person.run(heeding.rules, stage.task("coupons").id, ["shop/pricing.py"])
+    }
+    assert heard["decision"] == "yes"
     assert len(stage.listed("plans")) == len(story.EPICS)
     assert [one.headline for one in stage.person.run(review.stale).items] == [
         "Poll the provider for payment status"
@@ -90,7 +93,8 @@ def test_the_story_plays_to_its_end_and_goes_on(stage):
 
     stage.play(seconds=217)
     scripted = [job.key for job in story.JOBS.values() if job.steps or job.type == "epic"]
-    assert [key for key in scripted if stage.task(key).status != "closed"] == []
+    left = {key: task.status for key in scripted if (task := stage.task(key)).status != "closed"}
+    assert left == {"coupons": "review", "free-delivery": "review", "newsletter": "open"}
     assert not stage.task("reserve").branch.startswith("birch/")
     (picked_up,) = stage.person.run(detail.show, stage.task("reserve").id).notes
     assert "codex-birch was editing `shop/stock.py`, and that `pytest tests/test_stock.py`" in picked_up.text
@@ -108,7 +112,7 @@ def test_the_story_plays_to_its_end_and_goes_on(stage):
 
 def test_the_persons_word_reaches_the_agents(stage):
     person, coupons = stage.person, stage.task("coupons").id
-    assert "+def discount" in person.run(changes.diff, coupons).text
+    assert "+class Coupon" in person.run(changes.diff, coupons).text
     (asked,) = (item for item in stage.listed("inbox") if item.kind == "question")
     person.run(messages.answer, asked.id, "2")
     person.run(verdicts.reject, coupons, reason="It fails on the last day")
@@ -116,14 +120,54 @@ def test_the_persons_word_reaches_the_agents(stage):
     stage.play(seconds=14)
     assert "Ask them to sign in first" in person.run(detail.show, asked.task).notes[-1].text
     assert stage.task("coupons").status == "review"
-    assert "+# From review: It fails on the last day" in person.run(changes.diff, coupons).text
+    assert "+        if today > self.last_day" in person.run(changes.diff, coupons).text
     assert not (stage.project.repo / "shop/coupons.py").exists()
 
     person.run(verdicts.approve, coupons)
     assert stage.task("newsletter").ready
     stage.play(seconds=14)
-    assert "today > coupon" in (stage.project.repo / "shop/coupons.py").read_text()
+    assert not (stage.project.repo / "shop/coupons.py").exists()  # merging it is left to the person
     assert stage.task("guests").status == "closed"
+
+
+@pytest.mark.parametrize("keys", [("coupons", "free-delivery"), ("free-delivery", "coupons")])
+def test_whichever_is_merged_second_settles_the_conflict(stage, keys):
+    first, second = map(stage.task, keys)
+    repo = stage.project.repo
+    stage.person.run(verdicts.approve, first.id)
+    git(repo, "merge", first.branch)
+    git(repo, "worktree", "remove", stage.project.own_worktree(keys[0]))
+    assert stage.person.run(landing.landing, second.id).conflicts == ("shop/pricing.py",)
+
+    stage.person.run(verdicts.reject, second.id, reason="It conflicts")
+    stage.play(seconds=14)
+    assert stage.task(keys[1]).status == "review"
+    assert stage.person.run(landing.landing, second.id).state == "clean"
+    run = stage.person.run(detail.show, second.id).verifications[0]
+    assert run.passed and "Ran 12 tests" in run.output
+
+
+def test_an_agent_fixes_or_answers_each_comment(stage):
+    person, task = stage.person, stage.task("coupons")
+    asked = {
+        "shop/coupons.py:25": "This is a day early",
+        "shop/coupons.py:35": "No floats",
+        "shop/coupons.py:48": "People type small letters",
+        "shop/receipt.py:17": "Name the percentage",
+        "poetry.lock": "Do we need this?",
+    }
+    for place, text in asked.items():
+        person.run(comments.add, task.id, text, place)
+    person.run(verdicts.reject, task.id, reason="See the comments")
+
+    stage.play(seconds=14)
+    answered = person.run(comments.in_diff, task.id)
+    assert [len(one.replies) for one in answered] == [1] * 5
+    assert [one.path for one in answered if one.status == "open"] == ["poetry.lock"]
+    assert "+        # From review: Name the percentage" in person.run(changes.diff, task.id).text
+    run = person.run(detail.show, task.id).verifications[0]
+    assert run.passed and "Ran 13 tests" in run.output
+    assert stage.task("coupons").status == "review"
 
 
 def test_agents_give_way_to_the_person(stage):

@@ -3,11 +3,12 @@
 import time
 from datetime import timedelta
 from itertools import chain, cycle, islice
+from pathlib import Path
 
 from waypost.operations import claims, hooks, queries
 from waypost.records import Task
 from waypost.session import Clock, Session
-from waypost_tui.demo import routine, steps, story
+from waypost_tui.demo import reviewing, routine, steps, story
 from waypost_tui.demo.project import Project, git, nickname
 from waypost_tui.demo.steps import Job, Scene
 
@@ -27,22 +28,33 @@ class Agent:
     ) -> None:
         self.project = project
         self.name = name
-        self.session = Session.open(project.worktree(name), name, clock)
-        # It hears its news and ends its turns, which is what a host's hooks do for a real agent.
-        self.session.caller = self.session.caller._replace(hooked=True)
+        self._clock = clock
+        self._worktree = project.worktree(name)
+        self.session = self._open()
         self._patience = patience
         self._started = self.session.now()
         self._last_task: str | None = None
         self._checked_out: str | None = None
         self._moves = story.AGENTS.index(name)  # so that they do not all wait at once
 
+    def _open(self) -> Session:
+        session = Session.open(self._worktree, self.name, self._clock)
+        # It hears its news and ends its turns, which is what a host's hooks do for a real agent.
+        session.caller = session.caller._replace(hooked=True)
+        return session
+
+    def close(self) -> None:
+        self.session.close()
+
     def move(self) -> None:
         """Hear the news and work. Now and then the turn ends, and it waits until its next move."""
+        if not self._worktree.exists():  # the person removed it after a merge
+            self._enter(self.project.worktree(self.name))
         self.session.heard(self.session.news().receipt)
         # What waited before the demo opened gets the full time too.
         if (overdue := self.session.now() - self._patience) > self._started:
-            steps.stop_waiting(self.session, overdue)
-        steps.merge_approved(self.project, self.session)
+            reviewing.stop_waiting(self.project, self.session, overdue)
+        reviewing.merge_approved(self.project, self.session, overdue)
         if steps.has_asked_since(self.session, self.session.now() - _WAIT_FOR_ANSWER):
             self.session.run(hooks.wait)
             return
@@ -83,8 +95,10 @@ class Agent:
         # The person's own tasks have no script, and those that they reopen have used theirs up.
         written = self._job(task).steps
         last = written[-1] if written else None
-        script = chain(written, cycle(last.rework if isinstance(last, steps.Submit) else routine.UNSCRIPTED))
-        next(islice(script, place, None))(Scene(self.project, self.session, task))
+        script = chain(
+            written, cycle(last.rework if isinstance(last, reviewing.Submit) else routine.UNSCRIPTED)
+        )
+        next(islice(script, place, None))(Scene(self.project, self.session, task, self._worktree))
 
     def _job(self, task: str) -> Job:
         with self.project.alone():
@@ -98,8 +112,18 @@ class Agent:
 
     def _check_out(self, task: str) -> None:
         start = self.project.read(f"branch-{task}") or "main"
-        git(self.project.worktree(self.name), "checkout", "--force", "-B", self._branch(task), start)
+        job = self._job(task)
+        self._enter(
+            self.project.own_worktree(job.key) if job.for_the_person else self.project.worktree(self.name)
+        )
+        git(self._worktree, "checkout", "--force", "-B", self._branch(task), start)
         self._checked_out = task
+
+    def _enter(self, worktree: Path) -> None:
+        if worktree != self._worktree:
+            self.close()
+            self._worktree, self._checked_out = worktree, None
+            self.session = self._open()
 
     def _just_lapsed(self, task: Task) -> bool:
         ended = task.claim.expires_at if task.claim else None

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 from waypost.operations import claims, documents, knowledge, queries, reviews, settings
 from waypost.session import Session
-from waypost_tui.demo import past, steps, story
+from waypost_tui.demo import past, reviewing, shop_code, steps, story
 from waypost_tui.demo.agent import Agent
 from waypost_tui.demo.project import Project
 
@@ -21,12 +21,12 @@ def build(project: Project) -> None:
     def clock() -> float:
         return moment
 
-    project.create(past.FILES, story.AGENTS, moment)
+    project.create(shop_code.FILES, story.AGENTS, moment)
     with ExitStack() as sessions:
         person = sessions.enter_context(Session.create(project.repo, clock=clock))
         agents = {name: Agent(project, name, clock) for name in story.AGENTS}
         for agent in agents.values():
-            sessions.enter_context(agent.session)
+            sessions.callback(agent.close)
         rules = [
             person.run(knowledge.add_invariant, text, paths=paths).id
             for text, paths in past.INVARIANTS.items()
@@ -47,7 +47,7 @@ def build(project: Project) -> None:
                 agents[name].advance(ids[job.key])
             if person.run(queries.task, ids[job.key]).status == "review":
                 person.run(reviews.approve, ids[job.key])
-                steps.merge_approved(project, person)
+                reviewing.merge_approved(project, person, person.now())
 
         person.run(knowledge.confirm, rules)  # which leaves one decision stale
 

@@ -1,8 +1,8 @@
 """Lists what happened in the shop before the demo opens, and what already waits in the Inbox."""
 
+from waypost_tui.demo.reviewing import Submit
 from waypost_tui.demo.steps import (
     Job,
-    Submit,
     ask,
     checkpoint,
     close,
@@ -11,19 +11,11 @@ from waypost_tui.demo.steps import (
     hand_off,
     note,
     remember,
-    reword,
     tell,
     together,
     verify,
 )
-
-FILES = {
-    "README.md": "# shop\n\nA small online shop for coffee beans.\n",
-    "shop/cart.py": '"""The basket and its totals."""\n',
-    "shop/payments.py": '"""Charging and refunding through the payment provider."""\n',
-    "shop/search.py": '"""Finding products."""\n',
-    "shop/stock.py": '"""What is on the shelves."""\n',
-}
+from waypost_tui.demo.submissions import COUPONS, FREE_DELIVERY
 
 INVARIANTS = {
     "Money is integer cents, never a float": ["shop/**"],
@@ -81,9 +73,7 @@ FINISHED = (
                 commit("Store carts for 30 days", "shop/cart.py", "KEEP_DAYS = 30"),
                 together(
                     verify("pytest tests/test_cart.py", "6 passed"),
-                    Submit(
-                        "Carts last 30 days and follow the buyer through sign-in.", tests="tests/test_cart.py"
-                    ),
+                    Submit("Carts last 30 days and follow the buyer through sign-in."),
                 ),
             ],
         ),
@@ -109,6 +99,14 @@ FINISHED = (
                     when="marking orders paid; orders stuck as pending",
                 ),
                 remember("sandbox-cards", "In the payment sandbox, any amount ending in 02 is declined."),
+                decide(
+                    "one-price",
+                    "Work out every total in quote()",
+                    "The cart and the charge once differed, because each did its own sums.",
+                    "Adjusting the total at payment: the buyer is charged what they never saw",
+                    paths=["shop/pricing.py"],
+                    when="adding a fee, a discount or a tax",
+                ),
                 commit("Charge cards through the hosted form", "shop/payments.py", "POLL_SECONDS = 20"),
                 close("Sandbox payments go through from cart to receipt."),
             ],
@@ -141,34 +139,6 @@ FINISHED = (
 )
 
 
-_COUPONS = '''"""Coupon codes."""
-
-from dataclasses import dataclass
-from datetime import date
-
-
-@dataclass(frozen=True)
-class Coupon:
-    code: str
-    percent: int
-    last_day: date
-
-
-def discount(cents: int, coupon: Coupon, today: date) -> int:
-    if today >= coupon.last_day:
-        raise ValueError(f"{coupon.code} has expired")
-    return cents * coupon.percent // 100'''
-
-_COUPON_TESTS = """from datetime import date
-
-from shop.coupons import Coupon, discount
-
-SPRING = Coupon("SPRING", 15, last_day=date(2030, 5, 31))
-
-
-def test_a_discount_rounds_down():
-    assert discount(999, SPRING, date(2030, 5, 1)) == 149"""
-
 # Each with its agent, and how many of its steps are played before the demo opens.
 BEGUN = (
     (
@@ -193,43 +163,8 @@ BEGUN = (
             ],
         ),
     ),
-    (
-        "gemini-coral",
-        5,
-        Job(
-            "coupons",
-            "Accept coupon codes",
-            "The spring newsletter promises 15% off with a code.",
-            type="feature",
-            priority=1,
-            labels=["cart"],
-            acceptance=["A code takes its percentage off", "A code still works on its last day"],
-            steps=[
-                decide(
-                    "coupons",
-                    "Allow one coupon for each order",
-                    "The total then does not depend on the order in which codes are typed.",
-                    "Stacking codes: two newsletters would sell below cost",
-                    when="discounts, promotions, vouchers or gift cards",
-                ),
-                # It fails the second criterion, for the person to find.
-                commit("Take a coupon's percentage off", "shop/coupons.py", _COUPONS),
-                together(
-                    verify("pytest tests/test_coupons.py", "FAILED test_rounding: 150 != 149", 1),
-                    commit("Test how discounts round", "tests/test_coupons.py", _COUPON_TESTS),
-                    verify("pytest tests/test_coupons.py", "2 passed"),
-                ),
-                reword("Money", "Money is integer cents, never a float. Discounts round down"),
-                Submit(
-                    "A code takes its percentage off, and an expired one is refused.",
-                    tests="tests/test_coupons.py",
-                    tried="Discounting each line, which lost up to a cent on every one",
-                    unsure="The last day of a coupon has no test",
-                    flaw=("shop/coupons.py", "today >= coupon", "today > coupon"),
-                ),
-            ],
-        ),
-    ),
+    ("claude-amber", len(FREE_DELIVERY.steps), FREE_DELIVERY),
+    ("gemini-coral", len(COUPONS.steps), COUPONS),
     (
         "claude-dune",
         2,

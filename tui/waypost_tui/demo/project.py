@@ -37,14 +37,21 @@ class Project:
     def worktree(self, agent: str) -> Path:
         return self.root / f"shop-{nickname(agent)}"
 
+    def own_worktree(self, key: str) -> Path:
+        """Return a job's own worktree, making it if it is not there."""
+        path = self.root / f"shop-{key}"
+        if not path.exists():
+            git(self.repo, "worktree", "add", "--force", "--detach", str(path))
+        return path
+
     def create(self, files: Mapping[str, str], agents: tuple[str, ...], at: float) -> None:
         self._ledger.mkdir()
         self.repo.mkdir()
         git(self.repo, "init", "--template=")
         git(self.repo, "symbolic-ref", "HEAD", "refs/heads/main")
         append(self.repo / ".git/config", _GIT_CONFIG)
-        # The agents only ever add lines, so keeping both sides settles every merge.
-        append(self.repo / ".git/info/attributes", "* merge=union\n")
+        # Elsewhere the agents only ever add lines, so keeping both sides settles the merge.
+        append(self.repo / ".git/info/attributes", "* merge=union\nshop/pricing.py merge=text\n")
         for path, text in files.items():
             append(self.repo / path, text)
         commit(self.repo, "Open the shop", "dev", at)

@@ -1,9 +1,9 @@
 """Makes up the chores that agents file when little is ready, so that the demo never runs dry."""
 
+from waypost_tui.demo.reviewing import Submit
 from waypost_tui.demo.steps import (
     Job,
     Step,
-    Submit,
     ask,
     checkpoint,
     close,
@@ -82,7 +82,7 @@ def job(number: int) -> Job:
         interruption = [tell("all", f"I am changing the {page} page. Leave its template to me for now.")]
     module = page.replace(" ", "_").replace("-", "_")
     ending = (
-        Submit(f"{done}, and made the change. The suite passes.", tests=f"tests/test_{module}.py")
+        Submit(f"{done}, and made the change. The suite passes.")
         if number % 4 == 1
         else close("Merged, and the suite passes.")
     )

@@ -1,12 +1,13 @@
 """Defines the story's steps. A step is one thing that an agent does while it holds a task."""
 
+import shutil
+import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import NamedTuple
 
-from waypost.errors import NotFound
 from waypost.operations import (
     documents,
     evidence,
@@ -15,11 +16,11 @@ from waypost.operations import (
     knowledge,
     messages,
     queries,
-    reviews,
+    recalling,
+    running,
     status,
     supervision,
     tasks,
-    verdicts,
 )
 from waypost.operations.queries import TaskFilter
 from waypost.records import Task
@@ -36,6 +37,15 @@ class Scene(NamedTuple):
     project: Project
     session: Session
     task: str
+    worktree: Path
+
+
+class Edit(NamedTuple):
+    """Replaces the first `old` in a file. With no `old`, it adds to the end."""
+
+    path: str
+    old: str
+    new: str
 
 
 Step = Callable[[Scene], object]
@@ -62,6 +72,8 @@ class Job:
     found_in: str | None = None
     blocked: str | None = None
     deferred: str | None = None
+    # It has a worktree of its own, and no agent reviews or merges it.
+    for_the_person: bool = False
 
 
 def id_of(project: Project, key: str) -> str | None:
@@ -87,6 +99,8 @@ def file(project: Project, session: Session, job: Job) -> str:
         ).id
         project.write(f"id-{job.key}", task)
         project.write(f"key-{task}", job.key)
+        if job.for_the_person:
+            project.write(f"persons-{task}", True)
     if job.blocked:
         session.run(status.block, task, reason=job.blocked)
     if job.deferred:
@@ -125,11 +139,31 @@ def run(command: str, output: str = "", exit_code: int = 0) -> Step:
 
 
 def edit(path: str, code: str) -> Step:
-    def step(scene: Scene) -> None:
-        folder.append(scene.project.worktree(scene.session.caller.name) / path, code + "\n")
+    return lambda scene: apply(scene, Edit(path, "", code + "\n"))
+
+
+def apply(scene: Scene, *edits: Edit) -> None:
+    for path, old, new in edits:
+        file = scene.worktree / path
+        if old:
+            file.write_text(file.read_text("utf-8").replace(old, new, 1), "utf-8")
+        else:
+            folder.append(file, new)
         _seen("edit", path=path)(scene)
 
+
+def read(path: str) -> Step:
+    """Open a file, and so be told just in time of the records on it."""
+
+    def step(scene: Scene) -> None:
+        _, receipt = scene.session.run(recalling.recall, [path], "", ())
+        scene.session.heard(receipt)
+
     return step
+
+
+def move(old: str, new: str) -> Step:
+    return lambda scene: (scene.worktree / old).rename(scene.worktree / new)
 
 
 def checkpoint(done: str, next: str) -> Step:
@@ -192,7 +226,7 @@ def document(title: str, type: str, text: str) -> Step:
 
 
 def verify(command: str, output: str, exit_code: int = 0) -> Step:
-    """Report a test result. The shop has no tests to run, so it shows as reported."""
+    """Report a test result. The shop lacks these tests, so it shows as reported."""
     return together(
         run(command, output, exit_code),
         lambda scene: scene.session.run(
@@ -201,16 +235,27 @@ def verify(command: str, output: str, exit_code: int = 0) -> Step:
     )
 
 
+def run_tests(scene: Scene) -> None:
+    """Run the tests that the shop does have, so that the person can run them again."""
+    python = "python3" if shutil.which("python3") else sys.executable
+    scene.session.run(running.verify, scene.task, [python, "-m", "unittest"], lambda output: None)
+
+
 def together(*steps: Step) -> Step:
     """Join several steps into one move."""
     return lambda scene: [step(scene) for step in steps]
 
 
 def commit(message: str, path: str, code: str) -> Step:
+    return change(message, Edit(path, "", code + "\n"))
+
+
+def change(message: str, *edits: Edit) -> Step:
+    """Make these edits, and commit everything."""
+
     def step(scene: Scene) -> None:
-        name = scene.session.caller.name
-        edit(path, code)(scene)
-        folder.commit(scene.project.worktree(name), message, name, scene.session.now().timestamp())
+        apply(scene, *edits)
+        folder.commit(scene.worktree, message, scene.session.caller.name, scene.session.now().timestamp())
         run(f'git commit -am "{message}"')(scene)
 
     return step
@@ -232,7 +277,7 @@ def check(*numbers: int) -> Step:
 
 def close(reason: str) -> Step:
     def step(scene: Scene) -> None:
-        project, session, task = scene
+        project, session, task, _ = scene
         # Whatever is left, which includes any criteria that the person has added.
         criteria = session.run(queries.task, task).acceptance
         check(*range(1, len(criteria) + 1))(scene)
@@ -282,84 +327,6 @@ def reword(words: str, text: str) -> Step:
             scene.session.run(knowledge.edit_invariant, rule.id, text)
 
     return step
-
-
-@dataclass(frozen=True)
-class Submit:
-    """Submits the work as a job's last step. Each time that it comes back, `rework` is played."""
-
-    done: str
-    tests: str
-    tried: str = ""
-    unsure: str = ""
-    flaw: tuple[str, str, str] | None = None  # a file, what is wrong in it, and what is right
-
-    def __call__(self, scene: Scene) -> None:
-        _submit(scene, self.done, tried=self.tried, unsure=self.unsure)
-
-    @property
-    def rework(self) -> tuple[Step, Step]:
-        return self._fix, self._submit_again
-
-    def _fix(self, scene: Scene) -> None:
-        found = scene.session.run(queries.show, scene.task, "task")
-        left = found.checkpoint if isinstance(found, TaskDetail) else None
-        wanted = one_line(left.next if left and left.next else "Look at it again", 200)
-        scene.project.write(f"wanted-{scene.task}", wanted)
-        case = f"\n\n# From review: {wanted}\ndef test_review_case(shop):\n    assert shop.checks_pass()"
-        if self.flaw:
-            path, wrong, right = self.flaw
-            source = scene.project.worktree(scene.session.caller.name) / path
-            source.write_text(source.read_text().replace(wrong, right))
-        commit("Address the review", self.tests, case)(scene)
-        scene.session.run(handoffs.checkpoint, scene.task, done=f"Covered: {wanted}", next="Submit it again")
-
-    def _submit_again(self, scene: Scene) -> None:
-        wanted = scene.project.read(f"wanted-{scene.task}")
-        _submit(scene, f"{self.done}\n\nAfter review, added a test for: {wanted}")
-
-
-def _submit(scene: Scene, done: str, *, tried: str = "", unsure: str = "") -> None:
-    project = scene.project
-    say("This is ready for your review.")(scene)
-    scene.session.run(handoffs.submit, scene.task, done=done, tried=tried, unsure=unsure)
-    project.write(f"waited-{scene.task}", True)
-    with project.alone():
-        project.write("unmerged", " ".join(_unmerged(project) | {scene.task}))
-
-
-def _unmerged(project: Project) -> set[str]:
-    return set((project.read("unmerged") or "").split())
-
-
-def merge_approved(project: Project, session: Session) -> None:
-    with project.alone():
-        waiting = _unmerged(project)
-        approved = [task for task in _found(session, waiting) if task.status == "closed"]
-        if approved:
-            project.write("unmerged", " ".join(waiting - {task.id for task in approved}))
-    for task in approved:
-        merge(project, session, task)
-
-
-def _found(session: Session, ids: set[str]) -> list[Task]:
-    """Read these tasks, leaving out any that the person has deleted."""
-    found = []
-    for task in ids:
-        with suppress(NotFound):
-            found.append(session.run(queries.task, task))
-    return found
-
-
-def stop_waiting(session: Session, raised_before: datetime) -> None:
-    """Withdraw an own question, or review another agent's work, that the person has left alone."""
-    for item in session.run(supervision.holding_work):
-        if item.created_at < raised_before:
-            is_own = item.author == session.caller.name
-            if item.kind == "question" and is_own:
-                session.run(verdicts.reject, item.id, reason="No answer came; taking the first option.")
-            elif item.kind == "review" and not is_own:
-                session.run(reviews.approve, item.id, reason="Reviewed by another simulated agent.")
 
 
 def has_asked_since(session: Session, moment: datetime) -> bool:

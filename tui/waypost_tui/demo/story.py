@@ -6,10 +6,10 @@ Whoever holds a task plays its next step, so after a handoff or a crash another 
 from collections.abc import Iterable, Iterator
 
 from waypost_tui.demo import past
+from waypost_tui.demo.reviewing import Submit
 from waypost_tui.demo.steps import (
     Discover,
     Job,
-    Submit,
     ask,
     checkpoint,
     close,
@@ -82,7 +82,6 @@ _REFUND_RETRY = Job(
         note("Went through 90 days of refunds: none was paid twice in production."),
         Submit(
             "Refunds carry a key, as charges do.",
-            tests="tests/test_refunds.py",
             unsure="A second partial refund of one line would reuse the key",
         ),
     ],
@@ -278,6 +277,7 @@ BACKLOG = (
                 when="shipping notices, password resets or any message to a customer",
             ),
             commit("Queue receipts", "shop/outbox.py", "RETRY_MINUTES = [1, 5, 30]"),
+            tell("person", "Receipts come from orders@example.com. Replies to them go nowhere yet."),
             close("Receipts go out within a minute."),
         ],
     ),
