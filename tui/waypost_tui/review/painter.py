@@ -101,7 +101,7 @@ class Painter:
             lead = [
                 Segment(_MARKS["" if place and mark != "selected" else mark], gutter + roles["heading"]),
                 Segment("↪ ".rjust(len(numbered)) if place else numbered, gutter),
-                sign,
+                Segment(" ") if place else sign,
             ]
             strips.append(Strip([*lead, *part]).adjust_cell_length(width).apply_style(wash))
         return strips
@@ -118,7 +118,11 @@ class Painter:
             return [whole.crop(pan, pan + room)]
         if whole.cell_length <= room:
             return [whole]
-        parts = [whole.crop(start, stop) for start, stop in pairwise(_breaks(text, room))]
+        indent = min(len(text) - len(text.lstrip(" ")), room // 3)
+        parts = [
+            Strip([Segment(" " * indent if start else ""), *whole.crop(start, stop)])
+            for start, stop in pairwise(_breaks(text, room, indent))
+        ]
         if len(parts) > tallest:
             rest = f"… {len(line.text):,} characters in all: turn wrapping off to pan"
             parts[tallest - 1 :] = [Strip([Segment(rest, muted)])]
@@ -178,14 +182,15 @@ def _overlaid(segments: list[Segment], ranges: Iterable[tuple[int, int]], style:
     return [segment for segment in result if segment.text]
 
 
-def _breaks(text: str, room: int) -> Iterator[int]:
-    """Yield the cell at which each row starts, and then the last's end. A near space ends a row."""
+def _breaks(text: str, room: int, indent: int) -> Iterator[int]:
+    """Yield the cell at which each row starts, and then the last's end. Words stay whole if they can."""
     at = 0
     yield at
     while text:
-        part = chop_cells(text[: 2 * room], room)[0]
-        if len(part) < len(text) and (space := part.rfind(" ")) > len(part) * 2 // 3:
-            part = part[: space + 1]
+        part = chop_cells(text[: 2 * room], room - indent if at else room)[0]
+        if len(part) < len(text):
+            ends = (part.rfind(" "), max(map(part.rfind, "(,./")))
+            part = next((part[: end + 1] for end in ends if end > len(part) * 2 // 3), part)
         at, text = at + cell_len(part), text[len(part) :]
         yield at
 

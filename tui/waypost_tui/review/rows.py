@@ -12,6 +12,7 @@ from waypost import diffs
 from waypost.diffs import ChangedFile, FileDiff
 from waypost.operations.diffs import CONTEXT
 from waypost.util.text import counted, one_line, printable
+from waypost_tui.drawing.code import highlighted
 from waypost_tui.drawing.palette import Palette, wrapped
 from waypost_tui.drawing.spans import Paragraph, Span, Spans
 
@@ -110,6 +111,7 @@ class Body:
         )
         name = diff.file.path.rpartition("/")[2].rpartition(".")[2].lower()
         language = "" if diff.file.kind in ("submodule", "symlink") else _LANGUAGES.get(name, name)
+        next(highlighted("", language))  # loads the lexer, which drawing would have to wait for
         reached = 1
         for hunk in diff.hunks:
             first = hunk.new_start + (not hunk.new_count)
