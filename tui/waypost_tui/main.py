@@ -3,10 +3,9 @@
 import gc
 import os
 import sys
-from types import ModuleType
 
-# Together they take a tenth of a command's time to load.
-_RARELY_USED = ("calendar", "hashlib", "socket", "uuid")
+# Most commands end before they have made this many objects, and so never stop to collect garbage.
+_FIRST_COLLECTION = 100_000
 
 
 def main() -> None:
@@ -17,35 +16,28 @@ def main() -> None:
 
         os._exit(run(sys.argv[2:]))
     try:
-        # Up here, not ten imports deep, where CPython keeps mapping and freeing a block of its call stack.
-        import click  # noqa: F401
+        from waypost_tui import stand_ins
 
-        _import_peewee()
+        # Up here, not ten imports deep, where CPython keeps mapping and freeing a block of its call stack.
+        with stand_ins.in_place():
+            import click  # noqa: F401
+            import peewee  # noqa: F401
         from waypost_tui.launch import root
 
         gc.freeze()
-        gc.enable()
+        _collect_later()
         code = root.run(sys.argv[1:])
     except KeyboardInterrupt:
         code = 130
     _leave(code)
 
 
-def _import_peewee() -> None:
-    """Import Peewee, putting off the modules that it needs only for kinds of column that we do not have."""
-    stand_ins = {name: _stand_in(name) for name in _RARELY_USED if name not in sys.modules}
-    sys.modules.update(stand_ins)
-    try:
-        import peewee  # noqa: F401
-    finally:
-        for name in stand_ins:
-            del sys.modules[name]
-
-
-def _stand_in(name: str) -> ModuleType:
-    module = ModuleType(name)
-    vars(module)["__getattr__"] = lambda attribute: getattr(__import__(name), attribute)
-    return module
+def _collect_later() -> None:
+    """Turn the collector on, with its first run put off."""
+    usual = gc.get_threshold()
+    gc.callbacks.append(lambda _phase, _info: gc.set_threshold(*usual))
+    gc.set_threshold(_FIRST_COLLECTION)
+    gc.enable()
 
 
 def _leave(code: int) -> None:

@@ -1,0 +1,63 @@
+"""Puts off the standard modules that Click and Peewee import for features that Waypost does not use.
+
+Loading them would take a fifth of a command's time. Only those two libraries ever hold a stand-in, and only
+in the `waypost` command's own process. Whatever else imports such a module gets the real one.
+"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
+
+
+class _Unused:
+    """Takes the place of a class that a library names while it loads."""
+
+
+class _SilentLogger:
+    """Peewee logs its queries at a level that Waypost never turns on."""
+
+    def __getattr__(self, _method: str) -> object:
+        return lambda *_arguments, **_options: False
+
+
+# Each module, with what the libraries take from it while they load.
+_TAKEN: dict[str, dict[str, object]] = {
+    "calendar": {},
+    "hashlib": {},
+    "socket": {},
+    "decimal": {"Decimal": _Unused},
+    "uuid": {"UUID": _Unused},
+    "logging": {"getLogger": lambda _name: _SilentLogger(), "NullHandler": _Unused},
+    # Click has no translations, and would look for them on the disk.
+    "gettext": {"gettext": str, "ngettext": lambda one, many, count: one if count == 1 else many},
+}
+
+
+@contextmanager
+def in_place() -> Iterator[None]:
+    """What the block imports gets stand-ins. Each loads its module when it is asked for anything more."""
+    stand_ins = [_StandIn(name) for name in _TAKEN if name not in sys.modules]
+    for one in stand_ins:
+        vars(one).update(_TAKEN[one.__name__])
+        sys.modules[one.__name__] = one
+    try:
+        yield
+    finally:
+        for one in stand_ins:
+            _step_aside(one)
+
+
+class _StandIn(ModuleType):
+    def __getattr__(self, attribute: str) -> object:
+        if attribute == "__path__":  # `from ... import` asks whether it is a package
+            raise AttributeError(attribute)
+        _step_aside(self)
+        return getattr(__import__(self.__name__), attribute)
+
+
+def _step_aside(stand_in: _StandIn) -> None:
+    for attribute in _TAKEN[stand_in.__name__]:
+        vars(stand_in).pop(attribute, None)
+    if sys.modules.get(stand_in.__name__) is stand_in:
+        del sys.modules[stand_in.__name__]
