@@ -4,7 +4,8 @@ import pytest
 
 from tests.support import commit, git, waypost, waypost_json, worktree
 from waypost.operations import claims, handoffs, reviews, tasks
-from waypost.views.changes import changes, earlier_work
+from waypost.views.changes import changes
+from waypost.views.takeover import earlier_work
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ from waypost.render.spans import NOTHING
 from waypost.results import Trail
 from waypost.util.text import one_line
 from waypost.util.times import age, to_datetime
-from waypost.views import changes, comment_words, news, sentences
+from waypost.views import comment_words, news, sentences
 from waypost.work import checks, comments, frontier, ownership, task_records
 
 _SHORT = 400
@@ -98,6 +98,8 @@ def _past(
             claims.clear()
     if task.status == "closed" or (just_claimed and len(claims) < 2 and not point):
         return _Past()
+    from waypost.views import takeover  # a first claim never gets this far
+
     seen, claim = gist.on_task(call, task), task.claim
     state, tree, base = checkouts.State(), None, None
     if with_git and claim and claim.worktree and claim.machine == call.machine:
@@ -107,7 +109,7 @@ def _past(
         began = next((one.get("commit") for one in claims if one.get("branch") == claim.branch), None)
         base = began if isinstance(began, str) else None
         state = checkouts.read(call, tree, base)
-    earlier = changes.earlier_work(call, task.id) if with_git and claims else ()
+    earlier = takeover.earlier_work(call, task.id) if with_git and claims else ()
     found = (
         *map(checkouts.left_elsewhere, earlier),
         *checkouts.entries(state, where=f" in {one_line(tree)}" if tree and tree != call.worktree else ""),

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Any
 
 from waypost.briefing.budget import Entry, Need, Section, spelled
-from waypost.db import conditions, rows
+from waypost.db import knowledge_queries
 from waypost.db.call import Call
-from waypost.db.prepared import prepared
 from waypost.db.tables import DecisionRow, MemoryRow
 from waypost.knowledge import decisions, memories, relevance, staleness, standing
 from waypost.knowledge.relevance import Match
@@ -64,11 +62,10 @@ def _general(call: Call, budget: int) -> list[Match]:
     most = min(max(budget // _BYTES_AN_UNRELATED, _FEW), _MOST)
     found = []
     for table in _TABLES:
-        order = table.born if table is DecisionRow else table.version
-        newest = standing.rows(table).select(table.id, table.reviewed).order_by(order.desc()).limit(most)
-        chosen = dict((*call.store.tuples(newest.where(conditions.REVIEWED)), *call.store.tuples(newest)))
+        chosen = knowledge_queries.newest(call.store, table, most, only_reviewed=True)
+        chosen |= knowledge_queries.newest(call.store, table, most, only_reviewed=False)
         found += [
-            Match(table.kind, record, -place, reviewed=bool(chosen[record]))
+            Match(table.kind, record, -place, reviewed=chosen[record])
             for place, record in enumerate([*chosen][:most])
         ]
     return sorted(found, key=lambda one: (not one.reviewed, -one.score))
@@ -79,9 +76,9 @@ def _entries(
 ) -> Iterator[tuple[str, Entry]]:
     """Each record's kind and entry, until there are more than can fit."""
     found: dict[tuple[str, str], tuple[Row, bool]] = {}
-    for table, query in ((DecisionRow, _decisions), (MemoryRow, _memories)):
+    for table in _TABLES:
         ids = [one.id for one in matches if one.kind == table.kind]
-        chosen: list[Row] = call.store.rows(query(ids)) if ids else []
+        chosen: list[Row] = knowledge_queries.with_ids(call.store, table, ids)
         for row, flags in staleness.with_flags(call, chosen):
             found[row.kind, row.id] = row, flags["stale"]
     room, whole_room, most_whole = budget, budget // 3, max(budget // _BYTES_A_WHOLE, _FEW)
@@ -124,13 +121,3 @@ def _line(row: Row, *, with_rejected: bool) -> str:
     rejected = with_rejected and "; ".join(option for option, _ in row.rejected)
     choice = one_line(row.choice[:1000], _LINE * (1 + with_rejected))
     return "- " + joined(row.id, choice, rejected and f"(rejected: {one_line(rejected, 200)})", by="  ")
-
-
-@prepared
-def _decisions(ids: Any) -> Any:
-    return DecisionRow.select().where(rows.among(DecisionRow.id, ids))
-
-
-@prepared
-def _memories(ids: Any) -> Any:
-    return MemoryRow.select().where(rows.among(MemoryRow.id, ids))

@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from waypost.db import queries, rows
+from waypost.db import knowledge_queries, queries, rows
 from waypost.db.call import Call, reading
-from waypost.db.prepared import prepared
 from waypost.db.tables import DecisionRow
 from waypost.knowledge import staleness, standing
 from waypost.records import Alternative, Decision
@@ -40,12 +39,7 @@ def warn_if_revived(call: Call, withdrawn: str) -> None:
 
 def successors(call: Call, replaced: Sequence[str]) -> list[DecisionRow]:
     """The decisions that replace these and are not withdrawn, oldest first."""
-    return sorted(call.store.rows(_replacing(replaced)), key=lambda row: (row.born, row.id))
-
-
-@prepared
-def _replacing(ids: Any) -> Any:
-    return DecisionRow.select().where(rows.among(DecisionRow.supersedes, ids), ~DecisionRow.withdrawn)
+    return sorted(knowledge_queries.replacing(call.store, replaced), key=lambda row: (row.born, row.id))
 
 
 def records(call: Call, found: Sequence[DecisionRow]) -> list[Decision]:

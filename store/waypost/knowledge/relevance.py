@@ -7,19 +7,14 @@ weighted by how rare it is. docs/performance.md says how well that works.
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from peewee import Value
-
-from waypost.db import anchors, rows, search_index
+from waypost.db import anchors, knowledge_queries, search_index
 from waypost.db.call import Call
-from waypost.db.prepared import Statement, prepared
 from waypost.db.record_row import Corpus
-from waypost.db.tables import RECORD_TABLES, DecisionRow, KnowledgeRow, LinkRow, TaskRow
-from waypost.knowledge import standing
+from waypost.db.tables import RECORD_TABLES, KnowledgeRow
 from waypost.records import Task
 from waypost.util.keywords import terms
 from waypost.work import lookup
@@ -140,17 +135,11 @@ def _kept(call: Call, keys: Iterable[Key], *, in_force: bool) -> dict[Key, bool]
     for kind, ids in by_kind.items():
         table = RECORD_TABLES[kind]
         if issubclass(table, KnowledgeRow):
-            kept = call.store.tuples(_reviews(table, in_force=in_force)(ids))
-            found |= {(kind, record): bool(reviewed) for record, reviewed in kept}
+            kept = knowledge_queries.reviews(call.store, table, ids, only_in_force=in_force)
+            found |= {(kind, record): reviewed for record, reviewed in kept.items()}
         else:
             found |= {(kind, record): False for record in ids}
     return found
-
-
-@cache
-def _reviews(table: type[KnowledgeRow], *, in_force: bool) -> Callable[..., Statement]:
-    query = (standing.rows(table) if in_force else table.select()).select(table.id, table.reviewed)
-    return prepared(lambda ids: query.where(rows.among(table.id, ids)))
 
 
 class _Word(NamedTuple):
@@ -261,24 +250,10 @@ def _by_links(call: Call, tasks: Sequence[Task]) -> dict[Key, int]:
     """The decisions made on these tasks or near them, each with how near."""
     nearness: dict[str, int] = {}
     for task in tasks:
-        around = call.store.tuples(_around(task.id, task.parent))
+        near = knowledge_queries.tasks_around(call.store, task.id, task.parent)
+        around = ((other, _SIBLING if is_sibling else _LINKED) for other, is_sibling in near)
         above = ((ancestor, _ANCESTOR) for ancestor in lookup.ancestors(call, task.id))
         for other, distance in ((task.id, _OWN), *above, *around):
             nearness[other] = min(nearness.get(other, _SIBLING), distance)
-    made_on = call.store.tuples(_made_on(list(nearness))) if nearness else ()
-    return {("decision", decision): nearness[task] for decision, task in made_on}
-
-
-@prepared
-def _made_on(tasks: Any) -> Any:
-    return DecisionRow.select(DecisionRow.id, DecisionRow.task).where(rows.among(DecisionRow.task, tasks))
-
-
-@prepared
-def _around(task: Any, parent: Any) -> Any:
-    return (
-        LinkRow.select(LinkRow.target, Value(_LINKED)).where(LinkRow.source == task)
-        + LinkRow.select(LinkRow.source, Value(_LINKED)).where(LinkRow.target == task)
-        + TaskRow.select(TaskRow.id, Value(_LINKED)).where(TaskRow.parent == task)
-        + TaskRow.select(TaskRow.id, Value(_SIBLING)).where(TaskRow.parent == parent)
-    )
+    made_on = knowledge_queries.made_on(call.store, list(nearness)) if nearness else {}
+    return {("decision", decision): nearness[task] for decision, task in made_on.items()}

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from peewee import Value, fn
 
 from waypost import settings
-from waypost.db import conditions, queries, rows
+from waypost.db import conditions, knowledge_queries, queries, rows
 from waypost.db.call import Call
 from waypost.db.events import to_json
 from waypost.db.local import EventRow, StaleRow
@@ -71,7 +71,7 @@ def refresh(call: Call, seconds: float = IN_PASSING_SECONDS) -> Message | None:
 def _refresh(call: Call, deadline: float) -> bool:
     """False if another process saved its findings first."""
     with call.store.reading():
-        if not call.worktree or not call.store.exists(_any_anchored()):
+        if not call.worktree or not knowledge_queries.any_anchored(call.store):
             return True
         repository, named = _repository(call), settings.get(call, "trunk_branch")
         saved = call.store.local_value(f"stale.{repository}")
@@ -246,19 +246,12 @@ def with_flags(call: Call, found: Sequence[Row]) -> Iterator[tuple[Row, dict[str
     if anchored := [row.id for row in found if row.paths and not row.withdrawn]:
         # A record is worth reading without its flags, and `refresh` tells of the damage.
         with suppress(StoreError), call.store.explaining_failures():
-            flags = call.store.rows(_flags_in_force(_repository(call), found[0].kind, anchored))
+            flags = knowledge_queries.stale_flags(call.store, _repository(call), found[0].kind, anchored)
     changed = {(flag.record, flag.anchored_at): flag.commits for flag in flags}
     for row in found:
         flagged = changed.get((row.id, row.anchored_at), ())
         commits = tuple(Commit(id=commit, subject=subject) for commit, subject in flagged)
         yield row, {"stale": bool(commits), "stale_commits": commits}
-
-
-@prepared
-def _any_anchored() -> Any:
-    each = (table.select(Value(1)).where(conditions.HAS_PATHS) for table in KNOWLEDGE_TABLES)
-    # Naming the flags' table makes its loss an error.
-    return reduce(operator.add, each) + StaleRow.select(Value(1))
 
 
 @prepared
@@ -306,13 +299,3 @@ def _unflag(repository: Any, kind: Any, record: Any) -> Any:
 @prepared
 def _flags_of(repository: Any, records: Any) -> Any:
     return StaleRow.select().where(StaleRow.worktree == repository, rows.among(StaleRow.record, records))
-
-
-@prepared
-def _flags_in_force(repository: Any, kind: Any, records: Any) -> Any:
-    return StaleRow.select().where(
-        StaleRow.worktree == repository,
-        StaleRow.kind == kind,
-        rows.among(StaleRow.record, records),
-        StaleRow.record.not_in(conditions.SUPERSEDED_IDS),
-    )

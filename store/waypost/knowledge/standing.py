@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from peewee import ModelSelect
 
-from waypost.db import conditions
+from waypost.db import conditions, knowledge_queries
 from waypost.db.call import Call
 from waypost.db.tables import DecisionRow, KnowledgeRow
 
@@ -18,8 +18,5 @@ def rows(table: type[Row]) -> "ModelSelect[Row]":
 
 
 def count(call: Call, table: type[KnowledgeRow]) -> int:
-    """How many are in force. SQLite counts a whole table without reading it, and the exceptions are few."""
-    every, count = table.select(), call.store.count
-    replaced = table.id.in_(conditions.SUPERSEDED_IDS) & (conditions.unindexed(table.withdrawn) == 0)
-    superseded = count(every.where(replaced)) if table is DecisionRow else 0
-    return count(every) - count(every.where(conditions.WITHDRAWN)) - superseded
+    """How many are in force."""
+    return knowledge_queries.count_in_force(call.store, table)

@@ -10,7 +10,7 @@ from waypost.db.tables import KnowledgeRow
 from waypost.diffs import Span
 from waypost.errors import BadInput
 from waypost.knowledge import staleness
-from waypost.results import Changes, Diff, EarlierWork, FileChange, Flagged
+from waypost.results import Changes, Diff, FileChange, Flagged
 from waypost.system import git, patches
 from waypost.util import globs
 from waypost.util.text import encodable, one_line
@@ -29,15 +29,8 @@ def changes(call: Call, task_id: str) -> Changes:
         found = Changes(remarks=(f"What the work changed is unknown. {error.cause}",))
     paths = dict.fromkeys((*(file.path for file in found.files), *found.uncommitted))
     return replace(
-        found, earlier=earlier_work(call, task_id), governing=heeding.rules(call, task_id, [*paths])
+        found, earlier=takeover.earlier_work(call, task_id), governing=heeding.rules(call, task_id, [*paths])
     )
-
-
-def earlier_work(call: Call, task_id: str) -> tuple[EarlierWork, ...]:
-    """What earlier holders left elsewhere, the latest first. Git is asked only if there were any."""
-    with call.store.reading():
-        places = takeover.places(call, lookup.require(call, task_id))
-    return takeover.left_behind(call, *places)
 
 
 def _changes(call: Call, task_id: str) -> Changes:

@@ -8,7 +8,7 @@ from waypost.db.tables import CheckpointRow, TaskRow
 from waypost.records import Commit
 from waypost.results import EarlierWork
 from waypost.system import git, gitdir, merges
-from waypost.work import commits, ownership, task_records
+from waypost.work import commits, lookup, ownership, task_records
 
 _MOST_PLACES = 5
 _MOST_COMMITS = 50
@@ -24,6 +24,13 @@ class Place(NamedTuple):
     made: tuple[str, ...] = ()  # the commits that git's reflog showed when the claim ended
     machine: str | None = None
     is_shared: bool = False  # another task was worked on there too
+
+
+def earlier_work(call: Call, task_id: str) -> tuple[EarlierWork, ...]:
+    """What earlier holders left elsewhere, the latest first. Git is asked only if there were any."""
+    with call.store.reading():
+        found = places(call, lookup.require(call, task_id))
+    return left_behind(call, *found)
 
 
 def places(call: Call, row: TaskRow) -> tuple[git.Checkout, list[Place]]:
