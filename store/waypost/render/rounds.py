@@ -33,17 +33,20 @@ def governed(rules: Sequence[Rule], most: int) -> Section:
     """The records that govern the changed files."""
     more = len(rules) - most
     lines = (
-        *map(rule_line, rules[:most]),
+        *map(_rule, rules[:most]),
         said(f"and {counted(more, 'other')}" if more > 0 else "", "muted"),
     )
     unheard = sum(one.heard == "no" for one in rules)
     return Section("governing", "Governed by", lines, (f"{unheard} not heard" * bool(unheard), "warning"))
 
 
-def rule_line(rule: Rule, *, with_files: bool = True) -> Line:
-    record, others = rule.record, len(rule.files) - 1
-    text = record.choice if isinstance(record, Decision) else getattr(record, "text", "")
-    files = f"  ({one_line(rule.files[0], 80)}{f' and {others:,} more' * bool(others)})" * with_files
-    word, role = HEARD[rule.heard]
-    body: tuple[Span, ...] = ((one_line(text, 200), "plain"), (files, "muted"), (word and f"  {word}", role))
-    return Line(body, (rule.kind.capitalize(), "muted"), id=record.id)
+def headline(rule: Rule) -> str:
+    record = rule.record
+    return one_line(record.choice if isinstance(record, Decision) else getattr(record, "text", ""), 200)
+
+
+def _rule(rule: Rule) -> Line:
+    others, (word, role) = len(rule.files) - 1, HEARD[rule.heard]
+    files = f"  ({one_line(rule.files[0], 80)}{f' and {others:,} more' * bool(others)})"
+    body: tuple[Span, ...] = ((headline(rule), "plain"), (files, "muted"), (word and f"  {word}", role))
+    return Line(body, (rule.kind.capitalize(), "muted"), id=rule.record.id)

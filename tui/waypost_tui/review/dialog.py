@@ -6,8 +6,10 @@ handlers beside those of the others.
 """
 
 from waypost_tui.review.files import Files
+from waypost_tui.review.governing import Governing
+from waypost_tui.review.rounds import Rounds
 from waypost_tui.review.search import Searching
 
 
-class ReviewDialog(Searching, Files):
+class ReviewDialog(Searching, Rounds, Governing, Files):
     """Shows one piece of work, and takes the person's verdict on it."""

@@ -12,6 +12,7 @@ from textual.widget import Widget
 from waypost import results
 from waypost.operations import queries, supervision
 from waypost.records import Checkpoint, Task
+from waypost.session import Session
 from waypost.util.text import one_line
 from waypost_tui import keys
 from waypost_tui.context import AppContext
@@ -83,9 +84,14 @@ class ReviewScreen(Dialog[None]):
     async def show_diff(self, choice: Choice) -> None:
         """Read and show a diff. `DiffPane.Shown` follows, unless another was chosen meanwhile."""
         self.choice, self._diff_asked_for = choice, True
-        listing = await self.ctx.store.read_slowly(lambda session: Listing(session, self.task_id, choice))
+        listing = await self.ctx.store.read_slowly(lambda session: self.read_diff(session, choice))
         if self.choice is choice:
+            self.choice = listing.choice
             self.diff.show(listing)
+
+    def read_diff(self, session: Session, choice: Choice) -> Listing:
+        """Read the diff to show for a choice. This runs off the UI thread."""
+        return Listing(session, self.task_id, choice)
 
     async def read_summary(self) -> None:
         store, task, self._summary_asked_for = self.ctx.store, self.task_id, True

@@ -6,6 +6,7 @@ from waypost.diffs import ChangedFile, FileDiff, FileList
 from waypost.errors import WaypostError
 from waypost.operations import diffs
 from waypost.session import Session
+from waypost_tui.drawing.spans import Paragraph
 from waypost_tui.review.rows import Body
 
 
@@ -26,6 +27,7 @@ class Listing:
             self.listed = FileList(task=task_id, remarks=(error.message,))
         self.choice = choice
         self.remarks = self.listed.remarks
+        self.preface: tuple[Paragraph, ...] = ()  # shown above the first file
         self.files = sorted(self.listed.files, key=lambda file: file.path.split("/")[:-1])
         self.first = self.read(session, self.files[0], diffs.CONTEXT) if self.files else None
 

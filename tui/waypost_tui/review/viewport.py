@@ -149,7 +149,8 @@ class Viewport(Widget, can_focus=True, inherit_bindings=False):
         if self.listing is None:
             return (Paragraph((("Asking git…", "muted"),)),)
         remarks = [Paragraph(((one_line(remark), "warning"),)) for remark in self.listing.remarks]
-        return (*remarks, BLANK) if remarks else ()
+        above = (*self.listing.preface, *remarks)
+        return (*above, BLANK) if above else ()
 
     # Positions
 
