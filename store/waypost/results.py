@@ -357,7 +357,7 @@ class EarlierWork(Frozen):
 
 
 # "later" is a record made after the work was left. "unknown" is work by a person or on another machine.
-Heard = Literal["yes", "no", "later", "unknown"]
+Heard = Literal["yes", "partly", "no", "later", "unknown"]
 
 
 class Rule(Frozen):
@@ -610,6 +610,7 @@ class Receipt(NamedTuple):
     briefed: bool = False
     in_full: tuple[str, ...] = ()  # the records whose whole text it gave
     last_event: int = 0  # the journal's end when they were read
+    mentioned: tuple[str, ...] = ()  # the knowledge that a briefing gave only the start of
 
     def joined(self, other: "Receipt") -> "Receipt":
         """This one, with the records of another that goes out in the same reply."""

@@ -25,7 +25,7 @@ def amber(agent, tree):
 
 @pytest.fixture
 def task(person, amber, tree, add, clock):
-    """Submitted work. Its agent was told of one decision, and not of another."""
+    """Submitted work. Its agent was shown one decision in short, and not told of another."""
     task = add("Charge")
     person.run(knowledge.decide, "Cards go through the bank", why="Fees", paths=["pay.py"])
     amber.run(claims.claim, task)
@@ -57,7 +57,14 @@ def files(ui):
 async def test_a_second_round_opens_on_what_changed_and_one_key_shows_it_all(person, second_round):
     async with running(person, SMALL) as ui:
         await ui.type(["5", "d"])
-        asked = ("Round 2", "Mind the cents", "No floats here", "amber: Now in cents", "declined?", "no answer")
+        asked = (
+            "Round 2",
+            "Mind the cents",
+            "No floats here",
+            "amber: Now in cents",
+            "declined?",
+            "no answer",
+        )
         assert all(map(ui.text.count, (*asked, "Diff since the last review", "L whole diff")))
         assert files(ui) == ["cart.py"]
         await ui.type("}j")
@@ -83,7 +90,7 @@ async def test_each_file_shows_its_records_and_which_the_agent_was_not_told(pers
         await ui.type(["5", "d"])
         await ui.sees("§ decision Prices are whole cents  the agent was not told")
         (told,) = (line for line in ui.text.split("\n") if "Cards go through the bank" in line)
-        assert "not told" not in told
+        assert "saw only its first line" in told
         await ui.press("L")
         await ui.sees("first review")
         await ui.press("d")

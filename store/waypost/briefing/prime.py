@@ -221,8 +221,12 @@ def _assemble(
         for one in part.entries
         if part.name in _HEARD and one.id and one.is_whole and fitted.shown.get(one) == one.text
     ]
+    listed = (one for part in parts if part.name in _HEARD for one in part.entries if one in fitted.shown)
     receipt = delivery.receipt._replace(
-        records=(*delivery.receipt.records, *told), as_of=posts.last_post(call.store), briefed=is_whole
+        mentioned=tuple(one.id for one in listed if one.id and one.id not in told),
+        records=(*delivery.receipt.records, *told),
+        as_of=posts.last_post(call.store),
+        briefed=is_whole,
     )
     briefing = Briefing(
         agent=call.caller.name,

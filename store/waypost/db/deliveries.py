@@ -36,6 +36,12 @@ def deliver(sql: "Sql", agent: str, records: "Iterable[str]", as_of: int) -> Non
         sql("REPLACE INTO deliveries (record, agent, as_of) VALUES (?, ?, ?)", record, agent, as_of)
 
 
+def mention(sql: "Sql", agent: str, records: "Iterable[str]") -> None:
+    """Record for good that the agent was shown the start of these."""
+    for record in records:
+        sql("INSERT OR IGNORE INTO mentions (record, agent) VALUES (?, ?)", record, agent)
+
+
 def learn(sql: "Sql", context: str, records: "Iterable[str]", last_event: int) -> None:
     """The context now holds these in full, but for any that changed after `last_event`."""
     for record in records:

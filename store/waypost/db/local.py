@@ -99,6 +99,18 @@ class DeliveryRow(Table):
         primary_key = CompositeKey("record", "agent")
 
 
+class MentionRow(Table):
+    """A briefing gave an agent only the start of a record, so it is still to be delivered."""
+
+    record = TextField()
+    agent = TextField()
+
+    class Meta:
+        table_name = "mentions"
+        primary_key = CompositeKey("record", "agent")
+        without_rowid = True
+
+
 class KnownRow(Table):
     """An agent's present context holds all that the record now says. See deliveries.py."""
 
@@ -219,6 +231,7 @@ LOCAL_TABLES: tuple[type[Table], ...] = (
     HostSessionRow,
     NewsRow,
     DeliveryRow,
+    MentionRow,
     KnownRow,
     StaleRow,
     FindingRow,

@@ -122,6 +122,7 @@ def acknowledge(store: Store, name: str, receipt: Receipt) -> None:
         with store.writing(durable=False, patience=leases.RENEWAL_PATIENCE_SECONDS):
             context = deliveries.context_of(store.sql, name)
             deliveries.deliver(store.sql, context, receipt.records, receipt.as_of)
+            deliveries.mention(store.sql, context, receipt.mentioned)
             deliveries.learn(store.sql, context, receipt.in_full, receipt.last_event)
             if context != name:
                 return

@@ -18,6 +18,7 @@ from waypost.db.local import (
     KnownRow,
     LeaseRow,
     LocalValueRow,
+    MentionRow,
     NewsRow,
 )
 from waypost.db.lock import WriteLock
@@ -106,7 +107,7 @@ def carry_over(current: Store, draft: Store) -> None:
     """Copy what a restore must not undo: the running agents, what they have heard, drafts and redactions."""
     with draft.writing():
         draft.run(DraftRow.delete())
-        for table in (AgentRow, HostSessionRow, DeliveryRow, DraftRow):
+        for table in (AgentRow, HostSessionRow, DeliveryRow, MentionRow, DraftRow):
             copy_table(current, draft, table, "REPLACE")
         draft.run(KnownRow.delete())  # the backup's records may say something else
         copy_table(current, draft, LeaseRow, "INSERT OR IGNORE")

@@ -11,6 +11,7 @@ from waypost.util.text import counted, one_line
 
 HEARD: dict[Heard, Span] = {
     "yes": NOTHING,
+    "partly": ("the agent saw only its first line", "muted"),
     "no": ("the agent was not told", "warning"),
     "later": ("recorded after the work", "warning"),
     "unknown": ("whether the agent was told is not known here", "muted"),

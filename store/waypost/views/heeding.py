@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from waypost.db import deliveries
 from waypost.db.call import Call, reading
-from waypost.db.local import DeliveryRow, EventRow
+from waypost.db.local import DeliveryRow, EventRow, MentionRow
 from waypost.results import Governing, Heard, Rule
 from waypost.views import review, why
 from waypost.work import agents, lookup, task_records
@@ -38,10 +38,16 @@ def rules(call: Call, task_id: str, files: Sequence[str]) -> tuple[Rule, ...]:
             return "later"
         if call.store.exists(told) or call.store.exists(wrote):
             return "yes"
+        if call.store.exists(
+            MentionRow.select().where(MentionRow.record == record, MentionRow.agent.in_(contexts))
+        ):
+            return "partly"
         return "no" if is_known else "unknown"
 
     listed = (
         Rule(record=one.record, kind=one.kind, files=tuple(paths), heard=heard(one))
         for one, paths in found.values()
     )
-    return tuple(sorted(listed, key=lambda rule: ("no", "later", "unknown", "yes").index(rule.heard)))
+    return tuple(
+        sorted(listed, key=lambda rule: ("no", "later", "partly", "unknown", "yes").index(rule.heard))
+    )

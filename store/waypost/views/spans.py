@@ -16,6 +16,7 @@ NOTHING: dict[Scope, str] = {
     "commit": "This commit changes nothing.",
     "since_review": "Nothing has changed since the last review.",
 }
+_LEFT_OUT = "Commits that the main checkout already has, up to {:.8}, are left out."
 _MOST_COMMITS = 50
 
 
@@ -44,7 +45,7 @@ def whole(call: Call, work: Review, remarks: list[str]) -> Span | None:
         remarks.append("Its commits are not in this repository. Fetch its branch to see them.")
         return None
     if (fork := _later_fork(here, base, head)) is not None:
-        remarks.append(f"Commits that the main checkout already has, up to {fork[:8]}, are left out.")
+        remarks.append(_LEFT_OUT.format(fork))
         base = fork
     if work.commit and tip and tip != head:
         remarks.append(f"The branch {work.branch} has moved on; this is the work as it was left.")
@@ -128,7 +129,8 @@ def _since_review(span: Span, work: Review, remarks: list[str]) -> Span | None:
         remarks.append(f"{unknown}: the work has a new base, and leaving that out needs git 2.38 or later.")
         return None
     tree, conflicts = reader.replayed(old_base, reviewed, span.base)
-    remarks.append("The work has a new base since the last review. What came with that is left out.")
+    remarks[:] = (remark for remark in remarks if remark != _LEFT_OUT.format(span.base))
+    remarks.append("The work has a new base. What came with that is left out.")
     if conflicts:
         names = one_line(", ".join(as_text(os.fsdecode(name)) for name in conflicts), 300)
         remarks.append(f"The new base conflicted in {names}. There the diff shows how that was settled.")
