@@ -1,6 +1,7 @@
 """The words of a text that say what it is about."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from waypost.util.text import fold
@@ -20,7 +21,9 @@ _CHAT = """
 UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
 )
-_ENDINGS = ("ing", "ies", "ed", "es", "s", "e", "y")
+_TENSES = ("ing", "ed")
+_ENDINGS = (*_TENSES, "s", "e", "y")
+_DOUBLED = "bdgmnprt"  # before a tense, as in "running"
 _SHORTEST_STEM = 4
 _WORD = "[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\\W_]+"
 
@@ -45,10 +48,10 @@ def terms(text: str) -> dict[str, int]:
     words = re.findall("[a-z0-9]+", folded) if folded.isascii() else _words_and_pairs(folded)
     first: dict[str, str] = {}
     found: dict[str, int] = {}
-    for word in words:
+    for word, times in Counter(words).items():
         if word not in empty and (len(word) > 1 or word >= "\u3400"):
             term = first.setdefault(_stem(word), word)
-            found[term] = found.get(term, 0) + 1
+            found[term] = found.get(term, 0) + times
     return found
 
 
@@ -69,7 +72,24 @@ def _words_and_pairs(text: str) -> Iterator[str]:
 
 
 def _stem(word: str) -> str:
-    for ending in _ENDINGS:
-        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM - (ending == "s"):
-            return word.removesuffix(ending)
+    """What a word's forms share. Endings go one after another, so "deploys" is cut as far as "deploy" is."""
+    if word.endswith(("ies", "ied")) and len(word) > _SHORTEST_STEM:
+        word = f"{word[:-3]}y"
+    elif word.endswith("s") and not word.endswith("ss") and len(word) >= _SHORTEST_STEM:
+        word = word[: -2 if word.endswith("xes") else -1]
+    while word.endswith(_ENDINGS) and not word.endswith("ss"):
+        ending = next(filter(word.endswith, _ENDINGS))
+        rest = word.removesuffix(ending)
+        if len(rest) < _SHORTEST_STEM:
+            return _short_verb(rest, word) if ending in _TENSES else word
+        is_doubled = ending in _TENSES and rest[-1] == rest[-2] and rest[-1] in _DOUBLED
+        word = rest[:-1] if is_doubled else rest
     return word
+
+
+def _short_verb(rest: str, word: str) -> str:
+    """The verb in "coding", "fixed" or "trying". There is none in "string" or "speed"."""
+    shape = "".join("v" if letter in "aeiou" else "y" if letter in "wxy" else "c" for letter in rest)
+    if shape in ("cvc", "yvc"):
+        return f"{rest}e"
+    return rest if shape in ("cvy", "ccy", "vcc") else word
