@@ -156,12 +156,12 @@ def test_what_the_libraries_do_not_need_is_put_off_and_still_works():
         with stand_ins.in_place():
             import click, peewee
             assert peewee.calendar.isleap(2024)
+        assert peewee.SqliteDatabase(":memory:").execute_sql("SELECT 1").fetchone() == (1,)
         assert not {"decimal", "gettext", "hashlib", "logging", "socket", "uuid"} & set(sys.modules)
         import decimal, logging, uuid
         assert logging.getLogger("peewee").name == "peewee"
         assert click.UUID("0" * 32) == uuid.UUID(int=0)
         assert peewee.DecimalField().python_value("1.5") == decimal.Decimal("1.5")
-        assert peewee.SqliteDatabase(":memory:").execute_sql("SELECT 1").fetchone() == (1,)
     """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert (done.returncode, done.stderr) == (0, "")

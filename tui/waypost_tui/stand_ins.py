@@ -21,14 +21,14 @@ class _SilentLogger:
         return lambda *_arguments, **_options: False
 
 
-# Each module, with what the libraries take from it while they load.
+# Each module, with what the libraries take from it in every run.
 _TAKEN: dict[str, dict[str, object]] = {
     "calendar": {},
     "hashlib": {},
     "socket": {},
     "decimal": {"Decimal": _Unused},
     "uuid": {"UUID": _Unused},
-    "logging": {"getLogger": lambda _name: _SilentLogger(), "NullHandler": _Unused},
+    "logging": {"getLogger": lambda _name: _SilentLogger(), "NullHandler": _Unused, "DEBUG": 10},
     # Click has no translations, and would look for them on the disk.
     "gettext": {"gettext": str, "ngettext": lambda one, many, count: one if count == 1 else many},
 }
@@ -57,7 +57,8 @@ class _StandIn(ModuleType):
 
 
 def _step_aside(stand_in: _StandIn) -> None:
-    for attribute in _TAKEN[stand_in.__name__]:
-        vars(stand_in).pop(attribute, None)
+    for attribute, value in _TAKEN[stand_in.__name__].items():
+        if value is _Unused:  # from now on, whoever names the class means to use it
+            vars(stand_in).pop(attribute, None)
     if sys.modules.get(stand_in.__name__) is stand_in:
         del sys.modules[stand_in.__name__]
