@@ -125,7 +125,7 @@ def test_each_commands_latest_run_counts(work):
     commit(work.tree, {"c.py": "1"})
     work.verify("test", "-e", "c.py")
     work.submit()
-    concerns = ["`false` failed (exit 1) 1 commit ago", "`true` outdated: passed 1 commit ago"]
+    concerns = ["Failed (exit 1) 1 commit ago · false", "Outdated: passed 1 commit ago · true"]
     assert [one.text for one in work.person.run(verdicts.concerns, [work.id])] == concerns
     assert work.person.ask(verdicts.approve, work.id).warnings == tuple(
         f"{work.id}: {one}." for one in concerns

@@ -26,6 +26,7 @@ _DIALOGS = {
     "Picker": ("dialogs.picker:Picker",),
     "Search": ("dialogs.search:SearchDialog",),
     "Block": ("dialogs.picker:BlockDialog",),
+    "Rerun": ("dialogs.rerun:RerunDialog",),
     "Criteria": ("dialogs.checklist:Checklist",),
     "Draft": ("dialogs.revisions:DraftDialog",),
     "Help": ("dialogs.help:Help",),

@@ -18,7 +18,9 @@ def about(call: Call, task_id: str) -> Iterator[Concern]:
         # Outside git there is no commit for a pass to be behind.
         is_gitless = not (run.commit or task.commit or run.reported or run.dirty)
         if not run.passed or not (run.freshness == "current" or is_gitless):
-            yield Concern(task=task.id, type="check", text=f"`{one_line(run.command, 80)}` {run.summary}")
+            yield Concern(
+                task=task.id, type="check", text=f"{run.summary.capitalize()} · {one_line(run.command, 80)}"
+            )
     if not latest:
         yield Concern(task=task.id, type="no check", text="No check was recorded")
     for number, criterion in enumerate(task.acceptance, 1):

@@ -21,11 +21,12 @@ async def ask_first(
     verb: str,
     change: Change,
     items: Sequence[str] = (),
+    then: Then = None,
 ) -> None:
     from waypost_tui.dialogs.prompts import Confirm
 
     async def answered(agreed: bool | None) -> None:
         if agreed:
-            await ctx.do(change)
+            await ctx.do(change, then)
 
     await ctx.app.push_screen(Confirm(title, subject, consequence, verb, items), answered)

@@ -169,6 +169,7 @@ _ALL = (
     Action(*keys.HAND_OFF, {Task: _pass_on, Checkpoint: verdicts.reassign}, _hand_off_label),
     Action("record.edit", "e", "Edit; a decision is superseded", _EDITORS, lambda _: "edit"),
     Action("record.end", "x", "Close or reopen a task; withdraw anything else", _CLOSERS, _end_label),
+    Action(*keys.RERUN, dict.fromkeys(_WORK, verdicts.rerun)),
     Action(*keys.CHECK, {Task: tasks.check}, _check_label),
     Action(
         "document.link",

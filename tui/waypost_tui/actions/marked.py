@@ -8,6 +8,7 @@ from waypost.errors import Refused
 from waypost.operations import claims, queries, rulings, status, tasks
 from waypost.operations.rulings import Ruling, Subject
 from waypost.records import Task
+from waypost.results import Concern
 from waypost.session import Session
 from waypost.util.text import counted, one_line
 from waypost_tui.actions.asking import ask, ask_first
@@ -19,6 +20,7 @@ from waypost_tui.actions.tasks import (
     other_owner,
     priority_field,
 )
+from waypost_tui.actions.verdicts import with_concerns
 from waypost_tui.context import AppContext, Change
 from waypost_tui.forms import Answers, Field, Form, Outcome, named, outcome
 
@@ -165,19 +167,35 @@ async def rule(
         return
     loop, count = asyncio.get_running_loop(), counted(len(chosen), "record")
     will_skip = f"This skips {_some(others)}." if others else ""
+    work = [one for one in chosen if one.kind == "task"]
+    known: list[Concern] = []
 
     def change(session: Session, answers: Answers | None = None) -> Outcome:
-        reply = session.ask(rulings.rule, ruling, chosen, reason=answers["reason"] if answers else "")
+        reason = answers["reason"] if answers else ""
+        reply = session.ask(rulings.rule, ruling, chosen, reason=reason, known=known)
         loop.call_soon_threadsafe(unmark)
         return outcome(f"{done} {count}." + f" Skipped {_some(others)}." * bool(others), reply)
+
+    async def approve(concerns: Sequence[Concern]) -> None:
+        known.extend(concerns)
+        if len(chosen) == 1 and not concerns:
+            await ctx.do(change)
+            return
+        doubted = {one.task for one in concerns}
+        closes = f"{will_skip} Approving closes {counted(len(work), 'submitted task')}"
+        closes += f", {len(doubted)} with something open:" if doubted else ":"
+        lines = [
+            line
+            for one in sorted(work, key=lambda one: one.id not in doubted)
+            for line in (f"◇ {one.title}", *(f"! {its.text}" for its in concerns if its.task == one.id))
+        ]
+        await ask_first(ctx, f"Approve {count}", _some(chosen), closes, "approve", change, lines)
 
     if ruling == "withdraw":
         reason = Field("reason", "Reason", hint="Optional; whoever it concerns is told")
         await ask(ctx, Form(f"Withdraw {count}", [reason], change, _some(chosen), context=will_skip))
-    elif ruling == "approve" and len(chosen) > 1 and (work := [one for one in chosen if one.kind == "task"]):
-        closes = f"{will_skip} Approving closes {counted(len(work), 'submitted task')}:"
-        titles = [f"◇ {one.title}" for one in work]
-        await ask_first(ctx, f"Approve {count}", _some(chosen), closes, "approve", change, titles)
+    elif ruling == "approve" and work:
+        await with_concerns(ctx, [one.id for one in work], approve)
     else:
         await ctx.do(change)
 

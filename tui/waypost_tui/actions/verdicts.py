@@ -1,29 +1,76 @@
 """Approves, sends back, reassigns and withdraws records, clears the Inbox, and undoes."""
 
+from collections.abc import Awaitable, Callable, Sequence
+
 from waypost.operations import conflicts, knowledge, supervision, verdicts
 from waypost.operations import undo as undoing
 from waypost.records import Checkpoint, Decision, Document, Knowledge, Memo, Proposal, Question, Stored, Task
 from waypost.render import landing
 from waypost.render.layout import joined
-from waypost.results import Conflict
+from waypost.results import Concern, Conflict
 from waypost.session import Session
 from waypost.util.text import counted
-from waypost_tui.actions.asking import ask
+from waypost_tui.actions.asking import ask, ask_first
 from waypost_tui.context import AppContext, Then
 from waypost_tui.drawing.details import kind_of
 from waypost_tui.drawing.rows import headline
 from waypost_tui.forms import Answers, Field, Form, Outcome, named, outcome
+from waypost_tui.terminal import hold_keys_for
 
 
 async def approve(ctx: AppContext, record: Stored, then: Then = None) -> None:
+    """Approve at once, unless it is work with something to know first."""
+    known: list[Concern] = []
+
     def write(session: Session) -> Outcome:
-        reply = session.ask(verdicts.approve, record.id, kind=kind_of(record))
+        reply = session.ask(verdicts.approve, record.id, kind=kind_of(record), known=known)
         verb = "Marked as read:" if reply.value.outcome == "read" else "Approved"
         freed = ", ".join(named(task.title) for task in reply.value.unblocked)
         said = (f"{verb} {named(headline(record))}.", freed and f"That frees {freed}.")
         return outcome(joined(*said, landing.next_step(reply.value, session.wording), by=" "), reply)
 
-    await ctx.do(write, then)
+    async def decide(concerns: Sequence[Concern]) -> None:
+        known.extend(concerns)
+        if not concerns:
+            await ctx.do(write, then)
+            return
+        can_rerun = any(one.type == "check" for one in concerns)
+        advice = f" To run a check again, cancel and press {ctx.own('V')}." * can_rerun
+        items = [f"! {one.text}" for one in concerns]
+        await ask_first(
+            ctx,
+            "Approve anyway?",
+            headline(record),
+            f"This closes the task.{advice}",
+            "approve",
+            write,
+            items,
+            then,
+        )
+
+    await with_concerns(ctx, [record.id] if isinstance(record, Task | Checkpoint) else [], decide)
+
+
+async def with_concerns(
+    ctx: AppContext, work: Sequence[str], decide: Callable[[Sequence[Concern]], Awaitable[None]]
+) -> None:
+    """Read what should be known before this work is approved, and pass it to `decide`."""
+
+    async def read() -> None:
+        with ctx.reporting_errors():
+            # On a thread of its own, since it may ask git and must not queue behind a diff.
+            await decide(await ctx.store.detached(lambda session: session.run(verdicts.concerns, work)))
+
+    await (hold_keys_for(ctx.app, read()) if work else decide(()))
+
+
+async def rerun(ctx: AppContext, work: Task | Checkpoint) -> None:
+    from waypost_tui.dialogs.rerun import open_rerun
+
+    if task := work.id if isinstance(work, Task) else work.task:
+        await open_rerun(ctx, task, ctx.live.catch_up)
+    else:
+        ctx.say("This is about no task, so it has no checks.", "warning")
 
 
 async def confirm(ctx: AppContext, record: Knowledge) -> None:
