@@ -84,6 +84,8 @@ async def test_work_is_read_sent_back_resubmitted_and_approved(person, repo, add
         await ui.press("d")
         await ui.sees("+assert verify")
         await ui.press("a")
+        await ui.sees("The submitted commit lacks 1 uncommitted file")
+        await ui.press("y")
         await ui.sees("That frees “Release”")
     assert person.run(lookup.task, release).ready
 
@@ -136,7 +138,7 @@ async def test_a_huge_diff_a_slow_git_and_a_removed_worktree_leave_the_keys_work
 async def test_a_mixed_inbox_is_emptied_with_keys_that_the_footer_shows(repo):
     steps = {
         "question": ("a answer", "a 1"),
-        "review": ("a approve", "a"),
+        "review": ("a approve", "a y"),
         "unmerged": ("- clear", "minus"),
         "proposal": ("x turn down", "x enter"),
         "lapsed": ("r release", "r"),
