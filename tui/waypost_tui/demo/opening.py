@@ -4,7 +4,7 @@ import time
 from contextlib import ExitStack
 
 from waypost.operations import claims, documents, knowledge, queries, reviews, settings
-from waypost.session import Session
+from waypost.session import Clock, Session
 from waypost_tui.demo import past, reviewing, shop_code, steps, story
 from waypost_tui.demo.agent import Agent
 from waypost_tui.demo.project import Project
@@ -13,9 +13,9 @@ _MINUTE = 60
 _DAY = 24 * 60 * _MINUTE
 
 
-def build(project: Project) -> None:
+def build(project: Project, now: Clock = time.time) -> None:
     """Play the history through the same steps as the live story, on a clock that is set back."""
-    present = time.time()
+    present = now()
     moment = present - 4 * _DAY
 
     def clock() -> float:
@@ -70,7 +70,7 @@ def build(project: Project) -> None:
             moment += 5 * _MINUTE
             agents[name].advance(ids[key])
 
-        moment = time.time()
+        moment = now()
         # The shortest lease there is, so that a crash shows while the person is still watching.
         person.run(settings.change, "lease_minutes", 1)
         for agent in agents.values():

@@ -105,6 +105,42 @@ def render(number: int, quote) -> str:
     return "\\n".join(rows)
 '''
 
+_VIEWS = '''"""The pages from the cart to payment."""
+
+from shop.pricing import NoDelivery, quote
+
+
+def cart_page(request):
+    cart = request.cart
+    try:
+        priced = quote(cart.lines, cart.country)
+    except NoDelivery as error:
+        return request.render("no_delivery.html", reason=str(error))
+    return request.render("cart.html", quote=priced)
+
+
+def set_bags(request):
+    bags = max(0, min(int(request.form["bags"]), 48))
+    request.cart.set_bags(request.form["product"], bags)
+    return request.redirect("/cart")
+
+
+def place_order(request):
+    cart = request.cart
+    if not cart.lines:
+        return request.redirect("/cart")
+    with request.db:
+        order = request.orders.add(quote(cart.lines, cart.country))
+    return request.redirect(f"/pay/{order.number}")
+
+
+ROUTES = {
+    "GET /cart": cart_page,
+    "POST /cart/bags": set_bags,
+    "POST /checkout": place_order,
+}
+'''
+
 _CART_PAGE = """{% extends "base.html" %}
 {% block main %}
 <h1>Your cart</h1>
@@ -182,6 +218,7 @@ FILES = {
     "shop/receipt.py": _RECEIPT,
     "shop/search.py": '"""Finding products."""\n',
     "shop/stock.py": '"""What is on the shelves."""\n',
+    "shop/views.py": _VIEWS,
     "templates/cart.html": _CART_PAGE,
     "tests/__init__.py": "",
     "tests/test_pricing.py": _PRICING_TESTS,
