@@ -121,7 +121,7 @@ def test_replies_resolve_and_reopen_and_submit_names_what_is_open(person, amber,
     assert amber.run(messages.note, one.id, "Fixed", resolve=True).status == "resolved"
     assert amber.run(messages.note, other.id[:8], "It is meant").status == "open"
     (warning,) = amber.ask(handoffs.submit, task, done="Again").warnings
-    assert f"1 review comment is still open: {other.id} at login.py:6." in warning
+    assert f"1 review comment is still open: {other.id} (login.py: Check)." in warning
     reopened = person.run(messages.note, None, one.id, resolve=False)
     assert [(reply.text, reply.resolves) for reply in reopened.replies] == [("Fixed", True), ("", False)]
     assert f"Reopened the comment {one.id} (The comment, at login.py:5: Check)" in told(amber)

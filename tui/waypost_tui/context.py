@@ -15,7 +15,7 @@ from textual.notifications import SeverityLevel
 from waypost.errors import SecretFound, WaypostError
 from waypost.records import Stored, Task
 from waypost.session import Operation, Session
-from waypost.util.text import one_line
+from waypost.util.text import counted, one_line
 from waypost_tui.drawing.palette import Palette
 from waypost_tui.drawing.spans import Spans
 from waypost_tui.forms import Outcome, outcome
@@ -119,6 +119,17 @@ class AppContext:
     ) -> None:
         """Run one operation at once, and report `done` or the refusal."""
         await self.do(lambda session: outcome(done, session.ask(operation, *args, **kwargs)))
+
+    async def undo(self) -> None:
+        """Take back the person's last action, and say what that was."""
+        from waypost.operations import undo as undoing
+
+        def write(session: Session) -> Outcome:
+            first, *rest = session.run(undoing.undo).undone
+            more = f", and {counted(len(rest), 'more change')}" if rest else ""
+            return Outcome(f"Undone: {first.summary}{more}.", select=first.record)
+
+        await self.do(write)
 
     def declines_closed(self, task: Task) -> bool:
         """Warn and return True if the task is closed, which spares a form that would be refused."""

@@ -8,6 +8,8 @@ from waypost.render.spans import Line, Section, Span, Spans, byline
 from waypost.util.text import one_line, printable
 from waypost.views.comment_words import CHANGED, quoted, replied
 
+__all__ = ["MARKS", "quoted", "replied", "section", "state_facts"]
+
 MARKS: dict[str, Span] = {"draft": ("✎", "accent"), "open": ("●", "warning"), "resolved": ("✓", "muted")}
 
 
@@ -17,14 +19,16 @@ def section(found: Sequence[Comment], now: datetime) -> Section:
     return Section("comments", "Comments", (line for one in found for line in _lines(one, now)), aside)
 
 
+def state_facts(one: Comment, now: datetime) -> Spans:
+    """The comment's state, whether its code has changed, and who wrote it when."""
+    state: Span = (one.status, MARKS[one.status][1])
+    return state, (CHANGED * one.changed, "warning"), byline(one.author, one.created_at, now)
+
+
 def _lines(one: Comment, now: datetime) -> Iterator[Line]:
-    mark = MARKS[one.status]
-    facts: Spans = (
-        (one.status, mark[1]),
-        (CHANGED * one.changed, "warning"),
-        byline(one.author, one.created_at, now),
+    yield Line(
+        ((one_line(one.place), "strong"),), id=one.id, mark=MARKS[one.status], facts=state_facts(one, now)
     )
-    yield Line(((one_line(one.place), "strong"),), id=one.id, mark=mark, facts=facts)
     for code in quoted(one):
         yield Line(((code, "muted"),), mark=("  │", "muted"), lead="  > ")
     for text in printable(one.text).split("\n"):

@@ -122,6 +122,8 @@ class _Follower:
         else:  # it was written on uncommitted lines, or its commit is gone
             places = _found(now, one.quote, size)
             at, is_same = min(places, key=lambda place: abs(place - start), default=start), bool(places)
+        if one.old_side and not is_same:  # it was written on another diff's old side
+            return replace(one, changed=True)
         last = max(len(now), 1)
         return replace(
             one, path=path, line=min(at + 1, last), end_line=min(at + size, last), changed=not is_same

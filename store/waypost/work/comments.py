@@ -14,7 +14,7 @@ from waypost.db.events import PERSON, Event, random_id
 from waypost.db.local import DraftRow
 from waypost.db.tables import NoteRow, TaskRow
 from waypost.records import Comment, CommentReply, place_name
-from waypost.util.text import counted
+from waypost.util.text import counted, one_line
 from waypost.util.times import to_datetime
 from waypost.work import lookup
 
@@ -139,7 +139,8 @@ def take_back(call: Call, event: Event) -> None:
 def still_open(call: Call, task: str) -> str:
     """A sentence that names the task's open comments, or nothing if it has none."""
     found = open_on(call, task)
-    named = ", ".join(f"{one.id} at {one.place}" for one in found[:10]) + " and more" * (len(found) > 10)
+    each = (f"{one.id} ({one_line(one.path, 80)}: {one_line(one.text, 60)})" for one in found[:10])
+    named = ", ".join(each) + " and more" * (len(found) > 10)
     return named and f"{counted(len(found), 'review comment is', 'review comments are')} still open: {named}."
 
 

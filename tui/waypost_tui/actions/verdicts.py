@@ -2,8 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 
-from waypost.operations import conflicts, knowledge, supervision, verdicts
-from waypost.operations import undo as undoing
+from waypost.operations import comments, conflicts, knowledge, supervision, verdicts
 from waypost.records import Checkpoint, Decision, Document, Knowledge, Memo, Proposal, Question, Stored, Task
 from waypost.render import landing
 from waypost.render.layout import joined
@@ -100,7 +99,14 @@ async def send_back(ctx: AppContext, work: Task | Checkpoint, then: Then = None)
     author, conflict = await ctx.store.detached(
         lambda session: session.run(verdicts.draft_rejection, work.id, kind=kind_of(work))
     )
-    reason = Field("reason", "Reason", conflict, hint="What must change", needed=True)
+    task = work.id if isinstance(work, Task) else work.task
+    going = await ctx.store.run(comments.unresolved, task) if task else ()
+    hint = (
+        f"Optional: {counted(len(going), 'comment goes', 'comments go')} with it"
+        if going
+        else "What must change"
+    )
+    reason = Field("reason", "Reason", conflict, hint=hint, needed=not going)
     await ask(ctx, Form(f"Send back to {author}", [reason], save, headline(work), context=conflict), then)
 
 
@@ -161,9 +167,4 @@ async def clear_all(ctx: AppContext, _: object) -> None:
 
 
 async def undo(ctx: AppContext, _: object) -> None:
-    def write(session: Session) -> Outcome:
-        first, *rest = session.run(undoing.undo).undone
-        more = f", and {counted(len(rest), 'more change')}" if rest else ""
-        return Outcome(f"Undone: {first.summary}{more}.", select=first.record)
-
-    await ctx.do(write)
+    await ctx.undo()

@@ -6,11 +6,12 @@ handlers beside those of the others.
 """
 
 from waypost_tui.review.checks import Checks
+from waypost_tui.review.comments import Commenting
 from waypost_tui.review.files import Files
 from waypost_tui.review.governing import Governing
 from waypost_tui.review.rounds import Rounds
 from waypost_tui.review.search import Searching
 
 
-class ReviewDialog(Checks, Searching, Rounds, Governing, Files):
+class ReviewDialog(Checks, Searching, Commenting, Rounds, Governing, Files):
     """Shows one piece of work, and takes the person's verdict on it."""

@@ -1,7 +1,7 @@
 """The pane that shows a diff: its keys, the mouse, and the ways in for comments and other features."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import ClassVar
 
@@ -104,6 +104,27 @@ class DiffPane(Viewport):
         else:
             await self.show_file(self.sections.index(section))
         return True
+
+    async def go_to_block(self, keys: Container[str], step: int) -> bool:
+        """Move to the next or previous block with one of these keys, going round. False if there is none."""
+        sections, (start, at), here = self.sections, self._cursor, self.row and self.row.block
+        for turn in range(len(sections) + 1) if sections else ():
+            index = (start + turn * step) % len(sections)
+            if not any(block.key in keys for block in sections[index].blocks):
+                continue
+            if turn or sections[index].folded:
+                sections[index].change(folded=False)
+                await self.load(sections[index])
+            if sections is not self.sections:
+                break
+            firsts: dict[str, int] = {}
+            for number, row in enumerate(self._rows(index)):
+                if row.block and row.block.key in keys and (turn or row.block != here):
+                    firsts.setdefault(row.block.key, number)
+            if stops := [n for n in [*firsts.values()][::step] if turn or (n - at) * step > 0]:
+                self._jump((index, stops[0]))
+                return True
+        return False
 
     def show(self, listing: Listing) -> None:
         self.listing, self.sections = listing, [Section(file) for file in listing.files]
