@@ -138,3 +138,15 @@ def test_show_says_why_a_file_is_as_it_is(amber, repo):
     assert amber("show", id="cart.py:1") == text
     amber("remember", text="A key wins over a file", key="cart.py")
     assert "A key wins over a file" in amber("show", id="cart.py")
+
+
+def test_an_agent_reviews_by_line_and_the_author_resolves(amber, serve, repo):
+    task, wren = amber.make("Passkey login"), serve("wren")
+    amber("claim", id=task)
+    commit(repo, {"login.py": "one\ntwo\n"})
+    amber("submit", done="All")
+    comment = wren("note", id=task, text="Why two?", at="login.py:2").rpartition("(")[2].rstrip(").")
+    wren("update", id=task, verdict="reject")
+    briefing = amber("prime")
+    assert briefing.count("Why two?") == 1 and 'note(id="COMMENT", text="TEXT", resolve=true)' in briefing
+    assert f"Resolved {comment}" in amber("note", id=comment, text="Fixed", resolve=True)

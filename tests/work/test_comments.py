@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support import commit, git, waypost, waypost_json, worktree
+from waypost import Agent
 from waypost.errors import BadInput, Refused, SecretFound
 from waypost.operations import (
     briefing,
@@ -13,6 +14,7 @@ from waypost.operations import (
     messages,
     queries,
     redacting,
+    status,
     tasks,
     verdicts,
 )
@@ -96,6 +98,36 @@ def test_approving_or_reassigning_delivers_the_drafts_and_says_so(person, amber,
     assert any("1 draft comment went" in warning for warning in reply.warnings)
     assert [one.status for one in person.run(comments.unresolved, task)] == ["open"]
     assert "A nit" in (birch.run(briefing.prime).briefing.text if to else told(amber))
+
+
+def test_reading_a_handoff_or_closing_the_task_delivers_the_drafts_too(person, amber, task):
+    person.run(verdicts.reject, task, reason="More")
+    handoff = amber.run(handoffs.hand_off, task, done="Half", next="The rest")
+    for count, ending in enumerate(((verdicts.approve, handoff.id), (status.close, [task])), 1):
+        person.run(comments.draft, task, "A nit", Place("login.py", 2))
+        assert "Your 1 draft comment went with it." in person.ask(*ending).warnings
+        assert [one.status for one in person.run(comments.unresolved, task)] == ["open"] * count
+
+
+def test_a_second_round_takes_comments_on_both_sides_after_a_rebase(person, amber, task, tree, repo):
+    person.run(messages.note, task, "Hm", at="login.py:20")
+    person.run(verdicts.reject, task)
+    commit(repo, {"other.py": "theirs\n"})
+    git(tree, "rebase", "main")
+    commit(tree, {"login.py": CODE.replace("line 3\n", "")})
+    amber.run(handoffs.submit, task, done="Again")
+    span = person.run(diffs.files, task, since_review=True).span
+    assert (
+        person.run(comments.draft, task, "Why?", Place("login.py", 3, old_side=True), span).quote == "line 3"
+    )
+    found = [(one.place, one.changed) for one in person.run(comments.in_diff, task, span)]
+    assert found == [("login.py:19", False), ("old:login.py:3", False)]
+
+
+def test_python_comments_and_resolves(task, repo):
+    with Agent("birch", repo) as birch:
+        one = birch.note(task, "Too long", at="login.py:7-8")
+        assert (one.quote, birch.note(one.id, resolve=True).status) == ("line 7\nline 8", "resolved")
 
 
 def test_an_agents_verdict_leaves_the_persons_drafts_alone(person, birch, task):

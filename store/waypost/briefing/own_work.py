@@ -257,7 +257,7 @@ def _changes(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
     began = next((event for event in events if _is_claim(event)), None)
     # The task's own line says who holds it.
     events = [e for e in events if not (e.action == "claim" and task.claim and e.actor == task.claim.holder)]
-    of_review = {e.record for e in events if e.kind == "note" and e.fields.keys() & {"path", "parent"}}
+    of_review = {e.record for e in events if e.kind == "note" and e.fields.keys() & {"path", "target"}}
     changes = [
         e
         for e in events

@@ -147,14 +147,14 @@ class LinkRow(RecordRow):
 
 
 class NoteRow(RecordRow):
-    """A remark on a task. With a `path` it is a review comment, and with a `parent` a reply to one."""
+    """A remark on a task. With a `path` it is a review comment, and with a `target` a reply to one."""
 
     kind = "note"
     is_threaded = True
     corpus = "work"
 
     task = TextField(default="", index=True)
-    parent = TextField(null=True)
+    target = TextField(null=True)
     resolves = BooleanField(null=True)
     path = TextField(default="")
     line = IntegerField(null=True)

@@ -36,7 +36,7 @@ def reply(call: Call, comment_id: str, text: str = "", *, resolve: bool | None =
         if not text:
             raise Refused(f"{one.id} is already {one.status}.")
         resolve = None
-    said = {"task": one.task, "parent": one.id, "text": comments.reply_text(one.id, text, resolve)}
+    said = {"task": one.task, "target": one.id, "text": comments.reply_text(one.id, text, resolve)}
     call.add(NoteRow, "note", said | {"resolves": resolve})
     return _require(call, one.id)
 

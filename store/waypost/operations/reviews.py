@@ -27,8 +27,6 @@ def approve(
             Hint("see what is", "inbox"),
         )
     _require_other_eyes(call, row, "approve")
-    if sent := comments.deliver_drafts(call, row.id):
-        call.warn(f"Your {counted(sent, 'draft comment')} went with the approval.")
     unmet = ownership.unmet_criteria(row)
     closing = status.finish(call, [row], "approve", limits.text(reason, "reason"))
     call.after_commit(lambda: _warn_of_concerns(call, row.id, known, f"{unmet}."))
@@ -56,7 +54,7 @@ def send_back(call: Call, task_id: str, *, reason: str = "") -> Task:
     row = lookup.require(call, task_id)
     submitted = returnable(call, row)
     _require_other_eyes(call, row, "send back")
-    comments.deliver_drafts(call, row.id)
+    comments.deliver_drafts(call, row.id, unasked=False)
     reason = limits.text(reason if reason.strip() else _comments_step(call, row), "reason", required=True)
     left = task_records.latest_handover(call, row.id)
     holder, token = submitted["handed_off_by"], random_id(10)
@@ -101,8 +99,7 @@ def _reassign(call: Call, task_id: str, to: str, reason: str, facts: dict[str, A
             f"No agent named {to} has called here; the task is reserved for it all the same.",
             Hint("see the names", "agents"),
         )
-    if sent := comments.deliver_drafts(call, row.id):
-        call.warn(f"Your {counted(sent, 'draft comment')} went with it.")
+    comments.deliver_drafts(call, row.id)
     left = task_records.standing_checkpoint(call, row.id)
     ownership.set_state(
         call,

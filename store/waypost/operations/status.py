@@ -17,7 +17,7 @@ from waypost.records import Task
 from waypost.results import Closing
 from waypost.util.text import counted, one_line
 from waypost.util.times import LAST_MOMENT, local, parse_when, to_datetime
-from waypost.work import cycles, frontier, lookup, own_task, ownership
+from waypost.work import comments, cycles, frontier, lookup, own_task, ownership
 from waypost.work.filters import TaskFilter, narrow
 
 _NAMED = 10
@@ -115,6 +115,7 @@ def finish(call: Call, closing: Sequence[TaskRow], action: str, reason: str) -> 
     affected = queries.freed_by_closing(call.store, ids)
     was_free = {row.id for row in _free(call, affected)}
     for row in closing:
+        comments.deliver_drafts(call, row.id)
         ownership.set_state(
             call, row, action, "closed", since=call.now, reason=reason, **_finished_at(call, row)
         )

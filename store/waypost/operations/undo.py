@@ -117,7 +117,7 @@ def _require_unused(call: Call, created: Event) -> None:
     built_on = (
         LinkRow.select(LinkRow.id).where(LinkRow.target == record)
         | TaskRow.select(TaskRow.id).where(TaskRow.parent == record)
-        | NoteRow.select(NoteRow.id).where(NoteRow.task == created.task, NoteRow.parent == record)
+        | NoteRow.select(NoteRow.id).where(NoteRow.task == created.task, NoteRow.target == record)
         | DecisionRow.select(DecisionRow.id).where(DecisionRow.supersedes == record, ~DecisionRow.withdrawn)
     )
     found = call.store.tuples(

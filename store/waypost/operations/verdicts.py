@@ -31,7 +31,7 @@ from waypost.results import Concern, Verdict
 from waypost.util.text import one_line
 from waypost.util.times import to_milliseconds
 from waypost.views import kinds, landing, listing
-from waypost.work import lookup, task_records
+from waypost.work import comments, lookup, task_records
 
 
 def concerns(call: Call, records: Sequence[str], *, kind: str | None = None) -> tuple[Concern, ...]:
@@ -85,6 +85,8 @@ def _approve(call: Call, record: str, reason: str, kind: str | None, known: Coll
             call.emit(type(row), row.id, "endorse", {"reviewed": True})
     elif isinstance(row, CheckpointRow | MemoRow):
         call.emit(type(row), row.id, "seen", {"seen": True})
+        if task := _work_in(row):
+            comments.deliver_drafts(call, task)
         return _verdict(call, row, "read")
     else:
         is_question = isinstance(row, QuestionRow)

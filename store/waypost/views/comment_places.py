@@ -95,7 +95,7 @@ class _Follower:
         self._span = span
         self._now = cache(partial(_lines, span))
         self._then = cache(partial(_committed, span.cwd))
-        self._has = cache(lambda commit: git.is_commit_id(commit) and bool(git.resolve(span.cwd, commit)))
+        self._has = cache(partial(_is_here, span.cwd))
         self._renames = cache(partial(_renames, span))
         self._kept = cache(self._kept_lines)
 
@@ -180,6 +180,12 @@ def _require_changed(span: Span, task: str, path: str) -> None:
             + " the place out, for a plain note.",
             Hint("see its files", "review", task),
         )
+
+
+def _is_here(cwd: str, commit: str) -> bool:
+    """The old side of a second round, after a rebase, is a tree that no commit has."""
+    verify = ("rev-parse", "--verify", "--quiet", f"{commit}^{{tree}}")
+    return git.is_commit_id(commit) and git.ask(cwd, *verify) is not None
 
 
 def _renames(span: Span, commit: str) -> dict[str, str]:

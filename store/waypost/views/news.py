@@ -111,10 +111,10 @@ def sentence(event: Event) -> str:
 
 def _told(call: Call, event: Event) -> News:
     text = sentence(event)
-    is_placed = event.kind == "note" and event.action == "note" and event.fields.keys() & {"path", "parent"}
+    is_placed = event.kind == "note" and event.action == "note" and event.fields.keys() & {"path", "target"}
     note = call.store.get(NoteRow, event.record) if is_placed else None
     if note and (comment := comments.of(call, note)):
-        if note.parent:
+        if note.target:
             text += f" (The comment, at {one_line(f'{comment.place}: {comment.text}', _QUOTED // 4)})"
         else:
             text = f"A review comment on {note.task}, at {comment_words.item(comment, _QUOTED)}"
@@ -168,17 +168,19 @@ def _consequence(call: Call, row: TaskRow) -> str:
 
 
 def _comments(call: Call, events: Sequence[Event], room: int) -> Iterator[News]:
-    """The open comments on work that these events sent back, and those that came with an approval."""
+    """The open comments on work that these events sent back, and those that came with its closing."""
     verdicts = {
-        e.task: e for e in events if e.task and e.action in ("rejection", "approve") and e.kind != "proposal"
+        e.task: e
+        for e in events
+        if e.task and e.action in ("rejection", "approve", "close") and e.kind != "proposal"
     }
     heard = {event.record for event in events}
     for task, verdict in verdicts.items():
         row = call.store.get(TaskRow, task)
         found = comments.open_on(call, task) if row else ()
-        if is_approval := verdict.action == "approve":
+        if is_closing := verdict.kind == "task":
             found = tuple(one for one in found if to_milliseconds(one.created_at) == verdict.at)
-        if not found or not (is_approval or (row and row.holder == call.caller.name)):
+        if not found or not (is_closing or (row and row.holder == call.caller.name)):
             continue
         from waypost.views.comment_places import followed
 
@@ -193,7 +195,7 @@ def _comments(call: Call, events: Sequence[Event], room: int) -> Iterator[News]:
         if told < len(new):
             rest = f"{counted(len(new) - told, 'more comment')} on {task} did not fit here."
             yield _count(call.worded(rest, Hint("see them all", "review", task, limit=0)))
-        if not is_approval:
+        if not is_closing:
             how = call.worded(comment_words.open_count(len(found), task), *comment_words.HOW_TO_REPLY)
             yield News(kind="comment", record=task, actor=None, text=str(how))
 

@@ -1,6 +1,6 @@
 """Reading a task's review comments, and keeping a person's drafts of them.
 
-A comment is a note with a place, and a reply is a note whose `parent` is a comment. Each one's stored text
+A comment is a note with a place, and a reply is a note whose `target` is a comment. Each one's stored text
 begins with that place, so that whatever knows only notes still shows where it belongs.
 """
 
@@ -27,7 +27,7 @@ def on(call: Call, task_id: str) -> tuple[Comment, ...]:
     found: list[NoteRow] = call.store.rows(queries.comments(lookup.require(call, task_id).id))
     replies = defaultdict(list)
     for row in found:
-        replies[row.parent].append(row)
+        replies[row.target].append(row)
     return tuple(_comment(row, replies[row.id]) for row in replies[None])
 
 
@@ -38,9 +38,9 @@ def open_on(call: Call, task_id: str) -> tuple[Comment, ...]:
 
 def of(call: Call, row: NoteRow) -> Comment | None:
     """The comment that this note is, or replies to."""
-    is_one = (row.path or row.parent) and call.store.get(TaskRow, row.task)
+    is_one = (row.path or row.target) and call.store.get(TaskRow, row.task)
     return (
-        next((one for one in on(call, row.task) if one.id in (row.id, row.parent)), None) if is_one else None
+        next((one for one in on(call, row.task) if one.id in (row.id, row.target)), None) if is_one else None
     )
 
 
@@ -117,8 +117,8 @@ def save_draft(call: Call, task: str, place: Mapping[str, Any], text: str) -> st
     return draft
 
 
-def deliver_drafts(call: Call, task: str) -> int:
-    """Turn the caller's drafts into comments, as part of a verdict. Returns how many there were."""
+def deliver_drafts(call: Call, task: str, *, unasked: bool = True) -> None:
+    """Turn the caller's drafts into comments, as part of a verdict. If that is `unasked`, it warns."""
     found = _draft_rows(call, task)
     allowed, call.allows_secrets = call.allows_secrets, True  # each was checked when it was saved
     for row in found:
@@ -126,7 +126,8 @@ def deliver_drafts(call: Call, task: str) -> int:
         call.add(NoteRow, "note", row.place | said)
         call.store.run(DraftRow.delete().where(DraftRow.id == row.id))
     call.allows_secrets = allowed
-    return len(found)
+    if found and unasked:
+        call.warn(f"Your {counted(len(found), 'draft comment')} went with it.")
 
 
 def take_back(call: Call, event: Event) -> None:

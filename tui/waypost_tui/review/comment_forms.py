@@ -1,5 +1,7 @@
 """The forms that write a comment, answer one, or make a decision or an invariant of one."""
 
+from textwrap import dedent
+
 from waypost import limits
 from waypost.diffs import Span
 from waypost.operations import comments, knowledge
@@ -11,6 +13,7 @@ from waypost_tui.forms import Answers, Field, Form, Outcome, lines, named, outco
 from waypost_tui.review.rows import Place
 
 _LINES_OF_CODE = 5
+_WIDTH = 68
 
 
 def drafting(task: str, place: Place, span: Span | None) -> Form:
@@ -78,7 +81,8 @@ def as_invariant(one: Comment) -> Form:
 
 
 def _excerpt(code: list[str]) -> str:
-    return "\n".join([line[:200] for line in code[:_LINES_OF_CODE]] + ["…"] * (len(code) > _LINES_OF_CODE))
+    shown = dedent("\n".join(code[:_LINES_OF_CODE])).split("\n") + ["…"] * (len(code) > _LINES_OF_CODE)
+    return "\n".join(line if len(line) <= _WIDTH else f"{line[: _WIDTH - 1]}…" for line in shown)
 
 
 def _text_field(text: str = "") -> Field:

@@ -154,6 +154,8 @@ class Commenting(ReviewScreen):
                 lambda session: session.run(comments.in_diff, self.task_id, span)
             )
             if listing and listing is self.diff.listing and (found or self._comments):
+                if self._comments and self._summary_asked_for:  # the summary lists them too
+                    self.run_worker(self.read_summary())
                 self._comments = found
                 self.diff.set_blocks("comments", self._blocks())
                 self.diff.set_badges("comments", _badges(found))
