@@ -17,6 +17,7 @@ from tests.benchmarks import (  # noqa: F401
     mcp_calls,
     races,
     recall,
+    reviewing,
     staleness,
     trail,
     workstation,
