@@ -53,6 +53,7 @@ class FileList(Frozen):
     round: Round = Round()
     span: Span | None = None
     remarks: tuple[str, ...] = ()
+    is_partial: bool = False  # a quick list that stopped early: its later files have no counts or marks
 
 
 class Line(NamedTuple):

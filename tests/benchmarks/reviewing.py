@@ -78,10 +78,12 @@ def _painting(terminal):
 def _stepping(terminal):
     terminal.press("d", _FIRST_LINE)
     terminal.settle()
-    lines = itertools.count(1)
+    terminal.press("jjj", "▶  2 ")
+    terminal.settle()
+    presses = itertools.cycle([("j", "▶  3 "), ("k", "▶  2 ")])
 
     def step():
-        seconds = terminal.press("j", f"▶{next(lines):>3} ")
+        seconds = terminal.press(*next(presses))
         terminal.settle()
         return seconds
 

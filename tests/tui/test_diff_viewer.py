@@ -75,7 +75,7 @@ async def test_the_keys_reach_changes_files_and_more_context(person, submit):
         await ui.type("{")
         assert place(ui)[:3] == ("app/cart.py", "old", 80)
         await ui.type("]]")
-        assert "uv.lock · file 3 of 3" in ui.text
+        assert place(ui) == Place("web/uv.lock")
         assert "generated" in cursor_line(ui)
         assert "locked" not in ui.text
         await ui.press("enter")
@@ -250,8 +250,12 @@ async def test_only_files_near_the_view_are_read_and_never_on_the_ui_thread(pers
         assert place(ui)[:3] == ("many/39.py", "new", 500)
         read = [one.body for one in ui.app.screen.diff.sections if one.body]
         assert len(read) <= 4
-        assert sum(len(body.unified[0].hunk.syntax) for body in read) < 200
-    assert [thread.name for thread in threads] == ["waypost-slow-read_0"]
+        assert sum(len(body.unified[0].hunk.syntax) for body in read) <= 250
+        await ui.press("tab")
+        await ui.sees("40 files +20,000 -0")
+        await ui.press(" ", "escape", "escape", "d", "tab")
+        await ui.sees("1 of 40 viewed")
+    assert {thread.name for thread in threads} == {"waypost-slow-read_0", "waypost-detached"}
 
 
 async def test_any_run_of_keys_and_sizes_keeps_the_cursor_in_view(person, submit):

@@ -20,9 +20,14 @@ CONTEXT = 3
 WHOLE_FILE = diff_files.MOST_CONTEXT  # as a `context`
 
 
-def files(call: Call, task_id: str, *, commit: str | None = None, since_review: bool = False) -> FileList:
-    """The files that the work changed: in all, in one of its commits, or since it was last sent back."""
-    return diff_files.files(call, task_id, commit, since_review)
+def files(
+    call: Call, task_id: str, *, commit: str | None = None, since_review: bool = False, quick: bool = False
+) -> FileList:
+    """The files that the work changed: in all, in one of its commits, or since it was last sent back.
+
+    With `quick`, only the start of a large diff is read, so that there is something to show at once.
+    """
+    return diff_files.files(call, task_id, commit, since_review, quick)
 
 
 def file_diff(call: Call, listed: FileList, file: ChangedFile, context: int = CONTEXT) -> FileDiff:

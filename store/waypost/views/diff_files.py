@@ -17,6 +17,7 @@ from waypost.views import review, spans
 FILE_BYTES = 2_000_000  # of one file's diff
 MOST_CONTEXT = 1_000_000
 _COUNTED_BYTES = 50_000_000  # of the whole diff; the files after that are listed without counts
+_QUICK_BYTES = 300_000
 _MOST_UNTRACKED = 1_000
 _GENERATED = re.compile(
     rb"(\.(lock|lockb|lockfile|min\.js|min\.css|js\.map|css\.map|pb\.go|pb\.cc|pb\.h|g\.dart)"
@@ -28,7 +29,7 @@ _HUNK_LINE = re.compile(rb"\n@@ .*")
 _BLOBS = re.compile(rb"^index \w+\.\.(\w+)", re.MULTILINE)
 
 
-def files(call: Call, task_id: str, commit: str | None, since_review: bool) -> FileList:
+def files(call: Call, task_id: str, commit: str | None, since_review: bool, quick: bool) -> FileList:
     scope, work = spans.scope(commit, since_review), review.review(call, task_id, 1)
     found = FileList(task=work.record.id, scope=scope, round=Round(number=work.round, asked=work.sent_back))
     remarks: list[str] = []
@@ -39,7 +40,8 @@ def files(call: Call, task_id: str, commit: str | None, since_review: bool) -> F
         if span:
             with call.store.reading():
                 marks = call.store.rows(ViewedRow.select().where(ViewedRow.task == found.task))
-            found = replace(found, files=_listed(span, {row.content for row in marks}, remarks), span=span)
+            listed, is_cut = _listed(span, {row.content for row in marks}, quick, remarks)
+            found = replace(found, files=listed, span=span, is_partial=quick and is_cut)
             if not found.files:
                 remarks.append(spans.NOTHING[scope])
     except git.GitFailed as error:
@@ -47,13 +49,19 @@ def files(call: Call, task_id: str, commit: str | None, since_review: bool) -> F
     return replace(found, remarks=tuple(remarks))
 
 
-def _listed(span: Span, viewed: set[str], remarks: list[str]) -> tuple[ChangedFile, ...]:
+def _listed(
+    span: Span, viewed: set[str], quick: bool, remarks: list[str]
+) -> tuple[tuple[ChangedFile, ...], bool]:
+    """The files, and whether the diff was cut before all were counted."""
     reader = patches.Reader(span.cwd)
     dirty, new = reader.status() if span.live else (set(), [])
     # One line of context tells a moved change from the same one, and a clean rebase leaves that line alone.
-    entries, is_cut = reader.entries(span.base, None if dirty else span.head, 1, _COUNTED_BYTES)
-    if is_cut:
+    entries, is_cut = reader.entries(
+        span.base, None if dirty else span.head, 1, _QUICK_BYTES if quick else _COUNTED_BYTES
+    )
+    if is_cut and not quick:
         remarks.append("The diff is so large that the lines of its last files are not counted.")
+    if is_cut:
         last = max((at for at, entry in enumerate(entries) if entry.patch), default=0)
         entries[last:] = [entry._replace(patch=None) for entry in entries[last:]]
     tracked = {entry.new for entry in entries}
@@ -86,7 +94,7 @@ def _listed(span: Span, viewed: set[str], remarks: list[str]) -> tuple[ChangedFi
         )
 
     found = [*map(described, entries), *(described(reader.untracked(name, FILE_BYTES)) for name in new)]
-    return tuple(sorted(found, key=lambda file: file.names[1]))
+    return tuple(sorted(found, key=lambda file: file.names[1])), is_cut
 
 
 def _shown(name: bytes) -> str:

@@ -139,6 +139,23 @@ class DiffPane(Viewport):
         self._settle(changed=True)
         self.post_message(self.Shown())
 
+    async def complete(self, whole: Listing) -> None:
+        """Take the counts and marks that the quick list lacked."""
+        if self.listing and [one.names for one in whole.files] == [one.file.names for one in self.sections]:
+            self.listing.listed, self.listing.files = whole.listed, whole.files
+            with self.keeping_place():
+                self.listing.remarks = whole.remarks
+                self.sections[0].change(remarks=self._remarks())
+                for section, file in zip(self.sections, whole.files, strict=True):
+                    if file.content_id != section.file.content_id:
+                        folds = file.viewed and section is not self.section
+                        section.change(file=file, folded=section.folded or folds)
+        else:
+            place = self.place
+            self.show(whole)
+            if place:
+                await self.go_to(place.path, place.line, place.side)
+
     async def show_file(self, index: int) -> None:
         if self.sections:
             index = max(min(index, len(self.sections) - 1), 0)

@@ -56,6 +56,8 @@ class FileTree(ScrollView, can_focus=True, inherit_bindings=False):
             added = sum(one.file.added or 0 for one in files)
             removed = sum(one.file.removed or 0 for one in files)
             self.border_title = f"{counted(len(files), 'file')} +{added:,} -{removed:,}" if files else "Files"
+            if self._diff.listing and self._diff.listing.listed.is_partial:
+                self.border_title = "Counting…"
             self.border_subtitle = f"{viewed:,} of {len(files):,} viewed" if viewed else ""
         if changed or self._current != self._diff.file_index:
             self._current = self._diff.file_index

@@ -94,6 +94,9 @@ class Files(ReviewScreen):
     async def _mark(self, section: Section, viewed: bool) -> None:
         """A viewed file folds, and the cursor goes on to the next that is not."""
         diff = self.diff
+        if section.file.added is None and diff.listing and diff.listing.listed.is_partial:
+            self.ctx.say("This file is still being counted. Try again in a moment.", "warning")
+            return
         with self.ctx.reporting_errors():
             file = await self.ctx.store.write(
                 lambda session: session.run(diffs.mark_viewed, self.task_id, section.file, viewed)

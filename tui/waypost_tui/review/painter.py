@@ -22,7 +22,7 @@ _MARKS: dict[Mark, str] = {"": " ", "cursor": "▶", "resting": "▷", "selected
 _SIGN_ROLES: dict[str, Role] = {"+": "success", "-": "error", " ": "plain"}
 _LONGEST_STYLED = 1_000
 # Lines are lexed in runs of about this many, so that a long hunk costs no more than a short one.
-_RUN = 60
+_RUN = 50
 _KEPT_ROWS = 1_000
 _TRIPLE_QUOTED = ("py", "pyi", "toml")
 _BLOCK_COMMENTED = ("c", "h", "cc", "cpp", "cs", "css", "go", "java", "js", "jsx", "kt", "rs", "ts", "tsx")

@@ -78,6 +78,7 @@ class ReviewScreen(Dialog[None]):
         self._wants_tree: bool | None = None
         self._changed: results.Changes | None = None
         self._status = ""
+        self._arrange(at_files=False)
 
     # What features use and extend
 
@@ -88,6 +89,8 @@ class ReviewScreen(Dialog[None]):
         if self.choice is choice:
             self.choice = listing.choice
             self.diff.show(listing)
+            if listing.listed.is_partial:
+                self.call_after_refresh(lambda: self.run_worker(self._count(listing)))
 
     def read_diff(self, session: Session, choice: Choice) -> Listing:
         """Read the diff to show for a choice. This runs off the UI thread."""
@@ -137,7 +140,8 @@ class ReviewScreen(Dialog[None]):
         verdicts = [
             self.hint(_VERDICTS[name], said) for name, said in self.verdicts.items() if name != "reassign"
         ]
-        self._footer.show([*verdicts, *self.hints(), self.hint(_BACK), self.hint(HELP)])
+        last = [self.hint(_VERDICTS["reassign"])] * (self.at_diff and "reassign" in self.verdicts)
+        self._footer.show([*verdicts, *self.hints(), *last, self.hint(_BACK), self.hint(HELP)])
 
     def show_status(self, words: str) -> None:
         """Say something beside the file's name, under the diff."""
@@ -154,13 +158,9 @@ class ReviewScreen(Dialog[None]):
 
     def turn_to(self, pane: Widget) -> None:
         self.at_diff = pane is not self.summary
-        width = self.app.size.width
-        self.set_class(self.at_diff, "at-diff")
-        self.set_class(pane is self.files, "at-files")
-        self.set_class(width >= _WIDE, "wide")
-        self.set_class(width >= _TREE_FROM if self._wants_tree is None else self._wants_tree, "with-tree")
+        self._arrange(at_files=pane is self.files)
         self.set_focus(pane)
-        if (self.at_diff or width >= _WIDE) and not self._diff_asked_for:
+        if (self.at_diff or self.has_class("wide")) and not self._diff_asked_for:
             self._diff_asked_for = True
             self.run_worker(self.show_diff(self.choice))
         if not (self.at_diff or self._summary_asked_for):
@@ -231,6 +231,26 @@ class ReviewScreen(Dialog[None]):
             await self._rule(verdict, self.action_cancel)
         else:
             self.ctx.say("This work has not been submitted or handed off, so it takes no verdict.", "warning")
+
+    def _arrange(self, *, at_files: bool) -> None:
+        width = self.ctx.app.size.width
+        with_tree = width >= _TREE_FROM if self._wants_tree is None else self._wants_tree
+        wanted = {
+            "at-diff": self.at_diff,
+            "at-files": at_files,
+            "wide": width >= _WIDE,
+            "with-tree": with_tree,
+        }
+        for name, applies in wanted.items():
+            self.set_class(applies, name, update=self.is_attached)
+
+    async def _count(self, quick: Listing) -> None:
+        # On a thread of its own, so that the files near the cursor need not wait for it.
+        whole = await self.ctx.store.detached(
+            lambda session: Listing(session, self.task_id, quick.choice, quick=False)
+        )
+        if quick is self.diff.listing:
+            await self.diff.complete(whole)
 
     def _name_file(self) -> None:
         parts = [self._status] if self._status else []

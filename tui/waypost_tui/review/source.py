@@ -18,11 +18,11 @@ class Choice(NamedTuple):
 
 
 class Listing:
-    """The files of one diff, in the order of a tree. The first is read along with the list."""
+    """The files of one diff, in the order of a tree. A `quick` one may lack counts and marks."""
 
-    def __init__(self, session: Session, task_id: str, choice: Choice) -> None:
+    def __init__(self, session: Session, task_id: str, choice: Choice, *, quick: bool = True) -> None:
         try:
-            self.listed = session.run(diffs.files, task_id, **choice._asdict())
+            self.listed = session.run(diffs.files, task_id, quick=quick, **choice._asdict())
         except WaypostError as error:
             self.listed = FileList(task=task_id, remarks=(error.message,))
         self.choice = choice
