@@ -17,6 +17,7 @@ from waypost.db.tables import (
     CheckpointRow,
     DecisionRow,
     DocumentRow,
+    MemoRow,
     NoteRow,
     QuestionRow,
     TaskRow,
@@ -71,6 +72,16 @@ last_run = _rows(VerificationRow, f"task = ? {_NEWEST}")
 newest_checkpoint = _rows(CheckpointRow, f"task = ? {_NEWEST}")
 newest_handover = _rows(CheckpointRow, f"task = ? AND type IN ('handoff', 'submission') {_NEWEST}")
 newest_own_checkpoint = _rows(CheckpointRow, f"task IS NULL AND author = ? {_NEWEST}")
+recent_memos = _rows(
+    MemoRow,
+    """born > ?3 AND "to" IN (?1, ?2) AND author != ?1 AND NOT withdrawn AND created_at < ?4
+    ORDER BY born DESC LIMIT ?5""",
+)
+open_or_new_questions = _rows(
+    QuestionRow, "author = ? AND NOT withdrawn AND (pending OR version > ?) ORDER BY version DESC LIMIT ?"
+)
+last_event = _statement("SELECT max(seq), id FROM events")
+event_at = _statement("SELECT id FROM events WHERE seq = ?")
 attempts = _rows(CheckpointRow, "task = ? AND tried != '' ORDER BY born, id")
 
 

@@ -76,10 +76,10 @@ def _refresh(call: Call, deadline: float) -> bool:
         repository, named = _repository(call), settings.get(call, "trunk_branch")
         saved = call.store.local_value(f"stale.{repository}")
         before = _Checked(*saved) if saved else None
-        seq, event = call.store.tuples(_last_event()).fetchone()
+        seq, event = call.store.tuples(queries.last_event()).fetchone()
         pending = before.pending if before else None
         if before and (before.seq, before.event) != (seq, event):
-            if call.store.scalar(_event_at(before.seq)) == before.event:
+            if call.store.scalar(queries.event_at(before.seq)) == before.event:
                 pending = [*{*before.pending, *_written_since(call, before.seq)}]
             else:
                 before = pending = None
@@ -263,16 +263,6 @@ def _every_anchored() -> Any:
         for t in KNOWLEDGE_TABLES
     )
     return reduce(operator.add, each)
-
-
-@prepared
-def _last_event() -> Any:
-    return EventRow.select(fn.max(EventRow.seq), EventRow.id)
-
-
-@prepared
-def _event_at(seq: Any) -> Any:
-    return EventRow.select(EventRow.id).where(EventRow.seq == seq)
 
 
 @prepared

@@ -21,6 +21,8 @@ def matches(pattern: str, path: str) -> bool:
     head = _head(pattern)
     if head == pattern:
         return not pattern or f"{path}/".startswith(f"{pattern}/")
+    if head.endswith("/") and pattern == f"{head}**":  # the commonest kind needs no parsing
+        return path.startswith(head)
     return path.startswith(head) and _Pattern(pattern).covers(f"{path}/")
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from waypost.db import deliveries, posts, unheard
+from waypost.db import deliveries, posts, queries, unheard
 from waypost.db.call import Call, reading
 from waypost.db.events import IMPORT, UNDO, Event
 from waypost.db.merge import STATE
-from waypost.db.tables import RECORD_TABLES, MemoRow, NoteRow, QuestionRow, TaskRow
+from waypost.db.tables import RECORD_TABLES, NoteRow, QuestionRow, TaskRow
 from waypost.hints import Hint
 from waypost.knowledge import decisions
 from waypost.records import ALL, Memo, News, Question
@@ -210,13 +210,9 @@ _RECENT = 5
 def recent_conversation(call: Call) -> list[Memo | Question]:
     """The last day's memos and answers, and its questions that are still open. Newest first."""
     me, since = call.caller.name, (call.now - DAY) * 1000
-    sent = MemoRow.select().where(MemoRow.to.in_((me, ALL)), MemoRow.born > since, MemoRow.author != me)
     # One dated by a fast clock would stay recent until its date came.
-    sent = sent.where(~MemoRow.withdrawn, MemoRow.created_at < call.now + DAY).order_by(MemoRow.born.desc())
-    asked = QuestionRow.select().where(QuestionRow.author == me, ~QuestionRow.withdrawn)
-    asked = asked.where(QuestionRow.pending | (QuestionRow.version > since)).order_by(
-        QuestionRow.version.desc()
-    )
-    found: list[Memo | Question] = [*map(task_records.memo_record, call.store.rows(sent.limit(_RECENT)))]
-    found += map(task_records.question_record, call.store.rows(asked.limit(_RECENT)))
+    sent = queries.recent_memos(me, ALL, since, call.now + DAY, _RECENT)
+    asked = queries.open_or_new_questions(me, since, _RECENT)
+    found: list[Memo | Question] = [*map(task_records.memo_record, call.store.rows(sent))]
+    found += map(task_records.question_record, call.store.rows(asked))
     return sorted(found, key=lambda one: (one.updated_at, one.version), reverse=True)

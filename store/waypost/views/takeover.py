@@ -7,7 +7,7 @@ from waypost.db.call import Call
 from waypost.db.tables import CheckpointRow, TaskRow
 from waypost.records import Commit
 from waypost.results import EarlierWork
-from waypost.system import git, gitdir, merges
+from waypost.system import git, gitdir
 from waypost.work import commits, lookup, ownership, task_records
 
 _MOST_PLACES = 5
@@ -182,6 +182,8 @@ def _lacking(here: str, heads: list[str], present: str, base: str | None) -> lis
     """The commits from `base` to `heads` that `present` has neither as they are nor picked or rebased."""
     if not heads:
         return []
+    from waypost.system import merges  # most briefings never get this far
+
     if len(heads) > 1:
         heads = (git.ask(here, "merge-base", "--independent", *heads) or "").split()
     found = (
