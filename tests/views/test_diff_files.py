@@ -246,6 +246,22 @@ def test_a_second_round_shows_only_the_agents_changes(person, amber, task, tree,
     assert (this.number, this.asked.next, git(repo, "for-each-ref")) == (2, "Use digits", refs)
 
 
+def test_a_rebase_onto_origin_is_left_out_though_the_main_checkout_lags(task, tree, repo, sent_back, read):
+    edit(repo, "line 2", "two")
+    git(repo, "update-ref", "refs/remotes/origin/main", "HEAD")
+    git(repo, "reset", "--hard", "HEAD~")
+    git(tree, "rebase", "origin/main")
+    edit(tree, "thirty", "30")
+    assert read(since_review=True) == {"app.py": ["-thirty", "+30"]}
+    assert read()["app.py"] == ["-line 30", "+30"]
+
+
+def test_once_merged_it_says_that_the_trunks_commits_may_show(person, task, tree, repo, sent_back):
+    edit(tree, "thirty", "30")
+    git(repo, "merge", "passkeys")
+    assert "on the trunk already" in person.run(diffs.files, task, since_review=True).remarks[0]
+
+
 def test_a_settled_conflict_is_shown_and_no_merge_driver_runs(person, task, tree, repo, sent_back, read):
     edit(repo, "line 30", "XXX")
     git(tree, "rebase", "-X", "theirs", "main")

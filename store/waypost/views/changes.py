@@ -70,7 +70,7 @@ def diff(
     remarks: list[str] = []
     try:
         whole = spans.whole(call, work, remarks)
-        span = whole and spans.narrowed(whole, work, commit, since_review, remarks)
+        span = whole and spans.narrowed(call, whole, work, commit, since_review, remarks)
         text = _diff(call, span, file, nothing, remarks) if span else ""
     except git.GitFailed as error:
         return Diff(remarks=(f"What the work changed is unknown. {error.cause}",))

@@ -36,7 +36,7 @@ def files(call: Call, task_id: str, commit: str | None, since_review: bool, quic
     try:
         if span := spans.whole(call, work, remarks):
             found = replace(found, commits=spans.commits(span, remarks))
-            span = spans.narrowed(span, work, commit, since_review, remarks)
+            span = spans.narrowed(call, span, work, commit, since_review, remarks)
         if span:
             with call.store.reading():
                 marks = call.store.rows(ViewedRow.select().where(ViewedRow.task == found.task))

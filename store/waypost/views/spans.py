@@ -2,12 +2,13 @@
 
 import os
 
+from waypost import settings
 from waypost.db.call import Call
 from waypost.diffs import Scope, Span
 from waypost.errors import BadInput
 from waypost.records import Commit
 from waypost.results import Review
-from waypost.system import git, patches
+from waypost.system import git, patches, refs
 from waypost.system.gitdir import as_text
 from waypost.util.text import one_line
 
@@ -16,7 +17,7 @@ NOTHING: dict[Scope, str] = {
     "commit": "This commit changes nothing.",
     "since_review": "Nothing has changed since the last review.",
 }
-_LEFT_OUT = "Commits that the main checkout already has, up to {:.8}, are left out."
+_LEFT_OUT = "Commits that the trunk already has, up to {:.8}, are left out."
 _MOST_COMMITS = 50
 
 
@@ -44,7 +45,7 @@ def whole(call: Call, work: Review, remarks: list[str]) -> Span | None:
     if head is None or base is None:
         remarks.append("Its commits are not in this repository. Fetch its branch to see them.")
         return None
-    if (fork := _later_fork(here, base, head)) is not None:
+    if (fork := _later_fork(call, here, work.branch, base, head)) is not None:
         remarks.append(_LEFT_OUT.format(fork))
         base = fork
     if work.commit and tip and tip != head:
@@ -57,11 +58,20 @@ def _stored(cwd: str, commit: str | None) -> str | None:
     return git.resolve(cwd, commit) if commit and git.is_commit_id(commit) else None
 
 
-def _later_fork(cwd: str, base: str, head: str) -> str | None:
+def _trunk(call: Call, cwd: str) -> refs.Trunk:
+    return refs.trunk_branch(cwd, settings.get(call, "trunk_branch")) or refs.Trunk("", [])
+
+
+def _later_fork(call: Call, cwd: str, branch: str | None, base: str, head: str) -> str | None:
     """Where the work leaves the trunk, if a rebase or a merge has moved that past `base`."""
-    fork = git.merge_base(cwd, "main-worktree/HEAD", head)
-    is_later = fork and fork not in (base, head) and git.ask(cwd, "merge-base", base, fork) == base
-    return fork if is_later else None
+    trunk, latest = _trunk(call, cwd), base
+    # Of work on the trunk itself, origin's copy would hide the commits that were pushed.
+    tips = (git.resolve(cwd, "main-worktree/HEAD"), *(trunk.tips if trunk.name != branch else ()))
+    for tip in dict.fromkeys(filter(None, tips)):
+        fork = tip if tip in (latest, head) else git.ask(cwd, "merge-base", tip, head)
+        if fork and fork not in (latest, head) and _is_ancestor(cwd, latest, fork):
+            latest = fork
+    return None if latest == base else latest
 
 
 def commits(span: Span, remarks: list[str]) -> tuple[Commit, ...]:
@@ -81,12 +91,12 @@ def scope(commit: str | None, since_review: bool) -> Scope:
 
 
 def narrowed(
-    span: Span, work: Review, commit: str | None, since_review: bool, remarks: list[str]
+    call: Call, span: Span, work: Review, commit: str | None, since_review: bool, remarks: list[str]
 ) -> Span | None:
     """The part of the whole work that was asked for."""
     if commit is not None:
         return _of_commit(span, commit, remarks)
-    return _since_review(span, work, remarks) if since_review else span
+    return _since_review(call, span, work, remarks) if since_review else span
 
 
 def _of_commit(span: Span, commit: str, remarks: list[str]) -> Span | None:
@@ -106,7 +116,7 @@ def _of_commit(span: Span, commit: str, remarks: list[str]) -> Span | None:
     return Span(span.cwd, base, head, False)
 
 
-def _since_review(span: Span, work: Review, remarks: list[str]) -> Span | None:
+def _since_review(call: Call, span: Span, work: Review, remarks: list[str]) -> Span | None:
     """From the work as it was sent back, moved onto the base that it has now, to the work as it is."""
     if work.sent_back is None:
         remarks.append("This work has not been sent back, so there is no earlier review to compare with.")
@@ -119,6 +129,10 @@ def _since_review(span: Span, work: Review, remarks: list[str]) -> Span | None:
         return None
     if work.sent_back.dirty_files or work.sent_back.dirty_unknown:
         remarks.append("What was uncommitted at the last review was not kept, so it is shown again.")
+    if reviewed != span.head and any(
+        _is_ancestor(span.cwd, span.head, tip) for tip in _trunk(call, span.cwd).tips
+    ):
+        remarks.append("The work is on the trunk already, so commits by others cannot be told from its own.")
     shared = git.ask(span.cwd, "merge-base", reviewed, span.base)
     if shared and _is_ancestor(span.cwd, old_base, shared):
         old_base = shared  # it had been rebased before that review

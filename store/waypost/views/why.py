@@ -87,7 +87,10 @@ def governing(call: Call, files: Sequence[str], limit: int) -> dict[str, Page[Go
     found: dict[str, list[anchors.Anchor]] = {file: [] for file in files}
     for anchor in anchors.covering(call.store.sql, files):
         found[anchor.asked].append(anchor)
-    return {file: _page(call, _once(covering), limit) for file, covering in found.items()}
+    # Most files of a large diff share their records.
+    keys = {file: tuple(_once(covering).items()) for file, covering in found.items()}
+    pages = {key: _page(call, dict(key), limit) for key in set(keys.values())}
+    return {file: pages[key] for file, key in keys.items()}
 
 
 def _governing(call: Call, names: list[str], is_folder: bool, limit: int) -> Page[Governing]:

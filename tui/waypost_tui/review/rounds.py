@@ -34,8 +34,8 @@ class Rounds(ReviewScreen):
         if not (is_opening or choice.since_review):
             return super().read_diff(session, choice)
         work = session.run(supervision.review, self.task_id, fresh=False)
-        # Work that is still going on has not come back for its next round.
-        if work.sent_back is None or (work.record.claim and not choice.since_review):
+        is_waiting = not work.record.claim and work.record.status != "closed"
+        if work.sent_back is None or not (is_waiting or choice.since_review):
             return super().read_diff(session, choice)
         listing = super().read_diff(session, Choice(since_review=True))
         if listing.listed.span is None:
