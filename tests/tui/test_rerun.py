@@ -1,5 +1,8 @@
 """Running a check again, and what is asked before approval."""
 
+import subprocess
+import threading
+
 import pytest
 
 from tests.support import commit, git
@@ -28,7 +31,7 @@ async def test_an_outdated_pass_is_asked_about_and_after_a_rerun_one_key_approve
     async with running(person, (80, 24)) as ui:
         await ui.press("5", "enter")
         await ui.sees("Outdated: passed 1 commit ago")
-        assert "✓ passed" not in ui.text
+        assert "✓ passed" not in ui.text and "V rerun" in ui.text
         await ui.press("a")
         assert "Approve anyway?" in ui.text and "! Outdated: passed 1 commit ago" in ui.text
         await ui.press("enter", "V")
@@ -92,3 +95,19 @@ async def test_marked_work_is_asked_about_once(work, person, agent):
         await ui.sees("Approved 2")
         assert "No check" not in ui.text and "unmet" not in ui.text
     assert status(person, work.id) == status(person, other) == "closed"
+
+
+async def test_the_detail_asks_git_only_on_the_slow_thread(work, person, monkeypatch):
+    work.verify()
+    commit(work.tree, {"a.py": "1"})
+    threads, start = set(), subprocess.Popen.__init__
+
+    def watched(*args, **options):
+        threads.add(threading.current_thread().name)
+        start(*args, **options)
+
+    monkeypatch.setattr(subprocess.Popen, "__init__", watched)
+    async with running(person, (140, 50)) as ui:
+        await ui.press("2")
+        await ui.sees("! Outdated: passed 1 commit ago")
+    assert threads == {"waypost-slow-read_0"}

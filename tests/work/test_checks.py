@@ -53,6 +53,7 @@ def said(*words, cwd=None):
 def test_a_pass_is_outdated_by_later_commits_wherever_it_shows(work):
     run = work.verify()
     assert (run.freshness, work.summaries()) == ("current", ["passed"])
+    assert "Passed: true" in said("show", work.id)
     commit(work.tree, {"a.py": "1"})
     commit(work.tree, {"a.py": "2"})
     texts = [said("--as", "amber", "prime", cwd=work.tree), said("show", work.id), said("show", run.id)]

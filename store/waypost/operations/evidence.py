@@ -18,6 +18,8 @@ from waypost.util import credentials
 from waypost.util.text import encodable, plain_output
 from waypost.work import checks, lookup, own_task, ownership, task_records
 
+awaits_git, judged = checks.awaits_git, checks.judged
+
 
 @writing
 def check(call: Call, task_id: str, numbers: Sequence[int], *, met: bool = True) -> Task:

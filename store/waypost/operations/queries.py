@@ -69,7 +69,7 @@ def show(
 
     if fresh:
         refresh_staleness(call)
-    found = detail.show(call, record, kind, limit)
+    found = detail.show(call, record, kind, limit, with_git=fresh)
     if fresh and isinstance(found, TaskDetail) and found.comments:
         from waypost.views.comment_places import followed
 

@@ -58,7 +58,7 @@ def review(call: Call, task_id: str, *, limit: int = 0, fresh: bool = True) -> R
     if fresh:
         staleness.refresh(call)
     work = reviews.review(call, task_id, limit)
-    runs = checks.on(call, work.record.id)
+    runs = checks.on(call, work.record.id, with_git=fresh)
     return replace(work, comments=followed(call, work.record.id, work.comments), **runs._asdict())
 
 

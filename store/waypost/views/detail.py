@@ -17,7 +17,9 @@ _RELATED = 4
 
 
 @reading
-def show(call: Call, record: str, kind: str | None = None, limit: int | None = None) -> Detail:
+def show(
+    call: Call, record: str, kind: str | None = None, limit: int | None = None, *, with_git: bool = True
+) -> Detail:
     """A record with its history and what relates to it. Give `kind` where a key might also be an id.
 
     Each list holds its newest `limit` items. With none, only the history and the children are cut.
@@ -25,13 +27,15 @@ def show(call: Call, record: str, kind: str | None = None, limit: int | None = N
     rows.require_range(limit or 0)
     row = kinds.require(call, record, kind)
     if isinstance(row, TaskRow):
-        return _task(call, row, limit or 0, _CHILDREN if limit is None else limit)
+        return _task(call, row, limit or 0, _CHILDREN if limit is None else limit, with_git)
     found = kinds.record_of(call, row)
     return kinds.of(row.kind).detail(
         call,
         limit or 0,
         kind=row.kind,
-        record=checks.judged(call, [found])[0] if isinstance(found, Verification) else found,
+        record=checks.judged(call, [found], with_git=with_git)[0]
+        if isinstance(found, Verification)
+        else found,
         history=history(call, row.id, _HISTORY),
         unheard_by=posts.unheard_by(call.store, row.id, call.now),
         findings=findings.described(call, row) if isinstance(row, KnowledgeRow) else (),
@@ -53,7 +57,7 @@ def _related(call: Call, row: DecisionRow | MemoryRow) -> tuple[Related, ...]:
     return tuple(found)[:_RELATED]
 
 
-def _task(call: Call, row: TaskRow, limit: int, most_children: int) -> Detail:
+def _task(call: Call, row: TaskRow, limit: int, most_children: int, with_git: bool) -> Detail:
     task = lookup.tasks(call, [row])[0]
     children = rows.Listing(
         call, TaskRow.select().where(TaskRow.parent == row.id), TaskRow.place, lookup.tasks
@@ -82,7 +86,7 @@ def _task(call: Call, row: TaskRow, limit: int, most_children: int) -> Detail:
         done_before=done[: limit or None],
         attempts=attempts,
         questions=questions,
-        **checks.on(call, row.id)._asdict(),
+        **checks.on(call, row.id, with_git=with_git)._asdict(),
         documents=to_read[: limit or None],
         notes=notes,
         comments=remarks,

@@ -19,6 +19,7 @@ from waypost.work import task_records
 
 _MOST = 20  # of the checks that failed, and of those that passed
 _GIT_SECONDS = 3
+_NOT_COMPARED = "its commit has not been compared"
 
 
 class Place(NamedTuple):
@@ -57,16 +58,21 @@ def _latest(task: str) -> Any:
 
 
 def judged(call: Call, runs: Sequence[Verification], *, with_git: bool = True) -> tuple[Verification, ...]:
-    """These runs of one task, each with its `freshness` and `summary`."""
+    """These runs of one task, each with its `freshness` and `summary`. Earlier answers need no git."""
     if not runs:
         return ()
     with git.within(_GIT_SECONDS if with_git else 0):
-        work = place(call, runs[0].task)
-        failure = "git failed" if with_git else "its commit was not compared"
+        failure = "git failed" if with_git else _NOT_COMPARED
+        work = place(call, runs[0].task, failure)
         return tuple(_judged(call, run, work, failure) for run in runs)
 
 
-def place(call: Call, task: str) -> Place:
+def awaits_git(run: Verification) -> bool:
+    """Whether the run was judged without git, which could say more of it."""
+    return run.freshness == "unknown" and (not run.passed or run.summary.endswith(_NOT_COMPARED))
+
+
+def place(call: Call, task: str, git_failure: str = "git failed") -> Place:
     """The work's worktree, with the commit that was submitted or closed, or else its present head."""
     with call.store.reading():
         row = call.store.get(TaskRow, task)
@@ -85,7 +91,7 @@ def place(call: Call, task: str) -> Place:
     try:
         head = _head(call, worktree, branch)
     except git.GitFailed:
-        return Place(worktree, None, "git failed")
+        return Place(worktree, None, git_failure)
     return Place(worktree, head or (point.commit if point and not row.claim else None))
 
 

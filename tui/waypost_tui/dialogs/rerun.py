@@ -113,7 +113,7 @@ class RerunDialog(Dialog[None]):
         if self._plan.obstacle:
             self._say(self._plan.obstacle, "$error", ("esc", "close"))
         else:
-            self._say("Run this as you, with no shell?", "b", ("y", "run"), ("esc", "cancel"))
+            self._say("Run exactly this, under your account?", "b", ("y", "run"), ("esc", "cancel"))
 
     def on_unmount(self) -> None:
         self._stopping.set()

@@ -1,13 +1,15 @@
 """Shows everything about one record, and lets the ids in it be followed."""
 
+from dataclasses import replace
+
 from textual import events
 from textual.content import Content
 from textual.message import Message
 from textual.strip import Strip
 
 from waypost.errors import NotFound
-from waypost.operations import supervision
-from waypost.records import Stored
+from waypost.operations import evidence, supervision
+from waypost.records import Stored, Verification
 from waypost.results import Detail, TaskDetail
 from waypost.session import Session
 from waypost.util.text import one_line
@@ -36,6 +38,7 @@ class DetailPane(LongPane):
         # The other records that the detail names, in its order.
         self.links: tuple[str, ...] = ()
         self._looked_up: tuple[str, ...] = ()
+        self._judged: dict[str, Verification] = {}
 
     @property
     def record(self) -> Stored | None:
@@ -53,10 +56,25 @@ class DetailPane(LongPane):
             if self.record is None or _identity(self.record) != wanted:
                 self.scroll_to(y=0, animate=False, immediate=True)
                 self.border_title = Content(one_line(record.id if record else "Detail", 60))
-            self._detail = found
+            self._detail = found and _with_runs(found, self._judged)
+            if found and any(map(evidence.awaits_git, _runs(found))):
+                self.run_worker(self._judge(found), group="judge", exclusive=True)
             self.continue_with(rest(found) if found else ())
             self.tick()
             await self._find_links()
+
+    async def _judge(self, found: Detail) -> None:
+        """Compare the checks with the work, on the thread that may wait for git."""
+        shown = self._detail
+        with self.ctx.reporting_errors():
+            runs = await self.ctx.store.read_slowly(
+                lambda session: session.run(evidence.judged, _runs(found))
+            )
+            # Kept so that a refresh does not flicker, but never a pass that may have been outdated by then.
+            self._judged = {run.id: run for run in runs if run.freshness != "current"}
+            if self._detail is shown:
+                self._detail = _with_runs(found, {run.id: run for run in runs})
+                self.tick()
 
     def tick(self) -> None:
         self.write(describe(self._detail, self.ctx.now()) if self._detail else self.placeholder)
@@ -99,6 +117,20 @@ class DetailPane(LongPane):
             return None
         rest(found)  # so that a long text is cut up here, off the UI thread
         return found
+
+
+def _runs(detail: Detail) -> tuple[Verification, ...]:
+    if isinstance(detail.record, Verification):
+        return (detail.record,)
+    return detail.checks if isinstance(detail, TaskDetail) else ()
+
+
+def _with_runs(detail: Detail, judged: dict[str, Verification]) -> Detail:
+    """The detail, with these in place of the runs that git had not been asked about."""
+    runs = tuple(judged.get(run.id, run) if evidence.awaits_git(run) else run for run in _runs(detail))
+    if runs == _runs(detail):
+        return detail
+    return replace(detail, checks=runs) if isinstance(detail, TaskDetail) else replace(detail, record=runs[0])
 
 
 def _identity(record: Stored | None) -> tuple[str, str] | None:

@@ -18,7 +18,8 @@ class Checks(ReviewScreen):
 
     def hints(self) -> list[KeyHint]:
         hints = super().hints()
-        return hints if self.at_diff else [*hints[:-1], self.hint(_RERUN), *hints[-1:]]
+        is_needed = any(not run.passed or run.freshness != "current" for run in self.checks)
+        return [self.hint(_RERUN), *hints] if is_needed and not self.at_diff else hints
 
     async def action_rerun(self) -> None:
         await open_rerun(self.ctx, self.task_id, self.read_summary)

@@ -1,6 +1,7 @@
 """Lays out the review of one piece of work: what its agent says, what git says, the files and the diff."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 from textual import events
@@ -10,8 +11,8 @@ from textual.content import Content
 from textual.widget import Widget
 
 from waypost import results
-from waypost.operations import queries, supervision
-from waypost.records import Checkpoint, Task
+from waypost.operations import evidence, queries, supervision
+from waypost.records import Checkpoint, Task, Verification
 from waypost.session import Session
 from waypost.util.text import one_line
 from waypost_tui import keys
@@ -68,6 +69,7 @@ class ReviewScreen(Dialog[None]):
         super().__init__()
         self.ctx, self.work, self.task_id, self.at_diff = ctx, work, task_id, at_diff
         self.verdicts = _verdicts_on(work)
+        self.checks: tuple[Verification, ...] = ()
         self.choice = Choice()
         self.summary = TextPane(ctx, "Loading…", id="summary")
         self.diff = DiffPane(ctx)
@@ -100,9 +102,14 @@ class ReviewScreen(Dialog[None]):
         store, task, self._summary_asked_for = self.ctx.store, self.task_id, True
         with self.ctx.reporting_errors():
             work = await store.run(supervision.review, task, limit=queries.SHOWN_ON_SCREEN, fresh=False)
-            self._has_criteria = bool(work.record.acceptance)
+            self._has_criteria, self.checks = bool(work.record.acceptance), work.checks
             self.show_hints()
             self.summary.write(describe_review(work, self._changed, self.ctx.now()))
+            if any(map(evidence.awaits_git, work.checks)):
+                runs = await store.read_slowly(lambda session: session.run(evidence.judged, work.checks))
+                self.checks = runs
+                self.show_hints()
+                self.summary.write(describe_review(replace(work, checks=runs), self._changed, self.ctx.now()))
             if self._changed is None:
                 self._changed = await store.read_slowly(
                     lambda session: session.run(supervision.changes, task)
