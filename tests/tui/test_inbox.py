@@ -84,7 +84,7 @@ async def test_work_is_read_sent_back_resubmitted_and_approved(person, repo, add
         await ui.press("d")
         await ui.sees("+assert verify")
         await ui.press("a")
-        await ui.sees("The submitted commit lacks 1 uncommitted file")
+        await ui.sees("Criterion 1 is unmet: A replay is refused")
         await ui.press("y")
         await ui.sees("That frees “Release”")
     assert person.run(lookup.task, release).ready

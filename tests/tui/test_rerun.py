@@ -42,7 +42,8 @@ async def test_an_outdated_pass_is_asked_about_and_after_a_rerun_one_key_approve
         await ui.sees("✓ Passed. It took")
         await ui.sees("[b]the end")
         await ui.press("g")
-        assert "Command" in ui.text and "the end" not in ui.text
+        await ui.sees("Command")
+        assert "the end" not in ui.text
         await ui.press("escape")
         await ui.sees("✓ passed")
         await ui.press("a")
