@@ -343,6 +343,7 @@ class FileChange(Frozen):
     path: str
     added: int | None  # None for a binary file
     removed: int | None
+    renamed_from: str | None = None
 
 
 class EarlierWork(Frozen):

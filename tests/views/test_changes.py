@@ -79,3 +79,12 @@ def test_without_git_there_is_no_diff(tmp_path):
         task = session.run(claims.claim, session.run(tasks.create, "Work").id).id
         session.run(handoffs.submit, task, done="All")
         assert "not a git checkout" in session.run(diff, task).remarks[0]
+
+
+def test_a_renamed_file_counts_once_as_it_does_in_the_diff(person, amber, repo, tree):
+    commit(tree, {"old.py": "one\ntwo\nthree\nfour\n"})
+    task = amber.run(claims.claim, person.run(tasks.create, "Rename it").id).id
+    git(tree, "mv", "old.py", "new.py")
+    commit(tree, {"new.py": "one\ntwo\nthree\nfour\nfive\n", "1\t2\tz": "odd\n"})
+    found = [(one.path, one.renamed_from, one.added, one.removed) for one in person.run(changes, task).files]
+    assert found == [("1\t2\tz", None, 1, 0), ("new.py", "old.py", 1, 0)]

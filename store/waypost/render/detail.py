@@ -310,7 +310,8 @@ def _git(work: Review, changed: Changes | None, most_files: int) -> Iterator[Lin
     for one in changed.files[:most_files]:
         counts: Spans = ((f"  +{one.added}", "success"), (f" -{one.removed}", "error"))
         size: Spans = (("  binary", "muted"),) if one.added is None else counts
-        yield Line(((one.path, "plain"), *size), ("Changed", "muted"))
+        was: Spans = ((f"{one.renamed_from} → ", "muted"),) if one.renamed_from else ()
+        yield Line((*was, (one.path, "plain"), *size), ("Changed", "muted"))
     yield _more(len(changed.files) - most_files, fitting.everything(work.record.id, "review"))
     left = work.handover if work.handover and work.handover.worktree == work.worktree else None
     yield tasks.uncommitted(

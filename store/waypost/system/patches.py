@@ -23,9 +23,16 @@ _SETTINGS = {
 }
 _FORM = ("--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty", "--indent-heuristic", "-M", "-l1000")
 _LIST_BYTES = 20_000_000
+_NUMSTAT = re.compile(rb"([\d-]+)\t([\d-]+)\t(?:([^\0]+)|\0([^\0]+)\0([^\0]+))\0")
 _START = b"diff --git "
 _ODD = re.compile(rb'[^ -~]|["\\]')
 _ESCAPES = dict(zip(b'\a\b\t\n\v\f\r"\\', b'abtnvfr"\\', strict=True))
+
+
+class Counts(NamedTuple):
+    added: bytes  # "-" for a binary file
+    removed: bytes
+    renamed_from: bytes
 
 
 class Entry(NamedTuple):
@@ -101,11 +108,14 @@ class Reader:
         settings = _SETTINGS | {"core.quotePath": "false"} | self._without_programs()
         return git.raw(self.cwd, most_bytes, "diff", *form, "--", *both, settings=settings)
 
-    def counts(self, base: str, head: str | None, most_bytes: int) -> tuple[dict[bytes, list[bytes]], bool]:
-        """Each file's added and removed lines, with a rename as two files, and whether there were more."""
-        printed = self._diff(base, head, ("--numstat", "--no-renames", "-z"), most_bytes)
-        entries = (entry.split(b"\t", 2) for entry in printed.split(b"\0")[:-1])
-        return {name: numbers for *numbers, name in entries}, len(printed) > most_bytes
+    def counts(self, base: str, head: str | None, most_bytes: int) -> tuple[dict[bytes, Counts], bool]:
+        """Each file's added and removed lines, by its new name, and whether there were more."""
+        printed = self._diff(base, head, ("--numstat", "-z"), most_bytes)
+        found = {
+            name or new: Counts(added, removed, old)
+            for added, removed, name, old, new in _NUMSTAT.findall(printed)
+        }
+        return found, len(printed) > most_bytes
 
     def names(self, base: str, head: str | None) -> list[tuple[bytes, bytes]]:
         """The old and the new name of each file that may differ."""

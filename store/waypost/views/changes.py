@@ -27,7 +27,8 @@ def changes(call: Call, task_id: str) -> Changes:
         found = _changes(call, task_id)
     except git.GitFailed as error:
         found = Changes(remarks=(f"What the work changed is unknown. {error.cause}",))
-    paths = dict.fromkeys((*(file.path for file in found.files), *found.uncommitted))
+    names = (name for file in found.files for name in (file.path, file.renamed_from) if name)
+    paths = dict.fromkeys((*names, *found.uncommitted))
     return replace(
         found, earlier=takeover.earlier_work(call, task_id), governing=heeding.rules(call, task_id, [*paths])
     )
@@ -46,8 +47,10 @@ def _changes(call: Call, task_id: str) -> Changes:
         now, is_cut = reader.counts(span.base, None, _DIFF_BYTES // 10)
         counts = {name: lines for name, lines in now.items() if name in counts or _text(name) in dirty}
     files = tuple(
-        FileChange(path=_text(name), added=_count(added), removed=_count(removed))
-        for name, (added, removed) in counts.items()
+        FileChange(
+            path=_text(name), added=_count(added), removed=_count(removed), renamed_from=_text(old) or None
+        )
+        for name, (added, removed, old) in counts.items()
     )
     if is_cut:
         remarks.append(f"Only the first {len(files):,} changed files are listed.")
