@@ -9,30 +9,37 @@ from pathlib import Path
 
 from tests.support import Clock, git
 from tests.tui import migration, shop, shop_documents
-from waypost.operations import evidence
+from tests.tui.driver import Driver
+from waypost.db.events import ids
+from waypost.operations import comments, evidence
 from waypost.session import Session
 from waypost.views import listing
 from waypost_tui.app import Workstation
+from waypost_tui.demo import opening, steps
+from waypost_tui.demo.project import Project
 
 SIZE = (132, 38)
 # Each of these fills a window of its own size better.
 SIZES = {
-    "review": (132, 35),
-    "diff": (100, 22),
+    "review": (160, 40),
+    "diff": (132, 36),
     "revisions": (132, 22),
     "inbox": (132, 34),
     "plans": (164, 38),
 }
 # Each picture, with the keys that lead to it.
 PICTURES = {"board": "2 j", "hand-off": "2 j h down", "briefing": "9 ]", "board-light": "T 2 j"}
-INBOX_PICTURES = {"inbox": "5", "review": "5 enter", "diff": "5 d"}
+REVIEW_PICTURES = {"review": "5 enter d ] ] ] ] ] d", "diff": "5 d ] ] ] ] ] ] ]"}
 DOCS_PICTURES = {"docs": "7", "revisions": "7 d"}
 
 
 async def photograph(session, keys, size):
     app = Workstation(session)
     async with app.run_test(size=size) as pilot:
-        await pilot.press(*keys.split())
+        ui = Driver(app, pilot)
+        await ui.settle()
+        await ui.press(*keys.split())
+        await ui.loses("Reading…")
         await pilot.pause(0.3)
         return app.export_screenshot(title="waypost")
 
@@ -42,6 +49,23 @@ def add_evidence(dev, repo):
     with Session.open(repo.parent / "passkeys", "claude-amber", Clock(dev.now().timestamp() - 200)) as amber:
         amber.run(evidence.report, login.id, "pytest tests/test_passkey.py", exit_code=0, output="6 passed")
         amber.run(evidence.check, login.id, [1, 2])
+
+
+def demo_review(repo):
+    """The demo as it opens, with comments drafted on its first review."""
+    project = Project(repo.parent / "demo")
+    project.root.mkdir()
+    ids.seed(7)
+    opening.build(project, Clock(shop.START))
+    dev = Session.open(project.repo, clock=Clock(shop.START))
+    for path, line, text in (
+        ("shop/coupons.py", 25, "This ends a day early."),
+        ("shop/coupons.py", 35, "No floats, and round down."),
+        ("shop/views.py", 9, "Showing the cart should not change it.\nDrop the code at checkout instead."),
+    ):
+        place = comments.Place(path, line, line, False)
+        dev.run(comments.draft, steps.id_of(project, "coupons"), text, place)
+    return dev
 
 
 def main(folder, pictures, needy, fill=None, build=None):
@@ -72,6 +96,7 @@ def main(folder, pictures, needy, fill=None, build=None):
 
 if __name__ == "__main__":
     main(sys.argv[1], PICTURES, needy=False)
-    main(sys.argv[1], INBOX_PICTURES, needy=True, fill=add_evidence)
+    main(sys.argv[1], {"inbox": "5"}, needy=True, fill=add_evidence)
+    main(sys.argv[1], REVIEW_PICTURES, needy=False, build=demo_review)
     main(sys.argv[1], DOCS_PICTURES, needy=False, fill=shop_documents.fill)
     main(sys.argv[1], {"plans": "6 k k k"}, needy=False, build=migration.build)

@@ -3,7 +3,19 @@
 from waypost_tui.demo import submitted_code as code
 from waypost_tui.demo.reviewing import Fix, Submit
 from waypost_tui.demo.shop_code import locked
-from waypost_tui.demo.steps import Edit, Job, change, check, decide, move, read, reword, run_tests, together
+from waypost_tui.demo.steps import (
+    Edit,
+    Job,
+    change,
+    check,
+    decide,
+    move,
+    read,
+    reword,
+    run_tests,
+    together,
+    verify,
+)
 
 
 def _before(path: str, anchor: str, text: str) -> Edit:
@@ -159,7 +171,7 @@ FREE_DELIVERY = Job(
                 Edit("tests/test_delivery.py", "", code.DELIVERY_TESTS),
                 *_FREE_IN_THE_TOTAL,
             ),
-            run_tests,
+            verify("python3 -m unittest", "Ran 6 tests\n\nOK"),
             check(1),
         ),
         Submit(
