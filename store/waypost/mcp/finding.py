@@ -167,10 +167,10 @@ def search(
 @reads
 def show(
     door: Door,
-    id: Annotated[str, about("Any record's id, or a memory's key")],
+    id: Annotated[str, about("An id, or a memory's key")],
     view: Literal["full", "history", "tree", "plan", "review", "diff", "why"] = "full",
     limit: Annotated[int | None, about("Of each list; 0 for all, and whole texts")] = None,
-    revision: Annotated[Number | None, about("Of a document; with diff, the one to compare from")] = None,
+    revision: Annotated[Number | None, about("Of a document; a diff starts there")] = None,
     file: str | None = None,
     commit: str | None = None,
     since_review: bool = False,
