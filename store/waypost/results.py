@@ -1,7 +1,7 @@
 """What operations return beside plain records: their field names are the JSON keys."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
@@ -629,6 +629,35 @@ class Receipt(NamedTuple):
 class Delivery(NamedTuple):
     items: tuple[News, ...] = ()
     receipt: Receipt = Receipt()
+
+
+class Cleanup(Frozen):
+    """The worktree of merged work and its branch, with the ignored files that go with them."""
+
+    worktree: str
+    branch: str | None = None
+    ignored: tuple[str, ...] = ()
+    kept_because: str = ""  # empty if it can be removed
+    removed: bool = False
+
+
+class Merge(Frozen):
+    """A merge that is planned, was made, or is not needed."""
+
+    task: str
+    state: Literal["planned", "merged", "already_merged"]
+    method: Literal["merge", "squash"]
+    branch: str | None
+    approved: str
+    into: str
+    checked_out: str | None = None  # the worktree that follows the target
+    commit: str | None = None
+    rewritten: bool = False  # the target has it only in another form, or has changed it since
+    check: Verification | None = None
+    cleanup: Cleanup | None = None
+
+    def leaving(self, cleanup: Cleanup | None) -> "Merge":
+        return replace(self, cleanup=cleanup)
 
 
 class OnTask(Detail):

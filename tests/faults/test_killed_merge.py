@@ -13,8 +13,10 @@ from tests.work.approved import approved, hook, leftovers, picture
 from waypost.operations import merges
 
 # Stands in for git. It counts the steps, and kills the merge just before or just after the chosen one.
+# Until an attempt is saved nothing is written, so those steps count only with EVERY_KILL set.
 _GIT = """#!/bin/sh
-die() {{ kill -s KILL -- -$(cat {notes}/leader) {also}; exit 1; }}
+die() {{ kill -s KILL -- -$(cat {notes}/leader) 0; exit 1; }}
+[ -n "$EVERY_KILL" ] || [ -e {notes}/shop/.git/waypost-merge.json ] || exec {git} "$@"
 read count < {notes}/count; echo $((count + 2)) > {notes}/count
 [ $count = $KILL_AT ] && die
 {git} "$@"; status=$?
@@ -57,9 +59,11 @@ def assert_merged(repo):
     assert (leftovers(repo), (repo / "old").exists()) == ([], False)
 
 
-def test_a_kill_at_each_git_step(repo, person, work, tmp_path):
+def test_a_kill_at_each_git_step(repo, person, work, tmp_path, monkeypatch):
     """Both the command and the process that moves the branch are killed."""
-    (tmp_path / "git").write_text(_GIT.format(notes=tmp_path, also="0", git=shutil.which("git")))
+    for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):  # so that each round makes the same commit
+        monkeypatch.setenv(name, git(repo, "log", "-1", "--format=%cI"))
+    (tmp_path / "git").write_text(_GIT.format(notes=tmp_path, git=shutil.which("git")))
     (tmp_path / "git").chmod(0o755)
     hook(repo, "commit-msg", "true")
     before, old, outcomes = picture(repo), git(repo, "rev-parse", "main"), set()

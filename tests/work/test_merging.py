@@ -122,6 +122,7 @@ def test_a_check_runs_on_the_merged_result(repo, work):
     assert "failed with exit code 7" in waypost("history", work.task).stdout
     done = waypost_json("merge", work.task, "--", "echo", "$HOME")
     assert [done["check"][key] for key in ("output", "commit", "dirty")] == ["$HOME", done["commit"], False]
+    assert "passed on the merged result" in waypost("--json", "show", work.task).stdout
 
 
 def test_a_target_that_moves_is_merged_and_checked_again(repo, work):

@@ -23,6 +23,7 @@ _DIALOGS = {
     "Confirmation": ("dialogs.prompts:Confirm",),
     "Question": ("dialogs.prompts:Options",),
     "Conflict": ("dialogs.prompts:Sides",),
+    "Merge": ("dialogs.merge:MergeDialog",),
     "Picker": ("dialogs.picker:Picker",),
     "Search": ("dialogs.search:SearchDialog",),
     "Block": ("dialogs.picker:BlockDialog",),

@@ -20,6 +20,7 @@ _ON_A_RECORD = {
     "defer": "z",
     "handoff": "h",
     "note": "m",
+    "merge": "M",
 }
 # By operation: the default key that does it, or shows its list, whatever is selected.
 _ANYWHERE = {

@@ -13,6 +13,7 @@ from waypost.operations import merges
 from waypost.render import merges as words
 from waypost.render import replies
 from waypost.render.layout import lines
+from waypost.results import Cleanup, Merge
 from waypost.system import lifetime
 
 
@@ -44,25 +45,24 @@ def merge(
 
     try:
         with lifetime.interrupted_when_abandoned():
-            done = door.run(merges.merge, task_id, into=into, squash=squash, check=check, show=show)
+            done = door.run(
+                merges.merge, task_id, into=into, squash=squash, check=check, watcher=merges.Watcher(show)
+            )
     finally:
         if is_mid_line:
             show(b"\n")
-    told = lines(
-        done.check and replies.verified(done.check, door.now),
-        words.merged(done.task, done.into, done.commit, method=done.method, is_new=done.state == "merged"),
-    )
-    offer, was_asked = done.cleanup, False
-    if offer and not offer.kept_because:
-        if was_asked := not (remove or door.json) and sys.stdin.isatty() and sys.stdout.isatty():
-            write(told)
-            told, remove = (
-                "",
-                _agrees(f"Remove {words.removable(offer.worktree, offer.branch, offer.ignored)}?"),
-            )
-        if remove:
-            done = replace(done, cleanup=_removed(door, done, offer))
-    door.say(done, lines(told, done.cleanup and _cleanup(done.cleanup, was_asked)))
+    told = lines(done.check and replies.verified(done.check, door.now), words.merged(done))
+    offer = done.cleanup if done.cleanup and not done.cleanup.kept_because else None
+    if offer and not remove and not door.json and sys.stdin.isatty() and sys.stdout.isatty():
+        write(told)
+        told, remove = "", _agrees(words.offer(offer))
+    elif offer and not remove:
+        return door.say(
+            done, lines(told, f"Run this again with --remove to remove {words.removable(offer)}.")
+        )
+    if offer and remove:
+        done = done.leaving(_removed(door, done, offer))
+    return door.say(done, lines(told, done.cleanup and words.left(done.cleanup)))
 
 
 def _agrees(question: str) -> bool:
@@ -72,17 +72,8 @@ def _agrees(question: str) -> bool:
         return False
 
 
-def _removed(door: Door, done: merges.Merge, offer: merges.Cleanup) -> merges.Cleanup:
+def _removed(door: Door, done: Merge, offer: Cleanup) -> Cleanup:
     try:
         return door.run(merges.remove_worktree, done.task, into=done.into, shown=offer)
     except WaypostError as error:  # the merge stands, and must be told
         return replace(offer, kept_because=f"removing it failed. {error.cause.rstrip('.')}")
-
-
-def _cleanup(left: merges.Cleanup, was_asked: bool) -> str:
-    what = words.removable(left.worktree, left.branch, left.ignored)
-    if left.removed:
-        return f"Removed {what}."
-    if left.kept_because or was_asked:
-        return words.kept(left.worktree, left.kept_because or "you chose")
-    return f"Run this again with --remove to remove {what}."

@@ -220,6 +220,7 @@ class VerificationRow(RecordRow):
     commit = TextField(null=True)
     dirty = BooleanField(default=False)
     dirty_unknown = BooleanField(default=False)
+    merged_from = TextField(null=True)  # the work's commit, if it ran on a merge of that
     dirty_digest = TextField(null=True)  # of the uncommitted changes
     worktree = TextField(null=True)
     folder = TextField(default="")  # from the top of the worktree

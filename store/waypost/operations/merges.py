@@ -1,10 +1,11 @@
 """Merging approved work into a branch, and removing its worktree afterwards. Both are for the person."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from waypost import limits, settings
 from waypost.db import commit_index, journal
@@ -16,43 +17,29 @@ from waypost.errors import NotFound, Outdated, Refused, WaypostError
 from waypost.hints import Hint
 from waypost.operations import running
 from waypost.records import Verification
+from waypost.results import Cleanup, Merge
 from waypost.system import git, gitdir, merges, merging, refs, worktrees
 from waypost.system.gitdir import as_text, on_disk
 from waypost.system.merging import Attempt
 from waypost.system.worktrees import named
-from waypost.util.frozen import Frozen
-from waypost.util.text import one_line
+from waypost.util.text import encodable, one_line
+from waypost.views import landing
 from waypost.work import agents, lookup, ownership, task_records
 
 _TRIES = 3
 _NOTHING = "Nothing was merged."
-Show = Callable[[bytes], None]
 
 
-class Cleanup(Frozen):
-    """The worktree of merged work and its branch, with the ignored files that go with them."""
+class Watcher(NamedTuple):
+    """The door's side of a running merge."""
 
-    worktree: str
-    branch: str | None = None
-    ignored: tuple[str, ...] = ()
-    kept_because: str = ""  # empty if it can be removed
-    removed: bool = False
+    show: Callable[[bytes], None] = lambda output: None  # gets the check's output, and any delay's reason
+    stop: threading.Event | None = None  # calls the merge off, unless the branch is already moving
+    lend_terminal: merging.Lender = lambda sign: sign()  # signing may ask for a passphrase
 
-
-class Merge(Frozen):
-    """A merge that is planned, was made, or is not needed."""
-
-    task: str
-    state: Literal["planned", "merged", "already_merged"]
-    method: Literal["merge", "squash"]
-    branch: str | None
-    approved: str
-    into: str
-    checked_out: str | None = None  # the worktree that follows the target
-    commit: str | None = None
-    rewritten: bool = False  # the target has it only in another form, or has changed it since
-    check: Verification | None = None
-    cleanup: Cleanup | None = None
+    def require_going(self) -> None:
+        if self.stop and self.stop.is_set():
+            raise Refused(f"It was stopped. {_NOTHING}")
 
 
 class _Work(NamedTuple):
@@ -69,8 +56,12 @@ class _Work(NamedTuple):
 
 
 def plan(call: Call, task_id: str, *, into: str | None = None, squash: bool | None = None) -> Merge:
-    """What `merge` would do now, or its refusal. Nothing changes."""
-    return _prepare(call, _approved(call, task_id), into, squash)[0]
+    """What `merge` would do now, or its refusal. Nothing changes, once a killed merge is dealt with."""
+    work = _approved(call, task_id)
+    if is_unfinished(call.cwd) and (said := recover(call)):
+        call.warn(said)
+    planned = _prepare(call, work, into, squash)[0]
+    return planned if planned.state == "planned" else planned.leaving(_cleanup(call, work, planned))
 
 
 def merge(
@@ -80,29 +71,31 @@ def merge(
     into: str | None = None,
     squash: bool | None = None,
     check: Sequence[str] = (),
-    show: Show = lambda _: None,
+    watcher: Watcher | None = None,
 ) -> Merge:
-    """Merge the approved commit, if the `check` command passes on the result. `show` gets its output.
+    """Merge the approved commit, if the `check` command passes on the result."""
+    work, watcher = _approved(call, task_id), watcher or Watcher()
+    show, waits = watcher.show, iter([b"Waiting for another merge to end.\n"])
 
-    `show` is also called, with nothing, while another merge has its turn and just before the branch moves.
-    It may raise to call the merge off.
-    """
-    work, waits = _approved(call, task_id), iter([b"Waiting for another merge to end.\n"])
-    with merging.turn(_common(call), lambda: show(next(waits, b""))) as turn:
+    def waiting() -> None:
+        watcher.require_going()
+        show(next(waits, b""))
+
+    with merging.turn(_common(call), waiting) as turn:
         if said := _settle_killed(call):
             show(f"{said}\n".encode())  # now, since a refusal would carry no warning
         for _ in range(_TRIES):
             work = _approved(call, work.task)
             planned, old, tree = _prepare(call, work, into, squash)
             if planned.state != "planned":
-                return replace(planned, cleanup=_cleanup(call, work, planned))
+                return planned.leaving(_cleanup(call, work, planned))
             with suppress(Outdated):
-                done = _attempt(call, work, planned, (old, tree), check, show, turn)
+                done = _attempt(call, work, planned, (old, tree), check, watcher, turn)
                 if work.left_out:
                     call.warn(
                         f"These were uncommitted at the submission, and are left out: {named(work.left_out)}."
                     )
-                return replace(done, cleanup=_cleanup(call, work, done))
+                return done.leaving(_cleanup(call, work, done))
             show(f"{planned.into} has moved meanwhile.\n".encode())
     raise Refused(f"{planned.into} moved during each of {_TRIES} tries. {_NOTHING} Try when it is quieter.")
 
@@ -205,7 +198,7 @@ def _attempt(
     planned: Merge,
     start: tuple[str, str],
     check: Sequence[str],
-    show: Show,
+    watcher: Watcher,
     turn: int,
 ) -> Merge:
     """Make the commit, check it, and move the target to it. Whatever happens, nothing is left over."""
@@ -215,9 +208,9 @@ def _attempt(
     run, failure = None, None
     try:
         attempt.save()
-        merging.commit(attempt, tree, _message(work, planned), check_out=bool(check))
-        run = _check(call, attempt, check, show) if check else None
-        show(b"")
+        merging.commit(attempt, tree, _message(work, planned), watcher.lend_terminal, check_out=bool(check))
+        run = _check(call, attempt, check, watcher) if check else None
+        watcher.require_going()
         if _approved(call, work.task).commit != work.commit:
             raise Refused(f"{work.task} was approved at another commit meanwhile.")
         _require_unmoved(here, work)
@@ -242,9 +235,13 @@ def _message(work: _Work, planned: Merge) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _check(call: Call, attempt: Attempt, words: Sequence[str], show: Show) -> Verification:
-    there = Call(call.store, call.caller, attempt.scratch, lambda: call.time() / 1000)
-    run = running.verify(there, attempt.task, words, show)
+def _check(call: Call, attempt: Attempt, words: Sequence[str], watcher: Watcher) -> Verification:
+    line = limits.text(encodable(running.spelled(words)), "command")
+    ran = running.execute(call, words, attempt.scratch, watcher.show, watcher.stop)
+    watcher.require_going()  # a run that was stopped says nothing about the work
+    run = running.record(
+        call, attempt.task, line, ran, {"commit": attempt.new, "merged_from": attempt.approved}
+    )
     if run.exit_code:
         raise Refused(f"The check failed on the merged result, with exit code {run.exit_code}.")
     return run
@@ -265,6 +262,8 @@ def _settle(call: Call, attempt: Attempt) -> bool:
             Hint("finish them", "doctor"),
         ) from None
     merging.forget(attempt)
+    if has_landed:
+        landing.refresh(call)
     return has_landed
 
 

@@ -16,6 +16,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
+from functools import partial
 
 from waypost.errors import Outdated, Refused, WaypostError
 from waypost.system import git, gitdir, merges, worktrees
@@ -30,6 +31,7 @@ _PAGE = 4096
 _MOVER = (
     "import sys; sys.path[0] = sys.argv[1]; from waypost.system import merging; merging.mover(sys.argv[2])"
 )
+Lender = Callable[[Callable[[], str]], str]
 
 
 @dataclass
@@ -123,7 +125,7 @@ def merged_tree(cwd: str, tip: str, commit: str) -> tuple[str, list[str]]:
     return tree, merges.conflicting(rest)
 
 
-def commit(attempt: Attempt, tree: str, message: str, *, check_out: bool) -> None:
+def commit(attempt: Attempt, tree: str, message: str, lend_terminal: Lender, *, check_out: bool) -> None:
     """Make the new commit, once the project's hooks agree. With `check_out`, `scratch` then holds it."""
     home = attempt.worktree or attempt.cwd
     # The person's hooks, and not those that the work brings with it.
@@ -135,8 +137,9 @@ def commit(attempt: Attempt, tree: str, message: str, *, check_out: bool) -> Non
         message = _ask_hooks(attempt, hooks, present, message)
     parents = ("-p", attempt.old, *(("-p", attempt.approved) if attempt.method == "merge" else ()))
     signs = git.ask(home, "config", "--type=bool", "commit.gpgSign") == "true"
+    make = partial(run, home, "commit-tree", *parents, *["-S"] * signs, tree, stdin=message)
     try:
-        attempt.new = run(home, "commit-tree", *parents, *["-S"] * signs, tree, stdin=message).strip()
+        attempt.new = (lend_terminal(make) if signs else make()).strip()
     except git.GitFailed as error:
         raise git.GitFailed(f"The commit could not be made. {error.cause}") from None
     if check_out:

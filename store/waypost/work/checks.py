@@ -142,12 +142,16 @@ def _compared(call: Call, run: Verification, work: Place) -> tuple[Freshness, st
     dirty = "with uncommitted changes" * run.dirty
     if run.commit == work.commit:
         return "uncommitted" if run.dirty else "current", dirty, 0
+    with call.store.reading():
+        row = call.store.get(VerificationRow, run.id)
+    if row and row.merged_from == work.commit:
+        return "current", "on the merged result", 0
     if call.worktree is None:
         raise LookupError
     from waypost.system import contents
 
     gap = contents.distance(call.worktree, run.commit, work.commit)
-    if gap.digest and gap.digest == _digest_of(call, run) if run.dirty else gap.is_same_tree:
+    if gap.digest and gap.digest == (row and row.dirty_digest) if run.dirty else gap.is_same_tree:
         return "current", "", 0
     if not gap.ahead:
         return "unknown", "it ran on later commits than the work's", None
@@ -156,9 +160,3 @@ def _compared(call: Call, run: Verification, work: Place) -> tuple[Freshness, st
     else:
         when, since = f"{counted(gap.ahead, 'commit')} ago", gap.ahead
     return "outdated", when + (dirty and f", {dirty}"), since
-
-
-def _digest_of(call: Call, run: Verification) -> str | None:
-    with call.store.reading():
-        row = call.store.get(VerificationRow, run.id)
-    return row.dirty_digest if row else None

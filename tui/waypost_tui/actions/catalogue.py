@@ -198,9 +198,7 @@ _ALL = (
         {Memory: knowledge.promote},
         lambda _: "make invariant",
     ),
-    Action(
-        "record.merge", "M", "Merge with the record that it repeats", dict.fromkeys(_TENDED, tending.merge)
-    ),
+    Action(*keys.MERGE, {Task: verdicts.merge, **dict.fromkeys(_TENDED, tending.merge)}),
     Action(
         "invariant.new",
         "i",

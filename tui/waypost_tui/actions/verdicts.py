@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 
-from waypost.operations import comments, conflicts, knowledge, supervision, verdicts
+from waypost.operations import comments, conflicts, knowledge, queries, supervision, verdicts
 from waypost.records import Checkpoint, Decision, Document, Knowledge, Memo, Proposal, Question, Stored, Task
 from waypost.render import landing
 from waypost.render.layout import joined
@@ -135,11 +135,30 @@ async def withdraw(ctx: AppContext, record: Decision | Document | Proposal | Que
     await ask(ctx, Form(title, [reason], save, headline(record)))
 
 
+async def merge(ctx: AppContext, work: Task | Checkpoint, then: Then = None) -> None:
+    from waypost.operations import merges
+    from waypost_tui.dialogs.merge import MergeDialog
+
+    def closed(is_in: bool | None) -> None:
+        if is_in and then:
+            then()
+
+    task_id = work.id if isinstance(work, Task) else work.task or work.id
+    with ctx.reporting_errors():
+        plan, warnings = await ctx.store.detached(lambda session: session.ask(merges.plan, task_id))
+        task = await ctx.store.run(queries.task, task_id)
+        await ctx.app.push_screen(MergeDialog(ctx, task, plan), closed)
+        if warnings:
+            ctx.say(" ".join(warnings), "warning")
+
+
 async def review(ctx: AppContext, work: Task | Checkpoint, *, at_diff: bool = True) -> None:
     from waypost_tui.review.dialog import ReviewDialog
 
     async def rule(verdict: str, close: Then) -> None:
-        await {"approve": approve, "send back": send_back, "reassign": reassign}[verdict](ctx, work, close)
+        await {"approve": approve, "send back": send_back, "reassign": reassign, "merge": merge}[verdict](
+            ctx, work, close
+        )
 
     task = work.id if isinstance(work, Task) else work.task
     if task is None:

@@ -9,9 +9,10 @@ from waypost_tui.review.checks import Checks
 from waypost_tui.review.comments import Commenting
 from waypost_tui.review.files import Files
 from waypost_tui.review.governing import Governing
+from waypost_tui.review.merging import Merging
 from waypost_tui.review.rounds import Rounds
 from waypost_tui.review.search import Searching
 
 
-class ReviewDialog(Checks, Searching, Commenting, Rounds, Governing, Files):
+class ReviewDialog(Merging, Checks, Searching, Commenting, Rounds, Governing, Files):
     """Shows one piece of work, and takes the person's verdict on it."""

@@ -23,7 +23,12 @@ _HINTS = {
     "redaction": {**_CLEAR, _EDIT: "edit"},
     "question": {_APPROVE: "answer", _END: "withdraw", _TELL: "tell"},
     "review": {_APPROVE: "approve", "work.diff": "diff", **_RETURN},
-    "unmerged": {"work.send-back": "send back", "work.diff": "diff", "inbox.clear": "clear"},
+    "unmerged": {
+        "record.merge": "merge",
+        "work.send-back": "send back",
+        "work.diff": "diff",
+        "inbox.clear": "clear",
+    },
     "proposal": {_APPROVE: "approve", _END: "turn down", _TELL: "tell"},
     "lapsed": {"task.release": "release", "task.hand-off": "reassign", **_CLEAR, "work.diff": "diff"},
     "handoff": {_APPROVE: "mark read", "work.diff": "diff", **_RETURN, **_CLEAR},
