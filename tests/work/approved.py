@@ -20,7 +20,7 @@ def approved(repo, person, agent, name, files):
     worker = agent(name, tree)
     worker.run(claims.claim, task)
     for path in (path for path, text in files.items() if text is None):
-        (tree / path).unlink()
+        git(tree, "rm", "-r", path)
     made = commit(tree, {path: text for path, text in files.items() if text is not None})
     worker.run(handoffs.submit, task, done="It works.")
     person.run(reviews.approve, task)

@@ -1,5 +1,6 @@
 """Merging approved work, with real git."""
 
+import os
 import subprocess
 
 import pytest
@@ -208,3 +209,40 @@ def test_the_flag_removes_unasked_and_names_the_ignored_files(repo, person, agen
     assert "you are in it" in waypost("merge", work.task, "--remove", cwd=work.tree).stdout
     assert f"Removed {what}" in waypost("merge", work.task, "--remove").stdout
     assert not work.tree.exists()
+
+
+def test_files_and_folders_change_places_and_odd_names_survive(repo, person, agent):
+    odd = os.fsdecode(b"-caf\xe9 *\n.txt")
+    commit(repo, {"file": "f\n", "folder/in.txt": "i\n"})
+    work = approved(repo, person, agent, "one", {"file": None, "folder/in.txt": None, odd: "odd\n"})
+    person.run(merges.merge, work.task)
+    git(repo, "revert", "--no-edit", "-m1", "HEAD")
+    (repo / "folder/run.log").touch()
+    (repo / ".git/info/exclude").write_text("*.log")
+    work = approved(repo, person, agent, "two", {"folder": None, "folder/": "", "file": None, "file/in": "i"})
+    assert "folder/run.log" in refused(person, repo, work.task)
+    (repo / "folder/run.log").unlink()
+    person.run(merges.merge, work.task)
+    assert (git(repo, "status", "-s"), git(repo, "ls-files")) == ("", "file/in\nfolder")
+
+
+def test_a_sparse_target_stays_sparse_and_the_check_sees_everything(repo, work):
+    git(repo, "sparse-checkout", "set", "docs")
+    assert waypost_json("merge", work.task, "--", "cat", "web/new.txt")["check"]["output"] == "new"
+    assert (git(repo, "status", "-s"), (repo / "web").exists()) == ("", False)
+
+
+def test_another_branch_can_be_named(repo, person, work):
+    git(repo, "branch", "release")
+    before = git(repo, "rev-parse", "main")
+    done = person.run(merges.merge, work.task, into="release")
+    assert git(repo, "rev-parse", "main", "release").split() == [before, done.commit]
+
+
+def test_ctrl_c_in_a_hook_merges_nothing(repo, work):
+    hook(repo, "pre-merge-commit", "kill -s INT 0")
+    before = picture(repo)
+    done = subprocess.run(
+        [WAYPOST, "merge", work.task], start_new_session=True, capture_output=True, check=False
+    )
+    assert (b"Nothing was merged." in done.stderr, picture(repo)) == (True, before)

@@ -217,6 +217,8 @@ def _attempt(
         merging.land(attempt, turn)
     except WaypostError as error:
         failure = error
+    except KeyboardInterrupt:
+        failure = Refused("It was interrupted.")
     except OSError as error:
         failure = Refused(f"The system failed: {error}.")
     finally:

@@ -24,7 +24,8 @@ from waypost.system.worktrees import entries, named, run
 
 _OURS = "waypost-merge"
 _HOOKS = ("pre-merge-commit", "prepare-commit-msg", "commit-msg")
-_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+# The temporary checkout is whole, and no hook hears of it.
+_PLAINLY = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.sparseCheckout=false")
 _INDEX_PATIENCE_SECONDS = 2
 _LOCKING_SECONDS = 10  # git takes a branch's locks well within this long of starting
 _PAGE = 4096
@@ -143,7 +144,7 @@ def commit(attempt: Attempt, tree: str, message: str, lend_terminal: Lender, *, 
     except git.GitFailed as error:
         raise git.GitFailed(f"The commit could not be made. {error.cause}") from None
     if check_out:
-        run(attempt.scratch, *_NO_HOOKS, "reset", "--quiet", "--hard", attempt.new)
+        run(attempt.scratch, *_PLAINLY, "reset", "--quiet", "--hard", attempt.new)
 
 
 def _check_out(attempt: Attempt, tree: str) -> None:
@@ -151,8 +152,8 @@ def _check_out(attempt: Attempt, tree: str) -> None:
     attempt.scratch = os.path.join(os.path.realpath(tempfile.gettempdir()), name)
     attempt.save()
     os.mkdir(attempt.scratch, 0o700)
-    run(attempt.cwd, *_NO_HOOKS, "worktree", "add", "--detach", "--no-checkout", attempt.scratch, attempt.old)
-    run(attempt.scratch, *_NO_HOOKS, "read-tree", "--reset", "-u", "--no-recurse-submodules", tree)
+    run(attempt.cwd, *_PLAINLY, "worktree", "add", "--detach", "--no-checkout", attempt.scratch, attempt.old)
+    run(attempt.scratch, *_PLAINLY, "read-tree", "--reset", "-u", "--no-recurse-submodules", tree)
 
 
 def _ask_hooks(attempt: Attempt, hooks: str, present: list[str], message: str) -> str:

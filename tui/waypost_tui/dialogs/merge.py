@@ -23,7 +23,7 @@ from waypost_tui.context import AppContext
 from waypost_tui.dialogs.dialog import Dialog, key_hints
 from waypost_tui.dialogs.form import ChoiceInput, LineInput
 from waypost_tui.forms import Field
-from waypost_tui.terminal import in_terminal
+from waypost_tui.terminal import in_terminal, typed_into
 
 _KEPT_LETTERS = 20_000
 _REDRAW_SECONDS = 0.1
@@ -75,7 +75,8 @@ class MergeDialog(Dialog[bool]):
     def on_unmount(self) -> None:
         self._stop.set()
 
-    def action_go(self) -> None:
+    async def action_go(self) -> None:
+        await typed_into(self._method, self._check)  # or a check typed in one burst would be skipped
         if self._stage == "done":
             self.finish(True)
         elif self._stage == "asking":
