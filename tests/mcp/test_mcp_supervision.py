@@ -30,7 +30,9 @@ def test_one_agent_reviews_anothers_work(amber, serve, repo):
     assert task in wren("list", kind="agents")
     amber("submit", id=task, done="Tested")
     assert f'show(id="{task}", view="review", since_review=true)' in wren("show", id=task, view="review")
-    assert "Nothing has changed since the last review" in wren("show", id=task, view="review", since_review=True)
+    assert "Nothing has changed since the last review" in wren(
+        "show", id=task, view="review", since_review=True
+    )
     assert "not among the files" in wren("show", id=task, file="other.py", fails=True)
     assert release in wren("update", id=task, verdict="approve").split("Unblocked:")[1]
 
