@@ -200,6 +200,7 @@ def test_a_comment_on_uncommitted_lines_follows_them_too(person, task, tree):
     person.run(messages.note, task, "Hm", at="new.py:2")
     (tree / "new.py").write_text("zero\none\ntwo\n")
     assert places(person, task) == [("new.py:3", False)]
+    assert any("new.py:3" in one.text for one in person.run(verdicts.concerns, [task]))
 
 
 def test_the_quote_is_masked_bounded_and_redacted(person, task, tree):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from waypost.db.call import Call
 from waypost.results import Concern
 from waypost.util.text import counted, one_line
+from waypost.views.comment_places import followed
 from waypost.work import checks, comments, lookup, task_records
 
 
@@ -27,7 +28,7 @@ def about(call: Call, task_id: str) -> Iterator[Concern]:
         if not criterion.met:
             text = f"Criterion {number} is unmet: {one_line(criterion.text, 80)}"
             yield Concern(task=task.id, type="criterion", text=text)
-    for one in remarks:
+    for one in followed(call, task.id, remarks):
         text = f"The comment at {one_line(one.place, 80)} is open: {one_line(one.text, 80)}"
         yield Concern(task=task.id, type="comment", text=text)
     if point and point.type == "submission" and point.dirty_files:
