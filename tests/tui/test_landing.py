@@ -37,7 +37,7 @@ async def test_a_row_follows_the_trunk_and_its_conflict_goes_back_in_a_key(perso
         git(repo, "commit", "-m", "Totals")
         await ui.sees("conflicts in cart.py")
         assert "Totals by amber" not in ui.text
-        await ui.press("g", "R")  # keys stay with a row that left under the cursor, until it is moved
+        await ui.press("g", "R")  # for a moment, keys stay with a row that left under the cursor
         await ui.sees(REASON)
         await ui.press("enter")
         await ui.sees("Nothing needs you")
