@@ -60,5 +60,7 @@ async def test_a_review_names_the_other_work_and_approval_says_what_is_next(pers
         await ui.sees("Merges cleanly into main.")
         assert "Conflicts in cart.py with “Totals by birch”" in ui.text
         await ui.press("a")
+        await ui.sees("Approve anyway?")
+        await ui.press("y")
         await ui.sees("unmerged  Totals by amber")
         assert any("until it is merged" in toast.message for toast in ui.app._notifications)

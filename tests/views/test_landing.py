@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import commit, git, waypost, worktree
 from waypost.errors import BadInput, Refused
-from waypost.operations import claims, handoffs, queries, reviews, status, tasks, undo, verdicts
+from waypost.operations import claims, handoffs, queries, reviews, rulings, status, tasks, undo, verdicts
 from waypost.system import git as system_git
 from waypost.views.landing import landing
 
@@ -214,3 +214,31 @@ def test_an_approved_conflict_goes_back_to_its_author_and_one_undo_returns_it(pe
     assert unmerged(person) == {}
     person.run(undo.undo)
     assert unmerged(person) == {task: ("cart.py",)}
+
+
+def test_approving_several_names_their_clash_and_marked_work_is_listed_at_once(person, submit):
+    first, second = submit("amber", {"cart.py": "amber\n"}), submit("birch", {"cart.py": "birch\n"})
+    assert f"cleanly into main, but conflicts with {second}." in waypost("approve", first, second).stdout
+    third = submit("cedar", {"pay.py": "cedar\n"})
+    person.run(rulings.rule, "approve", person.run(rulings.subjects, [(third, "task")]))
+    assert {item.id for item in person.run(queries.page, "inbox", fresh=False).items} == {
+        first,
+        second,
+        third,
+    }
+
+
+def test_work_that_stands_on_other_work_is_merged_once_both_are_squashed(person, agent, submit, repo):
+    submit("amber", {"cart.py": edited(l3="amber")})
+    tree = worktree(repo, "birch")
+    git(tree, "merge", "amber")
+    birch = agent("birch", tree)
+    task = birch.run(claims.claim, person.run(tasks.create, "On top").id).id
+    commit(tree, {"pay.py": edited(l3="draft")}, "Draft")
+    commit(tree, {"pay.py": edited(l3="birch")}, "Finish")
+    birch.run(handoffs.submit, task, done="All")
+    commit(repo, {"cart.py": edited(l3="amber")}, "Amber's work (#1)")
+    assert person.run(landing, task).state == "clean"
+    commit(repo, {"pay.py": edited(l3="birch")}, "Birch's work (#2)")
+    commit(repo, {"pay.py": edited(l3="later")}, "Later")
+    assert person.run(landing, task).state == "merged"

@@ -19,7 +19,7 @@ from waypost.knowledge import decisions
 from waypost.operations import knowledge, verdicts
 from waypost.results import Concern
 from waypost.util.text import one_line
-from waypost.views import kinds, listing
+from waypost.views import kinds, landing, listing
 
 Ruling = Literal["approve", "withdraw", "confirm", "clear"]
 
@@ -84,6 +84,8 @@ def rule(
     if ruling == "clear":
         verdicts.clear(call, [one.id for one in chosen])
         return
+    if ruling == "approve" and any(one.kind == "task" for one in chosen):
+        call.after_commit(lambda: landing.refresh(call))
     # Approving a proposal may end the record that it is about, so that record comes first.
     for one in sorted(chosen, key=lambda one: one.kind == "proposal"):
         try:

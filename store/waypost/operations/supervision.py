@@ -21,7 +21,7 @@ from waypost.views.comment_places import followed
 from waypost.views.highlights import spans
 from waypost.views.history import changed_since
 from waypost.views.inbox import holding_work
-from waypost.views.landing import is_unmerged, landing
+from waypost.views.landing import follow_trunk, is_unmerged, landing
 from waypost.views.listing import held_by_questions as waiting_for_answers
 from waypost.views.listing import roster
 from waypost.views.rework import Rework
@@ -38,6 +38,7 @@ __all__ = [
     "changed_since",
     "count_activity",
     "diff",
+    "follow_trunk",
     "holding_work",
     "ids_among",
     "ids_starting",
@@ -64,6 +65,7 @@ def review(call: Call, task_id: str, *, limit: int = 0, fresh: bool = True) -> R
 
 def changes(call: Call, task_id: str) -> Changes:
     """The commits and files of a piece of work, and whether it merges."""
+    follow_trunk(call)  # or work that has just landed would be named as a clash
     return replace(git_side.changes(call, task_id), landing=landing(call, task_id))
 
 

@@ -56,15 +56,10 @@ def approve(
 
 def _with_landings(call: Call, given: Sequence[Verdict]) -> tuple[Verdict, ...]:
     """Add how approved work stands to the trunk. Git cannot be asked inside a caller's transaction."""
-    if call.store.is_writing or not any(one.kind == "task" for one in given):
+    if call.store.is_writing or not (work := [one.record.id for one in given if one.kind == "task"]):
         return tuple(given)
-    landing.refresh(call)
-    return tuple(
-        replace(one, landing=landing.landing(call, one.record.id, with_others=False))
-        if one.kind == "task"
-        else one
-        for one in given
-    )
+    found = landing.after_approval(call, work)
+    return tuple(replace(one, landing=found.get(one.record.id)) for one in given)
 
 
 @writing_with_checkout

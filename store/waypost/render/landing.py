@@ -7,7 +7,7 @@ from waypost.render.spans import Line, Section, Span, said
 from waypost.results import Landing, Verdict
 from waypost.util.text import counted, one_line
 
-_NAMED_FILES = 5
+_NAMED = 5
 
 
 def section(found: Landing | None, *, is_approved: bool = False) -> Section:
@@ -37,7 +37,9 @@ def _next_step(task: str, found: Landing) -> tuple[str, tuple[Hint, ...]]:
     stays = "It stays in the Inbox until it is merged."
     match found.state:
         case "clean":
-            return f"It merges cleanly into {target}. {stays}", (Hint("merge it", "merge", task),)
+            others = ", ".join(one_line(one.task) for one in found.clashes[:_NAMED])
+            but = others and f", but conflicts with {others}{' and more' * (len(found.clashes) > _NAMED)}"
+            return f"It merges cleanly into {target}{but}. {stays}", (Hint("merge it", "merge", task),)
         case "conflicts":
             return f"It conflicts with {target} in {_files(found.conflicts)}. {stays}", (_back(task),)
         case "unmerged":
@@ -79,5 +81,5 @@ def _back(task: str) -> Hint:
 
 
 def _files(paths: Sequence[str]) -> str:
-    more = f" and {len(paths) - _NAMED_FILES:,} more" if len(paths) > _NAMED_FILES else ""
-    return ", ".join(one_line(path, 200) for path in paths[:_NAMED_FILES]) + more
+    more = f" and {len(paths) - _NAMED:,} more" if len(paths) > _NAMED else ""
+    return ", ".join(one_line(path, 200) for path in paths[:_NAMED]) + more

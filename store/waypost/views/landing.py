@@ -4,7 +4,7 @@ Git's answers are kept in local tables, so that the Inbox can list unmerged work
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -63,6 +63,13 @@ def landing(call: Call, task_id: str, *, with_others: bool = True) -> Landing:
             return Landing(state="unknown", target=trunk.name, remarks=(error.cause,))
         is_open = found.state in ("clean", "conflicts")
         return _with_clashes(call, answers, work.record.id, found) if with_others and is_open else found
+
+
+def after_approval(call: Call, tasks: Sequence[str]) -> dict[str, Landing]:
+    """Put newly approved work in the Inbox, and say how each task stands."""
+    refresh(call)
+    with git.within(_REVIEW_SECONDS):
+        return {task: landing(call, task) for task in tasks}
 
 
 def is_unmerged(found: Landing | None) -> bool:
@@ -221,7 +228,7 @@ def refresh(call: Call, *, retry: bool = False) -> None:
             if time.monotonic() > deadline:
                 break
     if left := len(due) - len(judged):
-        call.warn(f"Git was slow, so {counted(left, 'approved task')} will be checked with the next call.")
+        call.warn(f"The next call will check {counted(left, 'more approved task')} against {trunk.name}.")
     with suppress(StoreError), call.store.writing(durable=False, patience=PATIENCE_SECONDS):
         before = _listing(call)
         for task, values in judged.items():
@@ -229,6 +236,15 @@ def refresh(call: Call, *, retry: bool = False) -> None:
             call.store.run(verdict.on_conflict_replace())
         if _listing(call) != before:
             call.store.mark_changed()
+
+
+def follow_trunk(call: Call) -> None:
+    """Refresh only if the trunk has moved under listed work. It is cheap enough to call often."""
+    with call.store.reading():
+        places = {kept.tips for _, kept in unmerged.listed(call)}
+    with suppress(git.GitFailed):
+        if places and places != {_place(target(call))}:
+            refresh(call)
 
 
 def _listing(call: Call) -> list[tuple[str, Landing]]:

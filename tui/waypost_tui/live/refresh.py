@@ -23,6 +23,7 @@ from waypost_tui.live.threads import StoreThreads
 TICK_SECONDS = 1.0
 # How often git is asked whether new commits have made any record stale.
 COMMITS_SECONDS = 30.0
+_LOOKS_AT_TRUNK = 10  # in that time, so that merged work soon leaves the Inbox
 _MARKED_FOR = timedelta(seconds=3)
 # Leases lapse and deferrals end without any write, so the lists are read this often regardless.
 _STALE_AFTER = timedelta(seconds=5)
@@ -168,7 +169,10 @@ class Live:
                 await self._store.read_slowly(lambda session: session.run(queries.refresh_unmerged))
             with suppress(WaypostError):
                 await self._store.read_slowly(lambda session: session.run(tending.survey, thorough=False))
-            await asyncio.sleep(COMMITS_SECONDS)
+            for _ in range(_LOOKS_AT_TRUNK):
+                await asyncio.sleep(COMMITS_SECONDS / _LOOKS_AT_TRUNK)
+                with suppress(WaypostError):
+                    await self._store.read_slowly(lambda session: session.run(supervision.follow_trunk))
 
     async def _read_marks(self) -> None:
         """Read what rows and details are marked with, in one trip to the reader's thread."""
