@@ -161,11 +161,12 @@ def _whole(
         if kind and RECORD_TABLES[kind].corpus != corpus:
             continue
         most = max(limit, _RANKED) if limit and corpus == "work" else -1
-        anywhere = search_matches.scored(store, corpus, match, kind, best, most)
-        total += search_matches.count(store, corpus, match, kind) if len(anywhere) == best else len(anywhere)
-        titled = (
-            search_matches.scored(store, corpus, one, kind, best, most) for one in in_titles if anywhere
-        )
+        titled = [search_matches.scored(store, corpus, one, kind, best, most) for one in in_titles]
+        # Once titles fill the page, other matches need only be counted.
+        is_full = len(titled[0]) == best
+        anywhere = {} if is_full else search_matches.scored(store, corpus, match, kind, best, most)
+        is_cut = is_full or len(anywhere) == best
+        total += search_matches.count(store, corpus, match, kind) if is_cut else len(anywhere)
         for level, found in enumerate((anywhere, *titled)):
             scores |= {key: level * _IN_TITLE + score * _WEIGHTS[corpus] for key, score in found.items()}
     pointed = _pointed_at(call, asked)
