@@ -98,3 +98,12 @@ def test_the_total_is_what_no_limit_shows(person, monkeypatch, query, total, opt
         person.run(tasks.create, "Cache odd" if number % 2 else "Cache even", priority=number % 2)
     everything = found(person, query, 0, **options)
     assert person.run(queries.search, query, 3, **options).total == len(set(everything)) == total
+
+
+def test_mentions_are_counted_when_titles_fill_the_page(person):
+    titled = {person.run(tasks.create, f"Cache {number}").id for number in range(21)}
+    mention = person.run(tasks.create, "Other", description="cache cache cache").id
+    page = person.run(queries.search, "cache", 20)
+    assert (page.total, len(page.items)) == (22, 20)
+    assert {hit.id for hit in page.items} < titled
+    assert person.run(queries.search, "cache", 22).items[-1].id == mention

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
+from typing import Any
 
 
 class _Unused:
@@ -32,6 +33,8 @@ _TAKEN: dict[str, dict[str, object]] = {
     # Click has no translations, and would look for them on the disk.
     "gettext": {"gettext": str, "ngettext": lambda one, many, count: one if count == 1 else many},
 }
+# Peewee tries to import these for other databases.
+_DRIVERS = ("psycopg", "psycopg2", "psycopg2cffi", "pymysql", "MySQLdb")
 
 
 @contextmanager
@@ -41,9 +44,13 @@ def in_place() -> Iterator[None]:
     for one in stand_ins:
         vars(one).update(_TAKEN[one.__name__])
         sys.modules[one.__name__] = one
+    absent: dict[str, Any] = {name: None for name in _DRIVERS if name not in sys.modules}
+    sys.modules.update(absent)
     try:
         yield
     finally:
+        for name in absent:
+            del sys.modules[name]
         for one in stand_ins:
             _step_aside(one)
 

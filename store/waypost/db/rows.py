@@ -1,7 +1,6 @@
 """Finding rows by id or by page, and the part of a record that every row gives."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Generic, TypedDict, TypeVar
@@ -138,16 +137,21 @@ def among(column: ColumnBase, values: Iterable[str | int] | Value) -> Any:
     return column.in_(elements(listed))
 
 
-@dataclass(eq=False, repr=False)
 class Listing(Generic[Row, Record]):
     """An ordered selection that can be counted, paged and searched for one row without reading it all."""
 
-    call: Call
-    query: "ModelSelect[Row]"
-    order: Column
-    build: Callable[[Call, Sequence[Row]], Sequence[Record]]
-    newest_first: bool = False
-    quick_count: Callable[[Call], int] | None = None  # of this very query
+    # Not a dataclass, since making one would slow every command.
+    def __init__(
+        self,
+        call: Call,
+        query: "ModelSelect[Row]",
+        order: Column,
+        build: Callable[[Call, Sequence[Row]], Sequence[Record]],
+        newest_first: bool = False,
+        quick_count: Callable[[Call], int] | None = None,  # of this very query
+    ) -> None:
+        self.call, self.query, self.order, self.build = call, query, order, build
+        self.newest_first, self.quick_count = newest_first, quick_count
 
     def where(self, *conditions: Any) -> "Listing[Row, Record]":
         """The listing, with these conditions added."""
@@ -155,7 +159,9 @@ class Listing(Generic[Row, Record]):
 
     def narrowed(self, query: "ModelSelect[Row]") -> "Listing[Row, Record]":
         """The listing, over a narrower query."""
-        return self if query is self.query else replace(self, query=query, quick_count=None)
+        if query is self.query:
+            return self
+        return Listing(self.call, query, self.order, self.build, self.newest_first)
 
     def count(self) -> int:
         """How many rows it has in all."""
