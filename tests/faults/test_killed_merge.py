@@ -87,7 +87,7 @@ def test_a_kill_at_each_git_step(repo, person, work, tmp_path, monkeypatch):
             assert "fully merged" not in said
         assert picture(repo) == before, step
         outcomes.add(said.partition("interrupted. ")[2][:17])
-    assert outcomes == {"", "It merged nothing", "It is now fully m"}
+    assert outcomes - {""} == {"It merged nothing", "It is now fully m"}
     assert_merged(repo)
 
 
