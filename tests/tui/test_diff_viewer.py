@@ -15,7 +15,7 @@ from waypost.system import git as system_git
 from waypost.work import lookup
 from waypost_tui import terminal
 from waypost_tui.drawing.spans import Paragraph
-from waypost_tui.review.painter import changed_words
+from waypost_tui.review import painter
 from waypost_tui.review.rows import Block, Place
 
 pytestmark = pytest.mark.anyio
@@ -78,6 +78,7 @@ async def test_the_keys_reach_changes_files_and_more_context(person, submit):
         assert place(ui) == Place("web/uv.lock")
         assert "generated" in cursor_line(ui)
         assert "locked" not in ui.text
+        assert "bank.take" in ui.text  # the last file leaves no empty screen
         await ui.press("enter")
         assert "+locked twenty" in ui.text
         assert "3 files" not in ui.text
@@ -235,8 +236,22 @@ def test_each_editor_gets_its_own_line_argument(command, arguments):
 
 
 def test_changed_words_are_found_only_in_lines_that_are_alike():
-    assert changed_words("take(card, twenty one)", "take(card, 10)") == [(11, 21)]
-    assert changed_words("import os", "return total + tax") == []
+    assert painter.changed_words("take(card, twenty one)", "take(card, 10)") == [(11, 21)]
+    assert painter.changed_words("import os", "return total + tax") == []
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "opening"),
+    [
+        ("py", '    of the cart.\n    """\n    return 1', '"""\n'),
+        ("py", 'def total():\n    """\n    The sum', ""),
+        ("py", 'QUERY = """\nSELECT', ""),
+        ("ts", " * The sum.\n */\nlet a", "/*\n"),
+        ("ts", "let a /* the sum */", ""),
+    ],
+)
+def test_a_hunk_that_begins_inside_a_string_or_comment_is_coloured_as_one(language, source, opening):
+    assert painter._opening(source, language) == opening
 
 
 async def test_only_files_near_the_view_are_read_and_never_on_the_ui_thread(person, submit, monkeypatch):

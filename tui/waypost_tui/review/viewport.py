@@ -121,7 +121,7 @@ class Viewport(Widget, can_focus=True, inherit_bindings=False):
             room = self._height - len(self._draw(self._cursor))
             margin = min(margin, room // 2)
             highest, lowest = (self._above(self._cursor, lines) for lines in (room - margin, margin))
-            self._top = min(max(self._top, highest), lowest)
+            self._top = self._filling(min(max(self._top, highest), lowest))
             lines = ((at, strip) for at in self._from(self._top, 1) for strip in self._draw(at))
         else:
             rows = paragraph_rows(self._remarks(), self._layout)
@@ -184,6 +184,14 @@ class Viewport(Widget, can_focus=True, inherit_bindings=False):
             at = higher
         return at
 
+    def _filling(self, top: Position) -> Position:
+        """Return this top, or a higher one if the diff would end before the pane does."""
+        lines = (at for at in self._from(top, 1) for _ in self._painter.draw(self._row(at)))
+        shown = [*islice(lines, self._height)]
+        if len(shown) < self._height and all(one.body or one.folded for one in self.sections[top[0] :]):
+            return self._above(top, self._height - len(shown))
+        return top
+
     def _cursor_y(self) -> int:
         return next((y for y, (at, _) in enumerate(self._frame) if at == self._cursor), 0)
 
@@ -216,7 +224,7 @@ class Viewport(Widget, can_focus=True, inherit_bindings=False):
         if cursor != self._cursor:
             self._cursor, self._anchor = cursor, None
         self._settle()
-        return True
+        return self._top != top
 
     # Reading
 
