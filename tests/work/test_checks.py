@@ -205,3 +205,18 @@ def test_a_stopped_rerun_ends_and_is_not_recorded(work):
     stop = threading.Event()
     assert work.rerun(work.person.run(rerunning.plan, run.id), stop, lambda _: stop.set()) is None
     assert work.summaries() == ["outdated: passed 1 commit ago"]
+
+
+@pytest.mark.parametrize(
+    ("later", "words"),
+    [([], "passed, at an unknown commit"), (["a.py"], "outdated: passed before later edits")],
+)
+def test_a_pass_that_a_hook_saw_is_never_a_plain_one(work, later, words):
+    seen = {"test_command": "pytest", "test_exit_code": 0, "test_at": 1, "edited_after_test": later}
+
+    def hand_off(call):
+        with call.writing():
+            handoffs.save(call, "handoff", lookup.require(call, work.id), {"next": "Go on", **seen})
+
+    work.amber.run(hand_off)
+    assert f"`pytest` {words}" in said("show", work.id)
