@@ -13,7 +13,7 @@ from waypost.cli.options import AFTER_DASHES, SHIELD, MayBeEmpty, Verbatim
 from waypost.errors import BadInput
 
 # A list item, or a sentence that starts with a flag's name, is text and not an option.
-_PROSE = re.compile(r"(-|--[\w-]*)\s")
+_PROSE = r"(-|--[\w-]*)\s"
 
 
 class Command(click.Command):
@@ -23,7 +23,7 @@ class Command(click.Command):
         self.params += common_options()
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        args = [SHIELD + arg if _PROSE.match(arg) else arg for arg in args]
+        args = [SHIELD + arg if arg.startswith("-") and re.match(_PROSE, arg) else arg for arg in args]
         if "--" in args:
             ctx.meta[AFTER_DASHES] = len(args) - args.index("--") - 1
         if not ctx.resilient_parsing:

@@ -80,6 +80,9 @@ recent_memos = _rows(
 open_or_new_questions = _rows(
     QuestionRow, "author = ? AND NOT withdrawn AND (pending OR version > ?) ORDER BY version DESC LIMIT ?"
 )
+holding_questions = _statement(
+    "SELECT id, text FROM questions WHERE task = ? AND hold AND +pending ORDER BY born LIMIT ?"
+)
 last_event = _statement("SELECT max(seq), id FROM events")
 event_at = _statement("SELECT id FROM events WHERE seq = ?")
 attempts = _rows(CheckpointRow, "task = ? AND tried != '' ORDER BY born, id")

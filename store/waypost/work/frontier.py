@@ -1,14 +1,11 @@
 """What can be claimed now, what is held, and why."""
 
-from typing import Any
-
 from peewee import ModelSelect
 
 from waypost.db import queries
 from waypost.db.call import Call, reading
-from waypost.db.conditions import CLAIMED, HELD, unindexed
-from waypost.db.prepared import prepared
-from waypost.db.tables import QuestionRow, TaskRow
+from waypost.db.conditions import CLAIMED, HELD
+from waypost.db.tables import TaskRow
 from waypost.records import WORK_TYPES, Claim, Task
 from waypost.system import git
 from waypost.util.text import counted, one_line
@@ -120,7 +117,7 @@ def _own_holds(call: Call, task: Task) -> list[str]:
         found.append(f"is deferred{until}{because}")
     for blocker in task.blocked_by[:_NAMED]:
         found.append(f"waits on {blocker} ({one_line(lookup.require(call, blocker).title, 60)})")
-    for question, text in call.store.tuples(_holding_questions(task.id)):
+    for question, text in call.store.tuples(queries.holding_questions(task.id, _NAMED)):
         found.append(f"waits for an answer to {question} ({one_line(text, 60)})")
     if len(task.blocked_by) > _NAMED:
         found.append(f"waits on {len(task.blocked_by) - _NAMED:,} more")
@@ -149,10 +146,3 @@ def unmerged_blockers(call: Call, task: str) -> list[str]:
         except git.GitFailed as error:
             return [*warnings, f"{finished}. Whether this checkout has that is unknown. {error.cause}"]
     return warnings
-
-
-@prepared
-def _holding_questions(task: str) -> Any:
-    asked = QuestionRow.select(QuestionRow.id, QuestionRow.text)
-    holding = asked.where(QuestionRow.task == task, QuestionRow.hold, unindexed(QuestionRow.pending))
-    return holding.order_by(QuestionRow.born).limit(_NAMED)
