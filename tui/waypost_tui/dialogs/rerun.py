@@ -57,6 +57,10 @@ class OutputPane(TextPane):
                 self.scroll_to(y=self.max_scroll_y, animate=False, immediate=True, force=True)
 
     @property
+    def allow_vertical_scroll(self) -> bool:
+        return True  # Textual drops a key that comes between the output and its scrollbar
+
+    @property
     def is_at_end(self) -> bool:
         return self.scroll_y >= self.max_scroll_y
 
