@@ -5,10 +5,10 @@ from waypost.db import rows
 from waypost.db.call import Call, reading, writing
 from waypost.db.local import DraftRow
 from waypost.db.tables import NoteRow
-from waypost.diffs import Span
 from waypost.errors import BadInput, NotFound, Refused
 from waypost.hints import Hint
 from waypost.records import Comment
+from waypost.results.diffs import Span
 from waypost.util import credentials
 from waypost.views import comment_places
 from waypost.views.comment_places import Place

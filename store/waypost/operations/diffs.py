@@ -7,9 +7,9 @@ import os
 
 from waypost.db.call import Call, writing
 from waypost.db.local import ViewedRow
-from waypost.diffs import ChangedFile, FileDiff, FileList
 from waypost.errors import BadInput, Refused
 from waypost.results import Rule
+from waypost.results.diffs import ChangedFile, FileDiff, FileList
 from waypost.system import git
 from waypost.system.gitdir import on_disk
 from waypost.util.text import one_line

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from waypost.db.call import Call
 from waypost.db.tables import KnowledgeRow
-from waypost.diffs import Span
 from waypost.errors import BadInput
 from waypost.knowledge import staleness
 from waypost.results import Changes, Diff, FileChange, Flagged
+from waypost.results.diffs import Span
 from waypost.system import git, patches
 from waypost.util import globs
 from waypost.util.text import encodable, one_line

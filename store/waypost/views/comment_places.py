@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from waypost import limits
 from waypost.db import paths
 from waypost.db.call import Call
-from waypost.diffs import Span
 from waypost.errors import BadInput, Refused
 from waypost.hints import Hint
 from waypost.records import Comment
+from waypost.results.diffs import Span
 from waypost.system import git
 from waypost.system.gitdir import on_disk
 from waypost.util import credentials, diffs

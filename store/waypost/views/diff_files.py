@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from waypost.db.call import Call
 from waypost.db.local import ViewedRow
-from waypost.diffs import ChangedFile, FileDiff, FileList, Hunk, Kind, Line, Round, Span
+from waypost.results.diffs import ChangedFile, FileDiff, FileList, Hunk, Kind, Line, Round, Span
 from waypost.system import git, patches
 from waypost.system.gitdir import as_text
 from waypost.system.patches import ABSENT, LINK, SUBMODULE, Entry

@@ -4,10 +4,10 @@ import os
 
 from waypost import settings
 from waypost.db.call import Call
-from waypost.diffs import Scope, Span
 from waypost.errors import BadInput
 from waypost.records import Commit
 from waypost.results import Review
+from waypost.results.diffs import Scope, Span
 from waypost.system import git, patches, refs
 from waypost.system.gitdir import as_text
 from waypost.util.text import one_line

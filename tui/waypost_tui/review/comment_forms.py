@@ -3,10 +3,10 @@
 from textwrap import dedent
 
 from waypost import limits
-from waypost.diffs import Span
 from waypost.operations import comments, knowledge
 from waypost.records import Comment, place_name
 from waypost.render.comments import quoted, replied
+from waypost.results.diffs import Span
 from waypost.session import Session
 from waypost.util.text import one_line
 from waypost_tui.forms import Answers, Field, Form, Outcome, lines, named, outcome, paths_field

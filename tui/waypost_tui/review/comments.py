@@ -7,11 +7,11 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
-from waypost.diffs import Span as DiffSpan
 from waypost.operations import comments
 from waypost.records import Comment
 from waypost.render.comments import MARKS, quoted, replied, state_facts
 from waypost.render.spans import dotted
+from waypost.results.diffs import Span as DiffSpan
 from waypost.session import Session
 from waypost.util.text import counted, one_line, printable
 from waypost_tui.dialogs.form import FormDialog

@@ -8,9 +8,9 @@ from typing import Any, Literal, NamedTuple
 
 from textual.strip import Strip
 
-from waypost import diffs
-from waypost.diffs import ChangedFile, FileDiff
 from waypost.operations.diffs import CONTEXT
+from waypost.results import diffs
+from waypost.results.diffs import ChangedFile, FileDiff
 from waypost.util.text import counted, one_line, printable
 from waypost_tui.drawing.code import highlighted
 from waypost_tui.drawing.palette import Palette, wrapped

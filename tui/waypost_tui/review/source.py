@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from waypost.diffs import ChangedFile, FileDiff, FileList
 from waypost.errors import WaypostError
 from waypost.operations import diffs
+from waypost.results.diffs import ChangedFile, FileDiff, FileList
 from waypost.session import Session
 from waypost_tui.drawing.spans import Paragraph
 from waypost_tui.review.rows import Body
