@@ -13,7 +13,7 @@ from waypost.operations import merges
 from waypost.render import merges as words
 from waypost.render import replies
 from waypost.render.layout import lines
-from waypost.results import Cleanup, Merge
+from waypost.results.merges import Cleanup, Merge
 from waypost.system import lifetime
 
 

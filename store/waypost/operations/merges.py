@@ -17,7 +17,7 @@ from waypost.errors import NotFound, Outdated, Refused, WaypostError
 from waypost.hints import Hint
 from waypost.operations import running
 from waypost.records import Verification
-from waypost.results import Cleanup, Merge
+from waypost.results.merges import Cleanup, Merge
 from waypost.system import git, gitdir, merges, merging, refs, worktrees
 from waypost.system.gitdir import as_text, on_disk
 from waypost.system.merging import Attempt

@@ -18,7 +18,7 @@ from waypost.errors import BadInput
 from waypost.hints import Hint, Message
 from waypost.plans.outline import BadPlan, Said
 from waypost.records import Page, Task
-from waypost.results import NewPlan, NewTask, Plan, PlanDetail
+from waypost.results.plans import NewPlan, NewTask, Plan, PlanDetail
 from waypost.views import listing, plan_graph, plan_timeline, plans
 from waypost.work import lookup
 from waypost.work.filters import TaskFilter, explain_no_match, narrow

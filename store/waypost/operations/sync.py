@@ -17,7 +17,7 @@ from waypost.exchange.sync.git import SYNCING, Branch, Runner
 from waypost.exchange.sync.ledger import Ledger, Receiver
 from waypost.exchange.sync.remote import Remote
 from waypost.hints import Hint
-from waypost.results import Destination, Synced
+from waypost.results.sync import Destination, Synced
 from waypost.system import processes
 from waypost.util.text import counted
 from waypost.views import conflicts

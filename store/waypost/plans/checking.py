@@ -18,7 +18,7 @@ from waypost.knowledge import documents
 from waypost.plans import ordering, values, variables
 from waypost.plans.outline import BadPlan, Outline, Part, Said, blaming
 from waypost.records import DEFAULT_PRIORITY, WORK_TYPES
-from waypost.results import NewPlan, NewStep
+from waypost.results.plans import NewPlan, NewStep
 from waypost.util import credentials
 from waypost.work import lookup
 

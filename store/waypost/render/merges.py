@@ -1,6 +1,6 @@
 """The words for a merge, and for the worktree that it leaves."""
 
-from waypost.results import Cleanup, Merge
+from waypost.results.merges import Cleanup, Merge
 from waypost.util.text import one_line
 
 

@@ -12,7 +12,7 @@ from waypost.render.layout import listed as paged
 from waypost.render.paint import accent, bad, faint, good, painted, strong, warning
 from waypost.render.plan_lanes import NODE
 from waypost.render.spans import STATES, Role, state_word, tone, toned
-from waypost.results import Plan, PlanDetail, Step, TimelineEntry, TimelineKind
+from waypost.results.plans import Plan, PlanDetail, Step, TimelineEntry, TimelineKind
 from waypost.util.text import counted, one_line
 from waypost.util.times import local
 from waypost.views.plans import stretch

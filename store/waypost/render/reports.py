@@ -3,7 +3,8 @@
 from waypost.hints import Hint, Wording, as_command
 from waypost.render.layout import advice, field, joined, lines
 from waypost.render.paint import accent, bad, faint, good, strong, warning
-from waypost.results import Destination, NewPlan, NewStep, NewTask, Synced
+from waypost.results.plans import NewPlan, NewStep, NewTask
+from waypost.results.sync import Destination, Synced
 from waypost.util.text import counted, one_line
 
 _PLURALS = {"memory": "memories"}

@@ -1,7 +1,6 @@
 """What operations return beside plain records: their field names are the JSON keys."""
 
 from collections.abc import Mapping
-from dataclasses import fields, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
@@ -425,100 +424,7 @@ class Why(Frozen):
     remarks: tuple[str, ...]
 
 
-# Plans
-# `waiting` is held by another task or a question. `open` is none of the others, as a parent is.
-StepState = Literal[
-    "closed", "review", "in_progress", "lapsed", "blocked", "deferred", "waiting", "ready", "open"
-]
-
-
-class Plan(Task):
-    """An epic. It is `complete` when it has steps and all are closed. Runs of one file share a `workflow`."""
-
-    step_count: int
-    closed_count: int
-    complete: bool
-    workflow: str | None
-    variables: Mapping[str, Any]
-
-    @property
-    def epic(self) -> Task:
-        return Task(**{field.name: getattr(self, field.name) for field in fields(Task)})
-
-
-class Step(Frozen):
-    """`after` are the earlier steps that it follows. `outside` are unfinished blockers not in the plan."""
-
-    id: str
-    title: str
-    type: str
-    state: StepState
-    holder: str | None
-    parent: str
-    depth: int
-    child_count: int
-    after: tuple[str, ...]
-    outside: tuple[str, ...]
-    in_loop: bool
-
-
-TimelineKind = Literal["held", "handoff", "sent_back", "failed", "closed", "reopened"]
-
-
-class TimelineEntry(Frozen):
-    """Something that happened to a step.
-
-    A `held` entry lasts from `at` to `until`, which is None while it goes on; its `text` is how it ended.
-    """
-
-    id: str
-    kind: TimelineKind
-    step: str
-    actor: str
-    at: datetime
-    until: datetime | None = None
-    text: str = ""
-
-
-class PlanDetail(Frozen):
-    """`steps` are in an order that they can be done in. The `ready_steps` can run at the same time."""
-
-    record: Plan
-    steps: tuple[Step, ...]
-    ready_steps: tuple[str, ...]
-    critical_path: tuple[str, ...]
-    states: Mapping[StepState, int]
-    timeline: tuple[TimelineEntry, ...]
-    timeline_count: int
-
-
-class NewTask(Frozen):
-    id: str | None  # None in a dry run
-    title: str
-    type: str
-    priority: int
-    labels: tuple[str, ...]
-    description: str
-    prompt: str
-    acceptance: tuple[str, ...]
-    paths: tuple[str, ...]
-    documents: tuple[str, ...]  # each a stored document's id, or a file's path in the repository
-    waits_on: tuple[str, ...]  # tasks outside the plan
-
-
-class NewStep(NewTask):
-    number: int  # its place in the plan, from 1
-    after: tuple[int, ...]
-
-
-class NewPlan(NewTask):
-    workflow: str | None
-    variables: Mapping[str, str]
-    sections: tuple[str, ...]  # the headings that were kept in its description
-    steps: tuple[NewStep, ...]
-
-
-# Sync
+# Export
 # Each export format, and where it goes unless told otherwise.
 EXPORT_PATHS = {
     "waypost": "waypost.jsonl",
@@ -527,37 +433,6 @@ EXPORT_PATHS = {
     "three-file": "waypost-agents",
 }
 ONE_FILE_FORMATS = ("waypost", "beads")
-
-
-class Destination(Frozen):
-    """With `is_new`, this store has never pushed to that address, and a person should be asked first."""
-
-    remote: str | None
-    address: str | None
-    branch: str
-    is_new: bool
-
-
-class Synced(Frozen):
-    """Counts are of events, except `records`: by kind, the records that received events changed."""
-
-    remote: str | None
-    branch: str
-    received: int
-    sent: int
-    unsent: int
-    records: dict[str, int]
-    machines: tuple[str, ...]
-    conflicts: int
-    damaged: tuple[str, ...]
-
-
-class SyncStatus(Frozen):
-    """Before the first sync, `synced_at` is None. `remote` is None when the last one was only local."""
-
-    remote: str | None
-    synced_at: datetime | None
-    unsent: int
 
 
 # Agents, and what they are told
@@ -629,35 +504,6 @@ class Receipt(NamedTuple):
 class Delivery(NamedTuple):
     items: tuple[News, ...] = ()
     receipt: Receipt = Receipt()
-
-
-class Cleanup(Frozen):
-    """The worktree of merged work and its branch, with the ignored files that go with them."""
-
-    worktree: str
-    branch: str | None = None
-    ignored: tuple[str, ...] = ()
-    kept_because: str = ""  # empty if it can be removed
-    removed: bool = False
-
-
-class Merge(Frozen):
-    """A merge that is planned, was made, or is not needed."""
-
-    task: str
-    state: Literal["planned", "merged", "already_merged"]
-    method: Literal["merge", "squash"]
-    branch: str | None
-    approved: str
-    into: str
-    checked_out: str | None = None  # the worktree that follows the target
-    commit: str | None = None
-    rewritten: bool = False  # the target has it only in another form, or has changed it since
-    check: Verification | None = None
-    cleanup: Cleanup | None = None
-
-    def leaving(self, cleanup: Cleanup | None) -> "Merge":
-        return replace(self, cleanup=cleanup)
 
 
 class OnTask(Detail):

@@ -15,7 +15,7 @@ from waypost.db.local import EventRow
 from waypost.db.merge import STATE
 from waypost.db.prepared import prepared
 from waypost.db.tables import TaskRow
-from waypost.results import TimelineEntry, TimelineKind
+from waypost.results.plans import TimelineEntry, TimelineKind
 from waypost.util.text import one_line
 from waypost.util.times import to_datetime
 from waypost.work import frontier, lookup

@@ -9,7 +9,7 @@ from waypost.db.call import Call
 from waypost.db.prepared import prepared
 from waypost.db.tables import LinkRow, TaskRow
 from waypost.records import Task
-from waypost.results import Plan, Step, StepState
+from waypost.results.plans import Plan, Step, StepState
 from waypost.views import plan_graph
 from waypost.work import frontier, lookup
 

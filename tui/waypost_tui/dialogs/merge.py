@@ -16,7 +16,7 @@ from waypost.errors import WaypostError
 from waypost.operations import merges
 from waypost.records import Task
 from waypost.render import merges as words
-from waypost.results import Cleanup, Merge
+from waypost.results.merges import Cleanup, Merge
 from waypost.session import Session
 from waypost.util.text import one_line, plain_output, printable
 from waypost_tui.context import AppContext

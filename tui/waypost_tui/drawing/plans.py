@@ -6,7 +6,7 @@ from datetime import datetime
 from waypost.render import plans
 from waypost.render.plan_lanes import NODE
 from waypost.render.spans import STATES, state_word, tone
-from waypost.results import Plan, PlanDetail, Step, TimelineEntry
+from waypost.results.plans import Plan, PlanDetail, Step, TimelineEntry
 from waypost.util.text import one_line
 from waypost.util.times import age
 from waypost_tui.drawing.palette import fitted

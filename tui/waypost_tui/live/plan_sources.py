@@ -8,7 +8,7 @@ from functools import cached_property
 from waypost.operations import plans
 from waypost.render.plan_lanes import Line
 from waypost.render.plans import lanes as draw_lanes
-from waypost.results import PlanDetail, Step, TimelineEntry
+from waypost.results.plans import PlanDetail, Step, TimelineEntry
 from waypost.session import Session
 from waypost_tui.live.sources import Listing, Window
 

@@ -8,7 +8,7 @@ from textual.widget import Widget
 
 from waypost.records import Stored
 from waypost.render.plan_lanes import NODE, Line
-from waypost.results import Plan, TimelineEntry
+from waypost.results.plans import Plan, TimelineEntry
 from waypost.session import Session
 from waypost_tui.context import AppContext
 from waypost_tui.drawing import plans as drawing

@@ -14,7 +14,7 @@ from waypost.exchange import ingest
 from waypost.exchange.sync import segments
 from waypost.exchange.sync.git import Branch
 from waypost.exchange.sync.remote import Remote
-from waypost.results import SyncStatus
+from waypost.results.sync import SyncStatus
 from waypost.util.times import to_datetime
 
 LOCAL = ""  # the branch in this repository, as against a remote's
