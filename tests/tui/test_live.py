@@ -135,3 +135,20 @@ async def test_the_board_shows_behind_a_dialog_that_is_about_to_be_repainted(per
         for _ in range(3):
             ui.app.screen.refresh()
             assert "P2 Ship" in ui.text
+
+
+async def test_a_refresh_that_is_cut_short_is_made_again(person, add, monkeypatch):
+    async with running(person) as ui:
+        live, board = ui.app.ctx.live, ui.board
+        reload = board.reload
+
+        async def cut_short():
+            monkeypatch.setattr(board, "reload", reload)
+            raise asyncio.CancelledError
+
+        monkeypatch.setattr(board, "reload", cut_short)
+        await asyncio.to_thread(live.stop)  # so that no watcher asks for it
+        add("Paint the shed")
+        with pytest.raises(asyncio.CancelledError):
+            await live.catch_up()
+        await ui.sees("Paint the shed")

@@ -26,7 +26,8 @@ async def test_from_the_inbox_a_check_fails_then_passes_and_the_worktree_goes(re
         await ui.sees(f"login at {work.commit[:8]} goes into main.")
         ui.send("s", "tab", *"cat a.txt nope", "enter")
         await ui.sees("Nothing was merged. The check failed")
-        assert ("[b]A" in ui.text, picture(repo)) == (True, before)
+        await ui.sees("[b]A")
+        assert picture(repo) == before
         await ui.press(*["backspace"] * 5, "enter")
         await ui.sees("y remove")
         await ui.sees("run.log?")

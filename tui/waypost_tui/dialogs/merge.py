@@ -138,8 +138,8 @@ class MergeDialog(Dialog[bool]):
         except WaypostError as error:
             self._ask(error.message)
         else:
+            await self._ctx.live.catch_up()  # first, since closing the dialog would cut it short
             self._conclude(warnings)
-        await self._ctx.live.catch_up()
 
     async def _remove(self, offer: Cleanup) -> None:
         task, into = self._merge.task, self._merge.into

@@ -98,11 +98,16 @@ class Live:
         async with self._turn:
             self._failure, self._are_trails_due = None, False
             self._read_at = self._store.session.now()
-            await self._read_marks()
-            if screen := screen or self._showing():
-                await screen.reload()
-            # Last, so that the rows do not wait for what only the header shows.
-            await self._read_header()
+            try:
+                await self._read_marks()
+                if screen := screen or self._showing():
+                    await screen.reload()
+                # Last, so that the rows do not wait for what only the header shows.
+                await self._read_header()
+            except asyncio.CancelledError:  # as when the dialog that asked for it is closed
+                self._version = None
+                self._written.set()
+                raise
             if self.problem and not self._failure:
                 self.problem = None
                 self.repaint()
