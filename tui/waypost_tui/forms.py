@@ -52,6 +52,7 @@ class Form:
     overwrite: Callable[[Session, Answers], Outcome] | None = None
     # Shown whole above the fields, where `subject` is cut to a line or two.
     context: str = ""
+    verb: str = "save"  # what the key that saves is said to do
 
 
 def paths_field(paths: Sequence[str], hint: str = "It goes stale when these change") -> Field:

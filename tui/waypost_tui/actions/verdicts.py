@@ -26,7 +26,9 @@ async def approve(ctx: AppContext, record: Stored, then: Then = None) -> None:
         verb = "Marked as read:" if reply.value.outcome == "read" else "Approved"
         freed = ", ".join(named(task.title) for task in reply.value.unblocked)
         said = (f"{verb} {named(headline(record))}.", freed and f"That frees {freed}.")
-        return outcome(joined(*said, landing.next_step(reply.value, session.wording), by=" "), reply)
+        step = landing.next_step(reply.value, session.wording)
+        # The cursor stays with work that has yet to be merged, so that the next key can do it.
+        return outcome(joined(*said, step, by=" "), reply, record.id if step else None)
 
     async def decide(concerns: Sequence[Concern]) -> None:
         known.extend(concerns)
@@ -107,7 +109,11 @@ async def send_back(ctx: AppContext, work: Task | Checkpoint, then: Then = None)
         else "What must change"
     )
     reason = Field("reason", "Reason", conflict, hint=hint, needed=not going)
-    await ask(ctx, Form(f"Send back to {author}", [reason], save, headline(work), context=conflict), then)
+    await ask(
+        ctx,
+        Form(f"Send back to {author}", [reason], save, headline(work), context=conflict, verb="send"),
+        then,
+    )
 
 
 async def reassign(ctx: AppContext, work: Task | Checkpoint, then: Then = None) -> None:
@@ -147,6 +153,7 @@ async def merge(ctx: AppContext, work: Task | Checkpoint, then: Then = None) -> 
     with ctx.reporting_errors():
         plan, warnings = await ctx.store.detached(lambda session: session.ask(merges.plan, task_id))
         task = await ctx.store.run(queries.task, task_id)
+        ctx.app.clear_notifications()  # the approval's would cover the dialog, and offer an undo
         await ctx.app.push_screen(MergeDialog(ctx, task, plan), closed)
         if warnings:
             ctx.say(" ".join(warnings), "warning")

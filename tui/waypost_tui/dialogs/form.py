@@ -74,7 +74,7 @@ class FormDialog(Dialog[Outcome | None]):
         self.on_descendant_focus()
 
     def on_descendant_focus(self) -> None:
-        hints = [("ctrl+s" if isinstance(self.focused, TextInput) else "enter", "save")]
+        hints = [("ctrl+s" if isinstance(self.focused, TextInput) else "enter", self._form.verb)]
         if len(self._inputs) > 1:
             hints.append(("tab", "next"))
         if isinstance(self.focused, TextInput):

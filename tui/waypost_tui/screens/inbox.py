@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from waypost.records import Checkpoint, Task
+from waypost.records import Checkpoint, Stored, Task
 from waypost.results import InboxItem
 from waypost_tui import keys
 from waypost_tui.actions import verdicts
@@ -42,6 +42,10 @@ _HINTS = {
 _REVIEWED = ("review", "unmerged", "handoff")
 
 
+def _has_landed(before: Stored, now: Stored | None) -> bool:
+    return isinstance(before, InboxItem) and before.kind == "unmerged" and not (now and now.id == before.id)
+
+
 class InboxScreen(PaneScreen):
     KEY_SECTIONS: ClassVar[KeySections] = {"Inbox": (keys.OPEN, keys.FILTER, keys.BACK)}
 
@@ -49,8 +53,12 @@ class InboxScreen(PaneScreen):
         super().__init__(ctx, "Inbox", [BoardPane(ctx, 5, (sources.INBOX,), id="inbox")])
 
     async def reload(self) -> None:
-        was_read = self.pane.selected if self._reading else None
+        before = self.pane.selected
+        was_read = before if self._reading else None
         await super().reload()
+        if before and _has_landed(before, self.pane.selected) and before.id not in self.ctx.live.fresh:
+            # The cursor followed the work down when it was approved, past items that still wait.
+            await self.pane.action_edge(False)
         following = self.pane.selected
         if not was_read or was_read.id in self.ctx.live.fresh or (following and following.id == was_read.id):
             return
