@@ -96,6 +96,8 @@ def review_sheet(
     added, removed = sum(one.added or 0 for one in files), sum(one.removed or 0 for one in files)
     totals = f"{counted(len(files), 'file')} · +{added:,} -{removed:,}" if files else ""
     rest = fitting.everything(task.id, "review")
+    if point and (changed is None or files):  # git's own list comes further down
+        point = replace(point, edited_files=())
     sections = (
         Section("checkpoint", "", tasks.checkpoint_lines(point, with_git=False) if point else ()),
         landing.section(changed.landing if changed else None),

@@ -170,7 +170,9 @@ class Commenting(ReviewScreen):
                 line = None if one.old_side and one.changed else one.end_line
                 name = _lines_name(one)
                 side: Side = "old" if one.old_side else "new"
-                yield Block(paths[one.path], [*_drawn(one, name, now)], line, side, one.id)
+                # Since a review, the code that a comment asked to change is the removed line above it.
+                quotes = one.changed and not (self.choice.since_review and one.status == "resolved")
+                yield Block(paths[one.path], [*_drawn(one, name, now, with_code=quotes)], line, side, one.id)
             elif files and one.status != "resolved" and not self.choice.commit:
                 yield Block(files[0].path, [*_drawn(one, one.place, now, with_code=True)], key=one.id)
 
@@ -182,13 +184,13 @@ def _lines_name(one: Comment) -> str:
     return "old " * one.old_side + lines
 
 
-def _drawn(one: Comment, name: str, now: datetime, *, with_code: bool = False) -> Iterator[Paragraph]:
+def _drawn(one: Comment, name: str, now: datetime, *, with_code: bool) -> Iterator[Paragraph]:
     mark, role = MARKS[one.status]
     lead: Spans = (("    ▌ ", role),)
     plain: Role = "muted" if one.status == "resolved" else "plain"
     state, *facts = state_facts(one, now)
     yield Paragraph(dotted((f"{mark} {state[0]}", role), (one_line(name), "muted"), *facts), lead, True)
-    for code in quoted(one) if with_code or one.changed else ():
+    for code in quoted(one) if with_code else ():
         yield Paragraph(((code, "muted"),), (*lead, ("> ", "muted")), True)
     texts = [("", one.text), *((f"↳ {replied(reply)}", reply.text) for reply in one.replies)]
     for who, text in texts:
