@@ -35,9 +35,9 @@ class Fix:
 
     def is_meant_by(self, scene: Scene, comment: Comment) -> bool:
         line = self.line(scene)
-        if line is None or comment.path != self.edits[0].path:
+        if not (line and comment.line) or comment.path != self.edits[0].path:
             return False
-        return not comment.line or comment.line - _NEAR <= line <= (comment.end_line or comment.line) + _NEAR
+        return comment.line - _NEAR <= line <= (comment.end_line or comment.line) + _NEAR
 
     def make(self, scene: Scene) -> str:
         steps.apply(scene, *self.edits)
@@ -71,7 +71,7 @@ class Submit:
         steps.checkpoint("Went through the review", "Submit it again")(scene)
 
     def _submit_again(self, scene: Scene) -> None:
-        _submit(scene, scene.project.read(f"reworked-{scene.task}") or self.done)
+        _submit(scene, f"{scene.project.read(f'reworked-{scene.task}') or ''}\n\n{self.done}".strip())
 
     def _answer_comments(self, scene: Scene) -> list[str]:
         """Answer each comment that waits for it, from the bottom up so that no edit moves the next."""
