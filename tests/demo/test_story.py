@@ -106,8 +106,8 @@ def test_the_story_plays_to_its_end_and_goes_on(stage):
     assert stage.listed("claims")
     assert stage.states == {"working", "waiting", "lapsed"}
     raised = {kind for item, kind in stage.raised.items() if item not in at_opening}
-    # The first two take a second machine, and the others wait from the opening.
-    assert raised == set(inbox.KINDS) - {"conflict", "redaction", "contrary", "duplicate"}
+    # Two take a second machine, two wait from the opening, and the last takes an approval by the person.
+    assert raised == set(inbox.KINDS) - {"conflict", "redaction", "contrary", "duplicate", "unmerged"}
 
 
 def test_the_persons_word_reaches_the_agents(stage):
@@ -127,6 +127,7 @@ def test_the_persons_word_reaches_the_agents(stage):
     assert stage.task("newsletter").ready
     stage.play(seconds=14)
     assert not (stage.project.repo / "shop/coupons.py").exists()  # merging it is left to the person
+    assert (coupons, "unmerged") in [(item.id, item.kind) for item in stage.listed("inbox")]
     assert stage.task("guests").status == "closed"
 
 
