@@ -75,9 +75,9 @@ async def test_a_wide_review_has_the_diff_beside_it_and_a_click_moves_between_th
         async with running(session, size=(160, 40)) as ui:
             await ui.press("5", "enter")
             await ui.click("raise Replayed")
-            assert "Acceptance" in ui.text and "d summary" in ui.text
+            assert "2 files +8 -2" in ui.text and "d summary" in ui.text
             await ui.press("d")
-            assert "raise Replayed" in ui.text and "d diff" in ui.text
+            assert "Acceptance" in ui.text and "raise Replayed" in ui.text and "d diff" in ui.text
 
 
 async def test_a_long_notice_leaves_the_tabs_their_names(person):
