@@ -89,6 +89,7 @@ def test_every_tool_refuses_an_empty_value(person, serve, samples):
         "update id": {"title": "x"},
         "update to": {"verdict": "reject"},
         "update duplicate_of": {"id": samples["record"], "verdict": "reject"},
+        "note at": {"id": samples["id"]},
         "tell": {"to": "all"},
         "tell answers": {},
         "doc": {"title": "x", "text": "x"},

@@ -74,4 +74,5 @@ def test_a_blocker_between_an_epic_and_a_task_goes_out_as_related_and_comes_back
     waypost("init", cwd=other)
     waypost("import", str(repo / "waypost-beads.jsonl"), cwd=other)
     assert set(waypost_json("show", second, cwd=other)["blocked_by"]) == {task, first}
-    assert [edge for issue in exported(other) for edge in issue.get("dependencies", ())] == edges
+    again = [edge for issue in exported(other) for edge in issue.get("dependencies", ())]
+    assert sorted(again, key=str) == sorted(edges, key=str)  # links made in one millisecond have no order
