@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
+from waypost import limits
 from waypost.db.call import Call
 from waypost.db.tables import KnowledgeRow
 from waypost.errors import BadInput
@@ -69,6 +70,9 @@ def diff(
 
     It is since the claim, of one commit, or since the last review. `file` may also be a folder.
     """
+    for what, given in (("file", file), ("commit", commit)):
+        if given is not None:
+            limits.text(given, what, required=True)
     nothing, work = spans.NOTHING[spans.scope(commit, since_review)], review.review(call, task_id, 1)
     remarks: list[str] = []
     try:
