@@ -154,10 +154,14 @@ def test_what_the_libraries_do_not_need_is_put_off_and_still_works():
         import sys
         from waypost_tui import stand_ins
         with stand_ins.in_place():
-            import click, peewee
+            import dataclasses, click, peewee
             assert peewee.calendar.isleap(2024)
         assert peewee.SqliteDatabase(":memory:").execute_sql("SELECT 1").fetchone() == (1,)
-        assert not {"decimal", "gettext", "hashlib", "logging", "socket", "uuid"} & set(sys.modules)
+        assert click.Option(["--one"], help="One line.").help == "One line."
+        put_off = {"decimal", "gettext", "hashlib", "inspect", "logging", "socket", "uuid"}
+        assert not put_off & set(sys.modules)
+        assert click.Option(["--two"], help=" Two\\n    lines.").help == "Two\\nlines."
+        assert dataclasses.make_dataclass("Point", ["x"])(1).__doc__.startswith("Point(x")
         import decimal, logging, uuid
         assert logging.getLogger("peewee").name == "peewee"
         assert click.UUID("0" * 32) == uuid.UUID(int=0)

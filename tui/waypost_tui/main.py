@@ -20,6 +20,8 @@ def main() -> None:
 
         # Up here, not ten imports deep, where CPython keeps mapping and freeing a block of its call stack.
         with stand_ins.in_place():
+            import dataclasses  # noqa: F401
+
             import click  # noqa: F401
             import peewee  # noqa: F401
         from waypost_tui.launch import root

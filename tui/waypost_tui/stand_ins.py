@@ -1,6 +1,6 @@
-"""Puts off the standard modules that Click and Peewee import for features that Waypost does not use.
+"""Puts off the modules that Click, Peewee and `dataclasses` import for features that few commands use.
 
-Loading them would take a fifth of a command's time. Only those two libraries ever hold a stand-in, and only
+Loading them would take a quarter of a command's time. Only those three ever hold a stand-in, and only
 in the `waypost` command's own process. Whatever else imports such a module gets the real one.
 """
 
@@ -22,11 +22,23 @@ class _SilentLogger:
         return lambda *_arguments, **_options: False
 
 
+def _cleandoc(text: str) -> str:
+    """Click tidies each option's help as it is declared. One plain line needs nothing done."""
+    if text.isprintable() and text == text.lstrip():
+        return text
+    if isinstance(held := sys.modules.get("inspect"), _StandIn):
+        _step_aside(held)
+    import inspect
+
+    return inspect.cleandoc(text)
+
+
 # Each module, with what the libraries take from it in every run.
 _TAKEN: dict[str, dict[str, object]] = {
     "calendar": {},
     "hashlib": {},
     "socket": {},
+    "inspect": {"isclass": lambda value: isinstance(value, type), "cleandoc": _cleandoc},
     "decimal": {"Decimal": _Unused},
     "uuid": {"UUID": _Unused},
     "logging": {"getLogger": lambda _name: _SilentLogger(), "NullHandler": _Unused, "DEBUG": 10},
