@@ -1,21 +1,54 @@
 """Every test gets a scratch HOME, no agent host's variables, and a clock that it moves by hand."""
 
+import gc
 import os
+import shutil
+import tempfile
 import time
+from pathlib import Path
 
 import pytest
 
 from tests.support import GIT_CONFIG, Clock, repository
 from waypost.callers.identity import HOST_VARIABLES
+from waypost.db import location
 from waypost.session import Session
 
 _FOREIGN_PREFIXES = ("WAYPOST_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "GIT_", "XDG_")
+# Git's upkeep is one more process after each commit, fetch and push.
+_NO_UPKEEP = "[maintenance]\nauto = false\n[receive]\nautoGc = false\n"
+_MEMORY, _DISK = "/dev/shm", "/var/tmp"
+_ROOM_NEEDED = 4 << 30  # a whole run leaves more than a gigabyte
+
+
+def pytest_configure(config):
+    """Keep scratch files in memory, where a flush costs nothing, unless TMPDIR says where they go."""
+    if "TMPDIR" in os.environ or not os.access(_MEMORY, os.W_OK):
+        return
+    runs_programs = not os.statvfs(_MEMORY).f_flag & os.ST_NOEXEC  # tests write git hooks
+    if runs_programs and shutil.disk_usage(_MEMORY).free > _ROOM_NEEDED:
+        os.environ["TMPDIR"] = tempfile.tempdir = scratch = tempfile.mkdtemp(dir=_MEMORY)
+        config.add_cleanup(lambda: shutil.rmtree(scratch, ignore_errors=True))
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since a fifth of the suite's time goes on waiting."""
+    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) + 1
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from walking every module again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
-    home = tmp_path_factory.mktemp("home")
-    (home / ".gitconfig").write_text(GIT_CONFIG)
+    return _move_in(tmp_path_factory.mktemp("home"), monkeypatch)
+
+
+def _move_in(home, monkeypatch):
+    (home / ".gitconfig").write_text(GIT_CONFIG + _NO_UPKEEP)
     inherited = [name for name in os.environ if name.startswith(_FOREIGN_PREFIXES)]
     for name in (*inherited, *HOST_VARIABLES, "NO_COLOR", "FORCE_COLOR", "VISUAL", "EDITOR"):
         monkeypatch.delenv(name, raising=False)
@@ -29,21 +62,44 @@ def home(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
+def disk_path():
+    """A scratch folder on a real disk, for tests of what a disk does. `tmp_path` may be in memory."""
+    with tempfile.TemporaryDirectory(dir=_DISK if os.access(_DISK, os.W_OK) else None) as folder:
+        yield Path(folder)
+
+
+@pytest.fixture
 def clock():
     return Clock()
 
 
+@pytest.fixture(scope="session")
+def templates(tmp_path_factory):
+    """A new repository and a new store, since a copy of each is much quicker than making one."""
+    folder = tmp_path_factory.mktemp("templates")
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        _move_in(folder, monkeypatch)
+        repo = repository(folder / "repo")
+        for sample in repo.glob(".git/hooks/*.sample"):
+            sample.unlink()
+        Session.make_store(repo, {"WAYPOST_DIR": str(folder / "store")})
+    return folder
+
+
 @pytest.fixture
-def repo(tmp_path, monkeypatch):
+def repo(templates, tmp_path, monkeypatch):
     """A git repository with one commit, as the current directory. It has no store yet."""
-    repo = repository(tmp_path.resolve() / "shop")
+    repo = shutil.copytree(templates / "repo", tmp_path.resolve() / "shop")
     monkeypatch.chdir(repo)
     return repo
 
 
 @pytest.fixture
-def person(repo, clock):
+def person(templates, repo, clock):
     """The session of the person, dev, at a new store in `repo`."""
+    folder = location.find(str(repo), os.environ.get("WAYPOST_DIR"))[0]
+    if not os.path.exists(folder):
+        shutil.copytree(templates / "store", folder)
     with Session.create(repo, clock=clock) as session:
         yield session
 

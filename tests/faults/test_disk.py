@@ -18,6 +18,11 @@ from tests.faults.doors import (
 from tests.terminal import Terminal
 
 
+@pytest.fixture
+def tmp_path(disk_path):
+    return disk_path
+
+
 @pytest.fixture(params=["full", "read-only"])
 def fault(request, person, task):
     """What a child must do to meet the fault, and the advice that it should get."""

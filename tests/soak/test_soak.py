@@ -9,7 +9,8 @@ from waypost.operations import claims, tasks
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks loaded interpreters, which only Linux makes safe")
-def test_a_short_soak(pytestconfig):
+def test_a_short_soak(pytestconfig, disk_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(disk_path))
     command = [sys.executable, "-m", "tests.soak", "--writers", "8", "--kills", "25"]
     done = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True, timeout=200)
     assert done.returncode == 0 and "Every check passed" in done.stdout, done.stdout + done.stderr

@@ -1,15 +1,43 @@
 import pytest
+from textual.css.stylesheet import Stylesheet
 
 from tests.support import git
 from tests.tui import shop
 from tests.tui.driver import Driver
 from waypost.operations import tasks
+from waypost_tui import terminal
 from waypost_tui.app import Workstation
 
 
 @pytest.fixture
 def anyio_backend():
     return "asyncio"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def styles_parsed_once():
+    """Textual parses every stylesheet anew for each app, and the same text always gives the same rules."""
+    parse, parsed = Stylesheet._parse_rules, {}
+
+    def parse_once(sheet, css, **options):
+        key = css, frozenset(options.items()), frozenset(sheet._variables.items())
+        if key not in parsed:
+            parsed[key] = parse(sheet, css, **options)
+        return parsed[key]
+
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setattr(Stylesheet, "_parse_rules", parse_once)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def unhurried(monkeypatch):
+    """On a busy machine, keys would stop waiting for a write, and a toast would go before it was read."""
+    notify = Workstation.notify
+    monkeypatch.setattr(terminal, "_PATIENCE_SECONDS", 20)
+    monkeypatch.setattr(
+        Workstation, "notify", lambda *words, **options: notify(*words, **options | {"timeout": 600})
+    )
 
 
 @pytest.fixture

@@ -10,6 +10,8 @@ from textual._context import visible_screen_stack
 from waypost_tui.app import Workstation
 from waypost_tui.screens.board import Board
 
+_PATIENCE_SECONDS = 30
+
 
 class Driver:
     def __init__(self, app, pilot):
@@ -54,6 +56,11 @@ class Driver:
         self.send(*text)
         await self.settle()
 
+    async def clear_toasts(self):
+        """In tests a toast stays until the next one, over whatever is beneath it."""
+        self.app.clear_notifications()
+        await self.settle()
+
     async def click(self, words):
         await self._point(words, events.MouseDown, events.MouseUp)
 
@@ -69,18 +76,35 @@ class Driver:
         await self.settle()
 
     async def settle(self):
-        for _ in range(2):
-            await self.pilot.pause(0)
-            await self.until(lambda: all(worker.group == "live" for worker in self.app.workers))
+        """Wait until the app has done all that it was asked, however long the machine takes over it."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        await self.pilot.pause(0)
+        calm = 0
+        while calm < 2:  # twice, since a message may be between two queues
+            assert time.monotonic() < deadline, f"The app never came to rest. The screen:\n{self.text}"
+            await self.until(lambda: not self._is_working(), every=0.001)
             if self.app.ctx:
                 await self.app.ctx.store.read(lambda session: None)
-        await self.pilot.pause(0)
+            await self.pilot.pause(0)
+            calm = 0 if self._is_working() or self._has_messages() else calm + 1
 
-    async def until(self, condition):
-        deadline = time.monotonic() + 10
+    def _is_working(self):
+        """Workers of the group `live` are left out: they run for as long as the app, a check or a sync."""
+        if not self.app.is_running:
+            return False
+        is_refreshing = self.app.ctx and self.app.ctx.live._turn.locked()
+        return is_refreshing or any(worker.group != "live" for worker in self.app.workers)
+
+    def _has_messages(self):
+        screen = self.app.screen
+        nodes = (self.app, *screen.walk_children(with_self=True))
+        return self.app.is_running and (screen._callbacks or any(node.message_queue_size for node in nodes))
+
+    async def until(self, condition, every=0.01):
+        deadline = time.monotonic() + _PATIENCE_SECONDS
         while not condition():
             assert time.monotonic() < deadline, f"Gave up waiting. The screen:\n{self.text}"
-            await asyncio.sleep(0.005)
+            await asyncio.sleep(every)
 
     async def sees(self, words):
         await self.until(lambda: words in self.text)

@@ -25,6 +25,7 @@ async def test_search_reaches_a_closed_task_where_keys_act_and_a_note(person, ad
         assert "[/dim] [b" in ui.text and "\x1b" not in ui.text
         await ui.press("enter", "x")
         assert person.run(lookup.task, task).status == "open"
+        await ui.clear_toasts()
         ui.send(*"szebra", "enter")
         await ui.sees(f"back to {task}")
         assert "zebra [/dim]" in ui.text

@@ -83,6 +83,7 @@ async def test_two_clashing_branches_are_reviewed_and_landed(repo, person):
         await ui.sees("3 comments")
         await ui.press("ctrl+s")
         await ui.sees("back to amber")
+        await ui.clear_toasts()
 
         news, briefing = amber.says("whoami"), amber.says("prime")
         for told in (news, briefing):
