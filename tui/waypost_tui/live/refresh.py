@@ -71,7 +71,7 @@ class Live:
         self._version: int | None = None
         self._read_at = store.session.now()
         self._written = asyncio.Event()
-        self._are_trails_due = False
+        self._trails_stamp: int | None = None
         self._turn = asyncio.Lock()
         self._watcher: threading.Thread | None = None
         self._stopping = threading.Event()
@@ -96,7 +96,7 @@ class Live:
 
     async def catch_up(self, screen: LiveScreen | None = None) -> None:
         async with self._turn:
-            self._failure, self._are_trails_due = None, False
+            self._failure, self._trails_stamp = None, self._stamp()
             self._read_at = self._store.session.now()
             try:
                 await self._read_marks()
@@ -122,9 +122,9 @@ class Live:
         # A write that the watcher saw is about to be read anyway.
         if not self._written.is_set() and await self._is_behind():
             await self.catch_up()
-        elif self._are_trails_due and (screen := self._showing()):
+        elif (screen := self._showing()) and (stamp := self._stamp()) != self._trails_stamp:
             async with self._turn:
-                self._are_trails_due = False
+                self._trails_stamp = stamp
                 await screen.reload_trails()
         if screen := self._showing():
             screen.tick()
@@ -155,10 +155,9 @@ class Live:
             started = time.monotonic()
             if self._written.is_set():
                 self._written.clear()
+                # Otherwise a hook added to a trail, as every tool call does. That waits for the next tick.
                 if await self._is_behind():
                     await self.catch_up()
-                else:  # a hook added to a trail, as every tool call does, so it waits for the next tick
-                    self._are_trails_due = True
                 rest = max((time.monotonic() - started) * _REST_FACTOR, _LEAST_REST_SECONDS)
                 await asyncio.sleep(min(rest, TICK_SECONDS))
             if started >= next_tick:
@@ -227,6 +226,13 @@ class Live:
         """Whether anything was committed since the last read, or that read is old or failed."""
         is_stale = abs(self._store.session.now() - self._read_at) >= _STALE_AFTER
         return is_stale or bool(self.problem) or await self._data_version() != self._version
+
+    def _stamp(self) -> int | None:
+        """When anything was last written. The watcher misses what comes before it has started."""
+        try:
+            return self._store.session.changed_file.stat().st_mtime_ns
+        except OSError:
+            return None
 
     async def _data_version(self) -> int | None:
         with self.reading():
