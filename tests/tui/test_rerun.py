@@ -1,6 +1,6 @@
 """Running a check again, and what is asked before approval."""
 
-import subprocess
+import os
 import threading
 
 import pytest
@@ -101,13 +101,13 @@ async def test_marked_work_is_asked_about_once(work, person, agent):
 async def test_the_detail_asks_git_only_on_the_slow_thread(work, person, monkeypatch):
     work.verify()
     commit(work.tree, {"a.py": "1"})
-    threads, start = set(), subprocess.Popen.__init__
+    threads, start = set(), os.posix_spawnp
 
     def watched(*args, **options):
         threads.add(threading.current_thread().name)
-        start(*args, **options)
+        return start(*args, **options)
 
-    monkeypatch.setattr(subprocess.Popen, "__init__", watched)
+    monkeypatch.setattr(os, "posix_spawnp", watched)
     async with running(person, (140, 50)) as ui:
         await ui.press("2")
         await ui.sees("! Outdated: passed 1 commit ago")

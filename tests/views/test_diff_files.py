@@ -1,7 +1,6 @@
 """A review's diff file by file, and what changed since the last review."""
 
 import os
-import subprocess
 
 import pytest
 
@@ -205,13 +204,11 @@ def test_a_failure_of_git_is_a_remark(person, task, tree, repo):
 
 def test_the_number_of_git_processes_does_not_grow_with_the_files(person, task, tree, monkeypatch):
     commit(tree, {f"f{number}": "new\n" for number in range(30)})
-    started, real = [], subprocess.Popen
-    monkeypatch.setattr(
-        subprocess, "Popen", lambda *args, **more: started.append(args) or real(*args, **more)
-    )
+    started, real = [], os.posix_spawnp
+    monkeypatch.setattr(os, "posix_spawnp", lambda *args, **more: started.append(args) or real(*args, **more))
     listed = person.run(diffs.files, task)
     person.run(diffs.file_diff, listed, listed.files[0])
-    assert len(started) <= 11
+    assert 0 < len(started) <= 11
 
 
 # A second round

@@ -8,14 +8,11 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from waypost.errors import WaypostError
 from waypost.system.gitdir import as_text, common_git_dir, find_worktree, is_checkout, on_disk, read_head
 from waypost.util.text import encodable
-
-if TYPE_CHECKING:
-    import subprocess
 
 _TIMEOUT_SECONDS = 20
 _DAMAGE = ("corrupt", "bad object", "bad tree", "object file", "unable to read", "could not read", "inflate")
@@ -110,7 +107,7 @@ def _run(
     stdin: str,
     settings: Mapping[str, str] | None = None,
 ) -> bytes | None:
-    import subprocess
+    from waypost.system import children
 
     deadline = min(
         time.monotonic() + _TIMEOUT_SECONDS, _deadline.get(), float("inf") if deadline is None else deadline
@@ -122,69 +119,25 @@ def _run(
     variables = {name: value for name, value in environment().items() if name not in _RESHAPING}
     variables |= _variables.get() or {}
     options = [part for key, value in (settings or {}).items() for part in ("-c", f"{key}={value}")]
+    variables["LC_ALL"] = "C"  # its reasons are told apart by their words
+    line = ["git", "-C", on_disk(cwd), "--no-optional-locks", *options, *arguments]
     try:
-        process = subprocess.Popen(
-            ["git", "--no-optional-locks", *options, *arguments],
-            cwd=on_disk(cwd),
-            env=variables | {"LC_ALL": "C"},  # its reasons are told apart by their words
-            stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-        )
+        os.stat(os.path.join(on_disk(cwd), "."))
     except OSError as error:
-        if error.filename == "git":
-            raise GitFailed(
-                f"Git failed to start: {error.strerror}. Install git, or add it to PATH."
-            ) from error
         raise GitFailed(f"Git failed to start in {encodable(cwd)}: {error.strerror}.") from error
-    with process:
-        try:
-            printed, complaint = _exchange(process, os.fsencode(stdin), most_bytes, deadline)
-            if most_bytes is not None and len(printed) > most_bytes:
-                return printed[: most_bytes + 1]
-            status = process.wait(max(deadline - time.monotonic(), 0.05))
-        except (TimeoutError, subprocess.TimeoutExpired):
-            raise late from None
-        finally:
-            process.kill()
+    try:
+        status, printed, complaint = children.run(line, variables, os.fsencode(stdin), most_bytes, deadline)
+    except TimeoutError:
+        raise late from None
+    except OSError as error:
+        raise GitFailed(f"Git failed to start: {error.strerror}. Install git, or add it to PATH.") from error
+    if most_bytes is not None and len(printed) > most_bytes:
+        return printed[: most_bytes + 1]
     lines = _text(complaint).splitlines()
     reasons = [line.partition(": ")[2] for line in lines if line.startswith(("fatal: ", "error: "))]
     if status == 0 or (status == 1 and not reasons):
         return printed if status == 0 or most_bytes is not None else None
     raise GitFailed(_explained(cwd, reasons or lines or [f"it ended with status {status}"]))
-
-
-def _exchange(
-    process: "subprocess.Popen[bytes]", unsent: bytes, most_bytes: int | None, deadline: float
-) -> tuple[bytes, bytes]:
-    """Feed the process, and gather its output and its errors until they end or there is too much."""
-    import selectors
-
-    printed, complaint, rest = bytearray(), bytearray(), memoryview(unsent)
-    with selectors.DefaultSelector() as pipes:
-        assert process.stdout and process.stderr
-        pipes.register(process.stdout, selectors.EVENT_READ, printed)
-        pipes.register(process.stderr, selectors.EVENT_READ, complaint)
-        if process.stdin:
-            os.set_blocking(process.stdin.fileno(), False)
-            pipes.register(process.stdin, selectors.EVENT_WRITE)
-        while pipes.get_map() and (most_bytes is None or len(printed) <= most_bytes):
-            if (left := deadline - time.monotonic()) <= 0:
-                raise TimeoutError
-            for pipe, _ in pipes.select(left):
-                if pipe.data is not None:
-                    pipe.data.extend(chunk := os.read(pipe.fd, 65536))
-                    if not chunk:
-                        pipes.unregister(pipe.fileobj)
-                    continue
-                try:
-                    rest = rest[os.write(pipe.fd, rest[:65536]) :]
-                except BrokenPipeError:
-                    rest = rest[:0]
-                if not rest and process.stdin:
-                    pipes.unregister(process.stdin)
-                    process.stdin.close()
-    return bytes(printed), bytes(complaint)
 
 
 def _explained(cwd: str, reasons: list[str]) -> str:
