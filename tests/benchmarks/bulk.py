@@ -12,7 +12,7 @@ from tests.benchmarks.harness import Figure, at_most, benchmark, duration
 from tests.benchmarks.timing import Failed, to_exit
 from tests.support import WAYPOST, git, repository
 from waypost.db import schema
-from waypost.db.tables import DERIVED_TABLES
+from waypost.db.all_tables import DERIVED_TABLES
 from waypost.operations import tasks
 from waypost.session import Session
 

@@ -7,9 +7,9 @@ from contextlib import closing, contextmanager
 from hypothesis import HealthCheck, settings
 
 from waypost.db import journal, schema
+from waypost.db.all_tables import DERIVED_TABLES
 from waypost.db.call import Call, Caller
 from waypost.db.events import AGENT, Event, random_id
-from waypost.db.tables import DERIVED_TABLES
 from waypost.session import Session
 
 

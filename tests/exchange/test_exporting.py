@@ -12,8 +12,8 @@ from markdown_it import MarkdownIt
 from tests.exchange.exports import bring, day, edge, export, issue, memory
 from tests.support import WAYPOST, git, waypost, waypost_json
 from waypost.briefing.prime import prime
+from waypost.db.all_tables import DERIVED_TABLES
 from waypost.db.events import Event, imported
-from waypost.db.tables import DERIVED_TABLES
 from waypost.errors import BadInput, Refused, StoreError
 from waypost.exchange import ingest, writers
 from waypost.operations import (

@@ -5,7 +5,8 @@ import pytest
 
 from tests.support import commit, git, repository, worktree
 from waypost.briefing.prime import prime
-from waypost.db.local import CommitRow, LocalValueRow, StaleRow
+from waypost.db.caches import CommitRow
+from waypost.db.local import LocalValueRow, StaleRow
 from waypost.knowledge import history, outdating, staleness
 from waypost.operations import claims, documents, handoffs, knowledge, status, tasks
 from waypost.session import Session

@@ -5,11 +5,12 @@ from contextlib import closing
 from typing import Any, NamedTuple
 
 from waypost.db import anchors, holds, journal, search_index
+from waypost.db.all_tables import DERIVED_TABLES
 from waypost.db.events import Event
 from waypost.db.merge import Merged
 from waypost.db.record_row import RecordRow
 from waypost.db.store import Store
-from waypost.db.tables import DERIVED_TABLES, RECORD_TABLES
+from waypost.db.tables import RECORD_TABLES
 
 Key = tuple[str, str]  # a record's kind and id
 

@@ -137,29 +137,6 @@ class StaleRow(Table):
         primary_key = CompositeKey("worktree", "kind", "record")
 
 
-class FindingRow(Table):
-    """What the last survey found amiss with a record, or with it and an `other`. See knowledge/survey.py."""
-
-    record = TextField()
-    type = TextField()
-    other = TextField(index=True)
-    born = IntegerField()
-
-    class Meta:
-        table_name = "findings"
-        primary_key = CompositeKey("record", "type", "other")
-
-
-class CommitRow(Table):
-    """The files that a commit, or a submodule's move, changed. That never alters, so git is asked once."""
-
-    id = TextField(primary_key=True)
-    changes = JsonField()
-
-    class Meta:
-        table_name = "commits"
-
-
 class ViewedRow(Table):
     """A file's change that was marked as viewed in a task's review, by its content id."""
 
@@ -169,34 +146,6 @@ class ViewedRow(Table):
     class Meta:
         table_name = "viewed"
         primary_key = CompositeKey("task", "content")
-
-
-class LandingRow(Table):
-    """How approved work stood to the trunk when that was at `tips`. See views/landing.py."""
-
-    task = TextField(primary_key=True)
-    commit = TextField()
-    approved_at = IntegerField()
-    author = TextField()
-    state = TextField(index=True)  # unmerged, merged, nothing or unknown
-    target = TextField()
-    tips = TextField()
-    conflicts = JsonField()
-    remarks = JsonField()  # why the merge could not be tried
-
-    class Meta:
-        table_name = "landings"
-
-
-class GitAnswerRow(Table):
-    """What git said of some commits, such as where they conflict. It is kept for a day."""
-
-    key = TextField(primary_key=True)
-    at = IntegerField(index=True)
-    answer = JsonField()
-
-    class Meta:
-        table_name = "git_answers"
 
 
 class DraftRow(Table):
@@ -222,23 +171,3 @@ class LocalValueRow(Table):
 
     class Meta:
         table_name = "local_values"
-
-
-LOCAL_TABLES: tuple[type[Table], ...] = (
-    EventRow,
-    AgentRow,
-    LeaseRow,
-    HostSessionRow,
-    NewsRow,
-    DeliveryRow,
-    MentionRow,
-    KnownRow,
-    StaleRow,
-    FindingRow,
-    CommitRow,
-    LandingRow,
-    GitAnswerRow,
-    ViewedRow,
-    DraftRow,
-    LocalValueRow,
-)

@@ -9,15 +9,15 @@ from contextlib import closing, suppress
 from peewee import SchemaManager
 
 from waypost.db import journal, location, search_index
-from waypost.db.local import LOCAL_TABLES
 from waypost.db.record_row import Table
 from waypost.db.store import START_AGAIN, Store
-from waypost.db.tables import DERIVED_TABLES
 from waypost.errors import NoStore, StoreError
 
 
 def _extend_local_tables(store: Store) -> None:
     """Add the local tables, columns and indexes that an older store lacks. A new column needs a default."""
+    from waypost.db.all_tables import LOCAL_TABLES
+
     database = store.database
     for table in LOCAL_TABLES:
         name = table._meta.table_name
@@ -44,6 +44,8 @@ def current_version() -> int:
 
 def create(folder: str) -> bool:
     """Make the store unless it is there. It appears whole or not at all."""
+    from waypost.db.all_tables import DERIVED_TABLES, LOCAL_TABLES
+
     draft = Store(folder, file_name=_DRAFT)
     path = os.path.join(folder, location.DATABASE)
     with draft.explaining_failures():
@@ -134,6 +136,8 @@ def flush(folder: str) -> None:
 
 def create_missing(store: Store, *, with_search: bool) -> None:
     """Make the derived tables that are missing and, `with_search`, an empty search index."""
+    from waypost.db.all_tables import DERIVED_TABLES
+
     _create_tables(store, DERIVED_TABLES)
     if with_search:
         search_index.drop(store)
@@ -148,6 +152,8 @@ def _hide_from_git(folder: str) -> None:
 
 
 def _migrate(store: Store) -> None:
+    from waypost.db.all_tables import DERIVED_TABLES
+
     with store.writing(patience=600):  # whoever got here first may be rebuilding a large store
         version = check_version(store)
         if version == current_version():

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from peewee import fn
 
 from waypost.db import conditions, rows
+from waypost.db.caches import FindingRow
 from waypost.db.call import Call
 from waypost.db.events import to_json
-from waypost.db.local import FindingRow
 from waypost.db.prepared import prepared
 from waypost.db.tables import DecisionRow, InvariantRow, KnowledgeRow, MemoryRow
 from waypost.results import Finding

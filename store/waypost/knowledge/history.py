@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from waypost.db import rows
+from waypost.db.caches import CommitRow
 from waypost.db.call import Call
 from waypost.db.events import to_json
-from waypost.db.local import CommitRow
 from waypost.db.prepared import prepared
 from waypost.errors import StoreError
 from waypost.system import git, gitdir, refs

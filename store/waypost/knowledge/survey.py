@@ -14,8 +14,9 @@ from peewee import chunked, fn
 
 from waypost import settings
 from waypost.db import rows
+from waypost.db.caches import FindingRow
 from waypost.db.call import Call
-from waypost.db.local import AgentRow, DeliveryRow, EventRow, FindingRow
+from waypost.db.local import AgentRow, DeliveryRow, EventRow
 from waypost.db.tables import DecisionRow, InvariantRow, KnowledgeRow, TaskRow
 from waypost.knowledge import likeness, standing
 from waypost.knowledge.findings import CONTRARY, DUPLICATE, ORPHAN, TABLES, UNUSED, Found

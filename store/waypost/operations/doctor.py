@@ -6,7 +6,8 @@ from contextlib import closing
 from typing import Literal
 
 from waypost.db import audit, journal, location, redaction, replacement, schema, search_index, skew
-from waypost.db.local import LOCAL_TABLES, EventRow
+from waypost.db.all_tables import LOCAL_TABLES
+from waypost.db.local import EventRow
 from waypost.db.store import Store
 from waypost.errors import NoStore, StoreDamaged, StoreError, WaypostError
 from waypost.hints import Hint, Message

@@ -8,9 +8,10 @@ from peewee import fn
 from waypost.db import journal, rows
 from waypost.db.call import Call, reading
 from waypost.db.events import Event, derived_id, to_json
+from waypost.db.lookups import ConflictRow
 from waypost.db.merge import STATE
 from waypost.db.prepared import prepared
-from waypost.db.tables import RECORD_TABLES, ConflictRow, DecisionRow, LinkRow, TaskRow
+from waypost.db.tables import RECORD_TABLES, DecisionRow, LinkRow, TaskRow
 from waypost.errors import BadInput, NotFound
 from waypost.hints import Hint
 from waypost.knowledge import decisions

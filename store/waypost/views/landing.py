@@ -13,8 +13,8 @@ from peewee import JOIN, fn
 
 from waypost import settings
 from waypost.db import conditions
+from waypost.db.caches import GitAnswerRow, LandingRow
 from waypost.db.call import Call
-from waypost.db.local import GitAnswerRow, LandingRow
 from waypost.db.tables import CheckpointRow, TaskRow
 from waypost.errors import StoreError
 from waypost.hints import Hint

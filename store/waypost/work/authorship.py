@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from waypost.db import conditions, rows
 from waypost.db.call import Call
 from waypost.db.commit_index import LEFT, MADE, MARK, MERGED
-from waypost.db.tables import TaskCommitRow, TaskRow
+from waypost.db.lookups import TaskCommitRow
+from waypost.db.tables import TaskRow
 from waypost.results import Certainty
 from waypost.system import blame, git
 from waypost.system.blame import Change

@@ -1,7 +1,7 @@
 """The approved work that the trunk lacked when git was last asked. views/landing.py does the asking."""
 
+from waypost.db.caches import LandingRow
 from waypost.db.call import Call
-from waypost.db.local import LandingRow
 from waypost.db.prepared import prepared
 from waypost.db.tables import TaskRow
 from waypost.results import Landing
