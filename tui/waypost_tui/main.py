@@ -16,8 +16,9 @@ def main() -> None:
 
         os._exit(run(sys.argv[2:]))
     try:
-        from waypost_tui import stand_ins
+        from waypost_tui import own_modules, stand_ins
 
+        sys.meta_path.insert(0, own_modules.Finder())
         # Up here, not ten imports deep, where CPython keeps mapping and freeing a block of its call stack.
         with stand_ins.in_place():
             import dataclasses  # noqa: F401

@@ -5,8 +5,7 @@ import click
 from waypost.cli import options
 from waypost.cli.command import command
 from waypost.cli.door import Door
-from waypost.operations import claims, handoffs, messages
-from waypost.operations.queries import TaskFilter
+from waypost.operations import claims
 from waypost.records import Page, Task
 from waypost.render import replies, tasks
 from waypost.render.layout import joined, lines
@@ -23,7 +22,7 @@ def claim(
     door: Door, task_id: str | None, best: bool, take: bool, parent: str | None, label: tuple[str, ...]
 ) -> None:
     """Take a task, and get its briefing. Of any number of callers, one wins."""
-    among = TaskFilter(labels=options.split(label), parent=parent)
+    among = claims.TaskFilter(labels=options.split(label), parent=parent)
     say_claimed(door, door.run(claims.claim_chosen, task_id, next=best, take=take, among=among))
 
 
@@ -84,6 +83,8 @@ def note(
 
     With --at it is a review comment. Given a comment's id, it answers that comment.
     """
+    from waypost.operations import messages
+
     added = door.run(messages.note, *options.id_and_text(task_id, text, file, "note"), at=at, resolve=resolve)
     door.say(added, replies.noted(added))
 
@@ -95,6 +96,8 @@ def note(
 @options.text("--unsure", help="What the reviewer should look at hardest.", default="")
 def submit(door: Door, task_id: str | None, done: str, tried: str, unsure: str) -> None:
     """Give up a claim, by default your only one, and ask for a review."""
+    from waypost.operations import handoffs
+
     point = door.run(handoffs.submit, task_id, done=done, tried=tried, unsure=unsure)
     door.say(point, replies.submitted(point))
 
@@ -108,6 +111,8 @@ def checkpoint(door: Door, task_id: str | None, next: str | None, done: str) -> 
 
     Without an ID, and with no claim or several, it says where you stand.
     """
+    from waypost.operations import handoffs
+
     point = door.run(handoffs.checkpoint, task_id, next=next, done=done)
     door.say(point, replies.checkpointed(point))
 
@@ -125,5 +130,7 @@ def handoff(
     door: Door, task_id: str | None, done: str, next: str, tried: str, unsure: str, to: str | None
 ) -> None:
     """Give up a claim, by default your only one, leaving what the next holder needs."""
+    from waypost.operations import handoffs
+
     point = door.run(handoffs.hand_off, task_id, done=done, next=next, tried=tried, unsure=unsure, to=to)
     door.say(point, replies.handed_off(point))

@@ -23,6 +23,8 @@ _MOST_RANKED = {"work": 1500, "knowledge": -1}
 STRAY = "rowid NOT IN (SELECT id FROM search_entries)"
 # What a word counts for in each column of an entry.
 _WEIGHTS = "2.0, 1.0, 2.0, 1.0"
+# Each call of bm25 is slow, so one tells two columns apart: what is only in the title scores below this.
+_FAINT = 1e-6
 # The endings that the stemmer cuts, and that a word still being typed may have reached.
 _ENDINGS = """
     ing ings ed ies ied er ers al ally ance ence able ible ably ant ent ently ment ement ion ions ation
@@ -127,20 +129,20 @@ def size(store: Store, corpus: Corpus) -> int:
 def holders(store: Store, corpus: Corpus, word: str, among: int) -> list[tuple[int, float, bool, bool]]:
     """The entries that hold one phrase, in a corpus of `among` entries.
 
-    Each comes with BM25's weight for how much of it the phrase is, from 0 to 2.2, and with whether the
-    phrase is in its title and in its `when` line.
+    Each comes with BM25's weight for how much of it the phrase is, from 0 to 2.2, with whether the phrase
+    is in its title or its `when` line, and with whether it is in the latter.
     """
     table = f"search_{corpus}"
     found = store.sql(
-        f"""SELECT rowid, bm25({table}, {_WEIGHTS}), bm25({table}, 1, 0, 0, 0) < 0,
-        bm25({table}, 0, 0, 1, 0) < 0 FROM {table} WHERE {table} MATCH ? ORDER BY rowid DESC LIMIT ?""",
+        f"""SELECT rowid, bm25({table}, {_WEIGHTS}), bm25({table}, {_FAINT**2}, 0, 1, 0)
+        FROM {table} WHERE {table} MATCH ? ORDER BY rowid DESC LIMIT ?""",
         *(word, _MOST_RANKED[corpus]),
     ).fetchall()
     held = count(store, corpus, word) if len(found) == _MOST_RANKED[corpus] else len(found)
     # FTS5's own measure of rarity is taken out again: in a small store it is nothing for most words.
     rarity = math.log((max(among - held, 0) + 0.5) / (held + 0.5))
     scale = -1 / (rarity if rarity > 0 else 1e-6)
-    return [(entry, score * scale, in_title, in_when) for entry, score, in_title, in_when in found]
+    return [(entry, score * scale, place < 0, place * scale > _FAINT) for entry, score, place in found]
 
 
 def records(store: Store, entries: Iterable[int]) -> dict[tuple[str, str], int]:
@@ -165,3 +167,10 @@ def count(store: Store, corpus: Corpus, query: str, most: int = -1) -> int:
     """How many entries match the query, counted no further than `most`."""
     matching = f"SELECT 1 FROM search_{corpus} WHERE search_{corpus} MATCH ? LIMIT ?"
     return int(store.sql(f"SELECT count(*) FROM ({matching})", query, most).fetchone()[0])
+
+
+def counts(store: Store, corpus: Corpus, queries: Iterable[str], most: int) -> list[int]:
+    """The `count` of each of these queries."""
+    matching = f"SELECT 1 FROM search_{corpus} WHERE search_{corpus} MATCH asked.value LIMIT ?"
+    each = f"SELECT (SELECT count(*) FROM ({matching})) FROM json_each(?) AS asked ORDER BY key"
+    return [found for (found,) in store.sql(each, most, to_json(list(queries)))]

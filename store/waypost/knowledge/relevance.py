@@ -174,7 +174,9 @@ class _Words:
         store, room = self._call.store, _MOST_HOLDERS
         size = search_index.size(store, corpus)
         phrases = {word: phrase for word in self._asked if size and (phrase := search_index.phrase(word))}
-        counts = {word: search_index.count(store, corpus, one, _COMMON) for word, one in phrases.items()}
+        counts = dict(
+            zip(phrases, search_index.counts(store, corpus, phrases.values(), _COMMON), strict=True)
+        )
         costs = {word: (n == _COMMON, n / self._asked[word] ** 2) for word, n in counts.items() if n}
         for word in sorted(costs, key=costs.__getitem__):
             # Counting stopped early for a common word, which may be in every record.
@@ -219,7 +221,7 @@ class _Words:
         if not shared:
             return 0, (), ()
         # A word in the body counts half, and half a word is chance. A longer text shares more by chance.
-        total = sum(word.telling * (1 if in_title or in_when else 0.5) for word, in_title, in_when in shared)
+        total = sum(word.telling * (1 if stands_out else 0.5) for word, stands_out, _ in shared)
         return (
             max(total - 0.5, 0) / len(self._asked) ** 0.3 / _CLEAR,
             tuple(word.text for word, _, _ in shared),

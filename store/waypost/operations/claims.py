@@ -15,7 +15,8 @@ from waypost.system import git
 from waypost.util import globs
 from waypost.util.text import one_line
 from waypost.work import agents, frontier, lookup, ownership
-from waypost.work.filters import TaskFilter, checked, narrow
+from waypost.work.filters import TaskFilter as TaskFilter
+from waypost.work.filters import checked, narrow
 
 _ALTERNATIVES = 200
 _NAMED_OVERLAPS = 3
