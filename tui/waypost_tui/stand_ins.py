@@ -1,10 +1,11 @@
 """Puts off the modules that Click, Peewee and `dataclasses` import for features that few commands use.
 
-Loading them would take a quarter of a command's time. Only those three ever hold a stand-in, and only
-in the `waypost` command's own process. Whatever else imports such a module gets the real one.
+Only those three ever hold a stand-in, and only in the `waypost` command's own process. Whatever else
+imports such a module gets the real one.
 """
 
 import sys
+import typing
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
@@ -13,6 +14,13 @@ from typing import Any
 
 class _Unused:
     """Takes the place of a class that a library names while it loads."""
+
+
+class _PlainDict(dict[str, Any]):
+    """Takes the place of `TypedDict`, whose classes Click declares only for type checkers."""
+
+    def __init_subclass__(cls, **_options: object) -> None:
+        return
 
 
 class _SilentLogger:
@@ -58,9 +66,11 @@ def in_place() -> Iterator[None]:
         sys.modules[one.__name__] = one
     absent: dict[str, Any] = {name: None for name in _DRIVERS if name not in sys.modules}
     sys.modules.update(absent)
+    typed_dict, vars(typing)["TypedDict"] = vars(typing)["TypedDict"], _PlainDict
     try:
         yield
     finally:
+        vars(typing)["TypedDict"] = typed_dict
         for name in absent:
             del sys.modules[name]
         for one in stand_ins:

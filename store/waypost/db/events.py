@@ -97,7 +97,7 @@ class Event(NamedTuple):
     def decode(cls, line: str) -> "Event":
         """Read a line that is already in the journal. Keys of later formats stay in the line."""
         envelope = _DECODER.decode(line)
-        return cls._make(envelope.get(key) if key in _OPTIONAL else envelope[key] for key in cls._fields)
+        return cls._make([envelope.get(key) if key in _OPTIONAL else envelope[key] for key in cls._fields])
 
 
 def to_json(value: object) -> str:

@@ -1,6 +1,6 @@
 """Events in plain words. Each phrase follows the actor's name."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from waypost.db.commit_index import MERGED
@@ -127,64 +127,91 @@ def _phrase(event: Event, seen_from: str | None, quoted: int) -> str:
 
 
 class _Words(dict[str, str]):
+    """What fills a phrase's gaps: a field of the event, or one of `_DERIVED`, made when asked for."""
+
     def __init__(self, event: Event, seen_from: str | None, quoted: int) -> None:
-        self._quoted = quoted
+        self.event, self.quoted = event, quoted
         state = event.fields.get(STATE, event.fields.get(MERGED))
-        self._fields = {**event.fields, **(state if isinstance(state, dict) else {})}
-        named = one_line(event.task) if event.task and event.task != seen_from else ""
-        until = self._fields.get("until")
-        subject = one_line(f"the {event.kind} {event.record}")
-        super().__init__(
-            # A link's id reads backwards: "A blocks B" is stored when A waits on B.
-            record=_link(event.record) if event.kind == "link" else one_line(event.record),
-            relinked="took back" if event.fields.get(DELETED) else "put back",
-            kept=self._optional(", keeping it ", "status").replace("_", " ")
-            or self._optional(", keeping: ", "text"),
-            kind=one_line(event.kind),
-            restored=self._optional(", back to ", "status").replace("_", " ")
-            or self._optional(", which reads as it did before: ", "text")
-            or ", which stands again" * ("withdrawn" in event.fields and not event.fields["withdrawn"]),
-            when_said=f"said when to show {subject}: {self['when']}"
-            if self["when"]
-            else f"cleared the when line of {subject}",
-            proposal=f"change when {self['target']} is shown{self._optional(': ', 'when')}"
-            if self["only_when"]
-            else f"change {self['target']}: {self['text']}"
-            if self["text"]
-            else f"withdraw {self['target']}",
-            landed="squashed" if self["method"] == "squash" else "merged",
-            new_commit=self["commit"][:8],
-            ran="reported" if self["reported"] else "ran",
-            result=f"failed with exit code {self['exit_code']}" if self["exit_code"] else self._passed(),
-            ticked=one_line(
-                "; ".join(str(one[-1]) for one in event.fields.values() if isinstance(one, list) and one),
-                quoted,
-            ),
-            it=named or "it",
-            named_it=named and f" {named}",
-            on_it=named and f" on {named}",
-            of_it=named and f" of {named}",
-            because=self._optional(": ", "reason"),
-            progress=self._optional(", next: ", "next") or self._optional(", done: ", "done"),
-            on_branch=self._optional(" on ", "branch"),
-            to_whom=self._optional(" to ", "to"),
-            superseding=self._optional(", superseding ", "supersedes"),
-            until_then=f" until {local(to_datetime(until))}" if isinstance(until, int) else "",
-            changes=_changes(event.fields),
-            link=_link(event.record),
-        )
+        self.fields = {**event.fields, **(state if isinstance(state, dict) else {})}
+        self.named = one_line(event.task) if event.task and event.task != seen_from else ""
 
-    def __missing__(self, field: str) -> str:
-        return one_line(str(self._fields.get(field) or "")[: self._quoted * 4], self._quoted)
+    def __missing__(self, name: str) -> str:
+        if derive := _DERIVED.get(name):
+            return derive(self)
+        return one_line(str(self.fields.get(name) or "")[: self.quoted * 4], self.quoted)
 
-    def _passed(self) -> str:
-        """History says what passed, which may not be the work as it stands."""
-        at = f" at {self['commit'][:8]}" if self["commit"] else ""
-        dirty = " with uncommitted changes" if self["dirty"] else ""
-        return f"passed{at}{', perhaps' if self['dirty_unknown'] else ''}{dirty}"
-
-    def _optional(self, lead: str, field: str) -> str:
+    def optional(self, lead: str, field: str) -> str:
         return self[field] and lead + self[field]
+
+
+def _restored(words: _Words) -> str:
+    return (
+        words.optional(", back to ", "status").replace("_", " ")
+        or words.optional(", which reads as it did before: ", "text")
+        or ", which stands again" * (not words.event.fields.get("withdrawn", True))
+    )
+
+
+def _when_said(words: _Words) -> str:
+    subject = one_line(f"the {words.event.kind} {words.event.record}")
+    when = words["when"]
+    return f"said when to show {subject}: {when}" if when else f"cleared the when line of {subject}"
+
+
+def _proposal(words: _Words) -> str:
+    if words["only_when"]:
+        return f"change when {words['target']} is shown{words.optional(': ', 'when')}"
+    return f"change {words['target']}: {words['text']}" if words["text"] else f"withdraw {words['target']}"
+
+
+def _result(words: _Words) -> str:
+    """History says what passed, which may not be the work as it stands."""
+    if words["exit_code"]:
+        return f"failed with exit code {words['exit_code']}"
+    at = f" at {words['commit'][:8]}" if words["commit"] else ""
+    dirty = " with uncommitted changes" if words["dirty"] else ""
+    return f"passed{at}{', perhaps' if words['dirty_unknown'] else ''}{dirty}"
+
+
+def _ticked(words: _Words) -> str:
+    criteria = (str(one[-1]) for one in words.event.fields.values() if isinstance(one, list) and one)
+    return one_line("; ".join(criteria), words.quoted)
+
+
+def _until_then(words: _Words) -> str:
+    until = words.fields.get("until")
+    return f" until {local(to_datetime(until))}" if isinstance(until, int) else ""
+
+
+_DERIVED: dict[str, Callable[[_Words], str]] = {
+    # A link's id reads backwards: "A blocks B" is stored when A waits on B.
+    "record": lambda words: (_link if words.event.kind == "link" else one_line)(words.event.record),
+    "relinked": lambda words: "took back" if words.event.fields.get(DELETED) else "put back",
+    "kept": lambda words: (
+        words.optional(", keeping it ", "status").replace("_", " ") or words.optional(", keeping: ", "text")
+    ),
+    "kind": lambda words: one_line(words.event.kind),
+    "restored": _restored,
+    "when_said": _when_said,
+    "proposal": _proposal,
+    "landed": lambda words: "squashed" if words["method"] == "squash" else "merged",
+    "new_commit": lambda words: words["commit"][:8],
+    "ran": lambda words: "reported" if words["reported"] else "ran",
+    "result": _result,
+    "ticked": _ticked,
+    "it": lambda words: words.named or "it",
+    "named_it": lambda words: words.named and f" {words.named}",
+    "on_it": lambda words: words.named and f" on {words.named}",
+    "of_it": lambda words: words.named and f" of {words.named}",
+    "because": lambda words: words.optional(": ", "reason"),
+    "progress": lambda words: words.optional(", next: ", "next") or words.optional(", done: ", "done"),
+    "on_branch": lambda words: words.optional(" on ", "branch"),
+    "to_whom": lambda words: words.optional(" to ", "to"),
+    "superseding": lambda words: words.optional(", superseding ", "supersedes"),
+    "until_then": _until_then,
+    "changes": lambda words: _changes(words.event.fields),
+    "link": lambda words: _link(words.event.record),
+}
 
 
 def _changes(fields: Mapping[str, Any]) -> str:
