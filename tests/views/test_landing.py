@@ -102,7 +102,7 @@ def test_missing_commits_and_an_old_git_are_said(person, submit, repo, tmp_path,
     old = tmp_path / "bin" / "git"
     old.parent.mkdir()
     old.write_text(
-        '#!/bin/sh\ncase "$2" in version) echo git version 2.34.1;; merge-tree) exit 129;;\n'
+        '#!/bin/sh\ncase "$*" in *" version") echo git version 2.34.1;; *" merge-tree "*) exit 129;;\n'
         f'*) exec {shutil.which("git")} "$@";; esac\n'
     )
     old.chmod(0o755)
