@@ -50,7 +50,16 @@ def home(tmp_path_factory, monkeypatch):
 def _move_in(home, monkeypatch):
     (home / ".gitconfig").write_text(GIT_CONFIG + _NO_UPKEEP)
     inherited = [name for name in os.environ if name.startswith(_FOREIGN_PREFIXES)]
-    for name in (*inherited, *HOST_VARIABLES, "NO_COLOR", "FORCE_COLOR", "VISUAL", "EDITOR"):
+    for name in (
+        *inherited,
+        *HOST_VARIABLES,
+        "NO_COLOR",
+        "FORCE_COLOR",
+        "VISUAL",
+        "EDITOR",
+        "TMUX",
+        "TMUX_PANE",
+    ):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or each process compiles Waypost anew
     monkeypatch.setenv("HOME", str(home))

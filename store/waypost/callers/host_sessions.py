@@ -49,6 +49,7 @@ def begin(
     cleared: bool,
     process: str | None,
     worktree: str,
+    tmux: str | None = None,
 ) -> str:
     """Start a session and return its name. After `/clear` that is the name of the session it replaces."""
     with store.writing():
@@ -57,7 +58,7 @@ def begin(
             finish(store, earlier)
             wanted = wanted or known(store, earlier)
         name = name_for(store, host, key, wanted)
-        _update(store, key, state=LIVE, process=process, worktree=worktree)
+        _update(store, key, state=LIVE, process=process, worktree=worktree, tmux=tmux)
         return name
 
 

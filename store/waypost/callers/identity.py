@@ -111,8 +111,9 @@ def _hooked(store: Store, name: str | None, environ: Mapping[str, str], cwd: str
         pid = environ.get("CLAUDE_PID")
         process = (processes.key_of(pid) if pid else None) if host == "claude" else processes.starter()
         cleared = arrival.source == "clear"
+        tmux = _tmux(host, process, environ)
         name = host_sessions.begin(
-            store, host, key, name, cleared=cleared, process=process, worktree=encodable(cwd)
+            store, host, key, name, cleared=cleared, process=process, worktree=encodable(cwd), tmux=tmux
         )
     else:
         name = host_sessions.name_for(store, host, key, name)
@@ -120,6 +121,20 @@ def _hooked(store: Store, name: str | None, environ: Mapping[str, str], cwd: str
         return Caller(name, AGENT, host, hooked=True)
     own = host_sessions.name_for(store, host, limits.line(arrival.subagent, "subagent id"))
     return Caller(own, AGENT, host, hooked=True, parent=name)
+
+
+def _tmux(host: str, process: str | None, environ: Mapping[str, str]) -> str | None:
+    """The session's tmux pane and socket. Codex's shared server has the pane of whichever window began it."""
+    from waypost.system import processes
+
+    socket, pane = environ.get("TMUX", "").rsplit(",", 2)[0], environ.get("TMUX_PANE", "")
+    if not (socket.startswith("/") and socket.isprintable()):
+        return None
+    is_shared = host == host_sessions.SHARES_A_PROCESS and (
+        process is None or "app-server" in processes.command_line(process.partition("@")[0])
+    )
+    is_pane = pane.startswith("%") and pane[1:].isdecimal()
+    return f"{pane if is_pane and not is_shared else ''} {socket}"
 
 
 def _shell_subagent(store: Store, environ: Mapping[str, str]) -> Caller | None:

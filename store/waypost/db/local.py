@@ -69,6 +69,7 @@ class HostSessionRow(Table):
     state = TextField()
     process = TextField(null=True, index=True)
     worktree = TextField(null=True)
+    tmux = TextField(null=True)  # the pane, if it is known, then a space and the server's socket
 
     class Meta:
         table_name = "host_sessions"

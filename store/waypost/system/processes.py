@@ -40,10 +40,11 @@ def shell_lines(below: str | None) -> Iterator[str]:
         if pid == below:
             return
         if process.name in _SHELLS:
-            yield _command_line(pid)
+            yield command_line(pid)
 
 
-def _command_line(pid: str) -> str:
+def command_line(pid: str) -> str:
+    """The process's arguments as one text, which is empty if it cannot be read."""
     if os.path.isdir("/proc/self"):
         with suppress(OSError), open(f"/proc/{pid}/cmdline", errors="replace") as file:
             return file.read()
