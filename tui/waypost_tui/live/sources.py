@@ -13,12 +13,16 @@ from waypost.session import Session
 
 
 class Listing(NamedTuple):
-    """Describes a list. `name` is the store's name for it, and `new_action` is what the New key does."""
+    """Describes a list. `name` is the store's name for it, and `new_action` is what the New key does.
+
+    `kept_rows` of it are given room before the panes around it grow.
+    """
 
     name: queries.ListName
     title: str
     new_action: str
     when_empty: str
+    kept_rows: int = 0
 
 
 TASK_TERMS = "label:auth type:bug status:open by:amber p0-p4"
@@ -39,7 +43,11 @@ ALL = Listing(
     "all", "All", "task.new", "No tasks yet. {n} makes one; waypost import FILE brings in a tracker."
 )
 CLAIMS = Listing(
-    "claims", "Claims", "task.new", "Nobody is working. {c} claims a task; waypost setup connects an agent."
+    "claims",
+    "Claims",
+    "task.new",
+    "Nobody is working. {c} claims a task; waypost setup connects an agent.",
+    kept_rows=10,
 )
 DECISIONS = Listing(
     "decisions",
@@ -106,14 +114,21 @@ def fetch_window(
     cursor: int,
     follow: str | None,
     reveal: bool,
+    stays_at_top: bool = False,
 ) -> Window:
-    """Read the rows near the screen. `follow` stays on its line, or with `reveal` is brought into view."""
+    """Read the rows near the screen. `follow` stays on its line, or with `reveal` is brought into view.
+
+    A list that `stays_at_top` shows what arrives, and lets go of a record that is pushed out of view.
+    """
 
     # In one snapshot, or a write could land between finding the record and reading its page.
     with session.snapshot() as reader:
         found = reader.run(queries.position, name, filter, follow) if follow else None
         if found is None:
             return _read(reader, name, filter, top, height, margin, cursor)
+        if stays_at_top and not reveal:
+            is_kept = found < height or found <= cursor
+            return _read(reader, name, filter, 0, height, margin, found if is_kept else 0)
         new_top = top_for(found, top, height, cursor, reveal=reveal)
         return _read(reader, name, filter, new_top, height, margin, found)
 

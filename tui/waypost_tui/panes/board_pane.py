@@ -21,7 +21,7 @@ class BoardPane(RecordList):
         self._key = ctx.own(str(number))
         self.tabs = tabs
         self._counts: dict[str, int] = {}
-        # It never falls, so that panes do not jump about as agents come and go.
+        # It falls only when the person moves, so that panes do not jump about as agents come and go.
         self.most_rows = 0
         self._labelled: object = None
         self.label_border()
@@ -50,6 +50,11 @@ class BoardPane(RecordList):
     async def show(self, listing: Listing, filter: str) -> None:
         await super().show(listing, filter)
         await self._count_other_tabs()
+
+    def give_up_room(self) -> None:
+        """Stop asking for the room of rows that have gone."""
+        if not self.filter:
+            self.most_rows = max(self._counts.values(), default=0)
 
     async def turn_tab(self, step: int) -> None:
         await self.show(self.tabs[(self.tabs.index(self.listing) + step) % len(self.tabs)], self.filter)

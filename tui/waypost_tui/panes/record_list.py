@@ -66,7 +66,7 @@ class LongList(ScrollView, can_focus=True, inherit_bindings=False):
     @property
     def _height(self) -> int:
         # Before the first layout, the terminal's height is the bound.
-        return self.size.height or self.app.size.height
+        return self.size.height or (1 if self.has_class("folded") else self.app.size.height)
 
 
 class RecordList(LongList):
@@ -213,7 +213,7 @@ class RecordList(LongList):
         return row_for(record, self.listing.name, self.ctx.now(), asked=record.id in self.ctx.live.asked)
 
     def _fetcher(self) -> Callable[..., Window]:
-        return fetch_window
+        return partial(fetch_window, stays_at_top=self._top == 0 and not self.has_class("current"))
 
     @property
     def problem(self) -> str:

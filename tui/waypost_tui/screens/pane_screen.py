@@ -20,6 +20,7 @@ from waypost_tui.panes.detail import DetailPane
 from waypost_tui.panes.record_list import RecordList
 from waypost_tui.screens.base import KeySections, RecordScreen
 from waypost_tui.screens.filtering import FilterScreen
+from waypost_tui.screens.heights import FOLDED, shared_heights
 
 _BARS = 2
 _FINDING = (keys.MARK, keys.FOLLOW, keys.PAGE)
@@ -214,6 +215,7 @@ class PaneScreen(RecordScreen, FilterScreen):
         for other in self.panes:
             other.set_class(other is pane, "current")
             other.label_border()
+            other.give_up_room()
         self._share_height()
         self.set_focus(pane)
         self._close_filter()
@@ -221,9 +223,11 @@ class PaneScreen(RecordScreen, FilterScreen):
 
     def _share_height(self) -> None:
         rows = [pane.most_rows for pane in self.panes]
-        shares = _shared_heights(self.app.size.height - _BARS, rows, self.panes.index(self.pane))
+        kept = [pane.listing.kept_rows for pane in self.panes]
+        shares = shared_heights(self.app.size.height - _BARS, rows, kept, self.panes.index(self.pane))
         for pane, height in zip(self.panes, shares, strict=True):
             pane.styles.height = height
+            pane.set_class(height == FOLDED, "folded")
 
     def _show_hints(self) -> None:
         hints = self.action_hints()
@@ -251,18 +255,3 @@ class PaneScreen(RecordScreen, FilterScreen):
             hints.append(self.hint(keys.NEXT_TAB, "next tab"))
         finding = self.hint(keys.BACK, "clear filter") if self.pane.filter else self.hint(keys.FILTER)
         self.footer.show([*hints, self.hint(keys.QUIT), finding, self.hint(keys.HELP)])
-
-
-_BORDER = 2
-_LEAST_ROWS = 3
-_FOCUS_WEIGHT = 2.5
-
-
-def _shared_heights(height: int, rows: Sequence[int], focused: int) -> list[int]:
-    """Share a column's height. The focused pane grows, but none takes lines that it cannot fill."""
-    given = [1] * len(rows)
-    for _ in range(height - len(rows) * (1 + _BORDER)):
-        hungry = [pane for pane, wanted in enumerate(rows) if given[pane] < max(wanted, _LEAST_ROWS)]
-        next_fed = min(hungry, key=lambda p: given[p] / (_FOCUS_WEIGHT if p == focused else 1), default=0)
-        given[next_fed] += 1
-    return [lines + _BORDER for lines in given]
