@@ -11,10 +11,13 @@ _FIRST_COLLECTION = 100_000
 def main() -> None:
     # Importing makes no garbage, and collecting during it costs a tenth of a command's time.
     gc.disable()
-    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
+    name = 1
+    while name < len(sys.argv) and sys.argv[name].startswith("-C"):
+        name += 2 if sys.argv[name] == "-C" else 1
+    if sys.argv[name : name + 1] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
         from waypost.hosts.hook import run
 
-        os._exit(run(sys.argv[2:]))
+        os._exit(run(sys.argv[1:name] + sys.argv[name + 1 :]))
     try:
         from waypost_tui import own_modules, stand_ins
 

@@ -74,6 +74,8 @@ def _teach(one: click.Command, context: click.Context, family: str | None) -> No
 def _complete(family: str, parameter: click.Parameter, _context: object, typed: str) -> list[CompletionItem]:
     if parameter.name in ("file", "path", "paths", "output", "points_to"):
         return [CompletionItem(typed, type="file")]
+    if parameter.name == "directory":
+        return [CompletionItem(typed, type="dir")]
     values: dict[str, str] = {}
     with suppress(WaypostError):  # a shell has nowhere to show it
         values = _values(family, parameter.name or "", typed)

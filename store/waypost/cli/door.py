@@ -3,11 +3,12 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
+from waypost.cli.options import MayBeEmpty
 from waypost.errors import BadInput
 from waypost.records import Item, News, Page, Stored, Task
 from waypost.render import data, paint, replies
@@ -124,6 +125,12 @@ def door_of(context: click.Context) -> Door:
 
 
 def common_options() -> list[click.Parameter]:
+    """The options that every command takes, before or after its name."""
+    return list(_common_options())
+
+
+@cache  # every command of a module is declared at each start
+def _common_options() -> list[click.Parameter]:
     def keep(context: click.Context, option: click.Parameter, value: Any) -> None:
         if value is not None and value is not False:
             setattr(door_of(context), option.name or "", value)
@@ -135,12 +142,28 @@ def common_options() -> list[click.Parameter]:
                 raise BadInput("--as takes one value, and was given 2. Give it once.")
             door.name = one
 
+    def move(_context: click.Context, _option: click.Parameter, folders: tuple[str, ...]) -> None:
+        for folder in folders:
+            from waypost.system.directory import change_to
+
+            change_to(folder)
+
     naming: dict[str, Any] = {"multiple": True, "expose_value": False, "callback": name}
     return [
         click.Option(
             ["--json"], is_flag=True, expose_value=False, callback=keep, help="Print one JSON object."
         ),
         click.Option(["--as", "name"], metavar="NAME", help="Act as this agent.", **naming),
+        # Eager, so that the paths among the other arguments count from there.
+        MayBeEmpty(
+            ["-C", "directory"],
+            metavar="DIR",
+            help="Run as if started in this folder.",
+            multiple=True,
+            is_eager=True,
+            expose_value=False,
+            callback=move,
+        ),
         # Hidden, since the refusal names it.
         click.Option(["--allow-secret"], is_flag=True, expose_value=False, callback=keep, hidden=True),
         click.Option(["--actor", "name"], hidden=True, **naming),

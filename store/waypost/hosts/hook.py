@@ -20,12 +20,22 @@ def run(arguments: list[str]) -> int:
 
 
 def _run(arguments: list[str]) -> None:
+    folders: list[str] = []
+    if any(argument.startswith("-C") for argument in arguments):
+        from waypost.system import directory
+
+        folders, arguments = directory.take_from(arguments)
+        for folder in folders:
+            directory.change_to(folder)
     words = [word for argument in arguments for word in argument.split("=", 1)]
     stage = next((word for word in words if word in STAGES), None)
     if stage is None:
         return _complain(f"Name one of: {', '.join(STAGES)}.")
     options = dict(zip(words, words[1:], strict=False))  # noqa: RUF007 (itertools is one more import)
-    signal = Signal(stage, options.get("--host"), read())
+    signal = Signal(stage, options.get("--host"), given := read())
+    # The host's own folder says which worktree the agent is in, but -C says which project.
+    if any(folders) and not heartbeat.share_a_store(signal.cwd, os.getcwd()):
+        signal = Signal(stage, options.get("--host"), given, os.getcwd())
     name = options.get("--as")
     if signal.session_id and signal.waypost_command:
         _note_command(signal, signal.session_id)

@@ -70,7 +70,7 @@ def _parsed(data: bytes | bytearray) -> object:
 
 
 class Signal:
-    def __init__(self, stage: str, installed_for: str | None, data: bytes | bytearray) -> None:
+    def __init__(self, stage: str, installed_for: str | None, data: bytes | bytearray, cwd: str = "") -> None:
         parsed = _parsed(data)
         self._input: dict[str, object] = parsed if isinstance(parsed, dict) else {}
         self.stage = stage
@@ -86,7 +86,7 @@ class Signal:
         self.trigger = self._text("trigger")
         self.source = self._text("source")
         self.reason = self._text("reason")
-        self.cwd = self._directory()
+        self.cwd = cwd or self._directory()
         self.seen = observe(stage, self._input, self.event)
         if stage == "prompt" and self.subagent:  # its parent wrote that, not the person
             self.seen.clear()

@@ -22,6 +22,10 @@ def has_store(cwd: str) -> bool:
     return location.find(cwd, os.environ.get("WAYPOST_DIR"))[1]
 
 
+def share_a_store(one: str, other: str) -> bool:
+    return os.path.realpath(location.find(one, None)[0]) == os.path.realpath(location.find(other, None)[0])
+
+
 def all_quiet(
     cwd: str,
     host: str,
