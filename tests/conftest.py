@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import GIT_CONFIG, Clock, repository
+from tests.tmux import StandIns, server
 from waypost.callers.identity import HOST_VARIABLES
 from waypost.db import location
 from waypost.session import Session
@@ -125,3 +126,17 @@ def agent(repo, clock, person):
     yield open_session
     for session in sessions:
         session.close()
+
+
+@pytest.fixture
+def stand_ins(tmp_path, monkeypatch):
+    monkeypatch.setattr("waypost.operations.starting.WATCHED_SECONDS", 60)  # the machine may be busy
+    return StandIns(tmp_path / "bin", monkeypatch)
+
+
+@pytest.fixture
+def tmux(monkeypatch):
+    """A tmux server of the test's own, which the test then runs under."""
+    with server() as tmux:
+        monkeypatch.setenv("TMUX", f"{tmux.socket},1,0")
+        yield tmux

@@ -30,6 +30,7 @@ __all__ = [
     "Question",
     "Refused",
     "SecretFound",
+    "Start",
     "StoreBusy",
     "StoreError",
     "Task",
@@ -76,6 +77,7 @@ if TYPE_CHECKING:
         Verification,
     )
     from waypost.results import Governing, Hit, Origin, Why
+    from waypost.results.starts import Start
 else:
 
     def __getattr__(name):
@@ -83,7 +85,10 @@ else:
             raise AttributeError(f"module 'waypost' has no attribute {name!r}")
         from importlib import import_module
 
-        homes = (import_module(f"waypost.{home}") for home in ("errors", "records", "results", "api"))
+        homes = (
+            import_module(f"waypost.{home}")
+            for home in ("errors", "records", "results", "results.starts", "api")
+        )
         return next(getattr(home, name) for home in homes if hasattr(home, name))
 
     def __dir__():

@@ -43,6 +43,7 @@ from waypost.records import (
     Verification,
 )
 from waypost.results import Hit, Why
+from waypost.results.starts import Start
 from waypost.session import Arguments, Operation, Result, Session
 
 
@@ -382,6 +383,12 @@ class Agent:
     def merge_duplicate(self, record: str, /, *, into: str) -> None:
         """End a duplicate decision, invariant or memory. The one that is kept gets its paths and the like."""
         self._run(tending.merge, record, into)
+
+    def start(self, task: str, /, *, host: str, opener: Sequence[str] = ()) -> Start:
+        """Start another agent on a task, in a new worktree and tmux window, or through `opener`."""
+        from waypost.operations import starting
+
+        return self._run(starting.start, task, host=host, opener=limits.several(opener))
 
     def confirm(self, record: str, /) -> None:
         """Say that a stale record still holds."""

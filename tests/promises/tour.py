@@ -2,9 +2,11 @@
 
 import io
 import json
+import os
 import shlex
 from contextlib import chdir, redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
 
 from tests.support import commit, git, waypost
 from waypost_tui.launch import root
@@ -167,7 +169,19 @@ def _supervise(run, repo, step):
     run("reject from-one --duplicate-of yearly")
     run("ask 'Which region?' --as birch")
     run("inbox --clear")
+    _start_an_agent(run, repo)
     return [question, memo, verification, submission]
+
+
+def _start_an_agent(run, repo):
+    """Outside tmux nothing is run, so any program of the host's name will do."""
+    (programs := repo.with_name("programs")).mkdir()
+    (programs / "claude").touch(0o755)
+    run("setup claude")
+    task = run.id("create 'Round the totals'")
+    with patch.dict(os.environ, PATH=f"{programs}{os.pathsep}{os.environ['PATH']}", TMUX=""):
+        run(f"start {task} --host claude")
+    run("setup claude --remove")
 
 
 def _leave_a_trail(repo):

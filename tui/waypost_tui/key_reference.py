@@ -30,6 +30,8 @@ _DIALOGS = {
     "Rerun": ("dialogs.rerun:RerunDialog",),
     "Criteria": ("dialogs.checklist:Checklist",),
     "Draft": ("dialogs.revisions:DraftDialog",),
+    "Start": ("dialogs.agents:ChooseHost", "dialogs.agents:ByHand"),
+    "Last lines": ("dialogs.agents:LastLines",),
     "Help": ("dialogs.help:Help",),
     "Welcome": ("screens.welcome:Welcome",),
 }

@@ -34,7 +34,7 @@ def load() -> Keymap:
     try:
         table = tomllib.loads(textfile.read(path(), _MOST_BYTES))
     except tomllib.TOMLDecodeError as error:
-        raise BadInput(f'{error}. Write each line like task.claim = "w".') from None
+        raise BadInput(f'{error}. Write each line like task.claim = "F".') from None
     wanted = {id: _keys(id, value) for id, value in _flattened(table)}
     _check(wanted)
     # Where screens share a default, the Board's meaning wins: it is listed first.

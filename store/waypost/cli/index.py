@@ -37,6 +37,7 @@ SECTIONS: dict[str, dict[str, str]] = {
     "Supervise": {
         **dict.fromkeys(("inbox", "review", "approve", "reject"), "supervising"),
         "merge": "merging",
+        "start": "starting",
         **dict.fromkeys(("agents", "undo"), "supervising"),
         **dict.fromkeys(("ask", "answer", "tell"), "talking"),
     },

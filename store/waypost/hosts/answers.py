@@ -11,6 +11,7 @@ from waypost.hosts.hook_input import GEMINI_SUBAGENT_TOOL, Signal
 from waypost.operations import hooks, recalling, shell_commands
 from waypost.render import paint, replies
 from waypost.session import Arrival, Receipt, Session
+from waypost.system import gitdir
 
 # Hosts give a hook seconds, and the agent waits meanwhile.
 _PATIENCE_SECONDS = 2.0
@@ -47,6 +48,8 @@ def answer(signal: Signal, name: str | None) -> None:
         return
     begins = _handler(signal) is _start
     source = (signal.source or "startup") if begins else None
+    if awaited := begins and _awaited(signal):
+        name = awaited[0]
     arrival = Arrival("hook", signal.host, signal.session_id, signal.subagent, source)
     if signal.stage == "end" or signal.is_helper:
         arrival = arrival._replace(may_be_new=False)  # hosts end sessions that never started
@@ -134,10 +137,20 @@ def _start(session: Session, signal: Signal) -> Said | None:
     session.run(hooks.begin_turn)
     if signal.source != "resume":
         session.run(hooks.lose_context)
+    if awaited := _awaited(signal):
+        from waypost.operations.starting import take_up
+
+        session.run(take_up, *awaited)
     if signal.takes_text:
         return _brief(session)
     session.run(hooks.owe_briefing)
     return None
+
+
+def _awaited(signal: Signal) -> tuple[str, str] | None:
+    """The name and the task of a new session that `start` opened."""
+    is_new = not signal.subagent and signal.source in (None, "", "startup")
+    return gitdir.awaited(signal.cwd, signal.host) if is_new else None
 
 
 def _prompt(session: Session, signal: Signal) -> Said | None:

@@ -91,7 +91,7 @@ def claim(call: Call, task_id: str, *, take: bool = False) -> Task:
         raise Refused(
             f"{row.id} {owners[0]}. Pick other work.", Hint("take it anyway", "claim", row.id, take=True)
         )
-    for warning in _overlap_warnings(call, row):
+    for warning in overlap_warnings(call, row):
         call.warn(warning)
     token = random_id(10)
     ownership.set_state(
@@ -173,7 +173,8 @@ def _overlapping(row: TaskRow, at_work: list[_AtWork]) -> list[_AtWork]:
     ]
 
 
-def _overlap_warnings(call: Call, row: TaskRow) -> list[str]:
+def overlap_warnings(call: Call, row: TaskRow) -> list[str]:
+    """A warning for each of the first live claims that the task would collide with."""
     return [
         f"Its paths overlap those of {other.id} ({one_line(other.title, 60)}), "
         f"which {other.holder} is working on{' and where it has changed' if files else ':'} "

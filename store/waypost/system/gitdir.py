@@ -89,6 +89,18 @@ def own_git_dir(directory: str) -> str | None:
     return git_dir
 
 
+def start_note(cwd: str) -> str | None:
+    """The file that names the agent awaited in this worktree. Git removes it with the worktree."""
+    own = (top := find_worktree(cwd)) and own_git_dir(top)
+    return os.path.join(own, "waypost-start") if own else None
+
+
+def awaited(cwd: str, host: str | None) -> tuple[str, str] | None:
+    """The agent and the task that `start` is waiting for here, if it opened this host."""
+    words = _content(path, 4096).split("\n") if (path := start_note(cwd)) else []
+    return (words[1], words[2]) if len(words) == 3 and words[0] == host else None
+
+
 def _packed(git_dir: str, ref: str) -> str:
     before, found, _ = _content(os.path.join(git_dir, "packed-refs"), 1_000_000).partition(f" {ref}\n")
     return before.rpartition("\n")[2] if found else ""

@@ -20,9 +20,11 @@ class Process(NamedTuple):
     name: str
 
 
-def ancestors() -> Iterator[Process]:
-    """The processes above this one, nearest first."""
-    pid = os.getppid()
+def ancestors(first: int | None = None) -> Iterator[Process]:
+    """The processes above this one, or `first` and those above it, nearest first."""
+    if first:
+        _listed_by_ps.cache_clear()  # the workstation runs for long
+    pid = first or os.getppid()
     while pid > 1 and (process := _find(pid)):
         yield process
         pid = process.parent

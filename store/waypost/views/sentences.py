@@ -17,6 +17,7 @@ _PHRASES = {
     ("task", "update"): "changed {changes}{on_it}",
     ("task", "claim"): "claimed {it}{on_branch}",
     ("task", "take"): "took {it} over{on_branch}",
+    ("task", "reserve"): "started an agent on {it}",
     ("task", "release"): "released {it}",
     ("task", "handoff"): "passed {it} on",
     ("task", "block"): "blocked {it}{because}",

@@ -22,7 +22,17 @@ from waypost.records import (
 )
 from waypost.results import Conflict, InboxItem
 from waypost_tui import keys
-from waypost_tui.actions import documents, knowledge, messages, records, tasks, tending, trails, verdicts
+from waypost_tui.actions import (
+    agents,
+    documents,
+    knowledge,
+    messages,
+    records,
+    tasks,
+    tending,
+    trails,
+    verdicts,
+)
 from waypost_tui.context import AppContext
 from waypost_tui.keys import bind
 from waypost_tui.live.sources import record_behind
@@ -164,6 +174,14 @@ _ALL = (
     Action(*keys.DIFF, {**dict.fromkeys(_WORK, verdicts.review), Document: documents.compare}, _diff_label),
     Action(*keys.SEND_BACK, dict.fromkeys(_WORK, verdicts.send_back), _in_review("send back")),
     Action("task.claim", "c", "Claim, or take over", {Task: tasks.claim}, _claim_label),
+    Action(
+        "agent.window",
+        "w",
+        "Go to the agent's tmux window, or start an agent on a ready task",
+        {Stored: agents.go_or_start},
+        agents.label,
+    ),
+    Action("agent.last-lines", "W", "Show the last lines of the agent's window", {Stored: agents.peek}),
     Action("task.release", "r", "Release the claim", {Task: tasks.release}, lambda t: t.claim and "release"),
     Action("task.block", "b", "Block or unblock", {Task: tasks.block_or_unblock}, _block_label),
     Action(*keys.HAND_OFF, {Task: _pass_on, Checkpoint: verdicts.reassign}, _hand_off_label),

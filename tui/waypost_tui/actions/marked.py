@@ -11,6 +11,7 @@ from waypost.records import Task
 from waypost.results import Concern
 from waypost.session import Session
 from waypost.util.text import counted, one_line
+from waypost_tui.actions import agents
 from waypost_tui.actions.asking import ask, ask_first
 from waypost_tui.actions.tasks import (
     DEFER_FIELDS,
@@ -45,6 +46,9 @@ class Marked:
             return outcome(f"{done} {self.count}.", reply)
 
         return change
+
+    async def start(self) -> None:
+        await agents.start(self.ctx, self.tasks, self._unmark)
 
     async def take_over(self, verb: str, change: Change) -> None:
         """Make the change, asking first if it takes work from someone else."""
@@ -119,6 +123,7 @@ ACTIONS = {
     "record.end": MarkedAction("close", _close),
     "task.priority": MarkedAction("priority", _prioritise),
     "task.claim": MarkedAction("claim", _claim),
+    "agent.window": MarkedAction("start", Marked.start),
     "task.release": MarkedAction("release", _release),
     "task.block": MarkedAction("block", _block),
     "task.defer": MarkedAction("defer", _defer),

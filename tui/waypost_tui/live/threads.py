@@ -45,6 +45,15 @@ class StoreThreads:
 
         return await detached(run)
 
+    async def to_the_end(self, work: Callable[[Session], Result]) -> Result:
+        """Run long work that must not be cut off. Quitting waits for it, and no other work does."""
+
+        def run() -> Result:
+            with self.session:
+                return work(self.session)
+
+        return await asyncio.to_thread(run)
+
     async def _run(self, thread: ThreadPoolExecutor, work: Callable[[Session], Result]) -> Result:
         if self._closed:
             raise asyncio.CancelledError  # the person quit in the middle of a refresh

@@ -19,7 +19,7 @@ ALLOWED = (
     *("stale", "confirm", "conflicts", "ask", "tell", "whoami", "why"),
 )
 WITHHELD = {
-    "runs a command": ("verify", "hook", "mcp", "demo"),
+    "runs a command": ("verify", "hook", "mcp", "demo", "start"),
     "writes outside the store": ("init", "export", "backup", "setup", "rules"),
     "moves a branch": ("merge",),
     "pushes": ("sync",),

@@ -1,0 +1,31 @@
+"""The command that starts an agent on a task."""
+
+import click
+
+from waypost.cli import options
+from waypost.cli.command import command
+from waypost.cli.door import Door
+from waypost.errors import BadInput
+from waypost.operations import starting
+from waypost.render.starts import started
+from waypost.system import lifetime
+
+
+@command(
+    "waypost start wp-7k2m9qd4xe --host claude",
+    "waypost start wp-7k2m9qd4xe --host codex -- wezterm cli spawn --",
+)
+@options.task_id
+@click.argument("opener", metavar="[-- OPENER...]", nargs=-1, cls=options.Verbatim)
+@click.option("--host", required=True, type=click.Choice(starting.HOSTS), help="The agent's host.")
+def start(door: Door, task_id: str, opener: tuple[str, ...], host: str) -> None:
+    """Start an agent on a task, in a new worktree and tmux window.
+
+    Outside tmux it prints the command that opens the host. OPENER is a program that opens the window in
+    place of tmux: it gets that command as its last arguments.
+    """
+    if len(opener) > click.get_current_context().meta.get(options.AFTER_DASHES, 0):
+        raise BadInput("Start one task at a time, and put an opener after --.")
+    with lifetime.interrupted_when_abandoned():
+        done = door.run(starting.start, task_id, host=host, opener=opener)
+    return door.say(done, started(done))
