@@ -18,8 +18,9 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 _GENERATED = "<!-- Written by `make docs`. -->"
 _EVERYWHERE = """\
-- `--json`, `--as NAME` and `-C DIR` work on every command, before or after its name. Nothing prompts off a terminal.
-- `-C DIR` runs the command as if it had been started in that folder, as in git, so relative paths count from there.
+- `--json`, `--as NAME` and `-C DIR` work on every command, before or after its name.
+  Nothing prompts off a terminal.
+- `-C DIR` runs the command as if started in that folder, as in git, so relative paths count from there.
 - JSON is one object. A list is `{"items": [...], "total": N}`, where `total` is the true count. An error is
   `{"error": {"code": ..., "message": ...}}`. Any reply may carry `news` and `warnings`.
 - Exit codes: 0 done, 1 the store or system failed, 2 bad input, 3 refused by the current state, 4 not found.
