@@ -14,9 +14,12 @@ __all__ = [
     "Criterion",
     "Decision",
     "Document",
+    "Doing",
     "Governing",
     "Hit",
+    "InboxItem",
     "Invariant",
+    "Member",
     "Memo",
     "Memory",
     "News",
@@ -76,7 +79,8 @@ if TYPE_CHECKING:
         Task,
         Verification,
     )
-    from waypost.results import Governing, Hit, Origin, Why
+    from waypost.results import Governing, Hit, InboxItem, Member, Origin, Why
+    from waypost.results.attention import Doing
     from waypost.results.starts import Start
 else:
 
@@ -87,7 +91,7 @@ else:
 
         homes = (
             import_module(f"waypost.{home}")
-            for home in ("errors", "records", "results", "results.starts", "api")
+            for home in ("errors", "records", "results", "results.attention", "results.starts", "api")
         )
         return next(getattr(home, name) for home in homes if hasattr(home, name))
 

@@ -21,6 +21,7 @@ from waypost.operations import (
     plans,
     queries,
     status,
+    supervision,
     tasks,
     tending,
     why,
@@ -42,7 +43,7 @@ from waypost.records import (
     Task,
     Verification,
 )
-from waypost.results import Hit, Why
+from waypost.results import Hit, InboxItem, Member, Why
 from waypost.results.starts import Start
 from waypost.session import Arguments, Operation, Result, Session
 
@@ -121,6 +122,14 @@ class Agent:
     def why_not_ready(self, task: str, /) -> tuple[str, ...]:
         """Why the task cannot be claimed now. Each reason completes "It ..."."""
         return self._run(queries.why_not_ready, task)
+
+    def agents(self, *, limit: int = 50) -> tuple[Member, ...]:
+        """The agents seen here, most recent first, each with what it is doing and whether it is free."""
+        return self._run(supervision.roster, limit).items
+
+    def inbox(self, *, limit: int = 50) -> tuple[InboxItem, ...]:
+        """What needs the person, stuck agents included, with the most work waiting first."""
+        return self._run(queries.page, "inbox", limit=limit).items
 
     def search(self, query: str, *, limit: int = 20) -> Page[Hit]:
         """Records for words, a question, a path or an id, best first. A `partial` hit lacks some words."""

@@ -27,6 +27,8 @@ SETTINGS = {
         0,
         7 * 24 * 60,
     ),
+    "stuck_failures": Setting(5, "An agent is stuck when one command fails this often; 0 for never", 0, 1000),
+    "stuck_minutes": Setting(10, "An agent is stuck when silent for this long; 0 for never", 0, 7 * 24 * 60),
     "briefing_bytes": Setting(
         8000, "The size of a briefing; hosts cut what is longer than about 8000", 500, limits.BRIEFING
     ),

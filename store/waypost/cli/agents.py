@@ -20,7 +20,9 @@ def prime(door: Door, task: str | None, budget: int | None) -> None:
 
 
 @command("waypost hook start --host claude")
-@click.argument("stage", type=click.Choice(("start", "prompt", "before", "tool", "compact", "stop", "end")))
+@click.argument(
+    "stage", type=click.Choice(("start", "prompt", "before", "permission", "tool", "compact", "stop", "end"))
+)
 @click.option("--host", metavar="HOST", help="claude, codex, gemini or cursor. Default: told from the input.")
 def hook(door: Door, stage: str, host: str | None) -> int:
     """Answer a host's hook, given its JSON on stdin. `setup` installs these."""

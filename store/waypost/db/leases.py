@@ -32,17 +32,25 @@ def is_fresh(sql: Sql, name: str, now: int, *, hooked: bool = False) -> bool:
     """Whether renewing now would change nothing that matters."""
     fresh = sql(
         f"""SELECT 1 FROM agents WHERE name = ?1 AND ?2 - seen_at BETWEEN 0 AND {_RENEW_EVERY - 1}
-        AND expires_at > ?2 AND waiting_since IS NULL AND hooked >= ?3""",
+        AND expires_at > ?2 AND waiting_since IS NULL AND prompt IS NULL AND hooked >= ?3""",
         *(name, now, hooked),
     )
     return fresh.fetchone() is not None
 
 
 def renew(
-    sql: Sql, name: str, host: str | None, worktree: str | None, now: int, *, hooked: bool = False
+    sql: Sql,
+    name: str,
+    host: str | None,
+    worktree: str | None,
+    now: int,
+    *,
+    hooked: bool = False,
+    by_subagent: bool = False,
 ) -> None:
     """Restart the lease, which also revives the lapsed claims that nobody took.
 
+    A call of the agent's own shows that its permission prompt is over.
     What was said to everyone before an agent came is no news to it: its briefing has that.
     """
     # The clock was set back: without this, a dead agent would keep its claims until it caught up.
@@ -56,8 +64,9 @@ def renew(
         VALUES (?1, ?2, ?3, ?4, ?4 + {_minutes("lease_minutes", LEASE_MINUTES)}, ?5,
             (SELECT coalesce(max(id), 0) FROM news))
         ON CONFLICT (name) DO UPDATE SET host = coalesce(?2, host), worktree = coalesce(?3, worktree),
-            seen_at = ?4, expires_at = excluded.expires_at, waiting_since = NULL, hooked = hooked OR ?5""",
-        *(name, host, worktree, now, hooked),
+            seen_at = ?4, expires_at = excluded.expires_at, waiting_since = NULL, hooked = hooked OR ?5,
+            prompt = CASE WHEN ?6 THEN prompt END""",
+        *(name, host, worktree, now, hooked, by_subagent),
     )
 
 

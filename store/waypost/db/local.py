@@ -40,6 +40,7 @@ class AgentRow(Table):
     owes_briefing = BooleanField(constraints=_ZERO)
     compacting = BooleanField(constraints=_ZERO)  # its host is writing a summary of the conversation
     stand_ins = IntegerField(constraints=_ZERO)  # subagents now at work under its own name
+    prompt = TextField(null=True)  # the permission prompt that it met after its last call
     # The last post that it heard, of those to it and of those to everyone.
     heard_own = IntegerField(constraints=_ZERO)
     heard_all = IntegerField(constraints=_ZERO)

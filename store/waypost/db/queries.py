@@ -160,16 +160,16 @@ def plan_steps(store: Store, plan: str) -> dict[str, tuple[Any, ...]]:
     return {columns[0]: columns[1:] for columns in store.sql(steps, to_json([plan]))}
 
 
-def count_waiting(store: Store, task: str | None, most: int) -> int:
-    """How many unfinished tasks wait on one or are below it, at any remove. It counts itself."""
+def count_waiting(store: Store, tasks: Sequence[str], most: int) -> int:
+    """How many unfinished tasks wait on these or are below them, at any remove. They count too."""
     waiting = """WITH RECURSIVE waiting(id) AS (
-        SELECT id FROM tasks WHERE id = ? AND status != 'closed'
+        SELECT id FROM tasks WHERE id IN (SELECT value FROM json_each(?)) AND status != 'closed'
         UNION SELECT tasks.id FROM waiting JOIN links ON target = waiting.id AND links.type = 'blocks'
             JOIN tasks ON tasks.id = source AND status != 'closed'
         UNION SELECT tasks.id FROM waiting JOIN tasks ON parent = waiting.id AND status != 'closed'
         LIMIT ?
     ) SELECT count(*) FROM waiting"""
-    return int(store.sql(waiting, task, most).fetchone()[0])
+    return int(store.sql(waiting, to_json(tasks), most).fetchone()[0])
 
 
 def decision_chain(decision: str) -> Statement:

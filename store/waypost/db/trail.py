@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     # One thing that a hook saw.
-    # Its `kind` is edit, command, todos, todo, plan, prompt, message, summary or transcript.
+    # Its `kind` is edit, command, todos, todo, plan, prompt, request, message, summary or transcript.
     Observation = dict[str, Any]
     Stored = dict[str, Any]
 
@@ -32,6 +32,8 @@ _FILES, _COMMANDS, _TODOS, _PROMPTS = 100, 20, 30, 5
 _LENGTHS = {"line": 300, "output": 1500, "prompt": 600, "message": 2000, "plan": 4000, "summary": 4000}
 # A text is masked with this much beyond what is kept, so that the cut cannot hide a credential's shape.
 _MARGIN = 4000
+# A command's failures are forgotten once the agent has run this many others.
+_MOVED_ON = 10
 _PATIENCE_SECONDS = 0.5
 _DAY = 86_400_000
 
@@ -42,17 +44,17 @@ def record(
     """Add to the agent's trail on this task. A new one takes over what the agent did before its claim."""
     path = _path(folder, agent, task)
     is_work = any(one["kind"] != "transcript" for one in seen)
-    if not is_work and not _load(path, now):
+    if not is_work and not load(path, now):
         return
     with _lock(folder):
-        trail = _load(path, now)
+        trail = load(path, now)
         transcript = next((one["file"] for one in seen if one["kind"] == "transcript"), None)
         if trail is None or transcript:
             left = _take_transcript(folder, agent, task, now)
             transcript = transcript or left
         if trail is None:
             unclaimed = _path(folder, agent, None)
-            trail = _load(unclaimed, now) or {"since": now}
+            trail = load(unclaimed, now) or {"since": now}
             trail.pop("message", None)  # that was about earlier work
             _remove(unclaimed)
             _prune(folder, now)
@@ -93,7 +95,7 @@ def read(folder: str, now: int, *, agent: str | None = None, task: str | None = 
     """The trails of this agent, on this task, or both. The one added to last comes first."""
     start, end = f"{_token(agent)}." if agent else "", f".{_token(task)}.json" if task else ".json"
     paths = (os.path.join(folder, location.TRAIL, name) for name in _names(folder) if name.startswith(start))
-    found = (trail for path in paths if path.endswith(end) and (trail := _load(path, now)))
+    found = (trail for path in paths if path.endswith(end) and (trail := load(path, now)))
     return sorted(found, key=lambda trail: -trail["at"])
 
 
@@ -101,7 +103,7 @@ def latest(folder: str, now: int, agents: "Iterable[str]") -> "list[Stored]":
     """The trail that each of these agents added to last. No other file is opened."""
     dated = (path for _, path in sorted(_dated(folder)) if path.endswith(".json"))
     newest = {os.path.basename(path).partition(".")[0]: path for path in dated}
-    return [trail for agent in agents if (trail := _load(newest.get(_token(agent), ""), now))]
+    return [trail for agent in agents if (trail := load(newest.get(_token(agent), ""), now))]
 
 
 def edited(folder: str, now: int, tasks: "Iterable[str]") -> dict[str, list[str]]:
@@ -110,10 +112,26 @@ def edited(folder: str, now: int, tasks: "Iterable[str]") -> dict[str, list[str]
     found: dict[str, list[str]] = {}
     for name in _names(folder):
         path = os.path.join(folder, location.TRAIL, name)
-        if name.partition(".")[2] in endings and (trail := _load(path, now)):
+        if name.partition(".")[2] in endings and (trail := load(path, now)):
             files = (file for file in trail.get("files", ()) if not os.path.isabs(file))
             found.setdefault(trail["task"], []).extend(files)
     return found
+
+
+def stamp(folder: str, agent: str, task: str | None) -> tuple[str, int, int, int] | None:
+    """The path of a trail, for `load`, then numbers that change whenever it does."""
+    try:
+        found = os.stat(path := _path(folder, agent, task))
+    except OSError:
+        return None
+    return path, found.st_ino, found.st_ctime_ns, found.st_size
+
+
+def longest_streak(trail: "Stored") -> tuple[str, int, int, str] | None:
+    """The command that has failed most often with no pass between: how often, since when, at what commit."""
+    named = {_token(run["command"]): run["command"] for run in trail.get("commands", ())}
+    streaks = ((named[key], *streak) for key, streak in trail.get("streaks", {}).items() if key in named)
+    return max(streaks, key=lambda streak: streak[1], default=None)
 
 
 def is_any(folder: str) -> bool:
@@ -135,7 +153,7 @@ def rewrite(folder: str, now: int, change: "Callable[[Stored], Stored | None]") 
     with _lock(folder):
         for name in _names(folder):
             path = os.path.join(folder, location.TRAIL, name)
-            before = _load(path, now) if name.endswith(".json") else None
+            before = load(path, now) if name.endswith(".json") else None
             after = before and change(json.loads(json.dumps(before)))
             if after is None:
                 _remove(path)
@@ -164,6 +182,9 @@ def _add(trail: "Stored", seen: "Observation", now: int) -> None:
             trail["todos"] = dict([*todos.items()][-_TODOS:])
         case "prompt":
             trail["prompts"] = [*trail.get("prompts", ()), [_kept(seen["text"], kind), now]][-_PROMPTS:]
+            trail.pop("streaks", None)  # the person has stepped in
+        case "request":
+            trail[kind] = [_kept(seen["text"], "line"), now]
         case "plan" | "message" | "summary":
             trail[kind] = [_kept(seen["text"], kind), now]
 
@@ -174,6 +195,7 @@ def _add_command(trail: "Stored", seen: "Observation", now: int) -> None:
     failure = trail.get("failure")
     is_again = failure and failure["command"] == run["command"] and not failure["fixed"]
     trail["commands"] = [*trail.get("commands", ()), run][-_COMMANDS:]
+    _count_failures(trail, seen.get("commit", ""), now)
     output = _kept(seen["output"], "output") if run["failed"] or seen["is_test"] else ""
     if seen["is_test"]:
         trail["test"] = run | {"output": output}
@@ -182,6 +204,18 @@ def _add_command(trail: "Stored", seen: "Observation", now: int) -> None:
         trail["failure"] = run | {"output": output, "times": times, "fixed": False}
     elif is_again:
         trail["failure"]["fixed"] = True
+
+
+def _count_failures(trail: "Stored", commit: str, now: int) -> None:
+    """Count the last command's failures at one commit. Other commands may fail or pass in between."""
+    recent = [_token(run["command"]) for run in trail["commands"][-_MOVED_ON:]] if "streaks" in trail else ()
+    streaks = {key: one for key, one in trail.pop("streaks", {}).items() if key in recent}
+    run = trail["commands"][-1]
+    times, since, before = streaks.pop(key := _token(run["command"]), (0, now, commit))
+    if run["failed"]:
+        streaks[key] = [times + 1, since, commit] if before == commit else [1, now, commit]
+    if streaks:
+        trail["streaks"] = streaks
 
 
 def _kept(text: str, kind: str) -> str:
@@ -214,7 +248,7 @@ def _dated(folder: str) -> list[tuple[float, str]]:
     return found
 
 
-def _load(path: str, now: int) -> "Stored | None":
+def load(path: str, now: int) -> "Stored | None":
     """None for a trail that is missing, too old, or cut short by a power cut."""
     try:
         with open(path, "rb") as file:

@@ -48,7 +48,7 @@ def _with(kept: dict[str, Any], cleaned: Callable[[str], str]) -> dict[str, Any]
         kept["files"] = {cleaned(path): edits for path, edits in kept["files"].items()}
     for run in filter(None, (*kept.get("commands", ()), kept.get("failure"), kept.get("test"))):
         run.update({name: cleaned(run[name]) for name in ("command", "output") if name in run})
-    single = (kept.get(name) for name in ("plan", "message", "summary"))
+    single = (kept.get(name) for name in ("plan", "message", "summary", "request"))
     for captured in filter(None, (*kept.get("todos", {}).values(), *kept.get("prompts", ()), *single)):
         captured[0] = cleaned(captured[0])
     said = trail.last_words(kept)[0]  # the transcript is the host's, so it cannot be cleaned

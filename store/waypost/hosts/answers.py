@@ -180,6 +180,17 @@ def _name_the_caller(session: Session, signal: Signal) -> None:
         _write({"hookSpecificOutput": {"hookEventName": signal.event, "updatedInput": named}})
 
 
+def _permission(session: Session, signal: Signal) -> None:
+    """Note the prompt. With no reply, the choice stays with the host and the person."""
+    from waypost.operations import permission_prompts
+
+    # Claude Code's notification comes seconds after its request, and may be about a subagent's.
+    if (signal.host, signal.event) != ("claude", "Notification"):
+        session.run(permission_prompts.expect, signal.session_id)
+    if signal.shows_prompt:
+        session.without_renewing().run(permission_prompts.show, signal.session_id, signal.transcript)
+
+
 def _stand_in_called(session: Session, _: Signal) -> None:
     session.run(hooks.count_stand_ins, 1)
 
@@ -229,6 +240,7 @@ _BY_STAGE: dict[str, Callable[[Session, Signal], Said | None]] = {
     "start": _start,
     "prompt": _prompt,
     "before": _name_the_caller,
+    "permission": _permission,
     "tool": _catch_up,
     "compact": _before_compaction,
     "stop": _stop,

@@ -37,7 +37,9 @@ def _run(arguments: list[str]) -> None:
     if any(folders) and not heartbeat.share_a_store(signal.cwd, os.getcwd()):
         signal = Signal(stage, options.get("--host"), given, os.getcwd())
     name = options.get("--as")
-    if signal.session_id and signal.waypost_command:
+    if stage == "permission" and signal.event == "Notification" and not signal.shows_prompt:
+        return None  # Gemini has no matcher for the sort of notification
+    if signal.session_id and signal.waypost_command and stage != "permission":
         _note_command(signal, signal.session_id)
     if not _is_done_quickly(signal, name) and heartbeat.has_store(signal.cwd):
         from waypost.hosts.answers import answer

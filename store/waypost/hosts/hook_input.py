@@ -20,6 +20,7 @@ STAGES = {
     "start": "SessionStart",
     "prompt": "UserPromptSubmit",
     "before": "PreToolUse",
+    "permission": "PermissionRequest",
     "tool": "PostToolUse",
     "compact": "PreCompact",
     "stop": "Stop",
@@ -101,6 +102,17 @@ class Signal:
         """Claude Code's shell command, if it may run `waypost`."""
         command = self.arguments.get("command") if (self.host, self.tool) == ("claude", "Bash") else None
         return command if isinstance(command, str) and "waypost" in command else None
+
+    @property
+    def shows_prompt(self) -> bool:
+        """Whether a permission prompt is on the screen. Claude Code's request comes headless too."""
+        if self.event == "Notification":
+            return self._text("notification_type") in ("permission_prompt", "ToolPermission")
+        return self.host != "claude"
+
+    @property
+    def transcript(self) -> str:
+        return self._text("transcript_path") or ""
 
     @property
     def takes_text(self) -> bool:

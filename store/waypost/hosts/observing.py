@@ -53,6 +53,8 @@ def observe(stage: str, given: "dict[str, Any]", event: str) -> "list[Observatio
     """Whatever the input has that the trail keeps. Input of another shape gives nothing."""
     if stage == "tool":
         return _of_tool(_text(given, "tool_name"), _part(given, "tool_input"), given)
+    if stage == "permission":
+        return _said("request", _requested(given))
     if stage == "prompt":
         # Gemini puts what our own hooks said in front, and Claude Code sends notices of its own as prompts.
         prompt = _text(given, "prompt").rpartition("</hook_context>")[2].strip()
@@ -92,6 +94,16 @@ def touched(tool: str, asked: "dict[str, Any]", cwd: str, host: str) -> "tuple[l
         return [], []
     named = [path for path in files[:_MOST_TOUCHED] if path.isprintable() and 0 < len(path) < 1000]
     return [path for path in named if not os.path.isdir(os.path.join(cwd, path))], edits
+
+
+def _requested(given: "dict[str, Any]") -> str:
+    """What a permission prompt asks for: a command, or a tool with its file or address."""
+    tool, asked = _text(given, "tool_name"), _part(given, "tool_input") or _part(given, "details")
+    if tool == "apply_patch":
+        return " ".join(("Edit", *_patched(asked)[:5]))
+    path = _text(asked, "file_path", "notebook_path", "fileName", "url")
+    what = tool or _text(asked, "toolDisplayName") or ("Edit" if path else _text(asked, "title"))
+    return _text(asked, "command") or f"{what} {path.removeprefix(_text(given, 'cwd') + os.sep)}"
 
 
 def _patched(asked: "dict[str, Any]") -> list[str]:

@@ -119,6 +119,8 @@ def record(
                 observation["path"] = _resolved(os.path.join(cwd, observation["path"])).removeprefix(
                     top + os.sep
                 )
+            elif observation.get("failed"):
+                observation["commit"] = gitdir.read_head(top)[1]
         # What a shell writes elsewhere is scratch.
         seen[:] = [one for one in seen if not (one.get("by_shell") and os.path.isabs(one["path"]))]
         try:
@@ -137,7 +139,10 @@ def _renew(sql: leases.Sql, folder: str, names: list[str], host: str, worktree: 
     try:
         with WriteLock(folder, leases.RENEWAL_PATIENCE_SECONDS):
             for name in names:
-                leases.renew(sql, name, host, worktree if name == names[-1] else None, now, hooked=True)
+                is_own = name == names[-1]
+                leases.renew(
+                    sql, name, host, worktree if is_own else None, now, hooked=True, by_subagent=not is_own
+                )
     except StoreBusy:
         return
     location.announce(folder)

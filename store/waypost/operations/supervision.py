@@ -16,6 +16,8 @@ from waypost.views import review as reviews
 from waypost.views.activity import ActivityFilter, last_looked, mark_looked
 from waypost.views.activity import count as count_activity
 from waypost.views.activity import entries as activity_entries
+from waypost.views.attention import free as free_agents
+from waypost.views.attention import stuck as stuck_agents
 from waypost.views.changes import diff
 from waypost.views.comment_places import followed
 from waypost.views.highlights import spans
@@ -39,6 +41,7 @@ __all__ = [
     "count_activity",
     "diff",
     "follow_trunk",
+    "free_agents",
     "holding_work",
     "ids_among",
     "ids_starting",
@@ -49,6 +52,7 @@ __all__ = [
     "rework",
     "roster",
     "spans",
+    "stuck_agents",
     "sync_status",
     "waiting_for_answers",
 ]

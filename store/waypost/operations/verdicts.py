@@ -30,7 +30,7 @@ from waypost.records import Decision, Proposal, Question, Stored
 from waypost.results import Concern, Verdict
 from waypost.util.text import one_line
 from waypost.util.times import to_milliseconds
-from waypost.views import kinds, landing, listing
+from waypost.views import attention, kinds, landing, listing
 from waypost.work import comments, lookup, task_records
 
 
@@ -319,6 +319,10 @@ def _named(call: Call, items: dict[str, results.InboxItem], record: str) -> resu
     ids = rows.meant(call, RECORD_TABLES.values(), record)
     found = next((items[one] for one in ids if one in items), None)
     if found is None:
+        if any(one.task in ids or one.agent == record for one in attention.stuck(call)):
+            raise Refused(
+                "A stuck agent leaves the Inbox by itself, once it goes on or its claim is released."
+            )
         raise Refused(
             f"{record[:60]} is not an Inbox item that only informs. Answer, approve or reject it instead."
         )

@@ -23,6 +23,7 @@ from waypost.results import (
     Detail,
     DetailWithLists,
     Finding,
+    InboxItem,
     MemoryDetail,
     Review,
     TaskDetail,
@@ -182,6 +183,11 @@ def _sheet(shown: Detail, now: datetime, on_tasks: list[Line | None], limit: int
             return Sheet(title, _signed(_heading(one).lower(), one, now), (account, about))
         case records.Note():
             return Sheet("", _signed("note", one, now), (_untitled("text", prose(one.text)), about))
+        case InboxItem() if one.doing:
+            from waypost.render import attention
+
+            facts = dotted(("agent", "accent"), ("holds no claim", "muted"))
+            return Sheet(one_line(one.author), facts, [Section("state", "", attention.lines(one.doing, now))])
         case Conflict():
             facts = dotted(toned("conflict"), (one.type, "muted"), (one.record, "muted"))
             return Sheet(one_line(one.title), facts, _sides(one, now))
@@ -238,8 +244,14 @@ def _state(shown: TaskDetail, now: datetime) -> Iterator[Line | None]:
     if claim := task.claim:
         holder: Span = (joined(claim.holder, tasks.other_machine(claim), by=" on "), "plain")
         since: Span = (f" · since {local(claim.since)}", "muted")
-        mark = spans.CLAIM_STATES[claim.state]
-        yield Line(dotted(holder, *_lease(claim, now)), ("Claim", "muted"), mark=mark, tail=(since,))
+        is_stuck = shown.doing and shown.doing.stuck
+        mark = spans.STUCK if is_stuck else spans.CLAIM_STATES[claim.state]
+        lease = () if is_stuck else _lease(claim, now)
+        yield Line(dotted(holder, *lease), ("Claim", "muted"), mark=mark, tail=(since,))
+        if shown.doing:
+            from waypost.render import attention
+
+            yield from attention.lines(shown.doing, now)
         folder = os.path.basename(claim.worktree or "")
         where = tasks.place("Where", claim.branch or folder, task.commit, claim.worktree)
         yield where and where._replace(

@@ -46,6 +46,7 @@ CLAIM_STATES: dict[str, Span] = {
     "lapsed": STATES["lapsed"],
     "held": ("◆", "accent"),
 }
+STUCK: Span = ("▲", "warning")
 _TONES: dict[str, Role] = {
     **{state: role for state, (_, role) in STATES.items()},
     **dict.fromkeys(("asked", "stale", "unreviewed", "sent_back", "reopened", "P1"), "warning"),

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from waypost.hints import Wording, as_command
 from waypost.records import Proposal, Task
-from waypost.render import knowledge, landing, replies, tasks, trails
+from waypost.render import attention, knowledge, landing, replies, tasks, trails
 from waypost.render.layout import diff_text, hanging, indented, joined, line_text, lines, row, sheet_text
 from waypost.render.paint import accent, faint, painted, warning
 from waypost.render.spans import tone
@@ -37,6 +37,8 @@ def inbox_item(item: InboxItem, now: datetime) -> str:
     kind = f"{item.kind:9}"
     kind = warning(kind) if item.holds_work else kind
     line = row(accent(item.id), kind, item.title, faint(f"({facts})"))
+    if item.doing:
+        return lines(line, indented(f"{one_line(item.author)} {attention.sentence(item.doing)}"))
     if item.landing and item.landing.conflicts:
         return lines(line, indented(painted(landing.conflicts(item.landing))))
     if item.finding is None:
@@ -85,8 +87,9 @@ def conflict(one: Conflict, now: datetime) -> str:
 
 
 def member(one: Member, now: datetime) -> str:
+    state = "free" if one.free else warning("stuck") if one.doing and one.doing.stuck else one.state
     facts = joined(
-        painted((one.state, tone("lapsed"))) if one.state == "lapsed" and one.claims else one.state,
+        painted((state, tone("lapsed"))) if state == "lapsed" and one.claims else state,
         f"seen {age(one.last_seen, now)} ago",
         one.host,
         "hooks fire" if one.hooked else warning("no hook has fired"),
@@ -94,7 +97,8 @@ def member(one: Member, now: datetime) -> str:
     )
     last = painted(*trails.latest(one.trail)) if one.trail else ""
     claims = (indented(tasks.named(task)) for task in one.claims)
-    return lines(row(accent(one.name), facts), *claims, last and indented(f"{faint('Last')} {last}"))
+    doing = (indented(line_text(line)) for line in (attention.lines(one.doing, now) if one.doing else ()))
+    return lines(row(accent(one.name), facts), *claims, *doing, last and indented(f"{faint('Last')} {last}"))
 
 
 def trail(one: Trail, now: datetime) -> str:

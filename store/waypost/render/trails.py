@@ -31,12 +31,12 @@ def whole(trail: Trail, now: datetime) -> Section:
         *(line for prompt in trail.prompts for line in _passage("Asked", prompt, now)),
         *_passage("Plan", trail.plan, now),
         *_passage("Summary", trail.summary, now),
-        *(_line("Todo", _quoted(one.text), _aside(one.state.replace("_", " "))) for one in trail.todos),
+        *(_line("Todo", quoted(one.text), _aside(one.state.replace("_", " "))) for one in trail.todos),
         *(
-            _line("Edited", _quoted(one.path), _aside(f"{one.times} times" * (one.times > 1)))
+            _line("Edited", quoted(one.path), _aside(f"{one.times} times" * (one.times > 1)))
             for one in trail.files
         ),
-        *(_line("Ran", _quoted(run.command), _result(run)) for run in trail.commands),
+        *(_line("Ran", quoted(run.command), _result(run)) for run in trail.commands),
         *(_failure(trail.failure) if trail.failure else ()),
         *_passage("Said", trail.message, now),
     )
@@ -54,7 +54,7 @@ def latest(trail: Trail, width: int = _SHORT) -> Spans:
     if not done:
         return ()
     _, verb, text = max(reversed(done), key=lambda one: one[0])
-    return (f"{verb} ", tone(verb)), _quoted(text, width)
+    return (f"{verb} ", tone(verb)), quoted(text, width)
 
 
 def _gist(trail: Trail) -> Iterator[Line]:
@@ -62,25 +62,25 @@ def _gist(trail: Trail) -> Iterator[Line]:
         yield _todo(trail.todos)
     if trail.files:
         newest, more = trail.files[::-1][:_FILES], len(trail.files) - _FILES
-        named = ", ".join(_quoted(one.path, _SHORT)[0] for one in newest)
+        named = ", ".join(quoted(one.path, _SHORT)[0] for one in newest)
         yield _line("Edited", (named, "plain"), (f" and {more} more" * (more > 0), "muted"))
     failure = trail.failure if trail.failure and not trail.failure.fixed else None
     if failure:
         yield from _failure(failure, _SHORT, _OUTPUT_LINES)
     for run in trail.commands[-1:]:
         if not (failure and run.failed):
-            yield _line("Ran", _quoted(run.command, _SHORT), _result(run))
+            yield _line("Ran", quoted(run.command, _SHORT), _result(run))
     if trail.message:
-        yield _line("Said", _quoted(trail.message.text, _MESSAGE))
+        yield _line("Said", quoted(trail.message.text, _MESSAGE))
     elif trail.prompts:
-        yield _line("Asked", _quoted(trail.prompts[-1].text, _MESSAGE))
+        yield _line("Asked", quoted(trail.prompts[-1].text, _MESSAGE))
 
 
 def _todo(todos: Sequence[Todo]) -> Line:
     left = [one for one in todos if one.state not in _DONE]
     current = min(left, key=lambda one: one.state != "in_progress", default=todos[-1])
     count = f"{len(todos) - len(left)} of {len(todos)} done"
-    return _line("Todo", _quoted(current.text, _SHORT), _aside(count))
+    return _line("Todo", quoted(current.text, _SHORT), _aside(count))
 
 
 def _failure(run: Run, width: int | None = None, most_lines: int = 0) -> Iterator[Line]:
@@ -90,7 +90,7 @@ def _failure(run: Run, width: int | None = None, most_lines: int = 0) -> Iterato
         "has passed since" * run.fixed,
     )
     label: Span = ("Failed", "muted" if run.fixed else tone("failed"))
-    yield Line((_quoted(run.command, width), _aside(", ".join(filter(None, facts)))), label)
+    yield Line((quoted(run.command, width), _aside(", ".join(filter(None, facts)))), label)
     yield from _barred(run.output, width)[-most_lines:]
 
 
@@ -121,6 +121,6 @@ def _aside(text: str) -> Span:
     return text and f"  ({one_line(text)})", "muted"
 
 
-def _quoted(text: str, width: int | None = None) -> Span:
+def quoted(text: str, width: int | None = None) -> Span:
     """A closing quote of its own is made plain, so that the text cannot seem to end early."""
     return f"“{one_line(text, width).replace('”', chr(34))}”", "plain"

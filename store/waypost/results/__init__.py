@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from waypost.records import (
     Change,
@@ -23,6 +23,9 @@ from waypost.records import (
     Verification,
 )
 from waypost.util.frozen import Frozen
+
+if TYPE_CHECKING:
+    from waypost.results.attention import Doing
 
 
 # Tasks
@@ -217,6 +220,7 @@ class TaskDetail(DetailWithLists):
     trails: tuple[Trail, ...] = ()  # kept on this machine only, the latest first
     comments: tuple[Comment, ...] = ()  # the open ones first
     landing: Landing | None = None  # while it is approved and unmerged, as git last said
+    doing: "Doing | None" = None  # while an agent on this machine holds it
 
 
 class MemoryDetail(DetailWithLists):
@@ -264,6 +268,9 @@ class InboxItem(Stored):
     informational: bool  # it can be cleared without a ruling
     finding: Finding | None = None
     landing: Landing | None = None  # of unmerged work
+    doing: "Doing | None" = (
+        None  # of a stuck agent; with no claim, `id` is its name and `record_kind` is agent
+    )
 
 
 class Verdict(Frozen):
@@ -448,6 +455,8 @@ class SeenAgent(Frozen):
 class Member(SeenAgent):
     claims: tuple[Task, ...]
     trail: Trail | None = None  # the one that it added to last
+    doing: "Doing | None" = None  # unless it has lapsed
+    free: bool = False  # it is there, and has no work
 
 
 class Line(Frozen):

@@ -44,7 +44,7 @@ def size(path: str) -> int:
 
 def last_message(path: str, start: int) -> tuple[str, str]:
     """The last thing that the agent said after the byte `start`, and its time as the host wrote it."""
-    for line in reversed(_ending(path, _MESSAGE_BYTES, start).split(b"\n")):
+    for line in reversed(ending(path, _MESSAGE_BYTES, start).split(b"\n")):
         if b'"assistant"' not in line and b'"gemini"' not in line:
             continue
         try:
@@ -73,17 +73,18 @@ def _spoken(entry: "dict[str, Any]") -> str:
 
 def _last_payload(path: str, mark: str, most_bytes: int) -> "dict[str, Any]":
     """The payload of the last line with `mark`. Quoted text cannot hold it, since its quotes are escaped."""
-    ending = _ending(path, most_bytes)
-    if (place := ending.rfind(mark.encode())) < 0:
+    tail = ending(path, most_bytes)
+    if (place := tail.rfind(mark.encode())) < 0:
         return {}
     try:
-        payload = json.loads(ending[ending.rfind(b"\n", 0, place) + 1 :].partition(b"\n")[0])["payload"]
+        payload = json.loads(tail[tail.rfind(b"\n", 0, place) + 1 :].partition(b"\n")[0])["payload"]
     except (ValueError, KeyError, TypeError, RecursionError):
         return {}
     return payload if isinstance(payload, dict) else {}
 
 
-def _ending(path: str, most_bytes: int, start: int = 0) -> bytes:
+def ending(path: str, most_bytes: int, start: int = 0) -> bytes:
+    """The end of the transcript, from the byte `start` at the earliest."""
     if not path.endswith(".jsonl") or not os.path.isfile(path):  # a pipe would make the reader wait
         return b""
     try:

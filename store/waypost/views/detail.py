@@ -1,5 +1,7 @@
 """All there is to say about one record."""
 
+from typing import TYPE_CHECKING
+
 from waypost.db import posts, rows
 from waypost.db.call import Call, reading
 from waypost.db.tables import RECORD_TABLES, DecisionRow, KnowledgeRow, MemoryRow, TaskRow
@@ -10,6 +12,9 @@ from waypost.util.text import one_line
 from waypost.views import kinds, last_words
 from waypost.views.history import history
 from waypost.work import checks, comments, frontier, lookup, task_records, trails, unmerged
+
+if TYPE_CHECKING:
+    from waypost.results.attention import Doing
 
 _HISTORY = 30
 _CHILDREN = 100
@@ -57,6 +62,14 @@ def _related(call: Call, row: DecisionRow | MemoryRow) -> tuple[Related, ...]:
     return tuple(found)[:_RELATED]
 
 
+def _doing(call: Call, row: TaskRow) -> "Doing | None":
+    if row.claim is None:
+        return None
+    from waypost.views import attention
+
+    return attention.survey(call).on_task.get(row.id)
+
+
 def _task(call: Call, row: TaskRow, limit: int, most_children: int, with_git: bool) -> Detail:
     task = lookup.tasks(call, [row])[0]
     children = rows.Listing(
@@ -93,6 +106,7 @@ def _task(call: Call, row: TaskRow, limit: int, most_children: int, with_git: bo
         decisions=tuple(decisions.records(call, chosen)),
         extra=row.extra,
         landing=unmerged.of(call, row),
+        doing=_doing(call, row),
         trails=last_words.added_to(call, trails.on(call, row.id)),
         left_out=rows.left_out(
             done_before=limit and len(done) - limit,

@@ -7,33 +7,43 @@ from typing import Any
 
 from waypost.db import conditions, queries, redaction, rows
 from waypost.db.call import Call, reading
+from waypost.db.events import AGENT
 from waypost.db.tables import TaskRow
 from waypost.knowledge import findings
 from waypost.records import Page
 from waypost.results import InboxItem
+from waypost.results.attention import Doing
 from waypost.util.text import fold, one_line
 from waypost.util.times import to_datetime
-from waypost.views import conflicts, kinds
+from waypost.views import attention, conflicts, kinds
 from waypost.work.filters import TaskFilter
 
 _MOST_COUNTED = 500
 _RULES = sorted(((rule, kind) for kind in kinds.every() for rule in kind.inbox), key=lambda one: one[0].rank)
 # The sorts of item, in the order that they take when equal work waits on them.
-KINDS = ("conflict", *(rule.name for rule, _ in _RULES), *findings.WARNED_IN)
+KINDS = ("conflict", *attention.TROUBLES, *(rule.name for rule, _ in _RULES), *findings.WARNED_IN)
 
 
 class RankedItems:
     """The items that are few enough to rank in memory. It is paged like a `Listing`."""
 
     def __init__(self, call: Call, wanted: TaskFilter) -> None:
-        self._store = call.store
+        self._call = call
         self._found = [item for item in _unranked(call) if _matches(item, wanted)]
 
     @cached_property
     def _ranked(self) -> list[InboxItem]:
-        count = partial(queries.count_waiting, self._store, most=_MOST_COUNTED)
-        weighed = (replace(one, waiting=count(one.task)) if one.waiting else one for one in self._found)
+        weighed = (replace(one, waiting=self._held_up(one)) if one.waiting else one for one in self._found)
         return sorted(weighed, key=lambda one: (-one.waiting, KINDS.index(one.kind), one.created_at, one.id))
+
+    def _held_up(self, item: InboxItem) -> int:
+        # A stuck agent holds up every task that it has claimed.
+        tasks = self._claims.get(item.author, ()) if item.doing else [item.task or ""]
+        return queries.count_waiting(self._call.store, tasks, _MOST_COUNTED)
+
+    @cached_property
+    def _claims(self) -> dict[str, list[str]]:
+        return attention.claims_of_agents(self._call)
 
     def count(self) -> int:
         return len(self._found)
@@ -83,9 +93,30 @@ def _unranked(call: Call) -> Iterator[InboxItem]:
             holds_work=holds_work,
             informational=False,
         )
+    yield from (_stuck_item(call, one) for one in attention.stuck(call))
     for rule, _ in _RULES:
         if not isinstance(rule.source, str):
             yield from (_item(rule, notice) for notice in rule.source(call))
+
+
+def _stuck_item(call: Call, doing: Doing) -> InboxItem:
+    row = call.store.get(TaskRow, doing.task) if doing.task else None
+    return InboxItem(
+        id=row.id if row else doing.agent,
+        author=doing.agent,
+        author_kind=AGENT,
+        created_at=doing.since,
+        updated_at=doing.since,
+        version=row.version if row else 0,
+        kind=doing.state,
+        record_kind=row.kind if row else AGENT,
+        title=one_line(row.title[:1000], 200) if row else "With no claim",
+        task=doing.task,
+        waiting=int(row is not None),
+        holds_work=True,
+        informational=False,
+        doing=doing,
+    )
 
 
 def _item(rule: kinds.InboxRule, notice: kinds.Notice) -> InboxItem:

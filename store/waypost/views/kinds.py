@@ -79,6 +79,12 @@ def _plans(call: Call, found: Sequence[TaskRow]) -> Sequence[Stored]:
     return plans.records(call, found)
 
 
+def _claims(call: Call, found: Sequence[TaskRow]) -> Sequence[Stored]:
+    from waypost.views import attention
+
+    return attention.watched(call, found)
+
+
 def _submissions(call: Call) -> Iterator[Notice]:
     row: TaskRow
     for row in call.store.rows(_in_review()):
@@ -152,7 +158,7 @@ _TASK = Kind(
         ),
         "all": ListRule(None, TaskRow.place),
         # The latest first, or an import's old claims would crowd out the agents at work now.
-        "claims": ListRule(lambda _: frontier.claimed_rows(), TaskRow.since, True),
+        "claims": ListRule(lambda _: frontier.claimed_rows(), TaskRow.since, True, build=_claims),
         "plans": ListRule(lambda _: TaskRow.select().where(conditions.EPIC), TaskRow.place, build=_plans),
     },
     inbox=(

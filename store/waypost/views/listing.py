@@ -179,7 +179,11 @@ def held_by_questions(call: Call) -> frozenset[str]:
 @reading
 def roster(call: Call, limit: int = 0) -> Page[Member]:
     """The agents seen here, most recent first, each with its claims."""
+    from waypost.views import attention
+
     rows.require_range(limit)
+    now = attention.survey(call)
+    free = attention.free_in(call, now)
     seen = agents.known(call, limit or -1)
     claimed = frontier.claimed_rows().where(rows.among(TaskRow.holder, (agent.name for agent in seen)))
     claims = lookup.tasks(call, call.store.rows(claimed.order_by(TaskRow.since)))
@@ -189,6 +193,8 @@ def roster(call: Call, limit: int = 0) -> Page[Member]:
             **vars(one),
             claims=tuple(task for task in claims if task.assignee == one.name),
             trail=latest.get(one.name),
+            doing=now.by_agent.get(one.name),
+            free=one.name in free,
         )
         for one in seen
     )

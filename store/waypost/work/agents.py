@@ -72,5 +72,5 @@ def start_lease(call: Call) -> None:
     caller, sql = call.caller, call.store.sql
     leases.renew(sql, caller.name, caller.host, call.worktree, call.now, hooked=caller.hooked)
     if caller.parent:  # a subagent at work is its parent at work
-        leases.renew(sql, caller.parent, caller.host, None, call.now, hooked=caller.hooked)
+        leases.renew(sql, caller.parent, caller.host, None, call.now, hooked=caller.hooked, by_subagent=True)
     call.store.mark_changed()

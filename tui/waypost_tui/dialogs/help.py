@@ -16,6 +16,7 @@ from waypost_tui.dialogs.dialog import Dialog, key_line
 _KEYS_WIDTH, _USUAL_WIDTH = 12, 68
 _SYMBOLS = (
     ("● ◐ ! ◆", "A claim that is working, waiting, lapsed, or has no lease"),
+    ("▲", "An agent that is stuck: at a permission prompt, failing, or silent"),
     ("↪ ⊘ ◷ ✓", "A task that is handed off, blocked, deferred, closed"),
     ("§ ▎", "An invariant; a row that someone else has just changed"),
     ("mouse", "Click selects, the wheel scrolls, shift+drag selects text"),

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from waypost.render import trails
-from waypost.render.spans import CLAIM_STATES, dotted
+from waypost.render import attention, trails
+from waypost.render.spans import CLAIM_STATES, STUCK, dotted
 from waypost.results import ActivityEntry, Member
 from waypost.util.text import one_line
 from waypost.util.times import age
@@ -41,9 +41,14 @@ def roster(members: Sequence[Member], now: datetime, *, briefly: bool) -> Iterat
         symbol, role = (
             CLAIM_STATES[member.state] if member.claims or member.state != "lapsed" else ("○", "muted")
         )
-        mark: Span = (f"{symbol} ", role)
+        word: Span = (member.state, role)
+        if member.doing and member.doing.stuck:
+            symbol, word = STUCK[0], attention.state(member.doing, now)
+        elif member.free:
+            symbol, word = "○", ("free", "accent")
+        mark: Span = (f"{symbol} ", word[1])
         name: Span = (member.name, "strong")
-        state: Spans = ((member.state, role), (f"seen {age(member.last_seen, now)} ago", "muted"))
+        state: Spans = (word, (f"seen {age(member.last_seen, now)} ago", "muted"))
         place: Spans = (
             (member.host or "", "muted"),
             (os.path.basename(member.worktree or ""), "muted"),

@@ -14,6 +14,7 @@ from textual.strip import Strip
 from waypost_tui.drawing.spans import Paragraph, Role, Row, Spans
 
 _GAP = "  "
+_LEAST_TITLE, _LEAST_KEPT = 20, 8
 
 
 class Palette:
@@ -57,11 +58,25 @@ class Palette:
     def row(self, row: Row, width: int) -> Strip:
         facts = list(row.facts)
         state = [row.state] if row.state else []
+        least = width_of(row.lead) + min(width_of(row.title), _LEAST_TITLE)
+        state[:0] = _squeezed(row.kept, width - least - sum(cell_len(_GAP + text) for text, _ in state))
         wanted = width_of(row.lead) + width_of(row.title)
         while facts and wanted + sum(cell_len(_GAP + text) for text, _ in facts + state) > width:
             del facts[0]
         right: Spans = tuple((_GAP + text, role) for text, role in facts + state)
         return self.line(fitted(row.lead + row.title, width - width_of(right)) + right)
+
+
+def _squeezed(spans: Spans, width: int) -> Spans:
+    """The spans in `width` cells, with a gap before each. The longest gives way, or else the first."""
+    kept = [span for span in spans if span[0]]
+    while kept and (over := sum(cell_len(_GAP + text) for text, _ in kept) - width) > 0:
+        longest = max(kept, key=lambda span: cell_len(span[0]))
+        if (cells := cell_len(longest[0])) <= _LEAST_KEPT:
+            del kept[0]
+        else:
+            kept[kept.index(longest)] = fitted((longest,), max(cells - over, _LEAST_KEPT))[0]
+    return tuple(kept)
 
 
 def width_of(spans: Spans) -> int:

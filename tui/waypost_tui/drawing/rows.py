@@ -15,10 +15,11 @@ from waypost.records import (
     Stored,
     Task,
 )
-from waypost.render import landing
-from waypost.render.spans import CLAIM_STATES, STATES, tone, toned
+from waypost.render import attention, landing
+from waypost.render.spans import CLAIM_STATES, STATES, STUCK, tone, toned
 from waypost.render.tasks import other_machine, priority_of
 from waypost.results import InboxItem
+from waypost.results.attention import WatchedClaim
 from waypost.util.text import one_line
 from waypost.util.times import age
 from waypost_tui.drawing.markdown import inline
@@ -28,6 +29,7 @@ from waypost_tui.drawing.spans import Role, Row, Span, Spans
 _LONGEST = 400
 _HOLDER_WIDTH = 13
 _WORKTREE_WIDTH = 10
+_DOING_WIDTH = 28
 _DOCUMENT_TYPES = {"architecture": "arch"}
 
 
@@ -41,23 +43,23 @@ def row_for(record: Stored, listing: str, now: datetime, *, asked: bool = False)
         return _inbox_row(record, now)
     if isinstance(record, Decision):
         state: Span | None = toned("forked") if record.forked else _attention(record)
-        return Row((), _title(record.choice), _byline(record.author, record.created_at, now), state)
+        return Row((), _title(record.choice), (), state, _byline(record.author, record.created_at, now))
     if isinstance(record, Invariant):
-        facts = _byline(record.author, record.updated_at, now)
-        return Row((("§ ", "accent"),), _title(record.text, "strong"), facts, _attention(record))
+        byline = _byline(record.author, record.updated_at, now)
+        return Row((("§ ", "accent"),), _title(record.text, "strong"), (), _attention(record), byline)
     if isinstance(record, Document):
         where = one_line(os.path.basename(record.file), 24) if record.file else f"r{record.revision}"
-        facts = ((one_line(record.updated_by, 20), "muted"), (where, "muted"))
+        author: Span = (one_line(record.updated_by, 20), "muted")
         kind: Span = (_DOCUMENT_TYPES.get(record.type, one_line(record.type, 8)).ljust(9), "accent")
-        return Row((kind,), _title(record.title), facts, _attention(record))
+        return Row((kind,), _title(record.title), ((where, "muted"),), _attention(record), (author,))
     if isinstance(record, Memory):
         key: Span = (one_line(record.key, 20) + "  ", "accent")
         state = toned("conflict") if record.rival_texts else toned("stale") if record.stale else None
         return Row(
             (key,),
             inline(one_line(record.text[:_LONGEST])),
-            _byline(record.updated_by, record.updated_at, now),
-            state,
+            state=state,
+            kept=_byline(record.updated_by, record.updated_at, now),
         )
     return Row((), _title(headline(record)))
 
@@ -87,6 +89,13 @@ def _claim_age(claim: Claim, now: datetime) -> Span:
 def _inbox_row(item: InboxItem, now: datetime) -> Row:
     role: Role = "warning" if item.holds_work else "muted" if item.informational else "accent"
     title = _title(item.title)
+    if item.doing and item.doing.subject:
+        times = f" {item.doing.times}x" * bool(item.doing.times)
+        title = (
+            *_title(one_line(item.doing.subject, 60) + times),
+            (" · ", "muted"),
+            *_title(item.title, "muted"),
+        )
     if (found := item.finding) and found.other_text:
         role = "warning"
         title += ((" ≠ " if found.type == "contrary" else " = ", role), *_title(found.other_text, "muted"))
@@ -94,16 +103,15 @@ def _inbox_row(item: InboxItem, now: datetime) -> Row:
         return Row(
             ((item.kind.ljust(len("invariant ")), "error"),),
             title,
-            ((one_line(item.author, 20), "muted"),),
-            landing.brief(item.landing),
+            state=landing.brief(item.landing),
+            kept=((one_line(item.author, 20), "muted"),),
         )
-    holds = f"holds {item.waiting}" if item.waiting > 1 or item.holds_work else ""
-    facts: Spans = ((one_line(item.author, 20), "muted"), (holds, role))
+    holds = f"holds {item.waiting}" if item.waiting > 1 or (item.holds_work and item.waiting) else ""
     return Row(
         ((item.kind.ljust(len("invariant ")), role),),
         title,
-        tuple(fact for fact in facts if fact[0]),
-        (age(item.created_at, now).rjust(3), "muted"),
+        state=(age(item.created_at, now).rjust(3), "muted"),
+        kept=((one_line(item.author, 20), "muted"), (holds, role)),
     )
 
 
@@ -114,29 +122,32 @@ def _claim_row(task: Task, claim: Claim, now: datetime, asked: bool) -> Row:
     folder = os.path.basename(claim.worktree or "")
     # A folder on another machine says less than that machine's name.
     machine = other_machine(claim)
-    place = one_line(f"@{machine}", _WORKTREE_WIDTH) if machine else _ending(folder, _WORKTREE_WIDTH)
-    worktree: Span = (place.ljust(_WORKTREE_WIDTH + 1), "accent" if machine else "muted")
-    words = (
-        claim.branch != folder and claim.branch,
-        claim.state == "working" and not task.held and "working",
-    )
-    facts: Spans = tuple((one_line(word, 24), "muted") for word in words if word)
-    hold: Span = toned("asked" if asked else "blocked")
+    places = (claim.branch != folder and claim.branch, not machine and _ending(folder, _WORKTREE_WIDTH))
+    facts: Spans = tuple((one_line(place, 24), "muted") for place in places if place)
+    kept: Spans = ((one_line(f"@{machine}", _WORKTREE_WIDTH), "accent"),) if machine else ()
+    mark, hold = CLAIM_STATES[claim.state], toned("asked" if asked else "blocked")
     state = hold if task.held and claim.state != "lapsed" else _claim_age(claim, now)
-    return Row((_mark(CLAIM_STATES[claim.state]), holder, worktree), _title(task.title), facts, state)
+    if isinstance(claim, WatchedClaim):
+        doing = claim.doing
+        kept = (
+            (one_line(attention.briefly(doing), _DOING_WIDTH), "muted"),
+            ("overlap" * bool(doing.shared), "warning"),
+        )
+        if doing.stuck:
+            mark, state = (STUCK[0], attention.role(doing)), attention.state(doing, now)
+        elif doing.state == "interrupted":
+            mark = CLAIM_STATES["waiting"]
+    return Row((_mark(mark), holder), _title(task.title), facts, state, kept)
 
 
 def _task_row(task: Task, now: datetime, asked: bool) -> Row:
     mark, state = _task_state(task, now, asked)
-    facts = [
-        one_line(", ".join(task.labels), 24),
-        "" if task.type == "task" else one_line(task.type, 12),
-        state,
-    ]
+    facts = (one_line(", ".join(task.labels), 24), "" if task.type == "task" else one_line(task.type, 12))
     return Row(
         (priority_of(task), (" ", "plain"), _mark(mark)),
         _title(task.title, "muted" if task.status == "closed" else "plain"),
         tuple((fact, "muted") for fact in facts if fact),
+        kept=((state, "muted"),),
     )
 
 

@@ -8,13 +8,18 @@ __all__ = ["BLANK", "Paragraph", "Role", "Row", "Span", "Spans"]
 
 
 class Row(NamedTuple):
-    """One line of a list. `facts` sit at the right and are dropped, first one first, to fit the title."""
+    """One line of a list. `facts` sit at the right and are dropped, first one first, to fit the title.
+
+    The title is shortened to fit what is `kept`, such as who and why. Where it would get too short to
+    know the row by, the longest of those is shortened too.
+    """
 
     lead: Spans
     title: Spans
     facts: Spans = ()
     # Kept at any width.
     state: Span | None = None
+    kept: Spans = ()
 
 
 class Paragraph(NamedTuple):

@@ -16,6 +16,7 @@ from textual.screen import Screen
 from waypost import results
 from waypost.errors import WaypostError
 from waypost.operations import queries, settings, supervision, tending
+from waypost.render import attention
 from waypost.session import Session
 from waypost.util.text import one_line
 from waypost_tui.live.threads import StoreThreads
@@ -126,6 +127,8 @@ class Live:
             async with self._turn:
                 self._trails_stamp = stamp
                 await screen.reload_trails()
+            if await self._stuck_have_changed():
+                await self.catch_up()
         if screen := self._showing():
             screen.tick()
         self._show_sync()
@@ -227,6 +230,13 @@ class Live:
         is_stale = abs(self._store.session.now() - self._read_at) >= _STALE_AFTER
         return is_stale or bool(self.problem) or await self._data_version() != self._version
 
+    async def _stuck_have_changed(self) -> bool:
+        """Whether a trail has put an agent in the Inbox, or taken one out."""
+        with self.reading():
+            found = await self._store.run(supervision.stuck_agents)
+            return {(one.agent, one.since) for one in found} != self.alerts.stuck
+        return False
+
     def _stamp(self) -> int | None:
         """When anything was last written. The watcher misses what comes before it has started."""
         try:
@@ -263,6 +273,11 @@ class InboxAlerts:
         # With the time, since work that is submitted again keeps its id. None until the first read.
         self._announced: set[tuple[str, datetime]] | None = None
 
+    @property
+    def stuck(self) -> set[tuple[str, datetime]]:
+        """The stuck agents, each with since when."""
+        return {(item.author, item.created_at) for item in self.waiting.holding if item.doing}
+
     def update(self, waiting: Waiting) -> None:
         self.waiting = waiting
         raised = {(item.id, item.created_at): item for item in waiting.holding}
@@ -272,6 +287,7 @@ class InboxAlerts:
         self._announced.update(raised)
         if new and waiting.rings:
             verb = "asks" if new[0].kind == "question" else "submitted"
+            verb = attention.sentence(new[0].doing, 60) if new[0].doing else verb
             self._ring(f"Waypost: {new[0].author} {verb}: {new[0].title}")
 
     def _ring(self, words: str) -> None:

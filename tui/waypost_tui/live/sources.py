@@ -177,6 +177,11 @@ def read_detail(session: Session, record_id: str, kind: str) -> results.Detail:
             return results.Detail(
                 kind=kind, record=reader.run(conflicts.conflict, record_id), history=Page((), 0)
             )
+        if kind == "agent":
+            items = (one for one in reader.run(supervision.holding_work) if one.id == record_id)
+            if item := next(items, None):
+                return results.Detail(kind=kind, record=item, history=Page((), 0))
+            raise NotFound(f"{record_id} is no longer stuck.")
         found = reader.run(queries.show, record_id, kind, limit=queries.SHOWN_ON_SCREEN, fresh=False)
         if isinstance(found.record, Document):
             return _with_text(reader, found, found.record)
@@ -207,4 +212,6 @@ def _with_text(session: Session, found: results.Detail, document: Document) -> r
 def record_behind(session: Session, item: InboxItem) -> Stored:
     if item.record_kind == "conflict":
         return session.run(conflicts.conflict, item.id)
+    if item.record_kind == "agent":  # one with no claim has no record
+        return item
     return session.run(queries.record, item.id, item.record_kind)

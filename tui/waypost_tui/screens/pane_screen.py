@@ -67,6 +67,9 @@ class PaneScreen(RecordScreen, FilterScreen):
         self._show_hints()
 
     async def reload_trails(self) -> None:
+        for pane in self.panes:
+            if pane.listing.name == "claims" or (pane.listing.name == "inbox" and self.ctx.live.alerts.stuck):
+                await pane.reload()
         if isinstance(self.detail.record, Task):
             await self._show_detail()
 

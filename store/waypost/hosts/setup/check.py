@@ -117,6 +117,10 @@ def _part(project: Project, host: str, placed: Placed) -> _Found:
     if still_works and part.label == permissions.LABEL:
         fix = f"Run `waypost setup {host}` again, with --no-permissions to decline them."
         return part.label, "todo", f"Permissions are missing or outdated, so the host may ask more. {fix}"
+    if still_works and isinstance(part, Hooks) and (missing := part.missing(file.text or "")):
+        events = ", ".join(dict.fromkeys(hook.event for hook in missing))
+        loss = ", so permission prompts miss the Inbox" * any(one.stage == "permission" for one in missing)
+        return part.label, "todo", f"{name}: hooks lack {events}{loss}. Run `waypost setup {host}` again."
     if still_works:
         return part.label, "todo", f"{name}: {part.label} outdated. Run `waypost setup {host}` again."
     if not is_whole:

@@ -26,6 +26,7 @@ _CODEX_HOOKS = (
     Hook("SessionStart", "start"),
     Hook("SubagentStart", "start"),
     Hook("UserPromptSubmit", "prompt"),
+    Hook("PermissionRequest", "permission"),
     Hook("PostToolUse", "tool"),
     Hook("Stop", "stop"),
     Hook("SubagentStop", "stop"),
@@ -37,6 +38,7 @@ HOOKS = {
         Hook("PostToolUseFailure", "tool"),
         # A subagent can reach us in these two ways, and neither says who is calling.
         Hook("PreToolUse", "before", matcher="^(Bash|mcp__waypost__.*)$"),
+        Hook("Notification", "permission", matcher="permission_prompt"),
         Hook("PreCompact", "compact"),
         Hook("PostCompact", "compact"),
         Hook("StopFailure", "stop"),
@@ -48,6 +50,7 @@ HOOKS = {
         Hook("PreCompress", "start", matcher="manual"),
         Hook("BeforeAgent", "prompt"),
         Hook("BeforeTool", "before", matcher="invoke_agent"),
+        Hook("Notification", "permission"),
         Hook("AfterTool", "tool"),
         Hook("AfterAgent", "stop"),
         Hook("SessionEnd", "end"),

@@ -49,11 +49,17 @@ class Hooks:
         self._validate(text)
         if self.host == "cursor" and "version" not in json_text.load(text):
             text = json_text.put(text, ["version"], 1)
-        for hook in self.hooks:
-            # One that the person has wrapped, as in `uvx waypost hook start`, serves as well.
-            if not any(f"waypost hook {hook.stage}" in one for one in self._commands(text, hook).values()):
-                text = json_text.put(text, ["hooks", hook.event], self._entry(hook), append=True)
+        for hook in self.missing(text):
+            text = json_text.put(text, ["hooks", hook.event], self._entry(hook), append=True)
         return text
+
+    def missing(self, text: str) -> list[Hook]:
+        """A hook that the person has wrapped, as in `uvx waypost hook start`, is not missing."""
+        return [
+            hook
+            for hook in self.hooks
+            if not any(f"waypost hook {hook.stage}" in one for one in self._commands(text, hook).values())
+        ]
 
     def strip(self, text: str) -> str:
         self._validate(text)
