@@ -13,6 +13,7 @@ __all__ = [
     "Commit",
     "Criterion",
     "Decision",
+    "Digest",
     "Document",
     "Doing",
     "Governing",
@@ -34,6 +35,7 @@ __all__ = [
     "Refused",
     "SecretFound",
     "Start",
+    "Stats",
     "StoreBusy",
     "StoreError",
     "Task",
@@ -81,6 +83,7 @@ if TYPE_CHECKING:
     )
     from waypost.results import Governing, Hit, InboxItem, Member, Origin, Why
     from waypost.results.attention import Doing
+    from waypost.results.digest import Digest, Stats
     from waypost.results.starts import Start
 else:
 

@@ -12,6 +12,7 @@ from waypost.hints import Hint, in_a_terminal
 from waypost.operations import (
     briefing,
     claims,
+    digest,
     documents,
     evidence,
     handoffs,
@@ -44,6 +45,7 @@ from waypost.records import (
     Verification,
 )
 from waypost.results import Hit, InboxItem, Member, Why
+from waypost.results.digest import Digest, Stats
 from waypost.results.starts import Start
 from waypost.session import Arguments, Operation, Result, Session
 
@@ -138,6 +140,14 @@ class Agent:
     def why(self, path: str, *, limit: int = why.SHOWN) -> Why:
         """What governs `PATH`, `PATH:LINE` or `PATH:LINE-END`, and the tasks that wrote it."""
         return self._run(why.why, path, limit)
+
+    def digest(self, since: str = digest.SINCE, *, limit: int = digest.SHOWN) -> Digest:
+        """What needs the person now, and what was done since a time such as `7d` or `2027-03-01`."""
+        return self._run(digest.digest, since, limit)
+
+    def stats(self) -> Stats:
+        """How many tasks there are in each status, and how many other records are in force."""
+        return self._run(digest.stats)
 
     def create(
         self,

@@ -98,6 +98,16 @@ def ready(bench):
 
 
 @benchmark
+def digest(bench):
+    """A week's digest, which should take no longer in an old project than in a young one."""
+    asked = ("digest", "--since", "7d")
+    times = bench.in_turns(
+        [partial(command, bench.project(size), *asked, prints="What happened") for size in bench.sizes]
+    )
+    yield at_most(1.25, "`digest`", bench.sizes[-1], times[-1], f"{bench.sizes[0]:,} tasks", times[0])
+
+
+@benchmark
 def show(bench):
     return everyday(bench, "show", time_show)
 

@@ -20,6 +20,7 @@ dep add {a} --blocked-by {b}
 dep list {a}
 comment {a} Text
 heartbeat {a}
+stats
 """
 ADVISED = """
 create Title -a amber; create Title --design D; create Title --notes N; create Title --stdin
@@ -28,7 +29,7 @@ ready -u; ready --label-any a; ready --exclude-label a; ready -s oldest; ready -
 show {a} --short; show {a} --long; view {a} --children; show --current
 update {a} -a amber; update {a} --append-notes N; update {a} --defer +1h; update {a} --if-status open
 close {a} --claim-next; dep {a} --blocks {b}; dep cycles; dep add {a} {b} -t parent-child
-comments add {a} Text; comments {a}; reclaim; stats; prime --full
+comments add {a} Text; comments {a}; reclaim; status; prime --full
 """
 
 

@@ -154,6 +154,8 @@ def _supervise(run, repo, step):
     run(f"review {step} --diff")
     run(f"review {step} --since-review")
     run("inbox")
+    run("digest")
+    run("stats")
     run(f"approve {step}")
     run(f"merge {step}")
     run("why src/auth.py")

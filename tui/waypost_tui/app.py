@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
@@ -24,6 +25,7 @@ from waypost_tui.context import AppContext, Overruled
 from waypost_tui.drawing import markdown
 from waypost_tui.drawing.palette import Palette
 from waypost_tui.keys import TABS, Keymap
+from waypost_tui.screens.absence import Absence
 from waypost_tui.screens.base import TabScreen
 from waypost_tui.screens.board import Board
 
@@ -49,6 +51,7 @@ class Workstation(App[int]):
         self._styled_for = self.theme
         self._own_keys = Keymap()
         self._keys_problem = ""
+        self._absence = Absence(self)
         try:
             self._own_keys = keymap.load()
         except WaypostError as error:
@@ -75,6 +78,11 @@ class Workstation(App[int]):
 
             self.push_screen(Welcome())
 
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:
+            await self._absence.before_input()
+        await super().on_event(event)
+
     def on_descendant_focus(self) -> None:
         self._apply_own_keys()
 
@@ -99,6 +107,7 @@ class Workstation(App[int]):
     def _after_first_paint(self, ctx: AppContext) -> None:
         markdown.resume()
         ctx.live.start(Syncer(ctx).start_if_due)
+        self._absence.arrive(ctx)
         if self._keys_problem:
             ctx.say(self._keys_problem, "error")
         for screen in self.screen_stack:
@@ -137,6 +146,9 @@ class Workstation(App[int]):
 
         if isinstance(self.screen, TabScreen):
             await self.push_screen(SearchDialog(self.screen.ctx, self.screen.go_to, self._open_why))
+
+    async def action_digest(self) -> None:
+        await self._absence.show_or_close()
 
     async def _open_why(self, path: str) -> None:
         from waypost_tui.screens.why_page import WhyPage

@@ -92,6 +92,7 @@ QUIT = bind("app.quit", "q", "app.quit", "quit", "Quit")
 EVERYWHERE = (
     bind("app.palette", "ctrl+p", "app.command_palette", "palette", "Find any action by name"),
     SEARCH,
+    bind("app.digest", "H", "app.digest", "digest", "What happened lately: the digest"),
     bind("app.sync", "S", "sync", "sync", "Sync with other clones"),
     bind("app.light-dark", "T", "app.light_or_dark", "theme", "Switch between light and dark"),
     HELP,

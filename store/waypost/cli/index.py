@@ -35,6 +35,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         **dict.fromkeys(("stale", "confirm"), "verifying"),
     },
     "Supervise": {
+        **dict.fromkeys(("digest", "stats"), "digest"),
         **dict.fromkeys(("inbox", "review", "approve", "reject"), "supervising"),
         "merge": "merging",
         "start": "starting",

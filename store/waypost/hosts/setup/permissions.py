@@ -16,7 +16,7 @@ ALLOWED = (
     *("create", "update", "block", "unblock", "defer", "reopen", "dep add", "dep remove", "dep tree"),
     *("decide", "decisions", "invariant add", "invariants", "remember", "recall", "memories", "forget"),
     *("plan create", "plan show", "plan list", "doc add", "doc edit", "doc show", "doc list", "doc diff"),
-    *("stale", "confirm", "conflicts", "ask", "tell", "whoami", "why"),
+    *("stale", "confirm", "conflicts", "ask", "tell", "whoami", "why", "digest", "stats"),
 )
 WITHHELD = {
     "runs a command": ("verify", "hook", "mcp", "demo", "start"),
