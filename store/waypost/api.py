@@ -107,15 +107,33 @@ class Agent:
         self._session.heard(delivery.receipt)
         return delivery.items
 
-    def ready(self, *, labels: Sequence[str] = (), parent: str | None = None, limit: int = 50) -> Page[Task]:
-        """What can be claimed now, best first. A `limit` of 0 means all."""
-        return self._run(
-            queries.page, "ready", TaskFilter(labels=limits.several(labels), parent=parent), limit
-        )
+    def ready(
+        self,
+        *,
+        labels: Sequence[str] = (),
+        parent: str | None = None,
+        limit: int = 50,
+        exclude: Sequence[str] = (),
+    ) -> Page[Task]:
+        """What can be claimed now, best first. A `limit` of 0 means all; `exclude` takes terms like `p4`."""
+        wanted = TaskFilter(labels=limits.several(labels), parent=parent).excluding(limits.several(exclude))
+        return self._run(queries.page, "ready", wanted, limit)
 
-    def tasks(self, query: str = "", *, parent: str | None = None, limit: int = 50) -> Page[Task]:
-        """Tasks of any status. `query` is a filter such as `label:auth status:review`."""
-        return self._run(queries.page, "all", replace(TaskFilter.of(query), parent=parent), limit)
+    def tasks(
+        self,
+        query: str = "",
+        *,
+        parent: str | None = None,
+        limit: int = 50,
+        sort: str | None = None,
+        reverse: bool = False,
+    ) -> Page[Task]:
+        """Tasks of any status. `query` is a filter such as `label:auth status:review -type:bug`.
+
+        `sort` is priority, created or updated (the latest first), title, type, status, holder or id.
+        """
+        wanted = replace(TaskFilter.of(query), parent=parent)
+        return self._run(queries.page, "all", wanted, limit, sort=sort, reverse=reverse)
 
     def task(self, task: str, /) -> Task:
         """The task with this id."""

@@ -42,6 +42,7 @@ SETTINGS = {
     ),
     "merge_squash": Setting(False, "Merge approved work as one plain commit, unless told otherwise"),
     "auto_sync_minutes": Setting(0, "Sync this often while the workstation is open; 0 for never", 0, 24 * 60),
+    "show_ids": Setting(False, "Show ids in the workstation's rows"),
     "theme": Setting("", "The workstation's colour theme; empty for the default"),
 }
 

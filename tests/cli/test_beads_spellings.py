@@ -25,7 +25,8 @@ stats
 ADVISED = """
 create Title -a amber; create Title --design D; create Title --notes N; create Title --stdin
 create Title --defer +1h; create Title --due=tomorrow; new Title --id x
-ready -u; ready --label-any a; ready --exclude-label a; ready -s oldest; ready --explain; list --sort id
+ready -u; ready --label-any a; ready --exclude-label a; ready -s oldest; ready --explain
+list --exclude-type bug
 show {a} --short; show {a} --long; view {a} --children; show --current
 update {a} -a amber; update {a} --append-notes N; update {a} --defer +1h; update {a} --if-status open
 close {a} --claim-next; dep {a} --blocks {b}; dep cycles; dep add {a} {b} -t parent-child
@@ -55,7 +56,7 @@ def test_help_is_also_a_word(cli):
     assert cli.text("help", "dep", "add") == cli.text("dep", "add", "--help")
 
 
-@pytest.mark.parametrize("line", ["update {a} --notes N", "create Title --estimate 3", "list --sort id"])
+@pytest.mark.parametrize("line", ["update {a} --notes N", "create Title --estimate 3", "ready --sort id"])
 def test_a_flag_that_means_something_else_is_not_suggested(cli, line):
     ran = typed(cli, line)
     assert ran.code == 2 and "Did you mean" not in ran.err

@@ -148,7 +148,7 @@ def test_every_method_refuses_an_empty_value(samples):
         ("blocked -t bgu", "not a task type"),
         ("search type:bgu", "not a task type"),
         ("search status:done", "open, in_progress"),
-        ("search lable:auth", "label: type: status: by: p0-p4"),
+        ("search lable:auth", "label: type: status: by: parent: p0-p4"),
         ("search priority:1", "not a filter"),
         ("search p7", "not a filter"),
         ("search x label:a --kind decision", "Only tasks"),

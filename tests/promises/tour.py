@@ -223,6 +223,7 @@ def _read(run, epic, task, records):
         "ready",
         "blocked",
         "list --all",
+        "list --exclude type:bug --sort title --reverse",
         "decisions --all",
         "invariants --all",
         "memories",

@@ -12,7 +12,7 @@ _NOTE = "`waypost note ID TEXT` adds a note."
 _CLAIM = "Work is taken with a claim: `waypost claim ID --as NAME`."
 _DEFER = "Use `waypost defer ID --until WHEN`."
 _IN_DESCRIPTION = "Put it in the description (`waypost update ID -d TEXT`), or use `waypost doc add`."
-_FIXED_ORDER = "The order is fixed: priority, begun work, oldest. Sort `waypost list --json` yourself."
+_FIXED_ORDER = "The order is fixed: priority, begun work, oldest. `waypost list --sort KEY` has others."
 _FILTERS = "`waypost ready` filters by -l, -t, -p and --parent, and lists only work that nobody holds."
 _SHOW = "`waypost show ID` always gives the whole record, children included."
 
@@ -39,9 +39,14 @@ _TASK_FIELDS = {
     "--defer": _DEFER,
     "--stdin": "`waypost create TITLE -d -` reads the description from stdin.",
 }
+_EXCLUSIONS = {
+    f"--exclude-{term}": f"Use `waypost list --exclude {term}:NAME`; `ready` takes it too."
+    for term in ("label", "type")
+}
 _LISTS = {
     **dict.fromkeys(("-s", "--sort"), _FIXED_ORDER),
-    **dict.fromkeys(("-u", "--unassigned", "--label-any", "--exclude-label"), _FILTERS),
+    **dict.fromkeys(("-u", "--unassigned", "--label-any"), _FILTERS),
+    **_EXCLUSIONS,
     "--explain": "`waypost blocked` says why work is blocked.",
 }
 _WORDS = {
@@ -50,7 +55,7 @@ _WORDS = {
     | dict.fromkeys(("--if-status", "--if-assignee"), "Use `waypost update ID --if-version N`.")
     | {"--force": "`waypost claim ID --take` takes claimed work; `waypost close ID --force` skips criteria."},
     "ready": _LISTS,
-    "list": {"--sort": _FIXED_ORDER},
+    "list": _EXCLUSIONS,
     "show": dict.fromkeys(("--short", "--long", "--children"), _SHOW)
     | {"--current": "`waypost whoami` shows your current work."},
     "close": {"--claim-next": "Close it, then run `waypost claim --next`."},

@@ -19,6 +19,7 @@ filters = options.together(
     options.priority(multiple=True),
     click.option("--parent", metavar="ID", help="Only those under this task, at any depth."),
     click.option("-a", "--assignee", metavar="NAME", help="Only those claimed by this name."),
+    options.many("--exclude", metavar="TERM", help="Leave out a word, or type:bug, label:x, p4 or the like."),
     options.limit,
 )
 
@@ -31,7 +32,7 @@ def wanted(given: dict[str, Any], **more: Any) -> TaskFilter:
         parent=given["parent"],
         assignee=given["assignee"],
         **more,
-    )
+    ).excluding(given["exclude"])
 
 
 @command("waypost ready -l auth")
@@ -57,10 +58,16 @@ def blocked(door: Door, limit: int, **given: Any) -> None:
     door.say(page, lambda: tasks.held(page, door.now, door.run(queries.not_work, records)))
 
 
-@command("waypost list --status in_progress")
+@command("waypost list --status in_progress", "waypost list --exclude type:bug --sort updated")
 @options.many("-s", "--status", metavar="STATUS", help=f"One of: {', '.join(STATUSES)}.")
 @click.option("--all", "everything", is_flag=True, help="Include closed work.")
 @click.option("--mine", is_flag=True, help="Only those that you hold.")
+@click.option(
+    "--sort",
+    metavar="KEY",
+    help="priority, created, updated (latest first), title, type, status, holder or id.",
+)
+@click.option("--reverse", is_flag=True, help="Turn the order round.")
 @click.option("--ready", "only_ready", is_flag=True, hidden=True)
 @filters
 def list_(
@@ -69,6 +76,8 @@ def list_(
     everything: bool,
     mine: bool,
     only_ready: bool,
+    sort: str | None,
+    reverse: bool,
     limit: int,
     **given: Any,
 ) -> None:
@@ -77,9 +86,9 @@ def list_(
     if mine:
         among = door.run(queries.mine, among)
     if only_ready:
-        page = door.run(queries.page, "ready", among, limit)
+        page = door.run(queries.page, "ready", among, limit, sort=sort, reverse=reverse)
     else:
-        page = door.run(queries.tasks, among, limit, closed_too=everything)
+        page = door.run(queries.tasks, among, limit, closed_too=everything, sort=sort, reverse=reverse)
     marks = {} if door.json else door.run(queries.not_work, page.items)
     empty = "No tasks match." + " --all includes closed work." * (not (everything or status))
     _say_tasks(door, page, empty, marks)

@@ -35,20 +35,36 @@ _NEVER_STALE = ("ready", "blocked", "unfinished", "all", "claims", "inbox", "pla
 
 
 def page(
-    call: Call, name: ListName, filter: Filter = "", limit: int = 0, offset: int = 0, *, fresh: bool = True
+    call: Call,
+    name: ListName,
+    filter: Filter = "",
+    limit: int = 0,
+    offset: int = 0,
+    *,
+    fresh: bool = True,
+    sort: str | None = None,
+    reverse: bool = False,
 ) -> Page[Any]:
-    """A stretch of the list of that name. A `limit` of 0 means all."""
+    """A stretch of the list of that name. A `limit` of 0 means all, and only tasks can be sorted."""
     if fresh and name not in _NEVER_STALE:
         refresh_staleness(call)
     if fresh and name == "inbox":
         refresh_unmerged(call, retry=True)
-    return listing.page(call, name, filter, limit, offset)
+    return listing.page(call, name, filter, limit, offset, sort=sort, reverse=reverse)
 
 
-def tasks(call: Call, wanted: TaskFilter, limit: int = 0, *, closed_too: bool = False) -> Page[Task]:
+def tasks(
+    call: Call,
+    wanted: TaskFilter,
+    limit: int = 0,
+    *,
+    closed_too: bool = False,
+    sort: str | None = None,
+    reverse: bool = False,
+) -> Page[Task]:
     """The unfinished tasks. Closed ones are listed too when they are asked for, by flag or by status."""
     closed_too |= any(name.lower() in ("all", "closed") for name in wanted.statuses)
-    return page(call, "all" if closed_too else "unfinished", wanted, limit)
+    return page(call, "all" if closed_too else "unfinished", wanted, limit, sort=sort, reverse=reverse)
 
 
 def blocked(call: Call, filter: Filter = "", limit: int = 0) -> Page[Held]:

@@ -87,6 +87,8 @@ def activity(
         raise BadInput(problem)
     if wanted.task is not None:
         lookup.require(call, wanted.task)
+    for parent in (parent for one in (wanted, *wanted.without) for parent in one.parents):
+        lookup.require(call, parent)
     found = journal.page(call, replace(wanted, since=start), limit)
     if not found.total:
         filters.explain_no_match(call, wanted.words, "words, or by:NAME kind:KIND task:ID.")

@@ -19,10 +19,10 @@ from waypost.results import ActivityEntry
 from waypost.util.frozen import Frozen
 from waypost.util.text import encodable, one_line
 from waypost.views import history
-from waypost.work.filters import checked_query
+from waypost.work.filters import checked_query, is_negated, under
 
 _LOOKED = "activity.looked"
-_KEYS = ("by", "kind", "type", "task")
+_KEYS = ("by", "kind", "type", "task", "parent")
 # How a word for an action can start, where the checkpoint that tells of it has another name.
 _ACTIONS = {
     "submit": "submission",
@@ -37,7 +37,9 @@ class ActivityFilter(Frozen):
     actors: tuple[str, ...] = ()  # any part of a name
     kinds: tuple[str, ...] = ()
     task: str | None = None  # its id, or part of its title
+    parents: tuple[str, ...] = ()  # the entry's task is under one of them
     words: tuple[str, ...] = ()
+    without: tuple["ActivityFilter", ...] = ()  # one term each
     since: int | None = None  # a time
     after: int = 0  # a `seq`
 
@@ -45,9 +47,10 @@ class ActivityFilter(Frozen):
     def of(cls, query: str) -> "ActivityFilter":
         """Read a finished query, refusing what `parse` would pass over."""
         terms = [term.partition(":") for term in checked_query(query).split()]
-        named = [(key.lower(), value) for key, colon, value in terms if colon and key.lower() in _KEYS]
+        named = [(key.lower(), value) for key, colon, value in terms if colon]
         for key, value in named:
-            limits.filled(value, f"{key} filter")
+            if key.removeprefix("-") in _KEYS:
+                limits.filled(value, f"{key} filter")
         if len({value for key, value in named if key == "task"}) > 1:
             raise BadInput("task: takes one task. Give it once.")
         return cls.parse(query)
@@ -55,7 +58,7 @@ class ActivityFilter(Frozen):
     def problem(self) -> str:
         """Why a filter that is being typed can find nothing. Empty when it is sound."""
         try:
-            for kind in self.kinds:
+            for kind in (kind for one in (self, *self.without) for kind in one.kinds):
                 limits.one_of(kind, tuple(RECORD_TABLES), "kind of record")
         except BadInput as error:
             return error.cause
@@ -64,7 +67,8 @@ class ActivityFilter(Frozen):
     @classmethod
     def parse(cls, text: str) -> "ActivityFilter":
         """Any text is a filter: `by:amber kind:decision task:ID` and words. Half a kind's name will do."""
-        terms = [term.partition(":") for term in encodable(text).split()[: limits.TERMS]]
+        given = encodable(text).split()[: limits.TERMS]
+        terms = [term.partition(":") for term in given if term != "-" and not is_negated(term)]
 
         def values(*keys: str) -> tuple[str, ...]:
             return tuple(value for key, colon, value in terms if colon and key.lower() in keys and value)
@@ -78,6 +82,8 @@ class ActivityFilter(Frozen):
                 for kind in [k for k in RECORD_TABLES if k.startswith(start)] or [start]
             ),
             task=next(iter(values("task")), None),
+            parents=values("parent"),
+            without=tuple(cls.parse(term[1:]) for term in given if is_negated(term)),
             words=tuple("".join(term) for term in terms if not (term[1] and term[0].lower() in _KEYS)),
         )
 
@@ -127,8 +133,20 @@ def mark_looked(call: Call, seq: int) -> None:
 
 def _matching(call: Call, wanted: ActivityFilter) -> Any:
     """The query for the `seq` of each entry that passes the filter."""
-    seq, line = EventRow.seq, EventRow.line
-    conditions = [seq > wanted.after]
+    seq = EventRow.seq
+    conditions = [seq > wanted.after, *_conditions(call, wanted)]
+    # An entry with no task makes a condition on its task null, which is no match.
+    conditions += [fn.coalesce(term, 0) == 0 for one in wanted.without for term in _conditions(call, one)]
+    # Where checkpoints are filtered out, an action's echo is all that tells of it.
+    is_excluded = any("checkpoint" in one.kinds for one in wanted.without)
+    if (not wanted.kinds or "checkpoint" in wanted.kinds) and not is_excluded:
+        conditions.append(~rows.among(seq, activity.echoes(call.store)))
+    return EventRow.select(seq).where(*conditions)
+
+
+def _conditions(call: Call, wanted: ActivityFilter) -> list[Any]:
+    line = EventRow.line
+    conditions = [under(call, EventRow.task, wanted.parents)] if wanted.parents else []
     if wanted.actors:
         conditions.append(reduce(operator.or_, (_has(EventRow.actor, encodable(by)) for by in wanted.actors)))
     if wanted.kinds:
@@ -147,10 +165,7 @@ def _matching(call: Call, wanted: ActivityFilter) -> Any:
         verb = next((name for start, name in _ACTIONS.items() if word.lower().startswith(start)), word)
         did = (line ** f'%"action":"{verb[:2]}%') & (fn.instr(fn.lower(verb), action) == 1)
         conditions.append(_titled(word) | said | did)
-    # Where checkpoints are filtered out, an action's echo is all that tells of it.
-    if not wanted.kinds or "checkpoint" in wanted.kinds:
-        conditions.append(~rows.among(seq, activity.echoes(call.store)))
-    return EventRow.select(seq).where(*conditions)
+    return conditions
 
 
 def _titled(words: str) -> Any:

@@ -68,7 +68,7 @@ def holding_work(call: Call) -> tuple[InboxItem, ...]:
 def unreviewed(call: Call, wanted: TaskFilter, but: Sequence[str] = ()) -> Iterator[rows.Listing[Any, Any]]:
     """The knowledge that no person has looked at, newest first. The database pages it, as it can be long."""
     for rule, kind in _RULES:
-        if isinstance(rule.source, str) and (not wanted.types or rule.name in wanted.types):
+        if isinstance(rule.source, str) and wanted.takes_type(rule.name):
             query = kind.listing(call, rule.source).query.where(conditions.UNREVIEWED)
             if listed_above := [*but, *(record for _, record in redaction.doubts(call.store))]:
                 query = query.where(~rows.among(kind.table.id, listed_above))
@@ -140,6 +140,7 @@ def _matches(item: InboxItem, wanted: TaskFilter) -> bool:
     text = fold(f"{item.id} {item.kind} {item.title} {item.author}") if wanted.words else ""
     return (
         all(fold(word) in text for word in wanted.words)
-        and (not wanted.types or item.kind in wanted.types)
+        and wanted.takes_type(item.kind)
+        and not any(_matches(item, one) for one in wanted.without if one.words or one.people)
         and (not wanted.people or any(fold(name) in fold(item.author) for name in wanted.people))
     )

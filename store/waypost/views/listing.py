@@ -11,7 +11,7 @@ from waypost.db.local import AgentRow
 from waypost.db.prepared import prepared
 from waypost.db.rows import Listing
 from waypost.db.tables import DocumentRow, QuestionRow, TaskRow
-from waypost.errors import BadInput
+from waypost.errors import BadInput, NotFound
 from waypost.records import Page, Task
 from waypost.results import Held, Member
 from waypost.views import kinds
@@ -29,15 +29,30 @@ Filter = TaskFilter | str
 
 
 @reading
-def page(call: Call, name: ListName, filter: Filter = "", limit: int = 0, offset: int = 0) -> Page[Any]:
+def page(
+    call: Call,
+    name: ListName,
+    filter: Filter = "",
+    limit: int = 0,
+    offset: int = 0,
+    *,
+    sort: str | None = None,
+    reverse: bool = False,
+) -> Page[Any]:
     """One page of a list, with the whole list's count. A `limit` of 0 means all.
 
     Text is a filter that is still being typed, and is never refused. A `TaskFilter` is checked.
+    Only a list of tasks can be given a `sort`, or be reversed.
     """
-    if isinstance(filter, str):
-        return _page(_parts(call, name, filter), limit, offset)
-    found = _page(_parts(call, name, _checked(call, name, filter)), limit, offset)
-    if not found.total:
+    wanted = filter if isinstance(filter, str) else _checked(call, name, filter)
+    if sort is None and not reverse:
+        found = _page(_parts(call, name, wanted), limit, offset)
+    else:
+        from waypost.views.ordering import Order, Ordered
+
+        order = Order(sort="rank" if sort is None else sort.lower(), reverse=reverse)
+        found = Ordered(narrowed(call, name, wanted), order).page(limit, offset)
+    if not (found.total or isinstance(filter, str)):
         filters.explain_no_match(call, filter.words, "plain words, or the list's own filters.")
     return found
 
@@ -50,7 +65,7 @@ def filter_problem(call: Call, name: ListName, typed: str, *, is_empty: bool) ->
     try:
         _checked(call, name, wanted)
         filters.explain_no_match(call, wanted.words if is_empty else (), f"words, or {terms}")
-    except BadInput as error:
+    except (BadInput, NotFound) as error:
         return error.cause
     return ""
 
@@ -70,6 +85,7 @@ def _checked(call: Call, name: ListName, wanted: TaskFilter) -> TaskFilter:
         return filters.checked(call, wanted)
     filters.require_filled(wanted)
     filters.require_only(wanted, fields)
+    wanted = replace(wanted, without=tuple(_checked(call, name, one) for one in wanted.without))
     if name == "tending":
         from waypost.knowledge import findings
 
@@ -119,6 +135,11 @@ def named(call: Call, name: ListName) -> Listing[Any, Any]:
     return kinds.listings(call, name)[0]
 
 
+def narrowed(call: Call, name: ListName, filter: Filter) -> Listing[Any, Any]:
+    """The same, with a filter applied."""
+    return _narrowed(named(call, name), TaskFilter.parse(filter) if isinstance(filter, str) else filter)
+
+
 def _parts(call: Call, name: ListName, filter: Filter) -> "list[_Part]":
     wanted = TaskFilter.parse(filter) if isinstance(filter, str) else filter
     if name not in ("inbox", "tending"):
@@ -131,7 +152,8 @@ def _parts(call: Call, name: ListName, filter: Filter) -> "list[_Part]":
         return [Findings(call, findings.every(call), wanted)]
     warned = findings.unseen_warnings(call)
     others = inbox.unreviewed(call, wanted, but=[one.record for one in warned])
-    unreviewed = (_narrowed(part, replace(wanted, types=())) for part in others)
+    untyped = replace(wanted, types=(), without=tuple(one for one in wanted.without if not one.types))
+    unreviewed = (_narrowed(part, untyped) for part in others)
     return [inbox.RankedItems(call, wanted), Findings(call, warned, wanted), *unreviewed]
 
 
@@ -139,10 +161,12 @@ def _narrowed(listing: Listing[Any, Any], wanted: TaskFilter) -> Listing[Any, An
     table = listing.query.model
     if table is TaskRow:
         return listing.narrowed(narrow(listing.call, listing.query, wanted))
-    conditions = containing(table.haystack, wanted.words) + named_in((table.author,), wanted.people)
-    if wanted.types and hasattr(table, "type"):
-        conditions.append(table.type.in_(wanted.types))
-    return listing.where(*conditions)
+
+    def conditions(one: TaskFilter) -> list[Any]:
+        typed = [table.type.in_(one.types)] if one.types and hasattr(table, "type") else []
+        return containing(table.haystack, one.words) + named_in((table.author,), one.people) + typed
+
+    return listing.where(*filters.meeting(wanted, conditions))
 
 
 _FLAG_WORDS = {"pinned": "pinned", "is_template": "template", "wisp": "ephemeral", "ephemeral": "ephemeral"}

@@ -1,6 +1,8 @@
 """The list of what needs tending: each record once, under its most pressing finding."""
 
 from collections.abc import Iterable
+from functools import partial
+from typing import Any
 
 from waypost.db import rows
 from waypost.db.call import Call
@@ -9,7 +11,7 @@ from waypost.knowledge.findings import Found
 from waypost.records import Page
 from waypost.results import InboxItem
 from waypost.util.text import one_line
-from waypost.work.filters import TaskFilter, containing, named_in
+from waypost.work.filters import TaskFilter, containing, meeting, named_in
 
 
 class Findings:
@@ -19,9 +21,9 @@ class Findings:
         self._call = call
         self._found: dict[str, Found] = {}
         for one in found:
-            if not wanted.types or one.type in wanted.types:
+            if wanted.takes_type(one.type):
                 self._found.setdefault(one.record, one)
-        if self._found and (wanted.words or wanted.people):
+        if self._found and any(one.words or one.people for one in (wanted, *wanted.without)):
             matching = _matching(call, wanted)
             self._found = {record: one for record, one in self._found.items() if record in matching}
 
@@ -56,10 +58,11 @@ class Findings:
 
 
 def _matching(call: Call, wanted: TaskFilter) -> set[str]:
+    def conditions(table: Any, one: TaskFilter) -> list[Any]:
+        return containing(table.haystack, one.words) + named_in((table.author,), one.people)
+
     queries = (
-        table.select(table.id).where(
-            *containing(table.haystack, wanted.words), *named_in((table.author,), wanted.people)
-        )
+        table.select(table.id).where(*meeting(wanted, partial(conditions, table)))
         for table in findings.TABLES
     )
     return {record for query in queries for record in call.store.scalars(query)}

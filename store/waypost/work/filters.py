@@ -1,25 +1,32 @@
-"""Narrowing a list of tasks, from flags or from a typed filter such as `label:auth p1 cookie`."""
+"""Narrowing a list of tasks, from flags or from a typed filter such as `label:auth p1 -type:bug cookie`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from peewee import ModelSelect, fn
+from peewee import ModelSelect, Negated, fn
 
 from waypost import limits
 from waypost.db import queries
 from waypost.db.call import Call
 from waypost.db.conditions import has_element
 from waypost.db.tables import DocumentRow, TaskRow
-from waypost.errors import BadInput
+from waypost.errors import BadInput, NotFound
 from waypost.records import DOCUMENT_TYPES, STATUSES, TASK_TYPES
 from waypost.util.frozen import Frozen
 from waypost.util.text import encodable, fold
 from waypost.work import lookup
 
 # How each field is typed in a query, or named where it cannot be typed.
-TERMS = {"labels": "label:", "types": "type:", "statuses": "status:", "people": "by:", "priorities": "p0-p4"}
+TERMS = {
+    "labels": "label:",
+    "types": "type:",
+    "statuses": "status:",
+    "people": "by:",
+    "parents": "parent:",
+    "priorities": "p0-p4",
+}
 _UNTYPED = ("assignee", "parent")
 # What people take for a filter, from other trackers and from the flags.
 _MISTAKEN = "assignee author by epic is kind label owner parent priority state status tag task type"
@@ -36,6 +43,8 @@ class TaskFilter(Frozen):
     people: tuple[str, ...] = ()  # any part of the holder's or author's name
     assignee: str | None = None
     parent: str | None = None  # at any depth
+    parents: tuple[str, ...] = ()  # the same, as typed: under any of them
+    without: tuple["TaskFilter", ...] = ()  # one term each; a task that matches any is left out
 
     @classmethod
     def of(cls, query: str) -> "TaskFilter":
@@ -45,15 +54,17 @@ class TaskFilter(Frozen):
     @classmethod
     def parse(cls, text: str, *, is_finished: bool = False) -> "TaskFilter":
         """Read a typed filter. Any text is one, and a half-typed `status:` or `label:` matches everything."""
-        named: dict[str, list[str]] = {"label": [], "type": [], "status": [], "by": []}
-        words, priorities = [], []
+        named: dict[str, list[str]] = {"label": [], "type": [], "status": [], "by": [], "parent": []}
+        words, priorities, without = [], [], []
         for term in encodable(text[: limits.TEXT]).split()[: limits.TERMS]:
             key, colon, value = term.partition(":")
-            if colon and key.lower() in named:
+            if is_negated(term):
+                without.append(cls.parse(term[1:], is_finished=is_finished))
+            elif colon and key.lower() in named:
                 named[key.lower()] += [value] if value or is_finished else []
             elif re.fullmatch("[pP][0-4]", term):
                 priorities.append(int(term[1]))
-            else:
+            elif is_finished or term != "-":
                 words.append(term)
         typed = [status.lower().replace("-", "_") for status in named["status"]]
         return cls(
@@ -65,7 +76,26 @@ class TaskFilter(Frozen):
             ),
             priorities=tuple(priorities),
             people=tuple(named["by"]),
+            parents=tuple(named["parent"]),
+            without=tuple(one for one in without if one != cls()),
         )
+
+    def takes_type(self, name: str) -> bool:
+        """Whether a record of this type can pass."""
+        return (not self.types or name in self.types) and all(name not in one.types for one in self.without)
+
+    def excluding(self, terms: Sequence[str]) -> "TaskFilter":
+        """The filter, less what matches any of these terms, such as `type:bug` or a word."""
+        for term in terms:
+            if len(term.split()) != 1 or term.startswith("-"):
+                raise BadInput(f"Exclude one word or term at a time, such as type:bug, not {term[:60]!r}.")
+        more = tuple(map(self.of, _checked(tuple(terms))))
+        return replace(self, without=self.without + more) if more else self
+
+
+def is_negated(term: str) -> bool:
+    """Whether a term says what to leave out. `--force` and `->` are words."""
+    return term[:1] == "-" and (term[1:2].isalnum() or term[1:2] == "_")
 
 
 def checked(call: Call, wanted: TaskFilter) -> TaskFilter:
@@ -74,23 +104,29 @@ def checked(call: Call, wanted: TaskFilter) -> TaskFilter:
     for priority in wanted.priorities:
         limits.one_of(str(priority), tuple("01234"), "priority")
     statuses = [status_named(name, (*STATUSES, "all")) for name in wanted.statuses]
+    for name in (name for one in wanted.without for name in one.statuses):
+        status_named(name)
+    for parent in wanted.parents:
+        lookup.require(call, parent)
     return replace(
         wanted,
         types=types_named(call, TaskRow, wanted.types),
         statuses=() if "all" in statuses else tuple(statuses),
+        without=tuple(checked(call, one) for one in wanted.without),
     )
 
 
 def require_filled(wanted: TaskFilter) -> None:
     """Refuse an empty value, which would match everything or nothing."""
-    for field in ("words", "labels", "types", "statuses", "people", *_UNTYPED):
-        limits.filled(getattr(wanted, field), f"{TERMS.get(field, field).rstrip(':')} filter")
+    for field in ("words", "labels", "types", "statuses", "people", "parents", *_UNTYPED):
+        for one in (wanted, *wanted.without):
+            limits.filled(getattr(one, field), f"{TERMS.get(field, field).rstrip(':')} filter")
 
 
 def require_only(wanted: TaskFilter, fields: Sequence[str]) -> None:
     """Refuse a filter on any other field, which the list would ignore."""
     for field in (*TERMS, *_UNTYPED):
-        if field not in fields and getattr(wanted, field):
+        if field not in fields and any(getattr(one, field) for one in (wanted, *wanted.without)):
             usable = " ".join(TERMS[one] for one in fields)
             raise BadInput(f"{TERMS.get(field, field)} does not apply here. Use words, or {usable}")
 
@@ -153,8 +189,37 @@ def named_in(columns: tuple[Any, ...], people: tuple[str, ...]) -> list[Any]:
     )
 
 
+def meeting(wanted: TaskFilter, conditions_of: Callable[[TaskFilter], list[Any]]) -> list[Any]:
+    """The filter's conditions, and the opposite of each exclusion's. One that has none is ignored."""
+    excluded = (condition for one in wanted.without for condition in conditions_of(one))
+    return [*conditions_of(wanted), *(Negated(condition) for condition in excluded)]
+
+
+def shown_status(call: Call) -> Any:
+    """A task's status as lists show it: one whose deferral is over is open."""
+    return fn.iif((TaskRow.status == "deferred") & (TaskRow.until <= call.now), "open", TaskRow.status)
+
+
 def narrow(call: Call, query: "ModelSelect[TaskRow]", wanted: TaskFilter) -> "ModelSelect[TaskRow]":
     """The query, with the filter's conditions added."""
+    conditions = meeting(wanted, lambda one: _conditions(call, one))
+    return query.where(*conditions) if conditions else query
+
+
+def under(call: Call, column: Any, parents: Sequence[str]) -> Any:
+    """The condition that the column names a task below one of these. A half-typed id has none."""
+    found = None
+    for given in parents:
+        try:
+            parent = lookup.require(call, given).id
+        except (BadInput, NotFound):
+            parent = given
+        below = column.in_(queries.descendants(parent))
+        found = below if found is None else found | below
+    return found
+
+
+def _conditions(call: Call, wanted: TaskFilter) -> list[Any]:
     conditions = containing(TaskRow.haystack, wanted.words)
     conditions += named_in((TaskRow.holder, TaskRow.author), wanted.people)
     conditions += [has_element(TaskRow.labels, label) for label in _checked(wanted.labels)]
@@ -163,14 +228,14 @@ def narrow(call: Call, query: "ModelSelect[TaskRow]", wanted: TaskFilter) -> "Mo
     if wanted.priorities:
         conditions.append(TaskRow.priority.in_(sorted(set(wanted.priorities))))
     if wanted.statuses:
-        is_due = (TaskRow.status == "deferred") & (TaskRow.until <= call.now)
-        shown = fn.iif(is_due, "open", TaskRow.status)
-        conditions.append(shown.in_(_checked(wanted.statuses)))
+        conditions.append(shown_status(call).in_(_checked(wanted.statuses)))
     if wanted.assignee:
         conditions.append(fn.coalesce(TaskRow.holder, TaskRow.assignee) == limits.name(wanted.assignee))
     if wanted.parent is not None:
         conditions.append(TaskRow.id.in_(queries.descendants(lookup.require(call, wanted.parent).id)))
-    return query.where(*conditions) if conditions else query
+    if wanted.parents:
+        conditions.append(under(call, TaskRow.id, wanted.parents))
+    return conditions
 
 
 def status_named(given: str, choices: Sequence[str] = STATUSES) -> str:
