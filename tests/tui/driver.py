@@ -139,4 +139,5 @@ _NAMES = {
     "+": "plus",
     "-": "minus",
     "@": "at",
+    "#": "number_sign",
 }

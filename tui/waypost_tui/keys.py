@@ -56,7 +56,11 @@ NEXT_TAB = bind(
     "board.next-tab", "right_square_bracket", "turn_tab(1)", "tab", "Next tab: Ready, Blocked, All"
 )
 FILTER = bind(
-    "board.filter", "slash", "filter", "filter", "Filter this pane: words, label: type: status: by: p0-p4"
+    "board.filter",
+    "slash",
+    "filter",
+    "filter",
+    "Filter this pane: words, label: type: status: by: parent: p0-p4; -term excludes",
 )
 KEEP_FILTER = bind("board.keep-filter", "enter", "keep_filter", "keep", "Keep the filter")
 BACK = bind("board.back", "escape", "back", "back", "Back: out of the detail, the filter or the screen")
@@ -81,6 +85,9 @@ PANES = (
     BACK,
 )
 
+ARRANGE = bind("board.arrange", "O", "arrange", "order", "Sort or group the tasks; save or recall a view")
+ZOOM = bind("list.zoom", "Z", "zoom", "zoom", "Zoom: give this pane the whole screen")
+IDS = bind("list.ids", "number_sign", "show_ids", "ids", "Show or hide ids in rows")
 MARK = bind("list.mark", "space", "mark", "mark", "Mark a row, to act on several at once")
 FOLLOW = bind("record.follow", "f", "follow", "follow", "Follow an id in the detail")
 PAGE = bind("record.page", "o", "open_page", "open", "Open the record on a page of its own")

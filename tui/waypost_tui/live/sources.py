@@ -1,12 +1,15 @@
 """Defines the lists that panes show, and reads a window of one or a record's detail."""
 
+from bisect import bisect_left
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from waypost import results
 from waypost.errors import BadInput, NotFound
-from waypost.operations import conflicts, documents, queries, supervision
+from waypost.operations import conflicts, documents, lists, queries, supervision
+from waypost.operations.lists import Group, Order
 from waypost.records import Document, Link, Page, Stored
 from waypost.results import InboxItem
 from waypost.session import Session
@@ -25,7 +28,9 @@ class Listing(NamedTuple):
     kept_rows: int = 0
 
 
-TASK_TERMS = "label:auth type:bug status:open by:amber p0-p4"
+TASK_TERMS = "label:auth type:bug status:open by:amber parent:ID p0-p4 -not"
+SORT_NAMES = {"created": "age", "updated": "last change"}
+USUAL_ORDER = Order()
 NO_MATCH = "No match. {escape} clears the filter."
 READY = Listing(
     "ready",
@@ -84,7 +89,10 @@ INBOX = Listing(
 
 @dataclass(frozen=True)
 class Window:
-    """Holds the records from `offset` on, and where the cursor and the top of the pane now belong."""
+    """Holds the records from `offset` on, and where the cursor and the top of the pane now belong.
+
+    Every number counts lines. In a grouped list some of them are `headings`, which hold no record.
+    """
 
     records: tuple[Stored | None, ...]
     offset: int
@@ -93,6 +101,7 @@ class Window:
     top: int
     selected: Stored | None
     problem: str = field(default="", kw_only=True)  # with the filter
+    headings: Mapping[int, Group] = field(default_factory=dict, kw_only=True)  # all of the list's, by line
 
     def at(self, index: int) -> Stored | None:
         if 0 <= index - self.offset < len(self.records):
@@ -101,6 +110,44 @@ class Window:
 
     def covers(self, start: int, stop: int) -> bool:
         return self.offset <= start and min(stop, self.total) <= self.offset + len(self.records)
+
+
+def describe(order: Order) -> str:
+    """A few words for an order, or none for the usual one."""
+    sort = f"by {SORT_NAMES.get(order.sort, order.sort)}" * (order.sort != USUAL_ORDER.sort)
+    words = (order.group and f"{order.group} groups", sort, "reversed" * order.reverse)
+    return ", ".join(filter(None, words))
+
+
+class _Lines:
+    """A list as a pane shows it: its records, with a heading above each group."""
+
+    def __init__(self, session: Session, name: queries.ListName, filter: str, order: Order) -> None:
+        self.session, self.name, self.filter, self._order = session, name, filter, order
+        self._groups = session.run(lists.groups, name, filter, order) if order.group else ()
+        self.headings: dict[int, Group] = {}
+        line = 0
+        for group in self._groups:
+            self.headings[line] = group
+            line += 1 + group.count
+
+    def position(self, record: str) -> int | None:
+        if self._order == USUAL_ORDER:
+            return self.session.run(queries.position, self.name, self.filter, record)
+        found = self.session.run(lists.position, self.name, self.filter, self._order, self._groups, record)
+        if found is not None:
+            for line in self.headings:
+                found += line <= found
+        return found
+
+    def page(self, limit: int, offset: int) -> Page[Stored | None]:
+        if self._order == USUAL_ORDER:
+            return self.session.run(queries.page, self.name, self.filter, limit, offset, fresh=False)
+        first = offset - bisect_left([*self.headings], offset)
+        page = self.session.run(lists.page, self.name, self.filter, self._order, self._groups, limit, first)
+        records, total = iter(page.items), page.total + len(self.headings)
+        lines = range(offset, min(offset + limit, total))
+        return Page(tuple(None if line in self.headings else next(records) for line in lines), total)
 
 
 def fetch_window(
@@ -115,6 +162,7 @@ def fetch_window(
     follow: str | None,
     reveal: bool,
     stays_at_top: bool = False,
+    order: Order = USUAL_ORDER,
 ) -> Window:
     """Read the rows near the screen. `follow` stays on its line, or with `reveal` is brought into view.
 
@@ -123,14 +171,15 @@ def fetch_window(
 
     # In one snapshot, or a write could land between finding the record and reading its page.
     with session.snapshot() as reader:
-        found = reader.run(queries.position, name, filter, follow) if follow else None
+        lines = _Lines(reader, name, filter, order)
+        found = lines.position(follow) if follow else None
         if found is None:
-            return _read(reader, name, filter, top, height, margin, cursor)
+            return _read(lines, top, height, margin, cursor)
         if stays_at_top and not reveal:
             is_kept = found < height or found <= cursor
-            return _read(reader, name, filter, 0, height, margin, found if is_kept else 0)
+            return _read(lines, 0, height, margin, found if is_kept else 0)
         new_top = top_for(found, top, height, cursor, reveal=reveal)
-        return _read(reader, name, filter, new_top, height, margin, found)
+        return _read(lines, new_top, height, margin, found)
 
 
 def top_for(found: int, top: int, height: int, cursor: int, *, reveal: bool) -> int:
@@ -141,24 +190,21 @@ def top_for(found: int, top: int, height: int, cursor: int, *, reveal: bool) -> 
     return top + found - cursor if top > 0 or found >= height else 0
 
 
-def _read(
-    session: Session, name: queries.ListName, filter: str, top: int, height: int, margin: int, cursor: int
-) -> Window:
+def _read(lines: _Lines, top: int, height: int, margin: int, cursor: int) -> Window:
     top = max(top, 0)
     offset = max(top - margin, 0)
-    page = session.run(queries.page, name, filter, height + 2 * margin, offset, fresh=False)
+    page = lines.page(height + 2 * margin, offset)
     last_top = max(page.total - height, 0)
     if last_top < offset:
-        return _read(session, name, filter, last_top, height, margin, cursor)
+        return _read(lines, last_top, height, margin, cursor)
     cursor = max(min(cursor, page.total - 1), 0)
+    cursor += cursor in lines.headings
     # The wheel can leave the cursor far outside the window.
     near = 0 <= cursor - offset < len(page.items) or not page.total
-    aside = (
-        page.items[cursor - offset :]
-        if near
-        else session.run(queries.page, name, filter, 1, cursor, fresh=False).items
+    aside = page.items[cursor - offset :] if near else lines.page(1, cursor).items
+    problem = lines.filter and lines.session.run(
+        queries.filter_problem, lines.name, lines.filter, is_empty=not page.total
     )
-    problem = filter and session.run(queries.filter_problem, name, filter, is_empty=not page.total)
     return Window(
         page.items,
         offset,
@@ -167,6 +213,7 @@ def _read(
         min(top, last_top),
         aside[0] if aside else None,
         problem=problem,
+        headings=lines.headings,
     )
 
 

@@ -6,9 +6,10 @@ from textual import events
 from textual.content import Content
 
 from waypost.operations import queries
+from waypost.operations.lists import Order
 from waypost.util.text import counted, one_line
 from waypost_tui.context import AppContext
-from waypost_tui.live.sources import ALL, TASK_TERMS, Listing
+from waypost_tui.live.sources import ALL, TASK_TERMS, Listing, describe
 from waypost_tui.panes.record_list import RecordList
 
 _BETWEEN_TABS = " · "
@@ -45,26 +46,37 @@ class BoardPane(RecordList):
     async def reload(self) -> None:
         await super().reload()
         await self._count_other_tabs()
-        self.most_rows = max([self.most_rows, *self._counts.values()])
+        self.most_rows = max([self.most_rows, self.total, *self._counts.values()])
 
     async def show(self, listing: Listing, filter: str) -> None:
         await super().show(listing, filter)
         await self._count_other_tabs()
 
+    async def show_from_top(self, listing: Listing, filter: str, order: Order) -> None:
+        await super().show_from_top(listing, filter, order)
+        await self._count_other_tabs()
+
     def give_up_room(self) -> None:
         """Stop asking for the room of rows that have gone."""
         if not self.filter:
-            self.most_rows = max(self._counts.values(), default=0)
+            self.most_rows = max([self.total, *self._counts.values()])
 
     async def turn_tab(self, step: int) -> None:
         await self.show(self.tabs[(self.tabs.index(self.listing) + step) % len(self.tabs)], self.filter)
 
     def label_border(self) -> None:
         current = self.has_class("current")
+        count = self.total - len(self.headings)
         if self.window:
-            self._counts[self.listing.name] = self.total
-        position = f"{self.cursor + 1:,} of {self.total:,}" if current and self.total else ""
-        marks = f"{len(self.marked):,} marked · " if self.marked else ""
+            self._counts[self.listing.name] = count
+        place = self.cursor + 1 - sum(line < self.cursor for line in self.headings)
+        position = f"{place:,} of {count:,}" if current and count else ""
+        notes = (
+            self.marked and f"{len(self.marked):,} marked",
+            self.has_class("zoomed") and "zoomed",
+            describe(self.order),
+        )
+        marks = "".join(f"{note} · " for note in notes if note)
         labels = (self._tab_labels(), self.listing, current, self.filter, self.problem, position, marks)
         if labels == self._labelled:
             return
@@ -80,7 +92,7 @@ class BoardPane(RecordList):
         if self.filter:
             # An empty pane has room to say it in full.
             ignored = self.problem.partition(". ")[0] if self.total else ""
-            matches = ignored or counted(self.total, "match", "matches")
+            matches = ignored or counted(count, "match", "matches")
             self.border_subtitle = Content.styled(
                 f"{marks}/{one_line(self.filter, 24)} · {matches}", "$warning"
             )

@@ -32,7 +32,7 @@ class JournalWindow(NamedTuple):
 
 
 class Journal(LongList):
-    filter_terms = "by:amber kind:decision task:ID"
+    filter_terms = "by:amber kind:decision task:ID parent:ID -not"
     DEFAULT_CSS = "Journal { width: 1fr; }"
 
     def __init__(self, ctx: AppContext) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import ClassVar, NamedTuple
 
@@ -14,16 +14,22 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from waypost.records import Stored
+from waypost.operations import settings
+from waypost.operations.lists import Group, Order
+from waypost.records import Memory, Stored
+from waypost.util.text import one_line
 from waypost_tui import keys
 from waypost_tui.context import AppContext
 from waypost_tui.drawing.palette import wrapped
 from waypost_tui.drawing.rows import row_for
 from waypost_tui.drawing.spans import Paragraph, Row, Span
-from waypost_tui.live.sources import NO_MATCH, Listing, Window, fetch_window
+from waypost_tui.live.sources import NO_MATCH, USUAL_ORDER, Listing, Window, fetch_window
 
 # Rows fetched beyond each edge, so that ordinary moves never wait for the store.
 MARGIN = 12
+# Another order is sorted for each fetch, which costs the same for many rows as for few.
+_SORTED_MARGIN = 60
+_ID_WIDTH, _LONGEST_ID = 13, 28
 # How long a key still means the record that someone else's write took from under the cursor.
 REACTION_SECONDS = 0.6
 
@@ -76,6 +82,8 @@ class RecordList(LongList):
     def __init__(self, ctx: AppContext, listing: Listing, *, id: str) -> None:
         super().__init__(ctx, id=id)
         self.listing = listing
+        self.order = USUAL_ORDER
+        self.shows_ids = False
         # Each marked id's kind, in the order of marking. They outlast a change of filter or tab.
         self.marked: dict[str, str] = {}
         self.window: Window | None = None
@@ -87,6 +95,11 @@ class RecordList(LongList):
     @property
     def total(self) -> int:
         return self.window.total if self.window else 0
+
+    @property
+    def headings(self) -> Mapping[int, Group]:
+        """The lines that head a group. `total` and `cursor` count them, and the cursor skips them."""
+        return self.window.headings if self.window else {}
 
     @property
     def selected(self) -> Stored | None:
@@ -119,6 +132,20 @@ class RecordList(LongList):
             # From a top above the first row, so that the selection keeps its line if it is found.
             await self._fetch(-line, before.id if before else None)
 
+    async def reorder(self, order: Order) -> None:
+        """Sort or group the list. The selection stays, unless it was only the first row."""
+        async with self._turn:
+            before = self.selected if self.cursor > (0 in self.headings) else None
+            top, self.order = self._top, order
+            self.cursor = self.cursor if before else 0
+            await self._fetch(top if before else 0, before.id if before else None)
+
+    async def show_from_top(self, listing: Listing, filter: str, order: Order) -> None:
+        async with self._turn:
+            self.listing, self.filter, self.order = listing, filter, order
+            self.cursor, self._departed = 0, None
+            await self._fetch(0, None)
+
     async def select(self, record_id: str) -> bool:
         async with self._turn:
             await self._fetch(self._top, record_id, reveal=True)
@@ -143,7 +170,10 @@ class RecordList(LongList):
         # A step and not an index: a fetch that has the turn may move the rows first.
         async with self._turn:
             self.cursor = max(min(self.cursor + step, self.total - 1), 0)
-            top = max(min(self._top, self.cursor), self.cursor - self._height + 1)
+            if self.cursor in self.headings:
+                self.cursor += -1 if step < 0 < self.cursor else 1
+            first = self.cursor - (self.cursor - 1 in self.headings)
+            top = max(min(self._top, first), self.cursor - self._height + 1)
             if self._covers(top):
                 self._settle(top)
             else:
@@ -157,7 +187,11 @@ class RecordList(LongList):
 
     async def on_click(self, event: events.Click) -> None:
         inside = event.get_content_offset(self)
-        if inside is not None and self._top + inside.y < self.total:
+        if (
+            inside is not None
+            and self._top + inside.y < self.total
+            and self._top + inside.y not in self.headings
+        ):
             await self.action_move(self._top + inside.y - self.cursor)
             if event.chain == 2:
                 await self.run_action(keys.OPEN.action)
@@ -200,10 +234,16 @@ class RecordList(LongList):
 
     def _line(self, y: int) -> _Line:
         index = self._top + y
+        if group := self.headings.get(index):
+            title: Span = (one_line(group.title, 200), "heading")
+            return _Line(Row((), (title,), state=(f"{group.count:,}", "muted")))
         record = self.window.at(index) if self.window else None
         if record is None:
             return _Line(None if self.total else self._when_empty())
         row = self._draw(record, index)
+        if self.shows_ids and not isinstance(record, Memory):  # its row starts with its key already
+            name: Span = (one_line(record.id, _LONGEST_ID).ljust(_ID_WIDTH) + " ", "muted")
+            row = row._replace(lead=(name, *row.lead))
         if self.marked:
             box: Span = ("■ ", "heading") if record.id in self.marked else ("□ ", "muted")
             row = row._replace(lead=(box, *row.lead))
@@ -213,7 +253,8 @@ class RecordList(LongList):
         return row_for(record, self.listing.name, self.ctx.now(), asked=record.id in self.ctx.live.asked)
 
     def _fetcher(self) -> Callable[..., Window]:
-        return partial(fetch_window, stays_at_top=self._top == 0 and not self.has_class("current"))
+        stays_at_top = self._top == 0 and not self.has_class("current")
+        return partial(fetch_window, stays_at_top=stays_at_top, order=self.order)
 
     @property
     def problem(self) -> str:
@@ -250,13 +291,15 @@ class RecordList(LongList):
             filter=self.filter,
             top=top,
             height=self._height,
-            margin=MARGIN,
+            margin=MARGIN if self.order == USUAL_ORDER else _SORTED_MARGIN,
             cursor=self.cursor,
             follow=follow,
             reveal=reveal,
         )
         with self.ctx.live.reading():
-            self.window = await self.ctx.store.read(query)
+            self.window, self.shows_ids = await self.ctx.store.read(
+                lambda session: (query(session), session.run(settings.get, "show_ids"))
+            )
             self.cursor = self.window.cursor
             # The wheel may have turned while the store was read.
             self._settle(self.window.top + self._top - scrolled_from)

@@ -20,7 +20,9 @@ from waypost_tui.screens.base import KeySections, OverviewScreen
 from waypost_tui.screens.filtering import FilterScreen
 
 OPEN = bind("activity.open", "enter", "open", "open", "Go to the record")
-FILTER = bind("activity.filter", "slash", "filter", "filter", "Filter: words, by: kind: task:")
+FILTER = bind(
+    "activity.filter", "slash", "filter", "filter", "Filter: words, by: kind: task: parent:; -term excludes"
+)
 NEXT = bind("activity.next", "right_square_bracket", "turn(1)", "next agent", "Only the next agent")
 PREVIOUS = bind("activity.previous", "left_square_bracket", "turn(-1)", "previous", "Only the previous agent")
 AGENTS = bind("activity.agents", "tab,shift+tab", "swap", "agents", "To the agents, and back")

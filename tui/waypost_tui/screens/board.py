@@ -1,8 +1,16 @@
 """The Board lists tasks, claims, decisions and memories, and the Docs screen lists documents."""
 
+from collections.abc import Iterator
+from functools import partial
 from typing import ClassVar
 
+from textual.app import SystemCommand
+from textual.binding import BindingType
+from textual.markup import escape
+
+from waypost.operations import lists
 from waypost.results import InboxItem
+from waypost.util.text import one_line
 from waypost_tui import keys
 from waypost_tui.actions import catalogue, tending
 from waypost_tui.context import AppContext
@@ -14,7 +22,8 @@ from waypost_tui.screens.pane_screen import PaneScreen
 
 
 class Board(PaneScreen):
-    KEY_SECTIONS: ClassVar[KeySections] = {"Board": (catalogue.NEW, keys.OPEN, *keys.PANES)}
+    BINDINGS: ClassVar[list[BindingType]] = [keys.ARRANGE]
+    KEY_SECTIONS: ClassVar[KeySections] = {"Board": (catalogue.NEW, keys.OPEN, keys.ARRANGE, *keys.PANES)}
 
     def __init__(self, ctx: AppContext) -> None:
         panes = (
@@ -24,6 +33,28 @@ class Board(PaneScreen):
             BoardPane(ctx, 4, (sources.KNOWLEDGE,), id="memories"),
         )
         super().__init__(ctx, "Board", panes)
+        self._views: tuple[lists.View, ...] = ()
+
+    async def reload(self) -> None:
+        await super().reload()
+        with self.ctx.live.reading():
+            self._views = await self.ctx.store.run(lists.views)
+
+    def commands(self) -> Iterator[SystemCommand]:
+        yield from super().commands()
+        for view in self._views:
+            yield SystemCommand(escape(f"View: {one_line(view.name)}"), "", partial(self._recall, view))
+
+    async def action_arrange(self) -> None:
+        from waypost_tui.screens import arranging
+
+        self.enter(self.pane if self.pane.lists_tasks else self.panes[0])
+        await arranging.offer(self.ctx, self.pane, self._views, self._recall)
+
+    async def _recall(self, view: lists.View) -> None:
+        pane, tab = next((pane, tab) for pane in self.panes for tab in pane.tabs if tab.name == view.listing)
+        self.enter(pane)
+        await pane.show_from_top(tab, view.filter, view.order)
 
     async def action_pane(self, number: int) -> None:
         pane = self.panes[number - 1]

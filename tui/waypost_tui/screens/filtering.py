@@ -47,7 +47,7 @@ class FilterScreen(TabScreen):
         if action == "keep_filter":
             return self._filter_bar is not None
         # Textual leaves other printable keys to the input, but does not know "slash" or "minus" for one.
-        is_typed = action in ("filter", "mark") or parameters == ("inbox.clear",)
+        is_typed = action in ("filter", "mark", "show_ids") or parameters == ("inbox.clear",)
         return not (is_typed and self._filter_bar)
 
     async def action_filter(self) -> None:

@@ -9,12 +9,14 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widgets import Static
 
-from waypost.operations import rulings
+from waypost.operations import rulings, settings
 from waypost.records import Stored, Task
+from waypost.session import Session
 from waypost_tui import keys
 from waypost_tui.actions import catalogue, marked
 from waypost_tui.context import AppContext, Created
 from waypost_tui.drawing.details import kind_of
+from waypost_tui.forms import Outcome
 from waypost_tui.panes.board_pane import BoardPane
 from waypost_tui.panes.detail import DetailPane
 from waypost_tui.panes.record_list import RecordList
@@ -24,12 +26,19 @@ from waypost_tui.screens.heights import FOLDED, shared_heights
 
 _BARS = 2
 _FINDING = (keys.MARK, keys.FOLLOW, keys.PAGE)
+_LOOKING = (keys.ZOOM, keys.IDS)
 _LEAST_WIDTH, _LEAST_HEIGHT = 40, 16
 
 
 class PaneScreen(RecordScreen, FilterScreen):
     AUTO_FOCUS = "BoardPane"
-    BINDINGS: ClassVar[list[BindingType]] = [*keys.PANES, *_FINDING, keys.KEEP_FILTER, catalogue.NEW]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *keys.PANES,
+        *_FINDING,
+        *_LOOKING,
+        keys.KEEP_FILTER,
+        catalogue.NEW,
+    ]
 
     def __init__(self, ctx: AppContext, title: str, panes: Sequence[BoardPane]) -> None:
         super().__init__(ctx, title)
@@ -90,10 +99,24 @@ class PaneScreen(RecordScreen, FilterScreen):
 
     def key_sections(self) -> KeySections:
         first, *rest = super().key_sections().items()
-        return dict([first, *rest[:1], ("Marking and following", _FINDING), *rest[1:]])
+        return dict([first, *rest[:1], ("Marking and following", _FINDING), ("Showing", _LOOKING), *rest[1:]])
 
     def named_actions(self) -> Sequence[Binding]:
-        return (*super().named_actions(), *_FINDING)
+        return (*super().named_actions(), *_FINDING, *_LOOKING)
+
+    def action_zoom(self) -> None:
+        self.toggle_class("zoomed")
+        for pane in self.panes:
+            pane.set_class(self.has_class("zoomed"), "zoomed")
+            pane.label_border()
+        self._show_hints()
+
+    async def action_show_ids(self) -> None:
+        def write(session: Session) -> Outcome:
+            shown = session.run(settings.change, "show_ids", not session.run(settings.get, "show_ids"))
+            return Outcome("Rows show ids." if shown else "Rows hide ids.")
+
+        await self.ctx.do(write)
 
     async def action_mark(self) -> None:
         if self._reading:
@@ -153,7 +176,10 @@ class PaneScreen(RecordScreen, FilterScreen):
             self.pane.clear_marks()
             return
         if not (self._reading or self._filter_bar or self.pane.filter):
-            await super().action_back()
+            if self.has_class("zoomed"):
+                self.action_zoom()
+            else:
+                await super().action_back()
             return
         pane, clears = self.pane, not self._reading
         self.enter(pane)
@@ -203,7 +229,7 @@ class PaneScreen(RecordScreen, FilterScreen):
 
     @property
     def _hides_detail(self) -> bool:
-        return self.has_class("narrow")
+        return self.has_class("narrow") or self.has_class("zoomed")
 
     async def _show_detail(self) -> None:
         await self.detail.show(self._wanted_detail())
