@@ -27,7 +27,7 @@ async def test_ten_claims_show_at_80_by_24_and_a_folded_pane_opens(person, agent
     async with running(person, (80, 24)) as ui:
         assert [number for number in range(10) if f"Held {number}" not in ui.text] == []
         assert "Waiting 4" in ui.text
-        assert "Decisions 1" in ui.text
+        assert "── 3 Decisions 1 · Tend 0 ─" in ui.text
         await ui.press("3")
         await ui.sees("Stay on Postgres")
         await ui.click("Memories 0")

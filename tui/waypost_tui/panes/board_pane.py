@@ -77,7 +77,8 @@ class BoardPane(RecordList):
             describe(self.order),
         )
         marks = "".join(f"{note} · " for note in notes if note)
-        labels = (self._tab_labels(), self.listing, current, self.filter, self.problem, position, marks)
+        folded = self.has_class("folded")
+        labels = (self._tab_labels(), self.listing, current, folded, self.filter, self.problem, position, marks)
         if labels == self._labelled:
             return
         self._labelled = labels
@@ -88,7 +89,9 @@ class BoardPane(RecordList):
             Content.styled(label, lit if tab is self.listing else "$foreground 60%")
             for tab, label in zip(self.tabs, self._tab_labels(), strict=True)
         )
-        self.border_title = Content.styled(f"{self._key} ", lit) + Content(_BETWEEN_TABS).join(tabs)
+        title = Content.styled(f"{self._key} ", lit) + Content(_BETWEEN_TABS).join(tabs)
+        # A border without corners does not indent its title.
+        self.border_title = Content.assemble(("─ ", "$foreground 25%"), title, " ") if folded else title
         if self.filter:
             # An empty pane has room to say it in full.
             ignored = self.problem.partition(". ")[0] if self.total else ""

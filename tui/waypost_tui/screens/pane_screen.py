@@ -257,6 +257,7 @@ class PaneScreen(RecordScreen, FilterScreen):
         for pane, height in zip(self.panes, shares, strict=True):
             pane.styles.height = height
             pane.set_class(height == FOLDED, "folded")
+            pane.label_border()
 
     def _show_hints(self) -> None:
         hints = self.action_hints()
