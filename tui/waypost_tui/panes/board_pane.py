@@ -78,7 +78,16 @@ class BoardPane(RecordList):
         )
         marks = "".join(f"{note} · " for note in notes if note)
         folded = self.has_class("folded")
-        labels = (self._tab_labels(), self.listing, current, folded, self.filter, self.problem, position, marks)
+        labels = (
+            self._tab_labels(),
+            self.listing,
+            current,
+            folded,
+            self.filter,
+            self.problem,
+            position,
+            marks,
+        )
         if labels == self._labelled:
             return
         self._labelled = labels

@@ -37,8 +37,9 @@ class Board(PaneScreen):
 
     async def reload(self) -> None:
         await super().reload()
-        with self.ctx.live.reading():
-            self._views = await self.ctx.store.run(lists.views)
+        if not self.ctx.live.problem:
+            with self.ctx.live.reading():
+                self._views = await self.ctx.store.run(lists.views)
 
     def commands(self) -> Iterator[SystemCommand]:
         yield from super().commands()
