@@ -15,7 +15,8 @@ from waypost.callers import host_sessions
 from waypost.errors import Refused
 from waypost.hosts.setup import check
 from waypost.hosts.setup.install import install
-from waypost.operations import claims, queries, settings, supervision, tasks, verdicts
+from waypost.operations import claims, digest, queries, settings, supervision, tasks, verdicts
+from waypost.render.digest import markdown
 from waypost.system import activity, processes
 
 REQUEST = {"hook_event_name": "PermissionRequest", **tool("Bash", command="make deploy")}
@@ -229,3 +230,11 @@ def test_the_check_names_the_events_that_an_earlier_setup_lacks(repo, host):
 
 def read(path):
     return Path(path).read_text() if Path(path).is_file() else ""
+
+
+def test_the_digest_says_why_an_agent_is_stuck(person, begin, fire):
+    task = begin()
+    fire("permission", *PROMPTS["claude"])
+    found = person.run(digest.digest)
+    assert ([one.id for one in found.stuck.items], found.needs_you.total) == ([task], 0)
+    assert "asks permission for “make deploy”" in markdown(found)

@@ -129,9 +129,7 @@ def _finished(one: Finished, now: datetime) -> Line:
 
 
 def _decided(one: Decision, now: datetime) -> Line:
-    return _entry(
-        one.id, one.choice, _name(one.author), age(one.created_at, now), not one.reviewed and "unreviewed"
-    )
+    return _entry(one.id, one.choice, _name(one.author), age(one.created_at, now))
 
 
 def _agent(one: AgentShare, width: int) -> Line:
