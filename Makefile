@@ -40,7 +40,7 @@ soak: $(VENV)/.installed-dev
 
 # Downloads Claude Code, Codex and Gemini CLI from npm, so it is not part of `test`.
 check-hosts: $(VENV)/.installed-dev
-	$(BIN)/pytest -rP tests/hosts/real_hosts.py
+	$(BIN)/pytest -rP tests/hosts/real_*.py
 
 clean:
 	rm -rf $(VENV) .hypothesis .mypy_cache .pytest_cache .ruff_cache

@@ -34,6 +34,7 @@ SETTINGS = {
     ),
     "trail": Setting(True, "Keep, on this machine only, what the hooks see each agent do"),
     "just_in_time": Setting(True, "Have hooks bring up the records that bear on a file or a prompt"),
+    "wake": Setting(True, "Have an agent go on when you answer it, tell it something or send its work back"),
     "notify": Setting(True, "Ring the terminal when a new Inbox item holds work"),
     "sync_branch": Setting("waypost", "The git branch that carries the journal; the same in every clone"),
     "sync_verify": Setting(True, "Run the project's pre-push hook when a sync pushes"),

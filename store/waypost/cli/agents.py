@@ -21,7 +21,8 @@ def prime(door: Door, task: str | None, budget: int | None) -> None:
 
 @command("waypost hook start --host claude")
 @click.argument(
-    "stage", type=click.Choice(("start", "prompt", "before", "permission", "tool", "compact", "stop", "end"))
+    "stage",
+    type=click.Choice(("start", "prompt", "before", "permission", "tool", "compact", "stop", "idle", "end")),
 )
 @click.option("--host", metavar="HOST", help="claude, codex, gemini or cursor. Default: told from the input.")
 def hook(door: Door, stage: str, host: str | None) -> int:

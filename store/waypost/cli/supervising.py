@@ -106,12 +106,21 @@ def reject(door: Door, record: str, reason: str, to: str | None, duplicate_of: s
 @click.argument("agent", metavar="[NAME]", required=False)
 @click.option("--task", metavar="ID", help="Only the trails on this task.")
 @click.option("--clear-trail", is_flag=True, help="Remove these trails. With no NAME or task, remove all.")
+@click.option("--go", is_flag=True, help="Go to the tmux pane of the agent NAME.")
 @options.limit
-def agents(door: Door, agent: str | None, task: str | None, clear_trail: bool, limit: int) -> None:
+def agents(door: Door, agent: str | None, task: str | None, clear_trail: bool, go: bool, limit: int) -> None:
     """List the agents seen here, with their claims.
 
     With NAME or --task, show the trails: what the hooks saw the agents do.
     """
+    if go:
+        from waypost.operations import windows
+
+        if agent is None or task is not None or clear_trail:
+            raise BadInput("--go takes an agent's name, and neither --task nor --clear-trail.")
+        door.run(windows.go_to, agent)
+        door.say({"agent": agent}, f"Went to the pane of {accent(agent)}.")
+        return
     if clear_trail:
         cleared = door.run(trails.clear, agent, task)
         door.say({"cleared": cleared}, f"Cleared {counted(cleared, 'trail')}.")

@@ -44,6 +44,8 @@ class AgentRow(Table):
     # The last post that it heard, of those to it and of those to everyone.
     heard_own = IntegerField(constraints=_ZERO)
     heard_all = IntegerField(constraints=_ZERO)
+    woken = IntegerField(constraints=_ZERO)  # the last post that it was woken for
+    woken_at = IntegerField(constraints=_ZERO)
 
     class Meta:
         table_name = "agents"

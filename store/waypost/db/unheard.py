@@ -20,6 +20,20 @@ def has_news(sql: Sql, name: str) -> bool:
     return found.fetchone() is not None
 
 
+def not_woken(sql: Sql) -> list[str]:
+    """The agents with a post of their own that they have neither heard nor been woken for."""
+    found = sql(
+        """SELECT name FROM agents WHERE hooked
+        AND EXISTS (SELECT 1 FROM news WHERE audience = name AND id > max(heard_own, woken))"""
+    )
+    return [name for (name,) in found]
+
+
+def may_wake(sql: Sql) -> bool:
+    """Whether the `wake` setting is on, as it is by default."""
+    return not sql("SELECT 1 FROM local_values WHERE key = 'setting.wake' AND value = 'false'").fetchone()
+
+
 def owes_briefing(sql: Sql, name: str) -> bool:
     """Whether the agent is due a fresh briefing, as after a compaction or a restore."""
     return sql("SELECT 1 FROM agents WHERE name = ? AND owes_briefing", name).fetchone() is not None

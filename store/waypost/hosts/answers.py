@@ -18,6 +18,8 @@ _PATIENCE_SECONDS = 2.0
 # `setup` asks for ten seconds at the start.
 _WHOLE_SECONDS = 4.5
 _PARTIAL_SECONDS = 2.0
+# Not an interruption, which the person meant, nor a failure, whose hook is not listened to.
+_ENDS_THAT_CAN_GO_ON = ("Stop", "AfterAgent")
 
 # The text for the model, and what it tells.
 Said = tuple[str, Receipt]
@@ -225,9 +227,19 @@ def _after_compaction(session: Session, signal: Signal) -> None:
         _stop(session, signal)
 
 
-def _stop(session: Session, signal: Signal) -> None:
+def _stop(session: Session, signal: Signal) -> Said | None:
+    """The agent waits, unless the person has just sent it something."""
+    from waypost.operations import waking
+
     _expect_no_command(signal)
+    if signal.event in _ENDS_THAT_CAN_GO_ON and signal.host != "cursor":
+        if not session.run(waking.goes_on):
+            return None
+        session.run(hooks.begin_turn)
+        if (said := _catch_up(session, signal)) and said[0]:
+            return said
     session.run(hooks.wait)
+    return None
 
 
 def _end(session: Session, signal: Signal) -> None:
@@ -279,6 +291,9 @@ def _is_echo(signal: Signal) -> bool:
 
 def _say(signal: Signal, text: str) -> None:
     text = paint.finish(text)
+    if signal.stage == "stop" and signal.host != "claude":  # which would show a block as an error
+        _write({"decision": "block", "reason": text})
+        return
     # Codex refuses a reply with keys that it does not know, so each host gets only its own.
     nested = {"hookSpecificOutput": {"hookEventName": signal.event, "additionalContext": text}}
     _write({"additional_context": text} if signal.host == "cursor" else nested)

@@ -1,4 +1,7 @@
-"""`waypost hook STAGE [--host HOST]`, without Click: hosts read exit code 2 as "block", so it is always 0."""
+"""`waypost hook STAGE [--host HOST]`, without Click: hosts read exit code 2 as "block".
+
+So the code is always 0, except from the `idle` hook, where 2 wakes the agent.
+"""
 
 import os
 
@@ -9,7 +12,7 @@ from waypost.operations import heartbeat
 
 def run(arguments: list[str]) -> int:
     try:
-        _run(arguments)
+        return _run(arguments) or 0
     except WaypostError as error:
         _complain(error.message)
     except BrokenPipeError:
@@ -19,7 +22,7 @@ def run(arguments: list[str]) -> int:
     return 0
 
 
-def _run(arguments: list[str]) -> None:
+def _run(arguments: list[str]) -> int | None:
     folders: list[str] = []
     if any(argument.startswith("-C") for argument in arguments):
         from waypost.system import directory
@@ -30,12 +33,17 @@ def _run(arguments: list[str]) -> None:
     words = [word for argument in arguments for word in argument.split("=", 1)]
     stage = next((word for word in words if word in STAGES), None)
     if stage is None:
-        return _complain(f"Name one of: {', '.join(STAGES)}.")
+        _complain(f"Name one of: {', '.join(STAGES)}.")
+        return None
     options = dict(zip(words, words[1:], strict=False))  # noqa: RUF007 (itertools is one more import)
     signal = Signal(stage, options.get("--host"), given := read())
     # The host's own folder says which worktree the agent is in, but -C says which project.
     if any(folders) and not heartbeat.share_a_store(signal.cwd, os.getcwd()):
         signal = Signal(stage, options.get("--host"), given, os.getcwd())
+    if stage == "idle":
+        from waypost.hosts import idle
+
+        return idle.run(signal)
     name = options.get("--as")
     if stage == "permission" and signal.event == "Notification" and not signal.shows_prompt:
         return None  # Gemini has no matcher for the sort of notification

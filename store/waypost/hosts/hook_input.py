@@ -24,6 +24,7 @@ STAGES = {
     "tool": "PostToolUse",
     "compact": "PreCompact",
     "stop": "Stop",
+    "idle": "Stop",
     "end": "SessionEnd",
 }
 OUR_TOOLS = "mcp__waypost__"

@@ -56,11 +56,13 @@ def observe(stage: str, given: "dict[str, Any]", event: str) -> "list[Observatio
     if stage == "permission":
         return _said("request", _requested(given))
     if stage == "prompt":
-        # Gemini puts what our own hooks said in front, and Claude Code sends notices of its own as prompts.
+        from waypost.operations.idling import WAKE_UP
+
+        # Gemini puts what our own hooks said in front, and notices and wake-ups come as prompts too.
         prompt = _text(given, "prompt").rpartition("</hook_context>")[2].strip()
-        return _said("prompt", "" if prompt.startswith("<task-notification>") else prompt) + _transcript(
-            given
-        )
+        return _said(
+            "prompt", "" if prompt.startswith(("<task-notification>", WAKE_UP)) else prompt
+        ) + _transcript(given)
     if stage == "start":
         is_compacted = given.get("source") == "compact"
         written = transcripts.summary(_text(given, "transcript_path")) if is_compacted else ""

@@ -104,6 +104,7 @@ def answer(call: Call, question_id: str, text: str) -> Question:
     numbered = {str(number): option for number, option in enumerate(asked.options, 1)}
     chosen = text if text in asked.options else numbered.get(text, text)
     call.emit(QuestionRow, asked.id, "answer", {"answer": chosen}, asked.task)
+    wake_afterwards(call)
     return question(call, asked.id)
 
 
@@ -115,7 +116,16 @@ def tell(call: Call, to: str, text: str) -> Memo:
     sent = call.add(MemoRow, "tell", {"to": to, "text": limits.text(text, "memo", required=True)})
     if to not in (ALL, PERSON_NAME) and not agents.is_known(call, to):
         call.warn(f"No agent named {to} has called here; the memo waits.", Hint("see the names", "agents"))
+    wake_afterwards(call)
     return task_records.memo_record(rows.require(call, MemoRow, sent))
+
+
+def wake_afterwards(call: Call) -> None:
+    """Once a person's message is committed, wake the agent that it is for."""
+    if not call.caller.is_agent:
+        from waypost.operations import waking
+
+        call.after_commit(lambda: waking.wake_due(call))
 
 
 @contextmanager

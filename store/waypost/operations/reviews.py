@@ -9,7 +9,7 @@ from waypost.db.events import random_id
 from waypost.db.tables import CheckpointRow, TaskRow
 from waypost.errors import Refused
 from waypost.hints import Hint
-from waypost.operations import handoffs, status
+from waypost.operations import handoffs, messages, status
 from waypost.records import Checkpoint, Task
 from waypost.util.text import counted
 from waypost.work import agents, comments, cycles, lookup, ownership, task_records, unmerged
@@ -75,6 +75,7 @@ def send_back(call: Call, task_id: str, *, reason: str = "") -> Task:
         cycles.record_cycles(call, [row.id])
     _mark_seen(call, left)
     handoffs.save(call, "rejection", row, where | {"next": reason, "to": holder})
+    messages.wake_afterwards(call)
     return lookup.task(call, row.id)
 
 

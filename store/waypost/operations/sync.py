@@ -17,6 +17,7 @@ from waypost.exchange.sync.git import SYNCING, Branch, Runner
 from waypost.exchange.sync.ledger import Ledger, Receiver
 from waypost.exchange.sync.remote import Remote
 from waypost.hints import Hint
+from waypost.operations import waking
 from waypost.results.sync import Destination, Synced
 from waypost.system import processes
 from waypost.util.text import counted
@@ -60,7 +61,9 @@ def sync(
         call.warn("This sync was started by a git hook of another, so it leaves the work to that one.")
         return _report(call, branch, chosen, receiver, 0)
     verify = verify and settings.get(call, "sync_verify")
-    with _alone(call):
+    with ExitStack() as stack:
+        stack.callback(waking.wake_due, call)  # also when the push fails after something was received
+        stack.enter_context(_alone(call))
         # The local branch first: it may hold what no remote has, and it is about to move.
         local = receiver.catch_up(branch.commit_at(branch.ref))
         if send:

@@ -88,6 +88,9 @@ class Host:
     def trust_hooks(self):
         """Most hosts trust the hooks of a trusted folder."""
 
+    def shut_down(self):
+        """End what outlives the host's windows."""
+
     def _extend(self, name, **settings):
         file = self.home / name
         self._write(name, json.dumps((json.loads(file.read_text()) if file.exists() else {}) | settings))
@@ -138,6 +141,7 @@ class Codex(Host):
             "model_provider": "scripted",
             "model_providers": {"scripted": provider},
             "check_for_update_on_startup": False,
+            "notice": {"model_migrations": {"gpt-5.5": "gpt-6-sol"}},  # or its interface opens on an offer
             "analytics": {"enabled": False},
             "feedback": {"enabled": False},
             "features": dict.fromkeys(("plugins", "apps", "daemon_updates"), False),
@@ -161,6 +165,9 @@ class Codex(Host):
 
     def create(self, name, line):
         return Use("apply_patch", f"*** Begin Patch\n*** Add File: {name}\n+{line}\n*** End Patch\n")
+
+    def shut_down(self):
+        self.run("codex", "app-server", "daemon", "stop")
 
     def list_hooks(self):
         """The hooks as Codex parsed them, with its warnings and errors."""

@@ -83,6 +83,8 @@ class Model:
         for phrase, reply in self._asides.items():
             if phrase in request.latest:
                 return reply
+        if request.body.get("text", {}).get("format"):  # Codex's interface asks for a title, with a tool
+            return Say('{"title": "Untitled"}')
         if not request.body.get("tools"):  # a title, or the like
             return Say("Untitled")
         self._requests.append(request)

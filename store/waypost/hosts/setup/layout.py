@@ -42,6 +42,7 @@ HOOKS = {
         Hook("PreCompact", "compact"),
         Hook("PostCompact", "compact"),
         Hook("StopFailure", "stop"),
+        Hook("Stop", "idle"),
     ),
     "codex": (*_CODEX_HOOKS, Hook("Interrupt", "stop")),
     "gemini": (

@@ -20,6 +20,13 @@ This project keeps its tasks, decisions and memory in Waypost. Use the `waypost`
 - `waypost claim ID` before you start, `waypost checkpoint ID --done TEXT --next TEXT` after each step,
   and `waypost close ID --reason TEXT` at the end.
 - Record choices with `waypost decide`, facts with `waypost remember`, new work with `waypost create`."""
+_IN_THE_BACKGROUND = {
+    "timeout": 7 * 24 * 3600,
+    "async": True,  # a version that cannot be woken must not wait for it
+    "asyncRewake": True,
+    "rewakeSummary": "Your message came through Waypost",
+    "rewakeMessage": "Woken by a hook.",  # in place of words that call it an error
+}
 _ALWAYS_APPLIED = "---\ndescription: Tasks, decisions and memory in Waypost\nalwaysApply: true\n---\n"
 
 
@@ -84,6 +91,8 @@ class Hooks:
     def _entry(self, hook: Hook) -> dict[str, object]:
         seconds = 3 if hook.stage == "end" or hook.event == "Interrupt" else 10  # Codex caps it at the end
         handler = {"command": self._command(hook), "timeout": seconds}
+        if hook.stage == "idle":
+            handler |= _IN_THE_BACKGROUND
         if self.host == "cursor":
             return handler
         if self.host == "gemini":

@@ -1,0 +1,123 @@
+"""Setting an agent going again when the person has answered it, sent its work back or told it something."""
+
+import shlex
+from typing import NamedTuple
+
+from waypost import settings
+from waypost.callers import whereabouts
+from waypost.callers.whereabouts import Whereabouts
+from waypost.db import unheard
+from waypost.db.call import Call
+from waypost.db.events import PERSON, UNDO, Event
+from waypost.db.local import AgentRow
+from waypost.errors import StoreError
+from waypost.hints import Hint
+from waypost.operations import hooks
+from waypost.operations.idling import WAKE_UP
+from waypost.system import codex, doorbell
+from waypost.work import agents
+
+# News tells no more of an agent's posts than the newest of these.
+_MOST_POSTS = 30
+# A wake-up takes a moment to become a turn, and that turn also brings whatever came meanwhile.
+_ON_ITS_WAY_MILLISECONDS = 10_000
+
+
+class _Due(NamedTuple):
+    post: int  # the last that calls for waking
+    batches: set[str]
+
+
+def wake_due(call: Call) -> list[str]:
+    """Wake each idle agent here that has an unheard message from a person. Returns their names.
+
+    Call it outside any transaction, after events were written or received. It is safe to call at any time
+    and from several processes, since a message wakes its agent at most once. An agent at work is left to
+    its hooks. If this call's own message is for one that cannot be woken, the caller is warned.
+    """
+    with call.store.reading():
+        names = unheard.not_woken(call.store.sql) if settings.get(call, "wake") else []
+        found = [(due, whereabouts.of(call.store, name)) for name in names if (due := _due(call, name))]
+    woken = []
+    for due, where in found:
+        if where is None:
+            continue  # no hook knows it, so it hears with its next call
+        try:
+            outcome = _wake(call, where)
+        except StoreError as error:  # the message stands
+            outcome = error.cause
+        if outcome is True:
+            woken.append(where.agent)
+        elif outcome and call.batch in due.batches:
+            _warn(call, where, outcome)
+    return woken
+
+
+def goes_on(call: Call) -> bool:
+    """End the caller's turn, unless it has a person's message that it has not heard or been woken for."""
+    with call.store.writing(durable=False):  # as one step, or a message could fall between the two
+        if settings.get(call, "wake") and (due := _due(call, call.caller.name)):
+            _set(call, call.caller.name, woken=due.post)
+            return True
+        hooks.wait(call)
+        return False
+
+
+def _wake(call: Call, where: Whereabouts) -> bool | str:
+    """Whether it was woken, or else why it cannot be."""
+    if not where.is_open:
+        return "Its session has ended."
+    with call.store.writing(durable=False):
+        agent, due = call.store.get(AgentRow, where.agent), _due(call, where.agent)
+        if not (agent and due) or agents.state_of(agent, call.time()) == "working":
+            return False
+        if agent.woken > agent.heard_own and 0 <= call.time() - agent.woken_at < _ON_ITS_WAY_MILLISECONDS:
+            return False
+        if where.host not in ("claude", "codex"):
+            return "It is idle, and its host has no way to wake it."
+        if where.host == "claude" and not (where.pid and doorbell.ring(call.store.folder, where.pid)):
+            return "It is idle, and no hook of its session is waiting to wake it."
+        _set(call, where.agent, woken=due.post, woken_at=call.time())
+    if where.host == "codex" and (trouble := codex.queue(where.session_id, WAKE_UP)):
+        _set(call, where.agent, woken_at=0)  # it is not tried again, as it may have been queued all the same
+        return trouble
+    return True
+
+
+def _due(call: Call, name: str) -> _Due | None:
+    agent = call.store.get(AgentRow, name)
+    if agent is None:
+        return None
+    found = unheard.posts(call.store.sql, name, _MOST_POSTS, is_own=True)[0]
+    posts = [(post, Event.decode(line)) for post, _, line in found if line and post > agent.woken]
+    undone = {event.batch.removeprefix(UNDO) for _, event in posts if event.batch.startswith(UNDO)}
+    withdrawn = {event.record for _, event in posts if event.fields.get("withdrawn")}
+    due = {
+        post: event.batch
+        for post, event in posts
+        if _is_message(event, name) and event.batch not in undone and event.record not in withdrawn
+    }
+    return _Due(max(due), set(due.values())) if due else None
+
+
+def _is_message(event: Event, name: str) -> bool:
+    if event.actor_kind != PERSON or event.batch.startswith(UNDO):
+        return False
+    is_addressed = event.action in ("tell", "rejection") and event.fields.get("to") == name
+    return is_addressed or (event.kind, event.action) == ("question", "answer")
+
+
+def _set(call: Call, name: str, **values: int) -> None:
+    with call.store.writing(durable=False):
+        call.store.run(AgentRow.update(**values).where(AgentRow.name == name))
+
+
+def _warn(call: Call, where: Whereabouts, why: str) -> None:
+    cause = f"{where.agent} was not woken. {why}"
+    if where.is_open:
+        jump = [Hint("go to its window", "agents", where.agent, go=True)] if where.tmux_socket else []
+        call.warn(f"{cause} It will hear at its next prompt.", *jump)
+    elif where.resume:
+        call.warn(f"{cause} To resume it: `cd {shlex.quote(where.folder)} && {shlex.join(where.resume)}`.")
+    else:
+        call.warn(cause)
