@@ -15,6 +15,7 @@ from tests.benchmarks import (  # noqa: F401
     commands,
     just_in_time,
     mcp_calls,
+    projects,
     races,
     recall,
     reviewing,

@@ -92,7 +92,7 @@ class Driver:
         """Workers of the group `live` are left out: they run for as long as the app, a check or a sync."""
         if not self.app.is_running:
             return False
-        is_refreshing = self.app.ctx and self.app.ctx.live._turn.locked()
+        is_refreshing = any(ctx.live._turn.locked() for ctx in self.app.projects.contexts)
         return is_refreshing or any(worker.group != "live" for worker in self.app.workers)
 
     def _has_messages(self):

@@ -8,6 +8,7 @@ from tests.tui.driver import running
 from tests.views.test_trails import ran
 from waypost.operations import claims, hooks, trails
 from waypost_tui.live import refresh
+from waypost_tui.live.watcher import Watcher
 
 pytestmark = pytest.mark.anyio
 
@@ -16,7 +17,7 @@ async def test_the_trail_is_live_with_no_full_refresh_is_not_copied_and_can_be_c
     person, agent, add, monkeypatch
 ):
     monkeypatch.setattr(refresh, "TICK_SECONDS", 0.02)
-    monkeypatch.setattr(refresh, "_watch", lambda *_: None)  # as in the moments before it has started
+    monkeypatch.setattr(Watcher, "_run", lambda _: None)  # as in the moments before it has started
     amber, birch = agent("amber"), agent("birch")
     amber.run(claims.claim, add("Add VAT"))
     birch.run(hooks.record, [ran("make docs")])

@@ -1,7 +1,9 @@
 """Assembles the workstation from the app context, the theme and the screens."""
 
 import gc
+import os
 from collections.abc import Iterable
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -26,6 +28,8 @@ from waypost_tui.drawing import markdown
 from waypost_tui.drawing.palette import Palette
 from waypost_tui.keys import TABS, Keymap
 from waypost_tui.screens.absence import Absence
+from waypost_tui.live.threads import StoreThreads
+from waypost_tui.projects import Project, Projects
 from waypost_tui.screens.base import TabScreen
 from waypost_tui.screens.board import Board
 
@@ -35,10 +39,11 @@ if TYPE_CHECKING:
 
 class Workstation(App[int]):
     TITLE = "waypost"
+    DEFAULT_MODE = "first"
     CSS_PATH = "workstation.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "interrupt", "Quit", priority=True)]
 
-    def __init__(self, session: Session | None, *, notice: str | None = None) -> None:
+    def __init__(self, session: Session | None, *, notice: str | None = None, alone: bool = False) -> None:
         super().__init__(ansi_color=True if themes.colourless() else None)
         self._notice = notice
         self.register_theme(themes.DARK)
@@ -56,7 +61,22 @@ class Workstation(App[int]):
             self._own_keys = keymap.load()
         except WaypostError as error:
             self._keys_problem = f"Using the default keys. {error.message} See {keymap.path()}"
-        self.ctx = AppContext(self, session, notice, self._own_keys, self._open_page) if session else None
+        # Whatever the app starts inherits WAYPOST_DIR, and would use that store in any other project.
+        alone = alone or bool(os.environ.get("WAYPOST_DIR"))
+        self.projects = Projects(self._new_context, lambda ctx: Syncer(ctx).start_if_due(), alone=alone)
+        self._first = self.projects.context_for(session) if session else None
+        # Each project has a mode of Textual's, which keeps its screens as they were left. So has "all".
+        self._places: dict[AppContext | None, str] = {self._first: self.DEFAULT_MODE} if session else {}
+        self.add_mode(self.DEFAULT_MODE, self.get_default_screen)
+
+    @property
+    def ctx(self) -> AppContext | None:
+        """The project that a key would act on."""
+        screens = (one for one in reversed(self.screen_stack) if isinstance(one, TabScreen))
+        return next((screen.ctx for screen in screens), self._first)
+
+    def _new_context(self, store: StoreThreads, peers: list[AppContext]) -> AppContext:
+        return AppContext(self, store, peers, self._notice, self._own_keys, self._open_page)
 
     def get_default_screen(self) -> Screen[Any]:
         return Board(self.ctx) if self.ctx else super().get_default_screen()
@@ -74,9 +94,13 @@ class Workstation(App[int]):
         if self.ctx:
             self.call_after_refresh(self._after_first_paint, self.ctx)
         else:
+            from waypost.system.gitdir import find_worktree
             from waypost_tui.screens.welcome import Welcome
 
-            self.push_screen(Welcome())
+            self.projects.open_known()
+            self.push_screen(Welcome(has_projects=bool(self.projects.listed)))
+            if self.projects.listed and find_worktree(os.getcwd()) is None:
+                self.call_later(self.action_projects)
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded:
@@ -93,20 +117,63 @@ class Workstation(App[int]):
 
     async def on_welcome_store_made(self, event: "Welcome.StoreMade") -> None:
         if self.ctx is None:
-            self.ctx = AppContext(self, event.session, self._notice, self._own_keys, self._open_page)
-            await self.switch_screen(Board(self.ctx))
+            ctx = self.projects.context_for(event.session)
+            await self._enter(ctx)
             if event.report:
-                self.ctx.say(event.report)
-            self._after_first_paint(self.ctx)
+                ctx.say(event.report)
+            self._after_first_paint(ctx)
 
     async def on_overruled(self, event: Overruled) -> None:
-        if self.ctx:
-            with self.ctx.reporting_errors():
-                await offer_rework(self.ctx, event.decisions)
+        with event.ctx.reporting_errors():
+            await offer_rework(event.ctx, event.decisions)
+
+    async def action_projects(self) -> None:
+        from waypost_tui.dialogs.projects import ProjectPicker
+
+        async def chosen(place: Project | Projects | None) -> None:
+            if place:
+                markdown.resume()
+                await self._enter(place.ctx if isinstance(place, Project) else None)
+
+        self.projects.open_known()
+        here = None if self.current_mode == self._places.get(None) else self.ctx
+        await self.push_screen(ProjectPicker(self.projects, here), chosen)
+
+    async def _enter(self, ctx: AppContext | None) -> None:
+        """Show a project's screens, or with None those of all projects."""
+        from waypost_tui.screens.all_projects import AllProjects
+
+        contexts = self.projects.contexts
+        home = next(one for one in (self.ctx, *contexts) if one in contexts)
+        if ctx not in self._places:
+            self._places[ctx] = f"place-{len(self._places)}"
+            first = partial(Board, ctx) if ctx else partial(AllProjects, home, self.projects)
+            self.add_mode(self._places[ctx], first)
+        self.clear_notifications()
+        await self.switch_mode(self._places[ctx])
+        if isinstance(self.screen, AllProjects):
+            self.screen.ctx = home
+        if isinstance(self.screen, TabScreen):
+            await self._bring_up_to_date(self.screen)
+
+    async def _stays_among_all(self, pane: int | None) -> bool:
+        """On the screen of all projects, go to that pane if it has it, or else into the row's project."""
+        first, ctx = self.screen_stack[0], self.ctx
+        if not (isinstance(first, TabScreen) and first.SHOWS_ALL and isinstance(self.screen, TabScreen)):
+            return False
+        while self.screen is not first:
+            await self.pop_screen()
+        if pane not in (None, 2, 5):
+            await self._enter(ctx)
+            return False
+        if pane:
+            await first.action_pane(pane)
+        await self._bring_up_to_date(first)
+        return True
 
     def _after_first_paint(self, ctx: AppContext) -> None:
         markdown.resume()
-        ctx.live.start(Syncer(ctx).start_if_due)
+        self.projects.start(ctx)
         self._absence.arrive(ctx)
         if self._keys_problem:
             ctx.say(self._keys_problem, "error")
@@ -119,22 +186,27 @@ class Workstation(App[int]):
         if not isinstance(self.screen, TabScreen):
             return
         subject = self.screen.subject
+        if await self._stays_among_all(int(key)):
+            return
         while isinstance(self.screen, TabScreen) and self.screen.IS_PAGE:
             await self.pop_screen()
         leaving, tab = self.screen, next(tab for tab in TABS if tab.key == key)
-        if not self.is_screen_installed(tab.title):
+        installed = f"{self.current_mode} {tab.title}"
+        if not self.is_screen_installed(installed):
             module, _, name = tab.screen.partition(":")
             kind = getattr(import_module(f"{__package__}.screens.{module}"), name)
-            self.install_screen(kind(leaving.ctx), tab.title)
-        screen = self.get_screen(tab.title, TabScreen)
+            self.install_screen(kind(leaving.ctx), installed)
+        screen = self.get_screen(installed, TabScreen)
         if screen is not leaving:
             screen.arrive(subject)
             await (self.push_screen(screen) if isinstance(leaving, Board) else self.switch_screen(screen))
         await self._bring_up_to_date(screen)
 
     async def action_board(self, pane: int | None = None) -> None:
+        if await self._stays_among_all(pane):
+            return
         board = next(screen for screen in self.screen_stack if isinstance(screen, Board))
-        if self.screen is not board and isinstance(self.screen, TabScreen):
+        if isinstance(self.screen, TabScreen):
             while self.screen is not board:
                 await self.pop_screen()
             if pane:
@@ -145,16 +217,17 @@ class Workstation(App[int]):
         from waypost_tui.dialogs.search import SearchDialog
 
         if isinstance(self.screen, TabScreen):
-            await self.push_screen(SearchDialog(self.screen.ctx, self.screen.go_to, self._open_why))
+            ctx = self.screen.ctx
+            await self.push_screen(SearchDialog(ctx, self.screen.opener(), partial(self._open_why, ctx)))
 
     async def action_digest(self) -> None:
         await self._absence.show_or_close()
 
-    async def _open_why(self, path: str) -> None:
+    async def _open_why(self, ctx: AppContext, path: str) -> None:
         from waypost_tui.screens.why_page import WhyPage
 
         if isinstance(self.screen, TabScreen):
-            await self.push_screen(WhyPage(self.screen.ctx, self.screen.tab_title, path))
+            await self.push_screen(WhyPage(ctx, self.screen.tab_title, path))
 
     async def _open_page(self, record: Stored) -> None:
         from waypost_tui.screens.record_page import RecordPage
@@ -184,9 +257,7 @@ class Workstation(App[int]):
         self.exit()
 
     def on_unmount(self) -> None:
-        if self.ctx:
-            self.ctx.live.stop()
-            self.ctx.store.close()
+        self.projects.close()
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if isinstance(screen, TabScreen):
@@ -210,7 +281,8 @@ class Workstation(App[int]):
     def _theme_changed(self, _: object) -> None:
         if self.ctx and self.theme != self._saved_theme:
             self._saved_theme = self.theme
-            self.ctx.palette = Palette(self.get_css_variables(), self.console)
+            for ctx in self.projects.contexts:
+                ctx.palette = Palette(self.get_css_variables(), self.console)
             self.ctx.live.repaint()
             self.run_worker(self._remember_theme(self.ctx, self.theme))
 
@@ -228,10 +300,13 @@ def _collect_from_now_on() -> None:
         gc.enable()
 
 
-def run(session: Session | None, *, notice: str | None = None) -> int:
-    """Run until the person quits, and return the exit code. With no session, offer to make a store."""
+def run(session: Session | None, *, notice: str | None = None, alone: bool = False) -> int:
+    """Run until the person quits, and return the exit code. With no session, offer to make a store.
+
+    An app that is `alone` knows of no other project, and is not remembered.
+    """
     markdown.postpone()
-    app = Workstation(session, notice=notice)
+    app = Workstation(session, notice=notice, alone=alone)
     app.run()
     return app.return_code or 0
 

@@ -1,8 +1,9 @@
 """The app context gives panes and actions the store, the palette, the keys' names and toasts."""
 
 import re
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime
 from functools import partial
 from typing import Any, ParamSpec
@@ -20,7 +21,7 @@ from waypost_tui.drawing.palette import Palette
 from waypost_tui.drawing.spans import Spans
 from waypost_tui.forms import Outcome, outcome
 from waypost_tui.keys import Keymap
-from waypost_tui.live.refresh import Live
+from waypost_tui.live.refresh import Live, LiveScreen
 from waypost_tui.live.threads import StoreThreads
 from waypost_tui.terminal import hold_keys_for
 from waypost_tui.wording import as_key
@@ -37,28 +38,35 @@ _KEY_IN_TIP = re.compile(r"\{(\w+)\}")
 class Created(Message):
     """Sent to the screen when the person has made a record that the cursor should go to."""
 
-    def __init__(self, record_id: str) -> None:
+    def __init__(self, record_id: str, ctx: "AppContext") -> None:
         super().__init__()
+        self.ctx = ctx
         self.record_id = record_id
 
 
 class Overruled(Message):
     """Sent to the app when the person has overruled decisions that work was done under."""
 
-    def __init__(self, decisions: tuple[str, ...]) -> None:
+    def __init__(self, decisions: tuple[str, ...], ctx: "AppContext") -> None:
         super().__init__()
+        self.ctx = ctx
         self.decisions = decisions
 
 
 class AppContext:
+    """There is one for each open project. `peers` are all of them, this one included."""
+
     def __init__(
         self,
         app: App[int],
-        session: Session,
+        store: StoreThreads,
+        peers: Sequence["AppContext"],
         notice: str | None,
         keymap: Keymap,
         open_page: Callable[[Stored], Awaitable[None]],
     ) -> None:
+        session = store.session
+        self.peers = peers
         self._keymap = keymap
         self.open_page = open_page
         self.app = app
@@ -66,7 +74,7 @@ class AppContext:
         self.project = session.project
         self.me = session.caller.name
         session.wording = partial(as_key, self.own)
-        self.store = StoreThreads(session)
+        self.store = store
         self.live = Live(app, self.store)
         self.palette = Palette(app.get_css_variables(), app.console)
         # The question that the person's last write answered.
@@ -91,7 +99,11 @@ class AppContext:
         parts = enumerate(_KEY_IN_TIP.split(words))
         return tuple((self.own(part), "heading") if place % 2 else (part, "muted") for place, part in parts)
 
-    def say(self, message: str, severity: SeverityLevel = "information") -> None:
+    def say(self, message: str, severity: SeverityLevel = "information", *, named: bool = True) -> None:
+        """Show a toast. Among the rows of several projects, it is `named` after this one."""
+        screens = [one for one in self.app.screen_stack if isinstance(one, LiveScreen)]
+        if named and screens and screens[-1].SHOWS_ALL:
+            message = f"{self.project}: {message}"
         # One toast at a time: a stack of them would cover the rows being worked on.
         self.app.clear_notifications()
         seconds = max(3 if severity == "information" else 8, len(message) / _LETTERS_A_SECOND)
@@ -143,6 +155,8 @@ class AppContext:
         if then:
             then()
         if outcome.undoable or outcome.select:
+            for peer in self.peers:
+                peer.just_answered = None
             self.just_answered = outcome.answered
         self.say(
             outcome.message + f" {self.own('u')} undoes it." * outcome.undoable,
@@ -150,9 +164,9 @@ class AppContext:
         )
         await self.live.catch_up()
         if outcome.select:
-            self.app.screen.post_message(Created(outcome.select))
+            self.app.screen.post_message(Created(outcome.select, self))
         if outcome.overruled:
-            self.app.post_message(Overruled(outcome.overruled))
+            self.app.post_message(Overruled(outcome.overruled, self))
 
     async def _write(self, change: Change, then: Then) -> None:
         try:
@@ -161,3 +175,20 @@ class AppContext:
             self.say(error.cause, "error")
         except WaypostError as error:
             self.say(error.message, "error")
+
+
+_ACTED_IN: ContextVar[AppContext | None] = ContextVar("acted_in", default=None)
+
+
+@contextmanager
+def acting_in(ctx: AppContext | None) -> Iterator[None]:
+    """Hold the screen of all projects to one of them, for this task and for the dialogs that it opens."""
+    token = _ACTED_IN.set(ctx)
+    try:
+        yield
+    finally:
+        _ACTED_IN.reset(token)
+
+
+def project_acted_in() -> AppContext | None:
+    return _ACTED_IN.get()

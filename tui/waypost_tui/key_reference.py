@@ -25,6 +25,7 @@ _DIALOGS = {
     "Conflict": ("dialogs.prompts:Sides",),
     "Merge": ("dialogs.merge:MergeDialog",),
     "Picker": ("dialogs.picker:Picker",),
+    "Projects": ("dialogs.projects:ProjectPicker",),
     "Search": ("dialogs.search:SearchDialog",),
     "Block": ("dialogs.picker:BlockDialog",),
     "Rerun": ("dialogs.rerun:RerunDialog",),

@@ -94,12 +94,14 @@ PAGE = bind("record.page", "o", "open_page", "open", "Open the record on a page 
 RETURN = bind("record.return", "backspace", "back", "back", "Back to where the id was followed from")
 
 SEARCH = bind("app.search", "s", "app.search", "search", "Search everything")
+PROJECTS = bind("app.projects", "P", "app.projects", "projects", "Go to another project, or to all of them")
 HELP = bind("app.help", "question_mark", "help", "help", "Show the keys")
 QUIT = bind("app.quit", "q", "app.quit", "quit", "Quit")
 EVERYWHERE = (
     bind("app.palette", "ctrl+p", "app.command_palette", "palette", "Find any action by name"),
     SEARCH,
     bind("app.digest", "H", "app.digest", "digest", "What happened lately: the digest"),
+    PROJECTS,
     bind("app.sync", "S", "sync", "sync", "Sync with other clones"),
     bind("app.light-dark", "T", "app.light_or_dark", "theme", "Switch between light and dark"),
     HELP,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from waypost.db import journal
-from waypost.db.call import Call, writing
+from waypost.db.call import Call, reading, writing
 from waypost.db.events import IMPORT, TEXT_AUTHOR, UNDO, Event, element_changes
 from waypost.db.local import EventRow
 from waypost.db.merge import DELETED, STATE, Merged, applicable, merge
@@ -21,6 +21,20 @@ _FOR_GOOD = {"redact": "A redaction is for good.", "land": "Use `git revert` to 
 
 class Undoing(Frozen):
     undone: tuple[Change, ...]
+
+
+class LastAction(Frozen):
+    """`at` is in milliseconds, and `batch` tells it from any other action."""
+
+    at: int
+    batch: str
+
+
+@reading
+def last_action(call: Call) -> LastAction:
+    """What `undo` would take back."""
+    last = _last_batch(call)[-1]
+    return LastAction(at=last.at, batch=last.batch)
 
 
 @writing

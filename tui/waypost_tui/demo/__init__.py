@@ -23,7 +23,7 @@ def run() -> int:
         from waypost_tui import app
 
         with Session.open(team.project.repo) as session:
-            return app.run(session, notice=NOTICE)
+            return app.run(session, notice=NOTICE, alone=True)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from waypost.util.text import one_line
+from waypost_tui.context import project_acted_in
 
 Result = TypeVar("Result")
 
@@ -15,7 +16,8 @@ Result = TypeVar("Result")
 class Dialog(ModalScreen[Result]):
     def frame(self, title: str) -> Vertical:
         frame = Vertical(classes="frame")
-        frame.border_title = Content(one_line(title))
+        ctx = project_acted_in()
+        frame.border_title = Content(one_line(f"{ctx.project} · {title}" if ctx else title))
         return frame
 
     def action_cancel(self) -> None:

@@ -1,17 +1,15 @@
 """Keeps the screen in step with the store and the clock, and rings when work waits on the person."""
 
 import asyncio
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
-from functools import partial
-from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from textual.app import App
 from textual.screen import Screen
+from textual.worker import Worker
 
 from waypost import results
 from waypost.errors import WaypostError
@@ -28,6 +26,8 @@ _LOOKS_AT_TRUNK = 10  # in that time, so that merged work soon leaves the Inbox
 _MARKED_FOR = timedelta(seconds=3)
 # Leases lapse and deferrals end without any write, so the lists are read this often regardless.
 _STALE_AFTER = timedelta(seconds=5)
+# The same for a project that is open beside the one that the person is in.
+_STALE_ASIDE_AFTER = timedelta(seconds=30)
 _MOST_AGENTS = 500
 # Under a flood of writes, most of the time is left for keys: a refresh is followed by a longer rest.
 _REST_FACTOR = 4
@@ -36,6 +36,16 @@ _LEAST_REST_SECONDS = 0.1
 
 class LiveScreen(Screen[None]):
     """A screen that is kept up to date while it is showing, under a dialog too."""
+
+    SHOWS_ALL: ClassVar[bool] = False
+
+    def shows(self, live: "Live") -> bool:
+        """Whether it shows anything of that project."""
+        return self.SHOWS_ALL or self.attends(live)
+
+    def attends(self, live: "Live") -> bool:
+        """Whether a key would act on that project."""
+        return True
 
     async def reload(self) -> None:
         """Read the store again, since it may have changed."""
@@ -54,6 +64,8 @@ class LiveScreen(Screen[None]):
 
 
 class Live:
+    """Follows one project. Unless the person is in it, git is left alone and it is mostly read on a write."""
+
     def __init__(self, app: App[int], store: StoreThreads) -> None:
         self._on_tick: Callable[[], None] = lambda: None
         self._app = app
@@ -73,9 +85,10 @@ class Live:
         self._read_at = store.session.now()
         self._written = asyncio.Event()
         self._trails_stamp: int | None = None
+        self._read_stamp: int | None = None
         self._turn = asyncio.Lock()
-        self._watcher: threading.Thread | None = None
-        self._stopping = threading.Event()
+        self._workers: list[Worker[None]] = []
+        self.refreshes = 0
 
     @property
     def agents_at_work(self) -> int:
@@ -83,22 +96,22 @@ class Live:
 
     def start(self, on_tick: Callable[[], None]) -> None:
         self._on_tick = on_tick
-        changed = partial(asyncio.get_running_loop().call_soon_threadsafe, self._written.set)
-        watch = partial(_watch, self._store.session.changed_file, changed, self._stopping)
-        self._watcher = threading.Thread(target=watch, name="waypost-watch", daemon=True)
-        self._watcher.start()
-        self._app.run_worker(self._follow(), group="live")
-        self._app.run_worker(self._follow_commits(), group="live")
+        work = (self._follow, self._follow_commits)
+        self._workers = [self._app.run_worker(one, group="live") for one in work]
 
     def stop(self) -> None:
-        self._stopping.set()
-        if self._watcher:
-            self._watcher.join()
+        for worker in self._workers:
+            worker.cancel()
+
+    def written(self) -> None:
+        """Note that the store may have changed."""
+        self._written.set()
 
     async def catch_up(self, screen: LiveScreen | None = None) -> None:
         async with self._turn:
+            self.refreshes += 1
             self._failure, self._trails_stamp = None, self._stamp()
-            self._read_at = self._store.session.now()
+            self._read_at, self._read_stamp = self._store.session.now(), self._trails_stamp
             try:
                 await self._read_marks()
                 if screen := screen or self._showing():
@@ -112,14 +125,15 @@ class Live:
             if self.problem and not self._failure:
                 self.problem = None
                 self.repaint()
+                self._version = None  # a list of all projects has left this one out
+                self._written.set()
 
     async def mark_fresh(self) -> None:
         with self.reading():
             self._mark(await self._store.run(supervision.changed_since, self._cursor))
 
     async def tick(self) -> None:
-        now = self._store.session.now()
-        self.fresh = {record: at for record, at in self.fresh.items() if abs(now - at) < _MARKED_FOR}
+        self._expire_marks(self._store.session.now())
         # A write that the watcher saw is about to be read anyway.
         if not self._written.is_set() and await self._is_behind():
             await self.catch_up()
@@ -140,7 +154,8 @@ class Live:
         try:
             yield
         except WaypostError as error:
-            if self.problem is None:  # the header has room for only the start, and the fix comes last
+            # The header has room for only the start, and the fix comes last.
+            if self.problem is None and self._is_attended():
                 self._app.notify(one_line(error.message, 600), severity="error", timeout=15, markup=False)
             self.problem = self._failure = error.message
             self.repaint()
@@ -150,6 +165,16 @@ class Live:
             screen.repaint()
 
     async def _follow(self) -> None:
+        while True:
+            try:
+                await self._follow_writes()
+            except Exception as error:
+                if self._is_attended():
+                    raise
+                self.problem = repr(error)  # whatever is wrong with it, the others go on
+                await asyncio.sleep(_STALE_ASIDE_AFTER.total_seconds())
+
+    async def _follow_writes(self) -> None:
         next_tick = time.monotonic() + TICK_SECONDS
         while True:
             with suppress(TimeoutError):
@@ -162,13 +187,25 @@ class Live:
                 if await self._is_behind():
                     await self.catch_up()
                 rest = max((time.monotonic() - started) * _REST_FACTOR, _LEAST_REST_SECONDS)
-                await asyncio.sleep(min(rest, TICK_SECONDS))
+                await asyncio.sleep(min(rest, TICK_SECONDS) if self._showing() else TICK_SECONDS)
             if started >= next_tick:
                 next_tick = started + TICK_SECONDS
-                await self.tick()
+                await (self.tick() if self._is_attended() else self._tick_aside())
+
+    async def _tick_aside(self) -> None:
+        since = abs((now := self._store.session.now()) - self._read_at)
+        has_trails = since >= _STALE_AFTER and self._stamp() != self._read_stamp
+        if has_trails or since >= _STALE_ASIDE_AFTER:
+            await self.catch_up()
+        self._expire_marks(now)
+
+    def _expire_marks(self, now: datetime) -> None:
+        self.fresh = {record: at for record, at in self.fresh.items() if abs(now - at) < _MARKED_FOR}
 
     async def _follow_commits(self) -> None:
         while True:
+            while not self._is_attended():
+                await asyncio.sleep(COMMITS_SECONDS / _LOOKS_AT_TRUNK)
             # New flags are a write like any other, which the watcher sees. A failure is the reads' to report.
             with suppress(WaypostError):
                 await self._store.read_slowly(lambda session: session.run(queries.refresh_staleness))
@@ -178,6 +215,8 @@ class Live:
                 await self._store.read_slowly(lambda session: session.run(tending.survey, thorough=False))
             for _ in range(_LOOKS_AT_TRUNK):
                 await asyncio.sleep(COMMITS_SECONDS / _LOOKS_AT_TRUNK)
+                if not self._is_attended():
+                    break
                 with suppress(WaypostError):
                     await self._store.read_slowly(lambda session: session.run(supervision.follow_trunk))
 
@@ -218,7 +257,7 @@ class Live:
             self._show_sync()
 
     def _redraw_header(self) -> None:
-        if screen := self._showing():
+        if screen := self._on_top():  # it counts what waits in other projects too
             screen.redraw_header()
 
     def _show_sync(self) -> None:
@@ -249,7 +288,13 @@ class Live:
             return await self._store.read(Session.data_version)
         return None
 
+    def _is_attended(self) -> bool:
+        return (screen := self._on_top()) is not None and screen.attends(self)
+
     def _showing(self) -> LiveScreen | None:
+        return screen if (screen := self._on_top()) and screen.shows(self) else None
+
+    def _on_top(self) -> LiveScreen | None:
         stack = reversed(self._app.screen_stack) if self._app.is_running else ()
         return next((screen for screen in stack if isinstance(screen, LiveScreen)), None)
 
@@ -270,6 +315,7 @@ class InboxAlerts:
     def __init__(self, app: App[int]) -> None:
         self._app = app
         self.waiting = Waiting()
+        self.project = ""  # its name, where there are several
         # With the time, since work that is submitted again keeps its id. None until the first read.
         self._announced: set[tuple[str, datetime]] | None = None
 
@@ -292,6 +338,7 @@ class InboxAlerts:
 
     def _ring(self, words: str) -> None:
         self._app.bell()
+        words = words.replace(":", f", {self.project}:", 1) if self.project else words
         # OSC 9 is a desktop notification; a terminal without them ignores it. Textual has no call for it.
         if driver := self._app._driver:
             driver.write(f"\x1b]9;{one_line(words, 160)}\x1b\\")
@@ -307,22 +354,3 @@ def read_sync_status(session: Session) -> SyncStatus:
     """Read how the sync stands without asking git, since this runs on every refresh."""
     status = session.run(supervision.sync_status)
     return SyncStatus(status.synced_at, status.unsent, session.run(settings.get, "auto_sync_minutes"))
-
-
-# The watch wakes once a step, which sets both the delay to the screen and the idle CPU.
-_STEP_MS = 10
-_DEBOUNCE_MS = 30
-
-
-def _watch(file: Path, changed: Callable[[], object], stopping: threading.Event) -> None:
-    """Call `changed` whenever the file is written, until `stopping` is set."""
-    from watchfiles import watch
-
-    # The file may be missing, or the system out of watches. The slow poll covers the gap.
-    while not stopping.is_set():
-        with suppress(OSError, RuntimeError):
-            for _ in watch(
-                file, watch_filter=None, debounce=_DEBOUNCE_MS, step=_STEP_MS, stop_event=stopping
-            ):
-                changed()
-        stopping.wait(1)

@@ -13,11 +13,14 @@ Result = TypeVar("Result")
 
 
 class StoreThreads:
-    """Keeps a thread for each kind of work, so that neither the write lock nor git holds up the screen."""
+    """Keeps a thread for each kind of work, so that neither the write lock nor git holds up the screen.
 
-    def __init__(self, session: Session) -> None:
+    The `reader` is shared by every project. The others start when they are first used.
+    """
+
+    def __init__(self, session: Session, reader: ThreadPoolExecutor) -> None:
         self.session = session
-        self._reader = ThreadPoolExecutor(1, "waypost-read")
+        self._reader = reader
         self._writer = ThreadPoolExecutor(1, "waypost-write")
         self._slow_reader = ThreadPoolExecutor(1, "waypost-slow-read")
         self._closed = False
@@ -61,7 +64,8 @@ class StoreThreads:
 
     def close(self) -> None:
         self._closed = True
-        for thread in (self._reader, self._slow_reader, self._writer):
+        self._reader.submit(self.session.close)
+        for thread in (self._slow_reader, self._writer):
             thread.submit(self.session.close)
             thread.shutdown()
 

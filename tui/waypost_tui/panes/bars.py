@@ -14,6 +14,7 @@ from waypost_tui.context import AppContext
 from waypost_tui.drawing.palette import fitted, width_of
 from waypost_tui.drawing.spans import Role, Span, Spans
 from waypost_tui.keys import BOARD_TAB, MOVING, TABS, Tab
+from waypost_tui.live.refresh import Waiting
 
 
 class KeyHint(NamedTuple):
@@ -93,6 +94,8 @@ class Header(Widget):
     def on_click(self, event: events.Click) -> None:
         name, tabs, _ = self._fitting()
         edge = width_of(name)
+        if event.x < edge:
+            self.app.call_later(self.app.run_action, "projects")
         for tab, spans in tabs.items():
             if edge <= event.x < edge + width_of(spans):
                 self.app.call_later(self.app.run_action, f"visit({tab.key!r})" if tab.key else "board")
@@ -100,12 +103,16 @@ class Header(Widget):
 
     def _fitting(self) -> tuple[Spans, dict[Tab, Spans], Span]:
         product: Span = (" waypost", "heading")
-        project = one_line(self.ctx.project, 24)
+        project = one_line(self._project(), 24)
+        count = self._elsewhere()
+        others: Spans = ((f"{self.ctx.own('P')} ", "accent"), (f"(+{count:,}) ", "warning")) if count else ()
         names: tuple[Spans, ...] = (
-            (product, (" · ", "muted"), (project + "  ", "strong")),
-            ((f" {project} ", "strong"),),
+            (product, (" · ", "muted"), (project + "  ", "strong"), *others),
+            ((f" {project} ", "strong"), *others),
             (),
         )
+        if len(self.ctx.peers) > 1:  # which of them this is matters more than the tabs' names
+            names = names[:-1]
         layouts = [
             (name, {tab: self._label(tab, named) for tab in (BOARD_TAB, *TABS)}, right)
             for named in (True, False)
@@ -118,9 +125,20 @@ class Header(Widget):
                 return name, tabs, right
         return ((_SPACE,), {}, layouts[-1][2]) if self.ctx.live.problem else layouts[-1]
 
+    def _project(self) -> str:
+        return self.ctx.project
+
+    def _waiting(self) -> Waiting:
+        return self.ctx.live.alerts.waiting
+
+    def _elsewhere(self) -> int:
+        """Count the items that hold work in other projects."""
+        others = (one.live for one in self.ctx.peers if one is not self.ctx and not one.live.problem)
+        return sum(len(live.alerts.waiting.holding) for live in others)
+
     def _label(self, tab: Tab, named: bool) -> Spans:
         key = f"{self.ctx.own(tab.key)} " if tab.key else ""
-        waiting = self.ctx.live.alerts.waiting
+        waiting = self._waiting()
         count = f"({waiting.total:,}) " if tab.title == "Inbox" and waiting.total else ""
         badge: Span = (count, "warning" if waiting.holding else "plain")
         if tab.title == self._screen_title:

@@ -1,6 +1,6 @@
 """Gives screens what they share: the header, the footer, help, the palette and the actions' keys."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -18,7 +18,7 @@ from waypost_tui.actions import catalogue
 from waypost_tui.actions.catalogue import ACTIONS
 from waypost_tui.actions.syncing import Syncer
 from waypost_tui.context import AppContext
-from waypost_tui.live.refresh import LiveScreen
+from waypost_tui.live.refresh import Live, LiveScreen
 from waypost_tui.panes.bars import Footer, Header, KeyHint, hint_for
 from waypost_tui.panes.detail import DetailPane
 from waypost_tui.panes.text_pane import TextPane
@@ -48,6 +48,13 @@ class TabScreen(LiveScreen, inherit_bindings=False):
         """The record that a key would act on."""
         return None
 
+    def attends(self, live: Live) -> bool:
+        return live is self.ctx.live
+
+    def opener(self) -> Callable[[str, str | None], Awaitable[None]]:
+        """Return `go_to` for a dialog to call, when the cursor may have moved to another project."""
+        return self.go_to
+
     def arrive(self, subject: Stored | None) -> None:
         """Prepare for the person's arrival from another screen, where `subject` was selected."""
 
@@ -68,15 +75,16 @@ class TabScreen(LiveScreen, inherit_bindings=False):
         if not ids:
             self.ctx.say(f"This names no other record. {self.ctx.own('s')} searches them all.", "warning")
             return
+        store, go_to = self.ctx.store, self.opener()
 
         async def find(text: str) -> list[Choice[results.Hit]]:
-            hits = await self.ctx.store.run(supervision.named, ids)
+            hits = await store.run(supervision.named, ids)
             wanted = (hit for hit in hits if fold(text) in fold(f"{hit.id} {hit.kind} {hit.title}"))
             return [Choice(hit, hit.title, hit.id if hit.kind == "task" else hit.kind) for hit in wanted]
 
         async def chosen(choice: Choice[results.Hit] | None) -> None:
             if choice:
-                await self.go_to(choice.value.id, choice.value.kind)
+                await go_to(choice.value.id, choice.value.kind)
 
         await self.app.push_screen(Picker("Follow", find), chosen)
 

@@ -21,10 +21,15 @@ from waypost_tui.live.threads import detached
 class Welcome(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter,y", "create", "Make a store", id="welcome.create"),
+        Binding("P", "app.projects", "Go to a known project", id="welcome.projects"),
         Binding("q,n,escape", "app.quit", "Quit", id="welcome.quit"),
     ]
 
     _is_making = False
+
+    def __init__(self, *, has_projects: bool) -> None:
+        super().__init__()
+        self._has_projects = has_projects
 
     class StoreMade(Message):
         def __init__(self, session: Session, report: str) -> None:
@@ -42,7 +47,8 @@ class Welcome(Dialog[None]):
                 "sent until you sync.\n\nTo look around first, quit and run: waypost demo"
             )
             yield Problem()
-            yield key_line(("enter", "make a store"), ("q", "quit"))
+            others = [("P", "go to a known project")] * self._has_projects
+            yield key_line(("enter", "make a store"), *others, ("q", "quit"))
 
     def action_create(self) -> None:
         if not self._is_making:
