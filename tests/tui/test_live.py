@@ -147,7 +147,7 @@ async def test_a_refresh_that_is_cut_short_is_made_again(person, add, monkeypatc
             raise asyncio.CancelledError
 
         monkeypatch.setattr(board, "reload", cut_short)
-        await asyncio.to_thread(live.stop)  # so that no watcher asks for it
+        await asyncio.to_thread(ui.app.projects._watcher.stop)  # so that no watcher asks for it
         add("Paint the shed")
         with pytest.raises(asyncio.CancelledError):
             await live.catch_up()

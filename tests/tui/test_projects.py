@@ -89,7 +89,7 @@ async def test_keys_act_on_the_rows_own_project_and_undo_on_the_last_one(person,
         await go(ui, "all")
         await ui.sees("Inbox 2")
         await ui.press("a")
-        await ui.sees("blog · Answer")
+        await ui.sees("blog · amber asks")
         await ui.press("2")
         assert (inbox(blog), inbox(person)) == ([], ["Keep SMS?"])
         clock.advance(seconds=1)
@@ -99,7 +99,7 @@ async def test_keys_act_on_the_rows_own_project_and_undo_on_the_last_one(person,
         assert inbox(blog) == inbox(person) == ["Keep SMS?"]
 
         await ui.press("g", "f", *"post", "enter")
-        await ui.sees("back to Inbox")
+        await ui.sees("waypost · blog")
         assert "Write the post" in ui.text and "Add VAT" not in ui.text
         await ui.press("escape", "2", "j")
         assert ui.app.screen.detail.record.title == "Add VAT"
@@ -150,7 +150,7 @@ async def test_work_is_reviewed_and_merged_in_its_own_checkout(repo, person, twi
         await ui.press("escape", "M")
         await ui.sees("goes into main")
         await ui.press("enter")
-        await ui.sees("y remove")
+        await ui.sees("Nothing was pushed")
     assert git(there, "merge-base", "main", work.commit) == work.commit and picture(repo) == before
 
 

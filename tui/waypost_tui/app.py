@@ -131,6 +131,8 @@ class Workstation(App[int]):
         from waypost_tui.dialogs.projects import ProjectPicker
 
         async def chosen(place: Project | Projects | None) -> None:
+            if isinstance(self.screen, TabScreen):
+                self.screen.redraw_header()  # a project may have been forgotten
             if place:
                 markdown.resume()
                 await self._enter(place.ctx if isinstance(place, Project) else None)

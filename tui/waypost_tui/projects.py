@@ -2,15 +2,18 @@
 
 import asyncio
 import os
+import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from waypost.errors import NoStore, WaypostError
+from waypost.operations import queries
 from waypost.session import Session
 from waypost_tui.context import AppContext
 from waypost_tui.live.threads import StoreThreads, detached
@@ -55,6 +58,7 @@ class Projects:
         self._new_context, self._on_tick, self._alone = new_context, on_tick, alone
         self._reader = ThreadPoolExecutor(1, "waypost-read")
         self._watcher = Watcher()
+        self._clock: Callable[[], float] = time.time
         self._stores: list[StoreThreads] = []
         self._tasks: set[asyncio.Task[None]] = set()
         self.listed: list[Project] = []
@@ -70,6 +74,7 @@ class Projects:
         """Follow and remember the project that the app was opened in, and then open the others."""
         from waypost.system import known_projects
 
+        self._clock = lambda: ctx.now().timestamp()  # every project keeps the same time
         self._follow(ctx)
         own = known_projects.of(ctx.store.session.folder, ctx.store.session.cwd)
         for stale in [one for one in self.listed if one.known.store == own.store]:
@@ -118,7 +123,7 @@ class Projects:
         # On a passing thread, since a locked store keeps its caller waiting.
         late = asyncio.get_running_loop().call_later(_OPENING_SECONDS, setattr, project, "failure", _LOCKED)
         try:
-            session = await detached(partial(_open_store, project.known))
+            session = await detached(partial(_open_store, project.known, self._clock))
         except Exception as error:  # whatever is wrong with it, the others go on
             project.failure = error.message if isinstance(error, WaypostError) else repr(error)
         else:
@@ -127,6 +132,8 @@ class Projects:
                 self._name_apart()
                 self._follow(project.ctx)
                 project.ctx.live.written()
+                with suppress(Exception):  # once, for what was merged by hand since it was last open
+                    await project.ctx.store.detached(lambda its: its.run(queries.refresh_unmerged))
         finally:
             late.cancel()
             project.is_opening = False
@@ -151,10 +158,10 @@ class Projects:
         self.contexts.sort(key=lambda ctx: ctx.project.casefold())
 
 
-def _open_store(known: "Known") -> Session:
+def _open_store(known: "Known", clock: Callable[[], float]) -> Session:
     # By its own folder: from a checkout that has lost its store, a search would find the one above.
     if not os.path.isdir(known.store):
         raise NoStore(_MOVED)
     cwd = known.checkout if os.path.isdir(known.checkout) else os.path.dirname(known.store)
-    with Session.open(cwd, environ={**os.environ, "WAYPOST_DIR": known.store}) as session:
+    with Session.open(cwd, clock=clock, environ={**os.environ, "WAYPOST_DIR": known.store}) as session:
         return session  # with this passing thread's connection closed

@@ -85,7 +85,6 @@ class Live:
         self._read_at = store.session.now()
         self._written = asyncio.Event()
         self._trails_stamp: int | None = None
-        self._read_stamp: int | None = None
         self._turn = asyncio.Lock()
         self._workers: list[Worker[None]] = []
         self.refreshes = 0
@@ -111,7 +110,7 @@ class Live:
         async with self._turn:
             self.refreshes += 1
             self._failure, self._trails_stamp = None, self._stamp()
-            self._read_at, self._read_stamp = self._store.session.now(), self._trails_stamp
+            self._read_at = self._store.session.now()
             try:
                 await self._read_marks()
                 if screen := screen or self._showing():
@@ -137,12 +136,8 @@ class Live:
         # A write that the watcher saw is about to be read anyway.
         if not self._written.is_set() and await self._is_behind():
             await self.catch_up()
-        elif (screen := self._showing()) and (stamp := self._stamp()) != self._trails_stamp:
-            async with self._turn:
-                self._trails_stamp = stamp
-                await screen.reload_trails()
-            if await self._stuck_have_changed():
-                await self.catch_up()
+        else:
+            await self._follow_trails()
         if screen := self._showing():
             screen.tick()
         self._show_sync()
@@ -193,11 +188,22 @@ class Live:
                 await (self.tick() if self._is_attended() else self._tick_aside())
 
     async def _tick_aside(self) -> None:
-        since = abs((now := self._store.session.now()) - self._read_at)
-        has_trails = since >= _STALE_AFTER and self._stamp() != self._read_stamp
-        if has_trails or since >= _STALE_ASIDE_AFTER:
+        self._expire_marks(now := self._store.session.now())
+        if abs(now - self._read_at) >= _STALE_ASIDE_AFTER:
             await self.catch_up()
-        self._expire_marks(now)
+        elif not self.problem:
+            await self._follow_trails()
+
+    async def _follow_trails(self) -> None:
+        if (stamp := self._stamp()) == self._trails_stamp:
+            return
+        async with self._turn:
+            self._trails_stamp = stamp
+            self.refreshes += 1
+            if screen := self._showing():
+                await screen.reload_trails()
+        if await self._stuck_have_changed():
+            await self.catch_up()
 
     def _expire_marks(self, now: datetime) -> None:
         self.fresh = {record: at for record, at in self.fresh.items() if abs(now - at) < _MARKED_FOR}
@@ -266,7 +272,8 @@ class Live:
 
     async def _is_behind(self) -> bool:
         """Whether anything was committed since the last read, or that read is old or failed."""
-        is_stale = abs(self._store.session.now() - self._read_at) >= _STALE_AFTER
+        limit = _STALE_AFTER if self._is_attended() else _STALE_ASIDE_AFTER
+        is_stale = abs(self._store.session.now() - self._read_at) >= limit
         return is_stale or bool(self.problem) or await self._data_version() != self._version
 
     async def _stuck_have_changed(self) -> bool:

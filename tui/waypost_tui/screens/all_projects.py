@@ -77,6 +77,11 @@ class AllProjects(InboxScreen):
         with acting_in(None):  # an action that has written asks for this
             await super().reload()
 
+    async def reload_trails(self) -> None:
+        for pane in self.panes:
+            await pane.reload()
+        await self._show_detail()
+
     async def action_pane(self, number: int) -> None:
         if number in (_INBOX, _CLAIMS):
             self.enter(self._lists[number == _CLAIMS])
@@ -86,6 +91,8 @@ class AllProjects(InboxScreen):
     async def action_back(self) -> None:
         if self._reading or self._filter_bar or self.pane.filter or self.pane.marked:
             await super().action_back()
+        else:
+            await self.app.run_action("projects")
 
     async def action_open(self) -> None:
         with acting_in(self.ctx):
