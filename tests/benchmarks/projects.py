@@ -50,7 +50,7 @@ def projects(bench):
         alone = stack.enter_context(_opened(lone, _ALONE))
         for one in (terminal, alone):  # so that every project's row is on the screen
             one.press("2", "")
-            one.press(f"/label:watched\r", "match")
+            one.press("/label:watched\r", "match")
             one.settle()
         watches = [_renaming(terminal, _in_turn(writers)), _renaming(alone, _in_turn([lone_writer]))]
         many, one = bench.in_turns(watches)

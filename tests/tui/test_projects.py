@@ -63,7 +63,9 @@ async def test_another_project_rings_is_counted_gone_to_and_forgotten(person, tw
         agent("amber", blog.cwd).run(messages.ask, "Publish?", hold=True)
         await ui.sees("P (+1)")
         assert rung and remembered() == ["blog", "shop"]
-        assert sum(one.name.startswith(("waypost-read", "waypost-watch")) for one in threading.enumerate()) == 2
+        assert (
+            sum(one.name.startswith(("waypost-read", "waypost-watch")) for one in threading.enumerate()) == 2
+        )
         await ui.press("P")
         await ui.sees("1 holds work · 1 in the Inbox · 1 agent")
         await ui.press(*"blog", "enter")
@@ -110,7 +112,7 @@ async def test_keys_act_on_the_rows_own_project_and_undo_on_the_last_one(person,
         await ui.press("ctrl+s")
         await ui.press("1")
         await ui.sees("waypost · blog")
-    assert [len(one.run(queries.show, claimed).notes.items) for one in (blog, person)] == [0, 1]
+    assert [len(one.run(queries.show, claimed).notes) for one in (blog, person)] == [0, 1]
     heard = [str(agent("amber", one.cwd).news().items) for one in (blog, person)]
     assert ["Hello" in one for one in heard] == [True, False]
 

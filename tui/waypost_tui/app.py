@@ -27,9 +27,9 @@ from waypost_tui.context import AppContext, Overruled
 from waypost_tui.drawing import markdown
 from waypost_tui.drawing.palette import Palette
 from waypost_tui.keys import TABS, Keymap
-from waypost_tui.screens.absence import Absence
 from waypost_tui.live.threads import StoreThreads
 from waypost_tui.projects import Project, Projects
+from waypost_tui.screens.absence import Absence
 from waypost_tui.screens.base import TabScreen
 from waypost_tui.screens.board import Board
 
@@ -155,6 +155,8 @@ class Workstation(App[int]):
         await self.switch_mode(self._places[ctx])
         if isinstance(self.screen, AllProjects):
             self.screen.ctx = home
+        elif ctx and any(one.ctx is ctx for one in self.projects.listed):
+            self._absence.arrive(ctx)
         if isinstance(self.screen, TabScreen):
             await self._bring_up_to_date(self.screen)
 

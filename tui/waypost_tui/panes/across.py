@@ -67,6 +67,11 @@ class MergedPane(BoardPane):
         if project:
             self.on_unmarked(project)
 
+    @property
+    def keeper(self) -> AppContext:
+        """The project whose settings say how the list looks."""
+        return next((one for one in (self._home, *self._home.peers) if not one.live.problem), self._home)
+
     def owner_of(self, record: Stored | None) -> AppContext | None:
         in_window = self.window.owners if isinstance(self.window, MergedWindow) else {}
         found = in_window.get(id(record)) or self._owners.get(id(record))
@@ -77,7 +82,8 @@ class MergedPane(BoardPane):
         held = ((one, self.owner_of(one)) for one in (self.selected, self._departed))
         self._owners = {id(one): (one, owner) for one, owner in held if one and owner}
         self._followed = (reveal and project_acted_in()) or self.owner_of(self.selected)
-        await super()._fetch(top, follow, reveal=reveal)
+        with acting_in(self.keeper):
+            await super()._fetch(top, follow, reveal=reveal)
 
     def _fetcher(self) -> Callable[..., Window]:
         projects, within = list(self._home.peers), self._followed

@@ -89,7 +89,13 @@ class AllProjects(InboxScreen):
             await super().action_pane(number)
 
     async def action_back(self) -> None:
-        if self._reading or self._filter_bar or self.pane.filter or self.pane.marked:
+        if (
+            self._reading
+            or self._filter_bar
+            or self.pane.filter
+            or self.pane.marked
+            or self.has_class("zoomed")
+        ):
             await super().action_back()
         else:
             await self.app.run_action("projects")
@@ -97,6 +103,10 @@ class AllProjects(InboxScreen):
     async def action_open(self) -> None:
         with acting_in(self.ctx):
             await super().action_open()
+
+    async def action_show_ids(self) -> None:
+        with acting_in(self._lists[0].keeper):
+            await super().action_show_ids()
 
     async def action_mark(self) -> None:
         with acting_in(self.ctx):
