@@ -60,7 +60,7 @@ FILTER = bind(
     "slash",
     "filter",
     "filter",
-    "Filter: words, label: type: status: by: parent: p0-p4 -not",
+    "Filter: words label: type: status: by: parent: p0 -not",
 )
 KEEP_FILTER = bind("board.keep-filter", "enter", "keep_filter", "keep", "Keep the filter")
 BACK = bind("board.back", "escape", "back", "back", "Back: out of the detail, the filter or the screen")

@@ -177,7 +177,7 @@ _ALL = (
     Action(
         "agent.window",
         "w",
-        "Go to the agent's tmux window, or start an agent on a ready task",
+        "Go to the agent's window, or start one on a ready task",
         {Stored: agents.go_or_start},
         agents.label,
     ),
