@@ -20,6 +20,12 @@ def test_every_public_name_loads_and_importing_the_package_loads_nothing():
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
 
 
+def test_several_tasks_take_one_edit(amber):
+    ids = [amber.create(title, labels=["old", "kept"]).id for title in "AB"]
+    changed = amber.update_all(ids, add_labels=["new"], remove_labels=["old"])
+    assert [set(task.labels) for task in changed] == [{"kept", "new"}] * 2
+
+
 def test_opening_needs_a_store_and_a_name(repo):
     with pytest.raises(waypost.NoStore, match="create=True"):
         waypost.Agent("amber")

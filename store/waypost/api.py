@@ -234,6 +234,20 @@ class Agent:
             return self.task(task)
         return self._run(tasks.update, task, if_version=if_version, **edits)
 
+    def update_all(
+        self,
+        ids: Sequence[str],
+        /,
+        *,
+        priority: int | None = None,
+        parent: str | None = None,
+        add_labels: Sequence[str] | None = None,
+        remove_labels: Sequence[str] | None = None,
+    ) -> tuple[Task, ...]:
+        """Make one edit to several tasks, all or none. An empty `parent` takes them out of theirs."""
+        labels = {"add_labels": add_labels, "remove_labels": remove_labels}
+        return self._run(tasks.update_all, ids, priority=priority, parent=parent, **labels)
+
     def link(self, task: str, other: str, /, *, type: str = "blocks") -> Task:
         """Link two tasks. By default, `task` then waits on `other`."""
         return self._run(links.add, task, other, type)

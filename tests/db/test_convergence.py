@@ -13,9 +13,8 @@ from waypost.db.merge import merge
 from waypost.db.tables import RECORD_TABLES, STATE_KEYS
 from waypost.errors import NotFound, Refused
 from waypost.exchange import ingest
-from waypost.operations import backups, knowledge, redacting, tasks
+from waypost.operations import backups, knowledge, links, redacting, tasks
 from waypost.views import detail, listing
-from waypost.work import task_records
 
 SKEWS = [2, 600, -600, 730 * 86400, -730 * 86400]
 small = st.integers(0, 3)
@@ -62,7 +61,7 @@ def read_everything(copy):
             shown = copy.run(detail.show, record.id)
             if name == "all":
                 assert record.ready != bool(shown.why_not_ready)
-                assert copy.run(task_records.tree, record.id)[0].id == record.id
+                assert copy.run(links.graph, record.id).waits_on[0].id == record.id
 
 
 @seeded(16)

@@ -11,7 +11,7 @@ from waypost.errors import NotFound
 from waypost.knowledge import memories
 from waypost.operations import claims, knowledge, links, status, tasks
 from waypost.views import history, listing
-from waypost.work import frontier, lookup, task_records
+from waypost.work import frontier, lookup
 
 START = 1_800_000_000
 
@@ -212,7 +212,7 @@ def test_importing_again_undoes_no_local_work(early, seconds):
     early.run(links.remove, "bd-2", "bd-1")
     early.receive(*export(seconds))
     assert early.run(lookup.task, "bd-1").status == "closed"
-    assert len(early.run(task_records.tree, "bd-2")) == 1
+    assert len(early.run(links.graph, "bd-2").waits_on) == 1
     with pytest.raises(NotFound):
         early.run(memories.recall, "tip")
 

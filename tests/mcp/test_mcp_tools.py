@@ -61,6 +61,14 @@ def test_update_does_all_or_nothing(amber, person):
     assert (unchanged.title, unchanged.blocked_by) == ("Task", ())
 
 
+def test_update_takes_several_ids(amber, person):
+    task, other = amber.make("Task"), amber.make("Other")
+    assert "Nothing was changed" in amber("update", id=f"{task},{other}", parent=other, fails=True)
+    assert amber("update", id=f"{task}, {other}", priority=0).count("Updated") == 2
+    found = [person.run(lookup.task, one) for one in (task, other)]
+    assert [(one.priority, one.parent) for one in found] == [(0, None)] * 2
+
+
 def test_a_late_update_is_refused_and_its_reason_kept_once(amber, agent):
     task = amber.make("Task")
     amber("claim", id=task)

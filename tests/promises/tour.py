@@ -85,6 +85,7 @@ def _work(run, epic):
     )
     other = run.id(f"create 'Secure flag' -t bug --deps discovered-from:{task} --prompt 'Look first'")
     run(f"update {other} -p 0 --add-label urgent")
+    run(f"update {other} {task} --add-label web")
     run(f"dep add {other} {task}")
     run(f"dep remove {other} {task} -t blocks")
     run(f"block {other} --reason 'No keys'")

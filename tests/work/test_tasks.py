@@ -9,7 +9,7 @@ from waypost.db import journal
 from waypost.errors import BadInput, NotFound, Outdated, Refused
 from waypost.operations import claims, handoffs, links, messages, status, tasks
 from waypost.views import detail, history, listing
-from waypost.work import frontier, lookup, task_records
+from waypost.work import frontier, lookup
 
 
 def ids(session, name):
@@ -92,7 +92,7 @@ def test_an_edit_of_an_outdated_version_overwrites_nothing(person, amber, task):
 def test_only_an_id_or_enough_of_its_start_is_found(person, task):
     calls = [
         *(lookup.task, detail.show, history.history, claims.claim, claims.release, status.defer),
-        *(status.unblock, status.reopen, task_records.tree),
+        *(status.unblock, status.reopen, links.graph),
         lambda call, given: status.close(call, [given]),
         lambda call, given: status.block(call, task, on=given),
         lambda call, given: messages.note(call, given, "Text"),

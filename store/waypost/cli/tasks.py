@@ -75,9 +75,10 @@ def create(
 
 @command(
     "waypost update wp-7k2m9qd4xe -p 0 --add-label urgent",
+    "waypost update wp-7k2m9qd4xe wp-3hv8ze1c0n --parent wp-5d1rx8w6fg",
     'waypost update wp-9c4tq2m7ab --when "adding a currency, discounts or refunds"',
 )
-@options.task_id
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @_fields
 @options.many("--add-label", "add_labels", metavar="LABEL", help="Add a label.")
 @options.many("--remove-label", "remove_labels", metavar="LABEL", help="Remove a label.")
@@ -86,8 +87,10 @@ def create(
 @click.option("--claim", is_flag=True, help="Claim it too.")
 @click.option("--if-version", type=int, metavar="N", help="Refuse unless its `version` is still N.")
 @options.when
-def update(door: Door, task_id: str, new_status: str | None, reason: str, claim: bool, **fields: Any) -> None:
-    """Edit a task, or the --when of a decision or memory.
+def update(
+    door: Door, ids: tuple[str, ...], new_status: str | None, reason: str, claim: bool, **fields: Any
+) -> None:
+    """Edit tasks, all or none, or the --when of a decision or memory.
 
     Labels, criteria and paths replace the old ones; an empty value clears.
     """
@@ -99,13 +102,18 @@ def update(door: Door, task_id: str, new_status: str | None, reason: str, claim:
             raise BadInput(
                 "--when is for a decision or a memory, and the other options for a task. Give it alone."
             )
-        return door.say_recorded("Updated", door.run(set_when, task_id, when, if_version=version))
+        if len(ids) > 1:
+            raise BadInput(f"--when belongs to one record, and {len(ids):,} were named. Name only one.")
+        return door.say_recorded("Updated", door.run(set_when, ids[0], when, if_version=version))
     given = _given(fields | {name: options.split(fields[name]) for name in ("add_labels", "remove_labels")})
     if claim and new_status is not None and not tasks.is_claiming(new_status):
         raise BadInput(f"--claim puts it in progress, not {new_status[:60]}. Give one of them.")
-    task = door.run(
-        tasks.update, task_id, status="in_progress" if claim else new_status, reason=reason, **given
+    changed = door.run(
+        tasks.update_all, ids, status="in_progress" if claim else new_status, reason=reason, **given
     )
+    if len(ids) > 1:
+        return door.say_each(changed, replies.each_changed("Updated", changed, door.now))
+    (task,) = changed
     if claim or tasks.is_claiming(new_status):
         from waypost.cli.working import say_claimed
 
@@ -139,10 +147,20 @@ def remove(door: Door, task_id: str, other: str, type: str | None) -> None:
 
 @command("waypost dep tree wp-7k2m9qd4xe")
 @options.task_id
-def tree(door: Door, task_id: str) -> None:
-    """Show all that a task waits on: blockers and children."""
-    branches = door.run(links.tree, task_id)
-    door.say(Page(branches, len(branches)), lambda: rendered.tree(branches))
+@click.option(
+    "-n",
+    "--limit",
+    type=int,
+    metavar="N",
+    help=f"Show the nearest N each way; 0 shows all. Default: {options.DEFAULT_LIMIT}, or all with --json.",
+)
+def tree(door: Door, task_id: str, limit: int | None) -> None:
+    """Show all that a task waits on, and all that waits on it."""
+    if limit is None:
+        limit = 0 if door.json else options.DEFAULT_LIMIT
+    graph = door.run(links.graph, task_id, limit)
+    page = Page(graph.waits_on, len(graph.waits_on))
+    door.say(page, lambda: rendered.graph(graph), holds_up=graph.holds_up[1:])
 
 
 dep = Family(

@@ -88,7 +88,7 @@ def update(
     paths: Texts | None = None,
     when: Annotated[str | None, about("Of a decision or memory, as in decide")] = None,
 ) -> str | Briefed:
-    """Edit a task, all or nothing. Fields are as in create; lists replace, and an empty value clears.
+    """Edit tasks (id: A,B), all or none. Fields are as in create; lists replace, and an empty value clears.
     Status open releases a claim or reopens; blocked and unblocked keep the claim; deferred ends it.
     A verdict approves or sends back another's submitted work. Reject also withdraws your own question,
     memo or decision. Confirm says that a stale record still holds."""
@@ -115,9 +115,9 @@ def update(
             return supervising.verdict(door.run(verdicts.approve, id, reason=reason), door.now, door.wording)
         given = door.run(verdicts.reject, id, reason=reason, to=to, duplicate_of=duplicate_of)
         return supervising.verdict(given, door.now)
-    task = door.run(
-        tasks.update,
-        id,
+    changed = door.run(
+        tasks.update_all,
+        [one.strip() for one in id.split(",")],
         status=status,
         reason=reason,
         until=until,
@@ -128,6 +128,9 @@ def update(
         uncheck=uncheck,
         **edits,
     )
+    if len(changed) > 1:
+        return replies.each_changed("Updated", changed, door.now)
+    (task,) = changed
     if tasks.is_claiming(status):
         return claimed(door, task)
     return lines(replies.changed("Updated", task, door.now), *(checklist(task) if check or uncheck else ()))

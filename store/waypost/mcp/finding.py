@@ -199,7 +199,7 @@ def show(
     if view == "history":
         return listed(door.run(queries.history, id, limit), change, "No changes.")
     if view == "tree":
-        return tasks.tree(door.run(links.tree, id))
+        return tasks.graph(door.run(links.graph, id, limit))
     if view == "plan":
         return rendered_plans.shown(door.run(plans.show, id), door.now, limit, door.wording)
     if view == "review":

@@ -1,17 +1,20 @@
-"""Linking tasks, and seeing all that one waits on."""
+"""Linking tasks, and seeing what waits on what."""
+
+from typing import TYPE_CHECKING
 
 from waypost import limits
 from waypost.db import rows
-from waypost.db.call import Call, writing
+from waypost.db.call import Call, reading, writing
 from waypost.db.merge import DELETED
 from waypost.db.tables import LinkRow, TaskRow
 from waypost.errors import BadInput, NotFound, Refused
 from waypost.hints import Hint
-from waypost.records import LINK_TYPES, Task
+from waypost.records import LINK_TYPES, Link, Task
 from waypost.work import cycles, lookup
-from waypost.work.task_records import tree
+from waypost.work.task_records import links_around
 
-__all__ = ["add", "remove", "tree"]
+if TYPE_CHECKING:
+    from waypost.results.graph import Graph
 
 
 @writing
@@ -48,6 +51,26 @@ def remove(call: Call, task_id: str, other_id: str, type: str | None = None) -> 
     for link in found:
         call.delete(LinkRow, link.id, "unlink", link.source)
     return lookup.task(call, source)
+
+
+@reading
+def of(call: Call, task_id: str) -> tuple[Link, ...]:
+    """The task's parent, and its links in both directions."""
+    return tuple(links_around(call, lookup.task(call, task_id)))
+
+
+def graph(call: Call, task_id: str, limit: int = 0) -> "Graph":
+    """All that the task waits on and all that waits on it, or the nearest `limit` links of each."""
+    from waypost.views import dependencies  # `create` loads this module, and is on the hot path
+
+    return dependencies.graph(call, task_id, limit)
+
+
+def nearby(call: Call, task_id: str) -> "Graph":
+    """The part of the graph that fits beside the task's other details."""
+    from waypost.views import dependencies
+
+    return dependencies.nearby(call, task_id)
 
 
 def _between(call: Call, source: str, target: str, link_type: str | None) -> list[LinkRow]:

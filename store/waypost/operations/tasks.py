@@ -1,11 +1,12 @@
 """Making and editing tasks."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Container, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from waypost import limits
-from waypost.db.call import Call, require_version, writing, writing_with_checkout
+from waypost.db.call import Call, reading, require_version, writing, writing_with_checkout
 from waypost.db.events import element_changes
 from waypost.db.paths import from_top
 from waypost.db.tables import TaskRow
@@ -21,6 +22,13 @@ if TYPE_CHECKING:
     from waypost.views.rework import Rework
 
 _TARGETS = (*STATUSES, "unblocked")
+_OF_ONE_TASK = {
+    "title": "A title",
+    "if_version": "A version",
+    "check": "A criterion's number",
+    "uncheck": "A criterion's number",
+}
+_LABELS_FROM = 2_000  # tasks
 
 
 class Fields(TypedDict, total=False):
@@ -139,6 +147,47 @@ def update(
         return lookup.task(call, row.id)
 
 
+def update_all(call: Call, task_ids: Sequence[str], /, **changes: Any) -> tuple[Task, ...]:
+    """Make one `update` to each of several tasks, all or none."""
+    from waypost.operations import messages
+    from waypost.operations.status import reminding
+
+    with call.store.reading():
+        ids = [*dict.fromkeys(lookup.require(call, one).id for one in limits.several(task_ids))]
+    if not ids:
+        raise BadInput("Name at least one task to change.")
+    if len(ids) == 1:
+        return (update(call, ids[0], **changes),)
+    for name, what in _OF_ONE_TASK.items():
+        if changes.get(name) not in (None, (), []):
+            raise BadInput(f"{what} belongs to one task, and {len(ids):,} were named. Name only one.")
+    is_closing = changes.get("status") is not None and status_named(changes["status"], _TARGETS) == "closed"
+    late = messages.keeping_late_text(call, "update", reason=changes.get("reason", ""))
+    with reminding(call, ids * is_closing), late:
+        changed = for_each(call, ids, _update_one_of_several, **changes)
+    if is_claiming(changes.get("status")):
+        call.warn("Several claims at once come without their briefings.", Hint("get yours", "prime"))
+    return changed
+
+
+def _update_one_of_several(call: Call, task_id: str, **changes: Any) -> Task:
+    """Its warnings say which task they are about."""
+    before = len(call.warnings)
+    task = update(call, task_id, **changes)
+    call.warnings[before:] = [
+        one if task_id in one.cause else call.worded(f"{task_id}: {one.cause}", *one.hints)
+        for one in call.warnings[before:]
+    ]
+    return task
+
+
+@reading
+def labels_in_use(call: Call) -> tuple[str, ...]:
+    """The labels of the tasks that head the list of all, the commonest first."""
+    leading = call.store.rows(TaskRow.select(TaskRow.labels).order_by(TaskRow.place).limit(_LABELS_FROM))
+    return tuple(label for label, _ in Counter(one for row in leading for one in row.labels).most_common())
+
+
 def is_claiming(status: str | None) -> bool:
     """Whether an update to this status claims the task, so that its answer is a briefing."""
     return status is not None and status_named(status, _TARGETS) == "in_progress"
@@ -155,7 +204,8 @@ def for_each(
             done.append(operation(call, task, **arguments))
         except Refused as error:
             title = one_line(lookup.require(call, task).title, 60)
-            raise Refused(f"Nothing was changed. {title}: {error.cause}", *error.hints) from None
+            error.cause = f"Nothing was changed. {title}: {error.cause}"
+            raise
     return tuple(done)
 
 

@@ -28,6 +28,7 @@ from waypost.results import (
     Review,
     TaskDetail,
 )
+from waypost.results.graph import TaskInGraph
 from waypost.util.text import counted, one_line
 from waypost.util.times import age, local
 
@@ -39,6 +40,7 @@ _LISTS = {
     "chain": "in its chain",
     "discovered": "that it discovered",
 }
+_TRUE_OF_ANY_EPIC = ("is of type ", "has ")  # how two of the reasons for not being ready start
 _CHECKPOINTS = {"handoff": "Handoff", "submission": "Submitted", "rejection": "Sent back"}
 
 
@@ -228,8 +230,7 @@ def _task(shown: TaskDetail, now: datetime, limit: int) -> Iterator[Section]:
     yield _reading(task, shown.documents, now)
     yield from _evidence(shown, now)
     yield Section("prompt", "Prompt", [prose(task.prompt)])
-    links = (tasks.mention(link, now) for link in shown.links)
-    yield _untitled("links", *_decided(shown.decisions, now), *links, _paths(task))
+    yield _untitled("links", *_decided(shown.decisions, now), *_links(shown, now), _paths(task))
     rest = _more(children.total - len(children.items), Hint("list them", "list", all=True, parent=task.id))
     yield Section("children", "Children", (*(tasks.mention(child, now) for child in children.items), rest))
     notes = (Line((byline(note.author, note.created_at, now),), prose=note.text) for note in shown.notes)
@@ -239,8 +240,24 @@ def _task(shown: TaskDetail, now: datetime, limit: int) -> Iterator[Section]:
     yield Section("imported", "Imported fields", extra)
 
 
+def _links(shown: TaskDetail, now: datetime) -> Iterator[Line]:
+    """Where the graph was read too, its trees stand in for the links that they start with."""
+    if not isinstance(shown, TaskInGraph):
+        yield from (tasks.mention(link, now) for link in shown.links)
+        return
+    trees = {"blocked-by": shown.graph.waits_on, "blocks": shown.graph.holds_up}
+    yield from (tasks.mention(link, now) for link in shown.links if link.relation == "parent")
+    for relation, tree in trees.items():
+        yield from tasks.branch_lines(tree, relation, now)
+    yield from (tasks.mention(link, now) for link in shown.links if link.relation not in ("parent", *trees))
+
+
 def _state(shown: TaskDetail, now: datetime) -> Iterator[Line | None]:
-    task = shown.record
+    task, reasons = shown.record, shown.why_not_ready
+    if task.type == "epic":
+        steps = f"{shown.closed_count:,} of {counted(shown.step_count, 'step')} closed"
+        yield fact("Progress", steps if shown.step_count else "no steps")
+        reasons = tuple(one for one in reasons if not one.startswith(_TRUE_OF_ANY_EPIC))
     if claim := task.claim:
         holder: Span = (joined(claim.holder, tasks.other_machine(claim), by=" on "), "plain")
         since: Span = (f" · since {local(claim.since)}", "muted")
@@ -263,7 +280,7 @@ def _state(shown: TaskDetail, now: datetime) -> Iterator[Line | None]:
     if task.status == "closed":
         yield prose(task.reason, "Outcome")
     elif task.status != "review" and (task.held or not claim):
-        yield from (fact("Not ready", f"It {reason}.", "warning") for reason in shown.why_not_ready)
+        yield from (fact("Not ready", f"It {reason}.", "warning") for reason in reasons)
 
 
 def _lease(claim: Claim, now: datetime) -> Spans:

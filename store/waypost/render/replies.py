@@ -29,6 +29,10 @@ def changed(verb: str, task: Task, now: datetime) -> str:
     return joined(f"{verb} {tasks.named(task)}", state and f"[{state}]", by="  ")
 
 
+def each_changed(verb: str, done: Sequence[Task], now: datetime) -> str:
+    return lines(*(changed(verb, task, now) for task in done))
+
+
 def closed(closing: Closing, now: datetime) -> str:
     return lines(*(f"Closed {tasks.named(task)}" for task in closing.closed), freed(closing.unblocked, now))
 

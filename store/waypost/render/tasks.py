@@ -1,8 +1,9 @@
 """Tasks in lists, and the lines for their claims, criteria, checkpoints and verifications."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from waypost.records import Checkpoint, Claim, Link, Page, SeenTest, Task, Verification
 from waypost.render.layout import indented, joined, line_text, lines, listed, row
@@ -13,7 +14,11 @@ from waypost.system.processes import this_machine
 from waypost.util.text import one_line
 from waypost.util.times import age, local
 
+if TYPE_CHECKING:
+    from waypost.results.graph import Graph
+
 _DEEPEST_INDENT = 20
+_DEEPEST_IN_PANE = 6
 _EDITED_FILES = 10
 _DIRTY_FILES = 30
 _LAST_OUTPUT, _EARLIER_OUTPUT = 10, 2
@@ -139,14 +144,43 @@ def link(other: Link) -> str:
     return joined(other.relation.replace("-", " "), accent(other.id), title, state, by="  ")
 
 
-def tree(branches: Iterable[Branch]) -> str:
-    return lines(*map(_branch, branches))
+def graph(found: "Graph") -> str:
+    """What the task waits on hangs under it, and what waits on it follows."""
+    own, *waiting = found.holds_up
+    is_cut = any(one.left_out for one in (*found.waits_on, *found.holds_up))
+    return lines(
+        *map(_branch, found.waits_on),
+        waiting and "Waiting on it:" + faint(_unshown(own)),
+        *map(_branch, waiting),
+        is_cut and faint("Showing the nearest; a limit of 0 shows all."),
+    )
+
+
+def _unshown(one: Branch) -> str:
+    return "  (shown above)" if one.repeated else f"  (+{one.left_out:,} more)" * bool(one.left_out)
+
+
+def branch_lines(tree: Sequence[Branch], relation: str, now: datetime) -> Iterator[Line]:
+    """One tree of a graph as lines of a section, under the label of its relation."""
+    label: Span = (_RELATIONS[relation], "muted")
+    for one in tree[1:]:
+        line = mention(one, now)
+        kin = {"parent": "through its parent ", "child": "its child "}.get(one.relation, "")
+        indent = "  " * (min(one.depth, _DEEPEST_IN_PANE) - 2) + "└ " * (one.depth > 1)
+        yield line._replace(
+            label=label,
+            mark=(indent + line.mark[0], line.mark[1]),
+            body=((kin, "muted"), *line.body) if kin else line.body,
+            flag=(_unshown(one).strip(), "muted"),
+        )
+    if tree[0].left_out:
+        yield Line(((f"And {tree[0].left_out:,} more.", "muted"),), label)
 
 
 def _branch(one: Branch) -> str:
     text = link(one) if one.depth else link(one).removeprefix("parent  ")
     deeper = f"({one.depth}) " if one.depth > _DEEPEST_INDENT else ""
-    return "  " * min(one.depth, _DEEPEST_INDENT) + deeper + text + faint("  (shown above)" * one.repeated)
+    return "  " * min(one.depth, _DEEPEST_INDENT) + deeper + text + faint(_unshown(one))
 
 
 def checkpoint_lines(

@@ -63,6 +63,7 @@ class Branch(Link):
 
     depth: int
     repeated: bool
+    left_out: int = 0  # its own links that the tree has no room for
 
 
 class Held(Frozen):
@@ -221,6 +222,8 @@ class TaskDetail(DetailWithLists):
     comments: tuple[Comment, ...] = ()  # the open ones first
     landing: Landing | None = None  # while it is approved and unmerged, as git last said
     doing: "Doing | None" = None  # while an agent on this machine holds it
+    step_count: int = 0  # of an epic, at any depth
+    closed_count: int = 0
 
 
 class MemoryDetail(DetailWithLists):

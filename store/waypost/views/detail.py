@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from waypost.db import posts, rows
+from waypost.db import posts, queries, rows
 from waypost.db.call import Call, reading
 from waypost.db.tables import RECORD_TABLES, DecisionRow, KnowledgeRow, MemoryRow, TaskRow
 from waypost.knowledge import decisions, documents, findings, standing
@@ -87,6 +87,8 @@ def _task(call: Call, row: TaskRow, limit: int, most_children: int, with_git: bo
     to_read = documents.on(call, row.id)
     point = task_records.checkpoint_on(call, row.id)
     done = task_records.done_before(call, point) if point else ()
+    progress = queries.plan_progress(call.store, [row.id]) if row.type == "epic" else {}
+    steps, closed = progress.get(row.id, (0, 0))
     return TaskDetail(
         kind=row.kind,
         record=task,
@@ -105,6 +107,8 @@ def _task(call: Call, row: TaskRow, limit: int, most_children: int, with_git: bo
         comments=remarks,
         decisions=tuple(decisions.records(call, chosen)),
         extra=row.extra,
+        step_count=steps,
+        closed_count=closed,
         landing=unmerged.of(call, row),
         doing=_doing(call, row),
         trails=last_words.added_to(call, trails.on(call, row.id)),

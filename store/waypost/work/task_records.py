@@ -11,10 +11,9 @@ from waypost.db import queries, rows
 from waypost.db.call import Call, reading
 from waypost.db.local import EventRow
 from waypost.db.prepared import Statement, prepared
-from waypost.db.tables import CheckpointRow, LinkRow, MemoRow, NoteRow, QuestionRow, TaskRow, VerificationRow
+from waypost.db.tables import CheckpointRow, MemoRow, NoteRow, QuestionRow, TaskRow, VerificationRow
 from waypost.errors import Refused
 from waypost.records import Checkpoint, Link, Memo, Note, Question, Relation, SeenTest, Task, Verification
-from waypost.results import Branch
 from waypost.util.times import to_datetime
 from waypost.work import lookup, ownership
 
@@ -221,35 +220,8 @@ def links_around(call: Call, task: Task) -> Iterator[Link]:
             yield Link(relation=relation, id=other_id, title=title, status=status)
 
 
-@reading
-def tree(call: Call, task_id: str) -> tuple[Branch, ...]:
-    """The task, then depth first all that it waits on: blockers and children."""
-    branches = []
-    seen: set[str] = set()
-    pending: list[tuple[int, Relation, str]] = [(0, "parent", lookup.require(call, task_id).id)]
-    while pending:
-        depth, relation, task = pending.pop()
-        branches.append(Branch(**vars(_link(call, relation, task)), depth=depth, repeated=task in seen))
-        if task not in seen:
-            seen.add(task)
-            pending += [(depth + 1, "child", one) for one in call.store.scalars(_children(task))]
-            pending += [(depth + 1, "blocked-by", one) for one in call.store.scalars(_blockers(task))]
-    return tuple(branches)
-
-
 def _link(call: Call, relation: Relation, task_id: str) -> Link:
     row = call.store.get(TaskRow, task_id)
     return Link(
         relation=relation, id=task_id, title=row.title if row else None, status=row.status if row else None
     )
-
-
-@prepared
-def _children(task: str) -> Any:
-    return TaskRow.select(TaskRow.id).where(TaskRow.parent == task).order_by(TaskRow.born.desc())
-
-
-@prepared
-def _blockers(task: str) -> Any:
-    blockers = LinkRow.select(LinkRow.target).where(LinkRow.source == task, LinkRow.type == "blocks")
-    return blockers.order_by(LinkRow.born.desc())

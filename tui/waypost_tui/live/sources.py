@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from waypost import results
 from waypost.errors import BadInput, NotFound
-from waypost.operations import conflicts, documents, lists, queries, supervision
+from waypost.operations import conflicts, documents, links, lists, queries, supervision
 from waypost.operations.lists import Group, Order
 from waypost.records import Document, Link, Page, Stored
 from waypost.results import InboxItem
+from waypost.results.graph import TaskInGraph
 from waypost.session import Session
 
 
@@ -230,6 +231,8 @@ def read_detail(session: Session, record_id: str, kind: str) -> results.Detail:
                 return results.Detail(kind=kind, record=item, history=Page((), 0))
             raise NotFound(f"{record_id} is no longer stuck.")
         found = reader.run(queries.show, record_id, kind, limit=queries.SHOWN_ON_SCREEN, fresh=False)
+        if isinstance(found, results.TaskDetail):
+            return TaskInGraph(**vars(found), graph=reader.run(links.nearby, found.record.id))
         if isinstance(found.record, Document):
             return _with_text(reader, found, found.record)
         if task := getattr(found.record, "task", None):
