@@ -45,8 +45,8 @@ async def test_a_long_chain_works_everywhere(cli, person, bring, shape):
     assert "would make a loop" in refused.err
     assert len(refused.err) < 500
     assert "would make a loop" in cli("update", "t-0", "--parent", LAST).err
-    assert LAST in cli.text("dep", "tree", "t-0")
-    assert len({item["id"] for item in cli.json("dep", "tree", "t-0")["items"]}) == SIZE + 1
+    assert LAST in cli.text("dep", "tree", "t-0", "-n", 0)
+    assert len({item["id"] for item in cli.json("dep", "tree", "t-0", "-n", 0)["items"]}) == SIZE + 1
     assert "Task 0" in cli.text("plan", "show", "t-0")
     assert cli.json("plan", "show", "t-0")["id"] == "t-0"
 

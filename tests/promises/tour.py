@@ -92,6 +92,7 @@ def _work(run, epic):
     run(f"unblock {other}")
     run(f"defer {other} --until 2999-01-01")
     run(f"block bd-1 --on {other}")
+    run(f"dep tree {other}")
     run(f"close {other} --reason Fixed")
     run(f"reopen {other}")
     run("undo")
