@@ -84,10 +84,15 @@ async def test_a_long_plan_opens_at_its_front_and_keeps_its_place(person, agent)
 
 
 @pytest.mark.anyio
-async def test_the_timeline_takes_the_details_room_until_a_step_is_opened(repo):
+async def test_the_timeline_has_the_whole_width_and_only_one_pane_has_the_digit(repo):
     with migration.build(repo) as session:
         async with running(session, (120, 36)) as ui:
-            await ui.press("6", "tab")
+            await ui.press("6")
+            assert ui.app.screen.timeline.outer_size.width == 120
+            assert ui.text.count("─ 6 ") == 1
+            await ui.press("tab")
             await ui.sees("handed off to codex-birch, next: Add the index")
             await ui.press("enter")
             await ui.sees("History")
+            await ui.press("escape")
+            assert ui.app.focused is ui.app.screen.timeline

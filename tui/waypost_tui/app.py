@@ -271,7 +271,9 @@ class Workstation(App[int]):
     def action_command_palette(self) -> None:
         # Over a dialog there is nothing for it to act on.
         if isinstance(self.screen, TabScreen):
-            self.push_screen(Commands(placeholder="Find an action"))
+            from waypost_tui.screens.commands import Actions
+
+            self.push_screen(Commands([Actions], placeholder="Find an action"))
 
     def search_themes(self) -> None:
         self.push_screen(Commands([ThemeProvider], placeholder="Find a theme"))

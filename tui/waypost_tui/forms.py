@@ -1,13 +1,18 @@
 """Describes forms and their outcomes, apart from the widgets that show them."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+from waypost.errors import Refused
+from waypost.operations import supervision
 from waypost.session import Reply, Session
 from waypost.util.text import one_line
 
 Answers = Mapping[str, str]
+Picked = Mapping[str, str]  # the titles of tasks, by id
 
 
 class Outcome(NamedTuple):
@@ -26,16 +31,20 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Field:
-    """Describes one field. A `choice` takes one of `options`; a `line` offers them and takes anything."""
+    """Describes one field. A `choice` takes one of `options`; a `line` offers them and takes anything.
+
+    The value of `tasks` is an id a line, with their titles as `options`. `pick` asks for a change to them.
+    """
 
     name: str
     label: str
     value: str = ""
-    kind: Literal["line", "text", "choice"] = "line"
+    kind: Literal["line", "text", "choice", "tasks"] = "line"
     hint: str = ""
     options: Sequence[str] = ()
     # While it is empty, Enter in another field goes to it instead of saving.
     needed: bool = False
+    pick: Callable[[Picked, Callable[[Picked], None]], Awaitable[None]] | None = None
 
 
 @dataclass(frozen=True)
@@ -78,6 +87,18 @@ def outcome(message: str, reply: Reply[Any], select: str | None = None) -> Outco
         undoable=True,
         overruled=tuple(offers.values()),
     )
+
+
+@contextmanager
+def titles_in_refusals(session: Session) -> Iterator[None]:
+    """Name tasks by title in a refusal, for a person who picked them by title."""
+    try:
+        yield
+    except Refused as error:
+        ids = session.run(supervision.ids_among, [word.rstrip(".,:") for word in error.cause.split()])
+        titles = {hit.id: f"“{one_line(hit.title, 32)}”" for hit in session.run(supervision.named, ids)}
+        error.cause = re.sub(r"\S*[^\s.,:]", lambda word: titles.get(word[0], word[0]), error.cause)
+        raise
 
 
 def named(title: str) -> str:

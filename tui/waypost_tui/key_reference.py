@@ -28,6 +28,8 @@ _DIALOGS = {
     "Projects": ("dialogs.projects:ProjectPicker",),
     "Search": ("dialogs.search:SearchDialog",),
     "Block": ("dialogs.picker:BlockDialog",),
+    "Relations": ("dialogs.relations:RelationsDialog",),
+    "Plan draft": ("dialogs.plan_draft:PlanDraftDialog",),
     "Rerun": ("dialogs.rerun:RerunDialog",),
     "Criteria": ("dialogs.checklist:Checklist",),
     "Draft": ("dialogs.revisions:DraftDialog",),

@@ -9,7 +9,7 @@ from typing import Any
 from peewee import fn
 
 from waypost import limits
-from waypost.db import paths, rows
+from waypost.db import location, paths, rows
 from waypost.db.call import Call, reading
 from waypost.db.events import element_changes
 from waypost.db.merge import DELETED
@@ -52,6 +52,11 @@ def create(
         raise bad.kind(f"{source}, line {bad.line}: {bad.cause}", *bad.hints) from None
     _warn(call, outline.warnings, source)
     return plan
+
+
+def draft_file(call: Call) -> str:
+    """Where a plan that the person is writing is kept until it is made. The file need not exist."""
+    return os.path.join(call.store.folder, location.DRAFTS, "plan.md")
 
 
 def _warn(call: Call, warnings: Sequence[Said], source: str) -> None:

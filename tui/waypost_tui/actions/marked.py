@@ -11,7 +11,7 @@ from waypost.records import Task
 from waypost.results import Concern
 from waypost.session import Session
 from waypost.util.text import counted, one_line
-from waypost_tui.actions import agents
+from waypost_tui.actions import agents, relations
 from waypost_tui.actions.asking import ask, ask_first
 from waypost_tui.actions.tasks import (
     DEFER_FIELDS,
@@ -30,7 +30,7 @@ class Marked:
     """The marked tasks, with the ways to write to them all."""
 
     def __init__(self, ctx: AppContext, chosen: Sequence[Task], unmark: Callable[[], None]) -> None:
-        self.ctx, self.tasks, self._unmark = ctx, chosen, unmark
+        self.ctx, self.tasks, self.unmark = ctx, chosen, unmark
         self._loop = asyncio.get_running_loop()
         self.count = counted(len(chosen), "task")
         self.titles = ", ".join(named(task.title) for task in chosen[:10])
@@ -42,13 +42,13 @@ class Marked:
 
         def change(session: Session) -> Outcome:
             reply = session.ask(operation, [task.id for task in self.tasks], *args, **options)
-            self._loop.call_soon_threadsafe(self._unmark)
+            self._loop.call_soon_threadsafe(self.unmark)
             return outcome(f"{done} {self.count}.", reply)
 
         return change
 
     async def start(self) -> None:
-        await agents.start(self.ctx, self.tasks, self._unmark)
+        await agents.start(self.ctx, self.tasks, self.unmark)
 
     async def take_over(self, verb: str, change: Change) -> None:
         """Make the change, asking first if it takes work from someone else."""
@@ -113,8 +113,20 @@ async def _defer(marked: Marked) -> None:
     await marked.ask("Defer", DEFER_FIELDS, "Deferred", status.defer)
 
 
+async def _label(marked: Marked) -> None:
+    await relations.label(marked.ctx, *marked.tasks, then=marked.unmark)
+
+
+async def _relate(marked: Marked) -> None:
+    await relations.relate(marked.ctx, *marked.tasks, then=marked.unmark)
+
+
+async def _depend(marked: Marked) -> None:
+    await relations.depend(marked.ctx, *marked.tasks, then=marked.unmark)
+
+
 class MarkedAction(NamedTuple):
-    label: str
+    label: str  # in the footer; empty for an action with no key
     handler: Callable[[Marked], Awaitable[None]]
 
 
@@ -122,6 +134,9 @@ class MarkedAction(NamedTuple):
 ACTIONS = {
     "record.end": MarkedAction("close", _close),
     "task.priority": MarkedAction("priority", _prioritise),
+    "task.label": MarkedAction("labels", _label),
+    "task.relate": MarkedAction("parent", _relate),
+    "task.depend": MarkedAction("", _depend),
     "task.claim": MarkedAction("claim", _claim),
     "agent.window": MarkedAction("start", Marked.start),
     "task.release": MarkedAction("release", _release),

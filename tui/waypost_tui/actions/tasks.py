@@ -5,13 +5,25 @@ from functools import partial
 from typing import Any
 
 from waypost import results
-from waypost.operations import claims, handoffs, messages, queries, status, supervision, tasks
+from waypost.operations import claims, handoffs, links, messages, queries, status, supervision, tasks
 from waypost.records import DEFAULT_PRIORITY, TASK_TYPES, Task
 from waypost.session import Session
 from waypost.util.text import one_line
 from waypost_tui.actions.asking import ask, ask_first
+from waypost_tui.actions.relations import link_fields
 from waypost_tui.context import AppContext
-from waypost_tui.forms import Answers, Field, Form, Outcome, commas, lines, named, outcome, paths_field
+from waypost_tui.forms import (
+    Answers,
+    Field,
+    Form,
+    Outcome,
+    commas,
+    lines,
+    named,
+    outcome,
+    paths_field,
+    titles_in_refusals,
+)
 
 
 async def claim(ctx: AppContext, task: Task) -> None:
@@ -56,7 +68,8 @@ async def block(ctx: AppContext, task: Task) -> None:
 
     def save(session: Session, cause: str | Task) -> Outcome:
         if isinstance(cause, Task):
-            reply = session.ask(status.block, task.id, on=cause.id)
+            with titles_in_refusals(session):
+                reply = session.ask(status.block, task.id, on=cause.id)
             return outcome(f"{named(task.title)} now waits on {named(cause.title)}.", reply)
         return outcome(f"Blocked {named(task.title)}.", session.ask(status.block, task.id, reason=cause))
 
@@ -128,7 +141,7 @@ _READERS: dict[str, Any] = {
     "priority": lambda text: int(text[0]),
     "labels": commas,
     "acceptance": lines,
-    "parent": str.strip,
+    "deps": lines,
     "until": lambda text: text.strip() or None,
     "to": lambda text: text.strip() or None,
     "paths": lines,
@@ -140,9 +153,11 @@ async def new(ctx: AppContext, _: object) -> None:
 
 
 async def edit(ctx: AppContext, task: Task) -> None:
+    parent, blockers = link_fields(ctx, [task.id], await ctx.store.run(links.of, task.id))
     fields = (
         *_fields(task),
-        Field("parent", "Part of", task.parent or "", hint="The id of its parent task"),
+        parent,
+        blockers,
         paths_field(task.paths, _PATHS_HINT),
         Field("prompt", "Prompt", task.prompt, "text", "For the agent that claims it"),
     )
@@ -150,9 +165,14 @@ async def edit(ctx: AppContext, task: Task) -> None:
     def save(version: int | None, session: Session, answers: Answers) -> Outcome:
         # Only what the person changed is sent, so the rest keeps whatever others wrote meanwhile.
         changed = {field.name: answers[field.name] for field in fields if answers[field.name] != field.value}
-        if not changed:
+        edits, old = arguments(changed), lines(blockers.value)
+        if set(new := edits.pop("deps", old)) != set(old):
+            edits["add_deps"] = [one for one in new if one not in old]
+            edits |= {"remove_deps": [one for one in old if one not in new], "dep_type": "blocks"}
+        if not edits:
             return Outcome("Nothing changed.")
-        reply = session.ask(tasks.update, task.id, if_version=version, in_view=True, **arguments(changed))
+        with titles_in_refusals(session):
+            reply = session.ask(tasks.update, task.id, if_version=version, in_view=True, **edits)
         return outcome(f"Saved {named(reply.value.title)}.", reply)
 
     await ask(
@@ -211,11 +231,16 @@ async def create(ctx: AppContext, parent: Task | None) -> None:
     """Ask for a new task, which is a subtask if there is a `parent`."""
 
     def save(session: Session, answers: Answers) -> Outcome:
-        reply = session.ask(tasks.create, parent=parent.id if parent else None, **arguments(answers))
+        given = arguments(answers)
+        given["parent"] = parent.id if parent else given["parent"] or None
+        with titles_in_refusals(session):
+            reply = session.ask(tasks.create, **given)
         return outcome(f"Created {reply.value.id}.", reply, select=reply.value.id)
 
     title, subject = ("New child task", parent.title) if parent else ("New task", "")
-    await ask(ctx, Form(title, (*_fields(None), paths_field((), _PATHS_HINT)), save, subject))
+    part_of, blockers = link_fields(ctx, (), ())
+    fields = (*_fields(None), paths_field((), _PATHS_HINT), *(() if parent else (part_of,)), blockers)
+    await ask(ctx, Form(title, fields, save, subject))
 
 
 def _fields(task: Task | None) -> tuple[Field, ...]:

@@ -16,7 +16,7 @@ from waypost.errors import Outdated, SecretFound, WaypostError
 from waypost.session import Session
 from waypost.util.text import one_line, printable
 from waypost_tui.dialogs.dialog import Dialog, Problem, key_hints
-from waypost_tui.forms import Field, Form, Outcome
+from waypost_tui.forms import Field, Form, Outcome, Picked
 from waypost_tui.live.threads import StoreThreads
 from waypost_tui.terminal import EditorFailed, edit_text, hold_keys_for, in_terminal, typed_into
 
@@ -74,7 +74,9 @@ class FormDialog(Dialog[Outcome | None]):
         self.on_descendant_focus()
 
     def on_descendant_focus(self) -> None:
-        hints = [("ctrl+s" if isinstance(self.focused, TextInput) else "enter", self._form.verb)]
+        hints = [("ctrl+s" if isinstance(self.focused, TextInput | TasksInput) else "enter", self._form.verb)]
+        if isinstance(self.focused, TasksInput):
+            hints.append(("enter", "pick or remove"))
         if len(self._inputs) > 1:
             hints.append(("tab", "next"))
         if isinstance(self.focused, TextInput):
@@ -93,7 +95,9 @@ class FormDialog(Dialog[Outcome | None]):
     async def action_advance(self) -> None:
         await typed_into(*self._inputs.values())
         needed = (self._inputs[field.name] for field in self._form.fields if field.needed)
-        if empty := next((widget for widget in needed if not widget.answer.strip()), None):
+        if isinstance(self.focused, TasksInput):
+            await self.focused.pick()
+        elif empty := next((widget for widget in needed if not widget.answer.strip()), None):
             self.set_focus(empty)
         else:
             await self.action_save()
@@ -166,6 +170,7 @@ _OUTDATED = (
 
 
 _BETWEEN_OPTIONS = "  "
+_MOST_TITLES = 4
 
 
 class LineInput(Input):
@@ -257,10 +262,54 @@ class ChoiceInput(Widget, can_focus=True):
                 return
 
 
-FieldInput = LineInput | TextInput | ChoiceInput
+class TasksInput(Widget, can_focus=True):
+    """The titles of the tasks that were picked. Enter, a click or typing opens the picker."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, field: Field) -> None:
+        super().__init__()
+        self._field = field
+        self._picked: Picked = dict(zip(field.value.splitlines(), field.options, strict=True))
+
+    @property
+    def answer(self) -> str:
+        return "\n".join(self._picked)
+
+    def render(self) -> Content:
+        titles = [one_line(title, 200) for title in self._picked.values()]
+        if len(titles) > _MOST_TITLES:
+            titles[_MOST_TITLES - 1 :] = [f"and {len(titles) - _MOST_TITLES + 1:,} more"]
+        return Content("\n".join(titles)) if titles else Content.styled(self._field.hint, "dim")
+
+    async def pick(self, typed: str = "") -> None:
+        if self.screen.is_active and self._field.pick:
+            await self._field.pick(self._picked, self._take)
+        if typed and not self.screen.is_active and isinstance(words := self.app.screen.focused, LineInput):
+            words.insert_text_at_cursor(typed)
+
+    # Through the app's queue, so that later keys wait for the picker.
+    def on_key(self, event: events.Key) -> None:
+        if event.is_printable:
+            self.app.call_later(self.pick, event.character)
+
+    def on_paste(self, event: events.Paste) -> None:
+        self.app.call_later(self.pick, one_line(event.text))
+
+    def on_click(self) -> None:
+        self.app.call_later(self.pick)
+
+    def _take(self, picked: Picked) -> None:
+        self._picked = picked
+        self.refresh(layout=True)
+
+
+FieldInput = LineInput | TextInput | ChoiceInput | TasksInput
 
 
 def input_for(field: Field) -> FieldInput:
     if field.kind == "choice":
         return ChoiceInput(field)
+    if field.kind == "tasks":
+        return TasksInput(field)
     return TextInput(field) if field.kind == "text" else LineInput(field)

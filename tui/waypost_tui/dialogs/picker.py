@@ -50,6 +50,14 @@ class Finder(Dialog[Result | None], Generic[Result, Value]):
     async def take(self, value: Value) -> None:
         raise NotImplementedError
 
+    @property
+    def highlighted(self) -> Value | None:
+        return self._values[self.options.highlighted or 0] if self._values else None
+
+    async def search_again(self) -> None:
+        self._listed_for = None
+        await self._search()
+
     async def on_mount(self) -> None:
         self.set_focus(self.words)
         await self._search()

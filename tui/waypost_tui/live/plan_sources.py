@@ -15,8 +15,8 @@ from waypost_tui.live.sources import Listing, Window
 PLANS = Listing(
     "plans",
     "Plans",
-    "task.new",
-    "No plans yet. {n} makes one, with type epic; so does waypost plan create FILE.",
+    "plan.new",
+    "No plans yet. {n} writes one in your editor; waypost plan create reads a file.",
 )
 # Within a plan, a list's name only tells it from its neighbours.
 STEPS = Listing("all", "Steps", "task.child", "No steps. With a plan selected, {n} adds one.")

@@ -17,9 +17,9 @@ _TITLE_STARTS_AT = len("╭─ ")
 
 
 class BoardPane(RecordList):
-    def __init__(self, ctx: AppContext, number: int, tabs: Sequence[Listing], *, id: str) -> None:
+    def __init__(self, ctx: AppContext, number: int | None, tabs: Sequence[Listing], *, id: str) -> None:
         super().__init__(ctx, tabs[0], id=id)
-        self._key = ctx.own(str(number))
+        self._key = f"{ctx.own(str(number))} " if number else ""
         self.tabs = tabs
         self._counts: dict[str, int] = {}
         # It falls only when the person moves, so that panes do not jump about as agents come and go.
@@ -98,7 +98,7 @@ class BoardPane(RecordList):
             Content.styled(label, lit if tab is self.listing else "$foreground 60%")
             for tab, label in zip(self.tabs, self._tab_labels(), strict=True)
         )
-        title = Content.styled(f"{self._key} ", lit) + Content(_BETWEEN_TABS).join(tabs)
+        title = Content.styled(self._key, lit) + Content(_BETWEEN_TABS).join(tabs)
         # A border without corners does not indent its title.
         self.border_title = Content.assemble(("─ ", "$foreground 25%"), title, " ") if folded else title
         if self.filter:
@@ -115,7 +115,7 @@ class BoardPane(RecordList):
         self.label_border()
 
     async def on_mouse_down(self, event: events.MouseDown) -> None:
-        left = _TITLE_STARTS_AT + len(f"{self._key} ")
+        left = _TITLE_STARTS_AT + len(self._key)
         for tab, label in zip(self.tabs, self._tab_labels(), strict=True):
             if event.y == 0 and left <= event.x < left + len(label):
                 await self.show(tab, self.filter)

@@ -268,7 +268,7 @@ class PaneScreen(RecordScreen, FilterScreen):
         if self.pane.marked:
             labels = marked.ruling_labels(self._marked.get(self.pane, ()))
             if self.pane.lists_tasks:
-                labels |= {id: one.label for id, one in marked.ACTIONS.items()}
+                labels |= {id: one.label for id, one in marked.ACTIONS.items() if one.label}
             hints = [self.hint(catalogue.ACTIONS[id].binding, label) for id, label in labels.items()]
             self.footer.show(
                 [*hints, self.hint(keys.MARK), self.hint(keys.BACK, "unmark"), self.hint(keys.HELP)]

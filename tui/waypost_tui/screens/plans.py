@@ -7,7 +7,7 @@ from typing import ClassVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Vertical
+from textual.containers import Horizontal, Vertical
 
 from waypost.errors import BadInput, NotFound
 from waypost.operations import plans
@@ -19,7 +19,6 @@ from waypost_tui.context import AppContext
 from waypost_tui.live import plan_sources
 from waypost_tui.live.plan_sources import LoadedPlan
 from waypost_tui.panes.bars import KeyHint
-from waypost_tui.panes.board_pane import BoardPane
 from waypost_tui.panes.plans import PlansPane, StepsPane, Summary
 from waypost_tui.panes.record_list import RecordList
 from waypost_tui.screens.base import KeySections
@@ -29,7 +28,7 @@ _KEY = 6
 _NEXT = keys.bind(
     "plans.next-pane", str(_KEY), "turn_pane(1)", "next pane", "Next pane: plans, steps, timeline"
 )
-_NEW = keys.bind("record.new", "n", "new", "new step", "New step in this plan")
+_NEW = keys.bind("record.new", "n", "new", "new", "New plan in $EDITOR; among its steps, a new step")
 _TAB = keys.bind(
     "board.next-tab", "right_square_bracket", "turn_tab(1)", "tab", "Next tab: Steps, Ready, Critical"
 )
@@ -47,9 +46,9 @@ class PlansScreen(PaneScreen):
     def __init__(self, ctx: AppContext) -> None:
         self.plans = PlansPane(ctx, _KEY, (plan_sources.PLANS,), id="plans")
         self.steps = StepsPane(
-            ctx, _KEY, (plan_sources.STEPS, plan_sources.READY, plan_sources.CRITICAL), id="steps"
+            ctx, None, (plan_sources.STEPS, plan_sources.READY, plan_sources.CRITICAL), id="steps"
         )
-        self.timeline = StepsPane(ctx, _KEY, (plan_sources.TIMELINE,), id="timeline")
+        self.timeline = StepsPane(ctx, None, (plan_sources.TIMELINE,), id="timeline")
         super().__init__(ctx, "Plans", (self.plans, self.steps, self.timeline))
         self.summary = Summary(ctx)
         self._run: LoadedPlan | None = None
@@ -60,8 +59,9 @@ class PlansScreen(PaneScreen):
     def compose(self) -> ComposeResult:
         yield self.header
         yield self.footer
-        yield Vertical(self.plans, self.summary, self.steps, self.timeline, id="panes")
-        yield self.detail
+        # The timeline's lines are long, so it runs under the detail too.
+        lists = Vertical(self.plans, self.summary, self.steps, id="panes")
+        yield Vertical(Horizontal(lists, self.detail), self.timeline)
 
     def arrive(self, subject: Stored | None) -> None:
         # Coming again from the same task, the person wants the screen as they left it.
@@ -108,24 +108,15 @@ class PlansScreen(PaneScreen):
             self.enter(self.plans)
 
     async def action_new(self) -> None:
-        plan = self.plans.aimed_at
-        await catalogue.ACTIONS["task.child" if plan else "task.new"].perform(self.ctx, plan)
-
-    def enter(self, pane: BoardPane) -> None:
-        # Its lines are long, so the timeline takes the detail's room until a step is opened.
-        self.set_class(pane is self.timeline, "at-timeline")
-        super().enter(pane)
+        plan = None if self.pane is self.plans else self.plans.aimed_at
+        await catalogue.ACTIONS["task.child" if plan else "plan.new"].perform(self.ctx, plan)
 
     def hint(self, binding: Binding, label: str | None = None) -> KeyHint:
-        if binding is catalogue.NEW and self.plans.selected:
-            label = _NEW.description
+        if binding is catalogue.NEW:
+            label = "new step" if self.plans.selected and self.pane is not self.plans else "new plan"
         elif binding is keys.OPEN and self.pane is self.plans:
             label = "steps"
         return super().hint(binding, label)
-
-    @property
-    def _hides_detail(self) -> bool:
-        return self.pane is self.timeline or super()._hides_detail
 
     @property
     def _wanted_plan(self) -> str | None:
@@ -164,10 +155,11 @@ class PlansScreen(PaneScreen):
         listed = min(self.plans.most_rows, rows // 3 if self.pane is self.plans else resting)
         run = rows * 2 // 3 if self.pane is self.timeline else resting
         if self._run and height >= _TALL:
-            run = max(run, rows - listed - max(len(self._run.steps), resting))
+            # The detail stands beside the lists, and needs its half of the screen.
+            run = max(run, min(rows - listed - max(len(self._run.steps), resting), rows // 3))
         listed, run = max(listed, 1), max(run, 1)
-        for pane, share in zip(self.panes, (listed, max(rows - listed - run, 1), run), strict=True):
-            pane.styles.height = share + _BORDER
+        self.plans.styles.height = listed + _BORDER
+        self.timeline.styles.height = run + _BORDER
 
 
 def _read(plan: str | None, before: LoadedPlan | None, session: Session) -> LoadedPlan | None:
