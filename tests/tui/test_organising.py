@@ -99,12 +99,12 @@ async def test_the_palette_puts_what_a_synonym_means_first(person, add):
         await ui.press("ctrl+p")
         listed = ui.app.screen.query_one("CommandList")
         for word, start in meant.items():
-            ui.send("ctrl+u")
-            await ui.sees("Find an action")
             ui.send(*word)
             await ui.until(
                 lambda start=start: listed.options and listed.options[0].hit.text.startswith(start)
             )
+            ui.send("ctrl+u")
+            await ui.sees("Find an action")
 
 
 def test_every_synonym_belongs_to_an_action():

@@ -155,8 +155,9 @@ class PlansScreen(PaneScreen):
         listed = min(self.plans.most_rows, rows // 3 if self.pane is self.plans else resting)
         run = rows * 2 // 3 if self.pane is self.timeline else resting
         if self._run and height >= _TALL:
-            # The detail stands beside the lists, and needs its half of the screen.
-            run = max(run, min(rows - listed - max(len(self._run.steps), resting), rows // 3))
+            # What the timeline takes is lost to the detail too.
+            spare = min(rows - listed - max(len(self._run.steps), resting), rows // 3)
+            run = max(run, min(spare, len(self._run.detail.timeline)))
         listed, run = max(listed, 1), max(run, 1)
         self.plans.styles.height = listed + _BORDER
         self.timeline.styles.height = run + _BORDER
