@@ -1,8 +1,10 @@
 """Labels, parents, dependencies, new plans and the palette's synonyms, by real keys."""
 
 import shlex
+from functools import partial
 
 import pytest
+from textual.command import Hit
 
 from tests.tui.driver import running
 from waypost.operations import plans, queries
@@ -97,14 +99,17 @@ async def test_the_palette_puts_what_a_synonym_means_first(person, add):
     meant |= {"comment": "Add a note", "rename": "Edit;", "tag": "Add or remove labels", "done": "Close"}
     async with running(person) as ui:
         await ui.press("ctrl+p")
-        listed = ui.app.screen.query_one("CommandList")
-        for word, start in meant.items():
+        listed, typed = (ui.app.screen.query_one(kind) for kind in ("CommandList", "CommandInput"))
+
+        def leads(word):
+            hit = listed.options[0].hit if listed.options else None
+            return typed.value == word and isinstance(hit, Hit) and hit.text.startswith(meant[word])
+
+        for word in meant:
             ui.send(*word)
-            await ui.until(
-                lambda start=start: listed.options and listed.options[0].hit.text.startswith(start)
-            )
+            await ui.until(partial(leads, word))
             ui.send("ctrl+u")
-            await ui.sees("Find an action")
+            await ui.until(lambda: not typed.value)
 
 
 def test_every_synonym_belongs_to_an_action():

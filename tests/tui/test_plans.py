@@ -89,7 +89,7 @@ async def test_the_timeline_has_the_whole_width_and_only_one_pane_has_the_digit(
         async with running(session, (120, 36)) as ui:
             await ui.press("6")
             assert ui.app.screen.timeline.outer_size.width == 120
-            assert ui.text.count("─ 6 ") == 1
+            assert ui.text.count("╭─ 6 ") == 1
             await ui.press("tab")
             await ui.sees("handed off to codex-birch, next: Add the index")
             await ui.press("enter")
