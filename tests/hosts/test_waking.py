@@ -158,6 +158,14 @@ def test_a_failure_of_codex_is_told_and_the_message_stands(person, agent, idle_c
     assert len(agent("amber").news().items) == 2
 
 
+def test_a_failure_is_told_once_to_whoever_brought_the_message(person, idle_codex, clock, monkeypatch):
+    monkeypatch.setenv("FAILS", "no such thread")
+    with clone(clock) as laptop:
+        laptop.run(messages.tell, "amber", "From afar")
+        person.run(lambda call: journal.receive(call.store, laptop.lines()))
+    assert [len(person.ask(waking.wake_due).warnings) for _ in range(2)] == [1, 0]
+
+
 def test_an_id_that_could_be_an_option_is_never_passed(person, hook, queued):
     hook("start", "codex", "--remote=x")
     hook("stop", "codex", "--remote=x")

@@ -10,17 +10,21 @@ from waypost.db import unheard
 from waypost.db.call import Call
 from waypost.db.events import PERSON, UNDO, Event
 from waypost.db.local import AgentRow
-from waypost.errors import StoreError
+from waypost.errors import Refused, StoreError
 from waypost.hints import Hint
 from waypost.operations import hooks
 from waypost.operations.idling import WAKE_UP
-from waypost.system import codex, doorbell
+from waypost.system import doorbell
 from waypost.work import agents
 
 # News tells no more of an agent's posts than the newest of these.
 _MOST_POSTS = 30
 # A wake-up takes a moment to become a turn, and that turn also brings whatever came meanwhile.
 _ON_ITS_WAY_MILLISECONDS = 10_000
+
+
+class _NoWay(Exception):
+    """Why an agent cannot be woken, so that nothing was tried."""
 
 
 class _Due(NamedTuple):
@@ -33,7 +37,7 @@ def wake_due(call: Call) -> list[str]:
 
     Call it outside any transaction, after events were written or received. It is safe to call at any time
     and from several processes, since a message wakes its agent at most once. An agent at work is left to
-    its hooks. If this call's own message is for one that cannot be woken, the caller is warned.
+    its hooks. The caller is warned if a try fails, or if its own message is for one that cannot be woken.
     """
     with call.store.reading():
         names = unheard.not_woken(call.store.sql) if settings.get(call, "wake") else []
@@ -43,13 +47,13 @@ def wake_due(call: Call) -> list[str]:
         if where is None:
             continue  # no hook knows it, so it hears with its next call
         try:
-            outcome = _wake(call, where)
-        except StoreError as error:  # the message stands
-            outcome = error.cause
-        if outcome is True:
-            woken.append(where.agent)
-        elif outcome and call.batch in due.batches:
-            _warn(call, where, outcome)
+            if _wake(call, where):
+                woken.append(where.agent)
+        except _NoWay as why:
+            if call.batch in due.batches:  # or every call would say it again
+                _warn(call, where, str(why))
+        except (Refused, StoreError) as error:  # the message stands
+            _warn(call, where, error.cause)
     return woken
 
 
@@ -63,24 +67,27 @@ def goes_on(call: Call) -> bool:
         return False
 
 
-def _wake(call: Call, where: Whereabouts) -> bool | str:
-    """Whether it was woken, or else why it cannot be."""
+def _wake(call: Call, where: Whereabouts) -> bool:
+    """False if there is no need, since it is at work or about to be."""
     if not where.is_open:
-        return "Its session has ended."
+        raise _NoWay("Its session has ended.")
     with call.store.writing(durable=False):
-        agent, due = call.store.get(AgentRow, where.agent), _due(call, where.agent)
-        if not (agent and due) or agents.state_of(agent, call.time()) == "working":
+        agent, due, now = call.store.get(AgentRow, where.agent), _due(call, where.agent), call.time()
+        if not (agent and due) or agents.state_of(agent, now) == "working":
             return False
-        if agent.woken > agent.heard_own and 0 <= call.time() - agent.woken_at < _ON_ITS_WAY_MILLISECONDS:
+        if agent.woken > agent.heard_own and 0 <= now - agent.woken_at < _ON_ITS_WAY_MILLISECONDS:
             return False
         if where.host not in ("claude", "codex"):
-            return "It is idle, and its host has no way to wake it."
+            raise _NoWay("It is idle, and its host has no way to wake it.")
         if where.host == "claude" and not (where.pid and doorbell.ring(call.store.folder, where.pid)):
-            return "It is idle, and no hook of its session is waiting to wake it."
-        _set(call, where.agent, woken=due.post, woken_at=call.time())
-    if where.host == "codex" and (trouble := codex.queue(where.session_id, WAKE_UP)):
-        _set(call, where.agent, woken_at=0)  # it is not tried again, as it may have been queued all the same
-        return trouble
+            raise _NoWay("It is idle, and no hook of its session is waiting to wake it.")
+        _set(call, where.agent, woken=due.post, woken_at=now)
+    if where.host == "codex":
+        from waypost.system import codex  # slow to import, and every stop hook loads this module
+
+        if trouble := codex.queue(where.session_id, WAKE_UP):
+            _set(call, where.agent, woken_at=0)  # it may have been queued, so it is not tried again
+            raise Refused(trouble)
     return True
 
 
