@@ -8,7 +8,7 @@ import pytest
 from tests.support import git
 from waypost.operations import claims, comments, knowledge, messages, status, tasks, verdicts, why
 from waypost.session import Session
-from waypost.views import changes, detail, heeding, inbox, landing, listing, review
+from waypost.views import attention, changes, detail, heeding, inbox, landing, listing, review
 from waypost.work import lookup
 from waypost_tui.demo import opening, processes, steps, story
 from waypost_tui.demo.agent import Agent
@@ -58,7 +58,9 @@ def stage(tmp_path, clock):
 def test_the_story_plays_to_its_end_and_goes_on(stage):
     assert all(map(stage.listed, ("ready", "blocked", "decisions", "invariants", "memories")))
     at_work = {task.claim.holder: task.claim.state for task in stage.listed("claims")}
-    assert at_work == dict.fromkeys(story.AGENTS, "working")
+    assert at_work == dict.fromkeys((*story.AGENTS, story.STUCK_AGENT), "working")
+    (stuck,) = (item.doing for item in stage.listed("inbox") if item.doing)
+    assert (stuck.agent, stuck.state, stuck.times) == (story.STUCK_AGENT, "failing", 8)
 
     under_way = stage.person.run(detail.show, stage.task("double-charge").id)
     assert [(one.title, one.type) for one in under_way.documents] == [("Checkout", "spec")]
@@ -76,6 +78,7 @@ def test_the_story_plays_to_its_end_and_goes_on(stage):
 
     at_opening = {item.id: item.kind for item in stage.listed("inbox")}
     assert set(at_opening.values()) == {
+        "failing",
         "question",
         "review",
         "proposal",
@@ -94,7 +97,12 @@ def test_the_story_plays_to_its_end_and_goes_on(stage):
     stage.play(seconds=217)
     scripted = [job.key for job in story.JOBS.values() if job.steps or job.type == "epic"]
     left = {key: task.status for key in scripted if (task := stage.task(key)).status != "closed"}
-    assert left == {"coupons": "review", "free-delivery": "review", "newsletter": "open"}
+    assert left == {
+        "delivery-dates": "in_progress",
+        "coupons": "review",
+        "free-delivery": "review",
+        "newsletter": "open",
+    }
     assert not stage.task("reserve").branch.startswith("birch/")
     (picked_up,) = stage.person.run(detail.show, stage.task("reserve").id).notes
     assert "codex-birch was editing `shop/stock.py`, and that `pytest tests/test_stock.py`" in picked_up.text
@@ -107,7 +115,8 @@ def test_the_story_plays_to_its_end_and_goes_on(stage):
     assert stage.states == {"working", "waiting", "lapsed"}
     raised = {kind for item, kind in stage.raised.items() if item not in at_opening}
     # Two take a second machine, two wait from the opening, and the last takes an approval by the person.
-    assert raised == set(inbox.KINDS) - {"conflict", "redaction", "contrary", "duplicate", "unmerged"}
+    never = {"conflict", "redaction", "contrary", "duplicate", "unmerged"}
+    assert raised == set(inbox.KINDS) - never - set(attention.TROUBLES)
 
 
 def test_the_persons_word_reaches_the_agents(stage):

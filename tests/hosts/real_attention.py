@@ -64,6 +64,7 @@ def asking(host):  # noqa: F811
 @pytest.mark.parametrize("key", ["Enter", "Escape"])
 def test_a_prompt_enters_the_inbox_and_leaves_when_it_is_answered(host, model, task, repo, key):  # noqa: F811
     (repo / "wait.py").write_text(_WAIT)
+    model.aside("Do not answer the request", Say('{"title": "Go"}'))
     model.script(host.shell(f"waypost claim {task}"), asking(host), Say("Done."))
     with Session.open(repo) as person, window(host) as tmux:
 

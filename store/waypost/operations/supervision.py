@@ -17,6 +17,7 @@ from waypost.views.activity import ActivityFilter, last_looked, mark_looked
 from waypost.views.activity import count as count_activity
 from waypost.views.activity import entries as activity_entries
 from waypost.views.attention import free as free_agents
+from waypost.views.attention import has_prompts
 from waypost.views.attention import stuck as stuck_agents
 from waypost.views.changes import diff
 from waypost.views.comment_places import followed
@@ -42,6 +43,7 @@ __all__ = [
     "diff",
     "follow_trunk",
     "free_agents",
+    "has_prompts",
     "holding_work",
     "ids_among",
     "ids_starting",

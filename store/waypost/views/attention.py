@@ -82,6 +82,12 @@ def stuck(call: Call) -> tuple[Doing, ...]:
 
 
 @reading
+def has_prompts(call: Call) -> bool:
+    """Whether a permission prompt may enter the Inbox, or leave it, with no write to say so."""
+    return call.store.first(_prompted(call.now)) is not None
+
+
+@reading
 def free(call: Call) -> tuple[str, ...]:
     """The agents that are there, hold no claim, and are not at work without one."""
     return free_in(call, survey(call))
@@ -233,6 +239,9 @@ def _deeds(found: dict[str, Any]) -> Iterator[tuple[int, Activity, str]]:
 
 
 _live_agents = prepared(lambda now: AgentRow.select().where(AgentRow.expires_at > now))
+_prompted = prepared(
+    lambda now: AgentRow.select().where(AgentRow.expires_at > now, AgentRow.prompt.is_null(False))
+)
 _live_claims = prepared(
     lambda now: (
         LeaseRow.select(LeaseRow.agent, LeaseRow.task)

@@ -28,7 +28,7 @@ async def copy_record(ctx: AppContext, record: Stored) -> None:
         await copy_text(ctx, printable(found.text), f"Copied the text of {record.id}")
         return
     if isinstance(found, TaskDetail):  # a copy travels, and the trail stays here
-        found = replace(found, trails=())
+        found = replace(found, trails=(), doing=None)
     lines = ("".join(text for text, _ in part.lead + part.body) for part in describe(found, ctx.now()))
     await copy_text(ctx, "\n".join([printable(record.id), *lines]), f"Copied all of {record.id}")
 

@@ -35,7 +35,7 @@ class Agent:
         self._started = self.session.now()
         self._last_task: str | None = None
         self._checked_out: str | None = None
-        self._moves = story.AGENTS.index(name)  # so that they do not all wait at once
+        self._moves = (*story.AGENTS, name).index(name)  # so that they do not all wait at once
 
     def _open(self) -> Session:
         session = Session.open(self._worktree, self.name, self._clock)

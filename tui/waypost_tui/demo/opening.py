@@ -21,7 +21,7 @@ def build(project: Project, now: Clock = time.time) -> None:
     def clock() -> float:
         return moment
 
-    project.create(shop_code.FILES, story.AGENTS, moment)
+    project.create(shop_code.FILES, (*story.AGENTS, story.STUCK_AGENT), moment)
     with ExitStack() as sessions:
         person = sessions.enter_context(Session.create(project.repo, clock=clock))
         agents = {name: Agent(project, name, clock) for name in story.AGENTS}
@@ -69,6 +69,13 @@ def build(project: Project, now: Clock = time.time) -> None:
             agents[name].begin(ids[key])
             moment += 5 * _MINUTE
             agents[name].advance(ids[key])
+
+        stuck = Agent(project, story.STUCK_AGENT, clock)
+        sessions.callback(stuck.close)
+        stuck.begin(task := steps.file(project, person, past.DELIVERY_DATES))
+        for _ in range(past.DELIVERY_DATE_TRIES):
+            moment += _MINUTE / 2
+            stuck.advance(task)
 
         moment = now()
         # The shortest lease there is, so that a crash shows while the person is still watching.

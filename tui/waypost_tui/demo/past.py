@@ -8,9 +8,11 @@ from waypost_tui.demo.steps import (
     close,
     commit,
     decide,
+    edit,
     hand_off,
     note,
     remember,
+    run,
     tell,
     together,
     verify,
@@ -212,5 +214,28 @@ NEWSLETTER = Job(
         commit("Add the spring code", "shop/newsletter.py", 'COUPON = "SPRING"'),
         tell("person", "The spring newsletter is ready to send whenever you like."),
         close("The code is in the template."),
+    ],
+)
+
+_DATE_TEST = "pytest tests/test_dates.py"
+_DATE_FAILURE = """\
+E   assert date(2026, 3, 28) == date(2026, 3, 30)
+FAILED tests/test_dates.py::test_a_friday_order_arrives_on_monday
+1 failed, 6 passed in 0.21s"""
+DELIVERY_DATE_TRIES = 8
+# Its agent fails the same test at each try. Whoever takes the task over plays the rest.
+DELIVERY_DATES = Job(
+    "delivery-dates",
+    "Promise no delivery on a weekend",
+    "The cart promises Saturday for an order on Friday, but the carrier delivers on weekdays.",
+    type="bug",
+    labels=["delivery"],
+    steps=[
+        *(
+            together(edit("shop/dates.py", f"CUT_OFF_HOUR = {9 + hour}"), run(_DATE_TEST, _DATE_FAILURE, 1))
+            for hour in range(DELIVERY_DATE_TRIES)
+        ),
+        commit("Count weekdays only", "shop/dates.py", "DELIVERY_DAYS = range(5)"),
+        close("The cut-off hour was never the fault: weekends were counted."),
     ],
 )

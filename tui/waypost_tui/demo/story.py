@@ -40,6 +40,8 @@ AT_WORK = {
     "claude-dune": "vat",
 }
 AGENTS = tuple(AT_WORK)
+# It has no process, so it stays as the opening leaves it until its lease lapses.
+STUCK_AGENT = "codex-elm"
 
 EPICS = (
     Job("checkout", "Checkout that people can trust", "From cart to receipt.", type="epic", priority=1),
@@ -354,5 +356,5 @@ def _with_discoveries(jobs: Iterable[Job]) -> Iterator[Job]:
         yield from _with_discoveries(step.job for step in job.steps if isinstance(step, Discover))
 
 
-_EARLIER = (*(job for *_, job in (*past.FINISHED, *past.BEGUN)), past.NEWSLETTER)
+_EARLIER = (*(job for *_, job in (*past.FINISHED, *past.BEGUN)), past.NEWSLETTER, past.DELIVERY_DATES)
 JOBS = {job.key: job for job in _with_discoveries((*EPICS, *BACKLOG, *_EARLIER))}

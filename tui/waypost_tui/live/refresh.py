@@ -192,6 +192,8 @@ class Live:
         if abs(now - self._read_at) >= _STALE_ASIDE_AFTER:
             await self.catch_up()
         elif not self.problem:
+            if self.alerts.waiting.has_prompts and await self._stuck_have_changed():
+                await self.catch_up()
             await self._follow_trails()
 
     async def _follow_trails(self) -> None:
@@ -277,7 +279,7 @@ class Live:
         return is_stale or bool(self.problem) or await self._data_version() != self._version
 
     async def _stuck_have_changed(self) -> bool:
-        """Whether a trail has put an agent in the Inbox, or taken one out."""
+        """Whether an agent has entered the Inbox or left it, with no commit to the store."""
         with self.reading():
             found = await self._store.run(supervision.stuck_agents)
             return {(one.agent, one.since) for one in found} != self.alerts.stuck
@@ -310,12 +312,13 @@ class Waiting(NamedTuple):
     total: int = 0
     holding: tuple[results.InboxItem, ...] = ()
     rings: bool = False
+    has_prompts: bool = False
 
 
 def read_waiting(session: Session) -> Waiting:
     total = session.run(queries.count, "inbox")
     holding = session.run(supervision.holding_work) if total else ()
-    return Waiting(total, holding, session.run(settings.get, "notify"))
+    return Waiting(total, holding, session.run(settings.get, "notify"), session.run(supervision.has_prompts))
 
 
 class InboxAlerts:

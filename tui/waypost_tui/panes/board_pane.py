@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from textual import events
 from textual.content import Content
 
-from waypost.operations import queries
+from waypost.operations import queries, supervision
 from waypost.operations.lists import Order
 from waypost.util.text import counted, one_line
 from waypost_tui.context import AppContext
@@ -24,6 +24,7 @@ class BoardPane(RecordList):
         self._counts: dict[str, int] = {}
         # It falls only when the person moves, so that panes do not jump about as agents come and go.
         self.most_rows = 0
+        self._free: tuple[str, ...] = ()
         self._labelled: object = None
         self.label_border()
 
@@ -44,6 +45,9 @@ class BoardPane(RecordList):
         await self.show(self.listing, filter)
 
     async def reload(self) -> None:
+        if self.listing.name == "claims":
+            with self.ctx.live.reading():
+                self._free = await self.ctx.store.run(supervision.free_agents)
         await super().reload()
         await self._count_other_tabs()
         self.most_rows = max([self.most_rows, self.total, *self._counts.values()])
@@ -87,6 +91,7 @@ class BoardPane(RecordList):
             self.problem,
             position,
             marks,
+            self._free,
         )
         if labels == self._labelled:
             return
@@ -98,7 +103,7 @@ class BoardPane(RecordList):
             Content.styled(label, lit if tab is self.listing else "$foreground 60%")
             for tab, label in zip(self.tabs, self._tab_labels(), strict=True)
         )
-        title = Content.styled(self._key, lit) + Content(_BETWEEN_TABS).join(tabs)
+        title = Content.styled(self._key, lit) + Content(_BETWEEN_TABS).join((*tabs, *self._free_label()))
         # A border without corners does not indent its title.
         self.border_title = Content.assemble(("─ ", "$foreground 25%"), title, " ") if folded else title
         if self.filter:
@@ -124,6 +129,10 @@ class BoardPane(RecordList):
     def _empty_tip(self) -> str:
         # With no tasks at all, how to get some matters more than why none is ready.
         return (ALL if ALL in self.tabs and self._counts.get(ALL.name) == 0 else self.listing).when_empty
+
+    def _free_label(self) -> list[Content]:
+        label = f"{len(self._free):,} free: {one_line(', '.join(self._free), 30)}"
+        return [Content.styled(label, "$foreground 60%")] if self._free else []
 
     def _tab_labels(self) -> list[str]:
         counts = self._counts

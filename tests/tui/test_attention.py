@@ -1,0 +1,75 @@
+"""Stuck and free agents in the workstation, and what a row keeps beside a long title."""
+
+import pytest
+
+from tests.tui.driver import running
+from tests.views.test_trails import ran
+from waypost.operations import claims, hooks, knowledge, messages, permission_prompts, tasks
+from waypost_tui.live import refresh
+
+pytestmark = pytest.mark.anyio
+LONG = "and then a great many more words " * 4
+
+
+def row_with(ui, words):
+    return next(line for line in ui.text.split("\n") if words in line)
+
+
+async def test_the_rows_and_the_inbox_follow_the_trail_alone_and_ring_once(person, agent, add, monkeypatch):
+    monkeypatch.setattr(refresh, "TICK_SECONDS", 0.02)
+    amber, birch, rung = agent("amber"), agent("birch"), []
+    amber.run(claims.claim, add("Add VAT"))
+    birch.run(claims.claim, add("Round totals"))
+    agent("coral").run(hooks.wait)
+    async with running(person, (80, 24)) as ui:
+        monkeypatch.setattr(ui.app, "bell", lambda: rung.append(True))
+        await ui.sees("1 free: coral")
+        for one in (amber, birch):
+            one.run(hooks.record, [{"kind": "edit", "path": "src/price.py"}])
+        await ui.until(lambda: "edited price.py  overlap" in row_with(ui, "Round totals"))
+        failure = ran("pytest -q", "1 failed", 1)
+        for _ in range(5):
+            amber.run(hooks.record, [failure | {}])
+        await ui.sees("Inbox (1)")
+        assert all(words in row_with(ui, "Add VAT") for words in ("▲ amber", "pytest -q", "failed 5x"))
+        await ui.press("5")
+        amber.run(hooks.record, [failure | {}])
+        await ui.sees("pytest -q 6x · Add VAT")
+        amber.run(hooks.record, [ran("pytest -q")])
+        await ui.sees("Nothing needs you")
+        assert rung == [True]
+
+
+async def test_an_agent_with_no_claim_is_shown_at_its_prompt_and_can_be_told(person, agent, clock):
+    amber = agent("amber")
+    amber.run(hooks.record, [{"kind": "request", "text": "make [b]deploy"}])
+    amber.run(permission_prompts.show, "s1", "")
+    clock.advance(seconds=5)
+    async with running(person) as ui:
+        await ui.press("5")
+        await ui.sees("amber asks permission for “make [b]deploy”")
+        for key in ("a", "r", "d", "x", "minus", "Y", "o", "enter", "escape"):
+            await ui.press(key)
+        await ui.press("5", "t")
+        await ui.sees("It arrives as news")
+        assert "amber" in row_with(ui, " To ")
+
+
+async def test_a_long_title_gives_way_to_who_and_state(person, agent, add):
+    amber = agent("amber")
+    amber.run(claims.claim, first := add(f"Claimed {LONG}"))
+    amber.run(hooks.record, [ran("make docs")])
+    amber.run(messages.ask, f"Asked {LONG}?", task=first, hold=True)
+    person.run(tasks.create, f"Waiting {LONG}", type="bug", labels=["cart"], deps=[first])
+    amber.run(knowledge.decide, f"Decided {LONG}", why="Because")
+    amber.run(knowledge.remember, f"Remembered {LONG}", key="fact")
+    async with running(person, (80, 30)) as ui:
+        await ui.press("right_square_bracket")
+        await ui.sees("Waiting and")
+        waiting = row_with(ui, "Waiting and")
+        assert "…  waits on 1" in waiting and "cart" not in waiting
+        assert "…  ran make docs  asked" in row_with(ui, "amber         Claimed")
+        assert "…  amber" in row_with(ui, "Decided") and "…  amber" in row_with(ui, "Remembered")
+        await ui.press("5")
+        await ui.sees("Asked and")
+        assert "…  amber  holds 2" in row_with(ui, "Asked and")
