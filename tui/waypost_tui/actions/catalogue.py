@@ -42,7 +42,7 @@ from waypost_tui.live.sources import record_behind
 Handler = Callable[[AppContext, Any], Awaitable[None]]
 
 _KINDS = Task, Decision, Invariant, Memory, Document, Note, Checkpoint, Question, Memo, Proposal, Conflict
-_CLASSES = {kind.__name__.lower(): kind for kind in _KINDS}
+_CLASSES: dict[str, type] = {"agent": InboxItem, **{kind.__name__.lower(): kind for kind in _KINDS}}
 
 
 @dataclass(frozen=True)
