@@ -83,6 +83,13 @@ def test_a_request_that_nobody_is_shown_never_enters(person, begin, fire, clock)
     assert inbox(person) == []
 
 
+def test_a_request_that_codex_refuses_by_itself_never_enters(person, begin, fire, tmp_path):
+    begin(host="codex")
+    fire("permission", REQUEST, host="codex", transcript_path=str(transcript := tmp_path / "rollout.jsonl"))
+    transcript.write_text(json.dumps({"output": 'exec_command failed: Rejected("approval request failed")'}))
+    assert inbox(person) == []
+
+
 def test_a_refusal_is_read_from_the_transcript_and_is_no_silence(person, begin, fire, clock, tmp_path):
     task, transcript = begin(), tmp_path / "session.jsonl"
     refusal = '{"type":"tool_result"}\n{"type":"text","text":"[Request interrupted by user for tool use]"}\n'

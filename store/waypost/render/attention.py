@@ -47,7 +47,7 @@ def sentence(doing: Doing, width: int = 100) -> str:
         case "failing":
             return f"failed {subject} {doing.times} times"
         case "silent":
-            return "has gone silent"
+            return "is silent"
         case "running":
             return f"is running {subject or 'a command'}"
         case "interrupted":
@@ -58,7 +58,7 @@ def sentence(doing: Doing, width: int = 100) -> str:
 def lines(doing: Doing, now: datetime) -> Iterator[Line]:
     """What the trail's own section does not say: a trouble, a long command, and the files that are shared."""
     if doing.stuck or doing.state in ("running", "interrupted"):
-        since = f" · since {age(doing.since, now)} ago" + f". {_ADVICE.get(doing.state)}" * doing.stuck
+        since = f" · for {age(doing.since, now)}" + f". {_ADVICE.get(doing.state)}" * doing.stuck
         body: Span = (f"{one_line(doing.agent)} {sentence(doing, 300)}", "plain")
         yield Line((body, (since, "muted")), ("Stuck" if doing.stuck else "Now", role(doing)))
     for one in doing.shared[:_MOST_SHARED]:

@@ -87,7 +87,9 @@ def conflict(one: Conflict, now: datetime) -> str:
 
 
 def member(one: Member, now: datetime) -> str:
-    state = "free" if one.free else warning("stuck") if one.doing and one.doing.stuck else one.state
+    doing = one.doing
+    state: str = "waiting" if doing and doing.state == "interrupted" else one.state
+    state = "free" if one.free else warning("stuck") if doing and doing.stuck else state
     facts = joined(
         painted((state, tone("lapsed"))) if state == "lapsed" and one.claims else state,
         f"seen {age(one.last_seen, now)} ago",
@@ -95,10 +97,10 @@ def member(one: Member, now: datetime) -> str:
         "hooks fire" if one.hooked else warning("no hook has fired"),
         tasks.checkout(None, None, one.worktree),
     )
-    last = painted(*trails.latest(one.trail)) if one.trail else ""
+    last = painted(*trails.latest(one.trail)) if one.trail and not (doing and doing.times) else ""
     claims = (indented(tasks.named(task)) for task in one.claims)
-    doing = (indented(line_text(line)) for line in (attention.lines(one.doing, now) if one.doing else ()))
-    return lines(row(accent(one.name), facts), *claims, *doing, last and indented(f"{faint('Last')} {last}"))
+    notes = (indented(line_text(line)) for line in (attention.lines(doing, now) if doing else ()))
+    return lines(row(accent(one.name), facts), *claims, *notes, last and indented(f"{faint('Last')} {last}"))
 
 
 def trail(one: Trail, now: datetime) -> str:

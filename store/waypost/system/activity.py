@@ -14,9 +14,17 @@ _LISTING_SECONDS = 2
 _LEAST_AGE_SECONDS = 1.0
 _HELPERS = ("waypost hook", "waypost mcp", "caffeinate")
 _TRANSCRIPT_BYTES = 64_000
-# How Claude Code, Codex and Gemini CLI write down a call that is over. Quoted text has its quotes escaped.
-_ANSWERS = (b'"type":"tool_result"', b'"type":"turn_aborted"', b'"status":"cancelled"')
+# How Claude Code, Codex and Gemini CLI write down a call that is over.
+_ANSWERS = (
+    b'"type":"tool_result"',
+    b'"type":"turn_aborted"',
+    b'"status":"declined"',
+    b"Rejected(",
+    b'"status":"cancelled"',
+)
 _INTERRUPTIONS = (b'"text":"[Request interrupted by user', b'"type":"turn_aborted"', b'"status":"cancelled"')
+
+_SPEAKING = (b'"role":"assistant"', b'"type":"gemini"')
 
 
 class _Process(NamedTuple):
@@ -50,7 +58,7 @@ def is_answered(transcript: str, start: int) -> bool:
 def was_interrupted(transcript: str) -> bool:
     """Whether the person cut the turn short, and the model has not spoken since."""
     ending = transcripts.ending(transcript, _TRANSCRIPT_BYTES)
-    return max(map(ending.rfind, _INTERRUPTIONS)) > ending.rfind(b'"role":"assistant"')
+    return max(map(ending.rfind, _INTERRUPTIONS)) > max(map(ending.rfind, _SPEAKING))
 
 
 def _is_in(pid: int, folder: str | None) -> bool:
