@@ -10,10 +10,11 @@ import pytest
 from tests.support import git, repository
 from tests.tui.driver import running
 from tests.work.approved import approved, picture
-from waypost.operations import claims, messages, queries, tasks
+from waypost.operations import claims, handoffs, messages, queries, tasks
 from waypost.session import Session
 from waypost.system import known_projects
 from waypost_tui import projects
+from waypost_tui.actions import catalogue
 
 pytestmark = pytest.mark.anyio
 
@@ -138,6 +139,41 @@ async def test_marks_span_projects_and_one_undo_takes_all_back(person, twin, cla
         await ui.press("u")
         await ui.sees("Undone in 2 projects")
         assert all(each("claim"))
+
+
+async def test_every_action_is_given_the_project_of_its_row(person, twin, claimed, monkeypatch):
+    twin("blog")
+    given = {}
+
+    async def perform(action, ctx, record):
+        given.setdefault(action.id, []).append((ctx.project, record.id))
+
+    monkeypatch.setattr(catalogue.Action, "perform", perform)
+    on_the_row = catalogue.ACTIONS.keys() - {"app.undo", "inbox.clear-all"}
+    async with running(person) as ui:
+        await go(ui, "all")
+        await ui.sees("Claims 2")
+        for key in "2j":
+            await ui.press(key)
+            for action in on_the_row:
+                await ui.app.screen.action_act(action)
+    assert given == {action: [("blog", claimed), ("shop", claimed)] for action in on_the_row}
+
+
+async def test_marked_work_is_approved_where_it_can_be_and_other_work_sent_back(person, twin, agent, claimed):
+    agent("amber").run(handoffs.submit, claimed, done="It works.")
+    sessions = (twin("blog"), twin("docs"), person)
+    async with running(person) as ui:
+        await go(ui, "all", 3)
+        await ui.sees("Inbox 3")
+        await ui.press("j", "R")
+        await ui.sees("docs · Send")
+        await ui.type("Not yet")
+        await ui.press("ctrl+s", "g", "space", "space")
+        await ui.sees("a approve 2")
+        await ui.press("a")
+        await ui.sees("Inbox 0")
+    assert [one.run(queries.task, claimed).status == "closed" for one in sessions] == [True, False, True]
 
 
 async def test_work_is_reviewed_and_merged_in_its_own_checkout(repo, person, twin, agent):

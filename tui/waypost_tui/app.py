@@ -131,15 +131,15 @@ class Workstation(App[int]):
         from waypost_tui.dialogs.projects import ProjectPicker
 
         async def chosen(place: Project | Projects | None) -> None:
-            if isinstance(self.screen, TabScreen):
-                self.screen.redraw_header()  # a project may have been forgotten
-            if place:
+            if place or among_all:  # whose rows must go, if a project was forgotten
                 markdown.resume()
                 await self._enter(place.ctx if isinstance(place, Project) else None)
+            elif isinstance(self.screen, TabScreen):
+                self.screen.redraw_header()
 
         self.projects.open_known()
-        here = None if self.current_mode == self._places.get(None) else self.ctx
-        await self.push_screen(ProjectPicker(self.projects, here), chosen)
+        among_all = self.current_mode == self._places.get(None)
+        await self.push_screen(ProjectPicker(self.projects, None if among_all else self.ctx), chosen)
 
     async def _enter(self, ctx: AppContext | None) -> None:
         """Show a project's screens, or with None those of all projects."""

@@ -12,6 +12,7 @@ from waypost_tui.context import AppContext
 from waypost_tui.dialogs.dialog import key_line
 from waypost_tui.dialogs.picker import Finder, Found
 from waypost_tui.forms import Field
+from waypost_tui.live.refresh import LiveScreen
 from waypost_tui.projects import Project, Projects
 
 _NAME_WIDTH = 24
@@ -33,6 +34,10 @@ class ProjectPicker(Finder[Place, Place]):
         super().__init__(Field("find", "Find", hint="Type to narrow the list"))
         self._projects, self._here = projects, here
         self._drawn: object = None
+
+    @property
+    def _is_over_a_project(self) -> bool:
+        return any(isinstance(screen, LiveScreen) for screen in self.app.screen_stack)
 
     def compose(self) -> ComposeResult:
         with self.frame("Projects"):
@@ -65,6 +70,8 @@ class ProjectPicker(Finder[Place, Place]):
             self.remark("Move to the project that you want to forget.")
         elif project.ctx and project.ctx is self._here:
             self.remark("You are in this project. Go to another one first.")
+        elif self._projects.contexts == [project.ctx] and self._is_over_a_project:
+            self.remark("This is the only project that is open.")
         else:
             try:
                 self._projects.forget(project)

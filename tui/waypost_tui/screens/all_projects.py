@@ -4,7 +4,7 @@ The selected row decides the screen's `ctx`, so a key's handler gets that projec
 and knows of no other.
 """
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import ClassVar
 
@@ -41,10 +41,11 @@ class AllProjects(InboxScreen):
         PaneScreen.__init__(self, ctx, "Inbox", self._lists)
         self.header = MergedHeader(ctx, self.tab_title, projects)
         self.detail = MergedDetail(ctx, self._owner_of)
-        self._subjects: dict[AppContext, list[rulings.Subject]] = {}
+        self._subjects: dict[tuple[BoardPane, AppContext], Sequence[rulings.Subject]] = {}
         # A key on marks goes through their projects in turn. This is its action, with those still to come.
         self._round: tuple[str, list[AppContext]] | None = None
         self._is_next_due = False
+        self._before: undo.LastAction | None = None
         # What each such key wrote in each project, so that one undo takes it all back.
         self._together: list[set[tuple[AppContext, str]]] = []
         for pane in self._lists:
@@ -146,14 +147,17 @@ class AllProjects(InboxScreen):
             return projects
         if not (wanted := marked.RULINGS.get(action_id)):
             return []
-        able = [one for one in projects if any(wanted.ruling in its.rulings for its in self._subjects[one])]
+        subjects = {one: self._subjects_in(pane, one) for one in projects}
+        able = [one for one in projects if any(wanted.ruling in its.rulings for its in subjects[one])]
         return able or projects[:1]  # which says why nothing can be done
 
     async def _act_in_next(self) -> None:
         self._is_next_due = False
         if self._round and self._round[1]:
-            with acting_in(self._round[1][0]):
-                await super().action_act(self._round[0])
+            action_id, (project, *_) = self._round
+            self._before = await _last_action(project)
+            with acting_in(project):
+                await super().action_act(action_id)
 
     def _done_in(self, project: AppContext) -> None:
         """An action unmarks only what it has written, so one that is cancelled or refused ends the round."""
@@ -168,17 +172,16 @@ class AllProjects(InboxScreen):
             await self._act_in_next()
 
     async def _note_written(self, project: AppContext) -> None:
-        if last := await _last_action(project):
+        if (last := await _last_action(project)) and last != self._before:
             self._together[-1].add((project, last.batch))
 
     async def _clear_all(self, action_id: str) -> None:
         self._together.append(set())
         for project in [one for one in self.ctx.peers if not one.live.problem]:
-            before = await _last_action(project)
+            self._before = await _last_action(project)
             with acting_in(project):
                 await super().action_act(action_id)
-            if await _last_action(project) != before:
-                await self._note_written(project)
+            await self._note_written(project)
         cleared = counted(len(self._together[-1]), "project")
         self.ctx.say(f"Cleared what only informs in {cleared}, approving nothing.", named=False)
 
@@ -196,20 +199,27 @@ class AllProjects(InboxScreen):
 
     async def _read_marked(self, pane: BoardPane) -> None:
         assert isinstance(pane, MergedPane)
-        pane.marks = {one: marks for one, marks in pane.marks.items() if one in self.ctx.peers}
-        acted_in, found = project_acted_in(), {}
-        for project in [one for one, marks in pane.marks.items() if marks]:
-            if project.live.problem:
-                pane.marks.pop(project, None)
-                continue
-            with acting_in(project):
-                self._marked[pane] = ()
-                await super()._read_marked(pane)
-                found[project] = list(self._marked[pane])
-        self._subjects |= found
-        self._marked[pane] = [one for its, all in found.items() if acted_in in (its, None) for one in all]
+        in_inbox = pane.listing is sources.INBOX
+        for project, asked in [(one, list(marks.items())) for one, marks in pane.marks.items() if marks]:
+            found: Sequence[rulings.Subject] = ()
+            if project in self.ctx.peers and not project.live.problem:
+                with project.reporting_errors():
+                    found = await project.store.run(rulings.subjects, asked, in_inbox=in_inbox)
+            self._subjects[pane, project] = found
+            for record, kind in set(asked) - {(one.id, one.kind) for one in found}:
+                with acting_in(project):
+                    if record in pane.marked:
+                        pane.toggle_mark(record, kind)
+        self._marked[pane] = self._subjects_in(pane, project_acted_in())
+
+    def _subjects_in(self, pane: BoardPane, project: AppContext | None) -> list[rulings.Subject]:
+        """What the pane has marked in that project, or with None in all."""
+        assert isinstance(pane, MergedPane)
+        projects = (one for one, marks in pane.marks.items() if marks and project in (one, None))
+        return [subject for one in projects for subject in self._subjects.get((pane, one), ())]
 
     def _show_hints(self) -> None:
+        self._marked[self.pane] = self._subjects_in(self.pane, None)
         with acting_in(None if self.pane.marked else self._just_answered_in()):
             if self.pane.lists_tasks:
                 PaneScreen._show_hints(self)
