@@ -160,7 +160,7 @@ async def test_every_action_is_given_the_project_of_its_row(person, twin, claime
     assert given == {action: [("blog", claimed), ("shop", claimed)] for action in on_the_row}
 
 
-async def test_marked_work_is_approved_where_it_can_be_and_other_work_sent_back(person, twin, agent, claimed):
+async def test_work_is_sent_back_in_one_project_and_approved_in_two(person, twin, agent, claimed):
     agent("amber").run(handoffs.submit, claimed, done="It works.")
     sessions = (twin("blog"), twin("docs"), person)
     async with running(person) as ui:
@@ -172,6 +172,9 @@ async def test_marked_work_is_approved_where_it_can_be_and_other_work_sent_back(
         await ui.press("ctrl+s", "g", "space", "space")
         await ui.sees("a approve 2")
         await ui.press("a")
+        for name in ("blog", "shop"):
+            await ui.sees(f"{name} · Approve 1 record")
+            await ui.press("y")
         await ui.sees("Inbox 0")
     assert [one.run(queries.task, claimed).status == "closed" for one in sessions] == [True, False, True]
 
