@@ -22,7 +22,15 @@ from waypost.operations.queries import TaskFilter
 # Prose adds up when it is repeated, and may be empty unless it is required.
 PROSE = {"description", "prompt", "reason", "done", "next", "tried", "unsure", "why"}
 # Lists and fields that an empty value clears, or leaves empty on a new record.
-CLEARED = {"paths", "acceptance", "when", "create labels", "update labels", "update parent"}
+CLEARED = {
+    "paths",
+    "acceptance",
+    "when",
+    "create labels",
+    "update labels",
+    "update parent",
+    "update_all parent",
+}
 # The empty value is the default, or says that there is none.
 NOTHING = {"output", "rejected", "options", "list words", "query"}
 SAYS_EMPTY = re.compile(r"is empty|''|Input should be")

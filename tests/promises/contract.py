@@ -17,14 +17,14 @@ def read():
 
 
 def broken(promised, now):
-    """The promises that no longer hold. To need less than before breaks none."""
+    """The promises that no longer hold. To need less than before, or take more, breaks none."""
     needs = {one.split(": ")[0]: _needs(one) for one in now if _needs(one) is not None}
 
     def is_eased(promise):
         before, after = _needs(promise), needs.get(promise.split(": ")[0])
         return before is not None and after is not None and after <= before
 
-    return {promise for promise in promised - now if not is_eased(promise)}
+    return {promise for promise in promised - now if not (is_eased(promise) or f"{promise} repeats" in now)}
 
 
 def _needs(promise):

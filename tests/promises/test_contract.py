@@ -18,6 +18,8 @@ NOT_JSON = {"demo", "mcp", "hook"}
         ("tool a: needs nothing", "tool a: needs id", False),
         ("tool a: needs ids", "tool a: needs id", False),
         ("tool a: needs id", "tool b: needs nothing", False),
+        ("command a: argument 1", "command a: argument 1 repeats", True),
+        ("command a: argument 1 repeats", "command a: argument 1", False),
         ("tool a: id string", "tool a: needs nothing", False),
     ],
 )

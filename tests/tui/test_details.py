@@ -37,7 +37,7 @@ async def test_editing_parent_paths_and_prompt_and_ctrl_c_spares_the_draft(perso
     task, epic = add("Ship"), add("Release")
     async with running(person) as ui:
         await ui.press("e")
-        for tabs, text in ((6, epic), (1, "src"), (1, "Go")):
+        for tabs, text in ((6, ["enter", *epic, "enter"]), (2, "src"), (1, "Go")):
             await ui.type(["tab"] * tabs)
             await ui.type(text)
         await ui.press("ctrl+c", "ctrl+s")
