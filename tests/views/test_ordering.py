@@ -75,7 +75,8 @@ def test_pages_and_positions_agree_with_sorting_it_all(person, epics, group):
 
 def test_an_exclusion_leaves_exactly_what_its_term_does_not_find(person, epics):
     def found(query):
-        return {task.id for task in person.run(queries.page, "all", TaskFilter.of(query)).items}
+        wanted = TaskFilter.parse(query, is_finished=True)
+        return {task.id for task in person.run(queries.page, "all", wanted).items}
 
     for term in ("type:bug", "label:ui", "berry", "p1", "by:amber", "status:blo", f"parent:{epics[0]}"):
         assert set() < found(term) < found("")
@@ -110,7 +111,8 @@ def test_other_lists_search_and_activity_take_exclusions(person, agent):
     assert inbox("-cookie") == inbox("-type:decision") == ["question"]
     assert person.run(queries.count, "decisions", "-by:amber") == 0
     assert "does not apply" in person.run(queries.filter_problem, "decisions", "-label:x", is_empty=False)
-    assert (hits("cookie -strict"), hits("cookie -fails")) == (["task"], ["decision"])
+    assert person.run(queries.search, "cookie -Werror").items[0].id == task
+    assert person.run(queries.count, "all", TaskFilter.of("cookie -Werror")) == 1
     assert hits("rm -rf") == hits("-Werror") == hits(f"cookie parent:{epic}") == ["task"]
     assert hits("cookie -type:bug") == []
     for term in ("by:amber", "kind:decision", f"task:{task}", f"parent:{epic}", "cookie"):

@@ -29,7 +29,6 @@ from waypost.work.filters import TaskFilter, checked_query, narrow
 # Scoring costs time for every match, so of the matches in work only the newest are scored.
 _RANKED = 400
 # Partial matches fill a search up to this many results, whatever its limit, so that its total is the same.
-_SHORT_FLAG = 2
 _ENOUGH = 20
 # What binds future work comes before an equal match in finished work.
 _WEIGHTS = {"knowledge": 1.3, "work": 1.0}
@@ -51,7 +50,7 @@ def search(
 ) -> Page[Hit]:
     """Find the records that hold every word, then the best that hold some. `label:` keeps to tasks."""
     rows.require_range(limit)
-    wanted, unwanted = _read(checked_query(query), is_finished)
+    wanted = TaskFilter.parse(checked_query(query), is_finished=is_finished, keeps_flags=True)
     is_narrowed = wanted != TaskFilter(words=wanted.words)
     wanted = filters.checked(call, wanted)
     narrowing = " ".join(filters.TERMS.values())
@@ -61,11 +60,9 @@ def search(
         raise BadInput(f"Only tasks have {narrowing}. Leave those out, or the kind.")
     kind = "task" if is_narrowed else kind
     asked = _terms(call, wanted.words, kind)
-    whole, total = _whole(call, asked, wanted.words, kind, 0 if is_narrowed or unwanted else limit)
+    whole, total = _whole(call, asked, wanted.words, kind, 0 if is_narrowed else limit)
     if is_narrowed:
         whole = _narrowed(call, wanted, whole if asked else None)
-    if is_narrowed or unwanted:
-        whole = _lacking(call, unwanted, whole)
         total = len(whole)
     if not total:
         filters.explain_no_match(call, wanted.words, f"words, or {narrowing}.")
@@ -73,7 +70,7 @@ def search(
     if total < _ENOUGH:
         partial = _partial(call, asked, kind, _RANKED if is_narrowed else _ENOUGH * 3)
         partial = _narrowed(call, wanted, partial) if is_narrowed else partial
-        partial = [key for key in _lacking(call, unwanted, partial) if key not in whole][: _ENOUGH - total]
+        partial = [key for key in partial if key not in whole][: _ENOUGH - total]
     shown = (
         call.store.get(RECORD_TABLES[kind], record) for kind, record in [*whole, *partial][: limit or None]
     )
@@ -95,25 +92,6 @@ def ids_among(call: Call, words: Sequence[str]) -> tuple[str, ...]:
 def named(call: Call, ids: Sequence[str]) -> tuple[Hit, ...]:
     """The records with these ids, as hits."""
     return _hits(call, [row for record in ids if (row := kinds.find(call, record))], ())
-
-
-def _read(query: str, is_finished: bool) -> tuple[TaskFilter, list[str]]:
-    """The query's filter, and apart from it the words to leave out, which records of any kind can hold.
-
-    People also search for flags. So a short one such as `-rf` is a word, and so is all of `-Wall -Werror`.
-    """
-    wanted = TaskFilter.parse(query, is_finished=is_finished)
-    negated = [word for one in wanted.without for word in one.words]
-    wanted = replace(wanted, without=tuple(one for one in wanted.without if not one.words))
-    flags = [word for word in negated if len(word) <= _SHORT_FLAG or wanted == TaskFilter()]
-    words = (*wanted.words, *(f"-{flag}" for flag in flags))
-    return replace(wanted, words=words), [word for word in negated if word not in flags]
-
-
-def _lacking(call: Call, words: Sequence[str], found: list[Key]) -> list[Key]:
-    query = " OR ".join(filter(None, map(_query, words)))
-    holding = _holding(call, query, found) if query else ()
-    return [key for key in found if key not in holding]
 
 
 def _terms(call: Call, words: Sequence[str], kind: str | None) -> list[_Term]:

@@ -49,16 +49,19 @@ class TaskFilter(Frozen):
     @classmethod
     def of(cls, query: str) -> "TaskFilter":
         """Read a finished query. An empty `label:` is kept, for `checked` to refuse."""
-        return cls.parse(checked_query(query), is_finished=True)
+        return cls.parse(checked_query(query), is_finished=True, keeps_flags=True)
 
     @classmethod
-    def parse(cls, text: str, *, is_finished: bool = False) -> "TaskFilter":
-        """Read a typed filter. Any text is one, and a half-typed `status:` or `label:` matches everything."""
+    def parse(cls, text: str, *, is_finished: bool = False, keeps_flags: bool = False) -> "TaskFilter":
+        """Read a typed filter. Any text is one, and a half-typed `status:` or `label:` matches everything.
+
+        With `keeps_flags`, `-Werror` is a word to find, and only a term such as `-type:bug` leaves out.
+        """
         named: dict[str, list[str]] = {"label": [], "type": [], "status": [], "by": [], "parent": []}
         words, priorities, without = [], [], []
         for term in encodable(text[: limits.TEXT]).split()[: limits.TERMS]:
             key, colon, value = term.partition(":")
-            if is_negated(term):
+            if is_negated(term) and (not keeps_flags or (colon and key[1:].lower() in named)):
                 without.append(cls.parse(term[1:], is_finished=is_finished))
             elif colon and key.lower() in named:
                 named[key.lower()] += [value] if value or is_finished else []

@@ -69,7 +69,7 @@ class SearchDialog(Finder[None, results.Hit | str]):
         if not text:
             return Found((), _TIP)
         page = await self._ctx.store.run(queries.search, text, _MOST, is_finished=False)
-        words = TaskFilter.parse(text).words if page.items else ()
+        words = TaskFilter.parse(text, keeps_flags=True).words if page.items else ()
         offers: list[tuple[results.Hit | str, Content]] = [(hit, _option(hit, words)) for hit in page.items]
         is_there = await self._ctx.store.run(why.is_path, text)
         if is_there or ("/" in text and " " not in text):
