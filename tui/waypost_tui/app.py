@@ -26,7 +26,7 @@ from waypost_tui.actions.syncing import Syncer
 from waypost_tui.context import AppContext, Overruled
 from waypost_tui.drawing import markdown
 from waypost_tui.drawing.palette import Palette
-from waypost_tui.keys import TABS, Keymap
+from waypost_tui.keys import TABS
 from waypost_tui.live.threads import StoreThreads
 from waypost_tui.projects import Project, Projects
 from waypost_tui.screens.absence import Absence
@@ -54,13 +54,8 @@ class Workstation(App[int]):
         self.theme = self._saved_theme = wanted if wanted in self.available_themes else themes.DARK.name
         self.stylesheet.set_variables(self.get_css_variables())
         self._styled_for = self.theme
-        self._own_keys = Keymap()
-        self._keys_problem = ""
+        self._own_keys, self._keys_problem = keymap.load_all()
         self._absence = Absence(self)
-        try:
-            self._own_keys = keymap.load()
-        except WaypostError as error:
-            self._keys_problem = f"Using the default keys. {error.message} See {keymap.path()}"
         # Whatever the app starts inherits WAYPOST_DIR, and would use that store in any other project.
         alone = alone or bool(os.environ.get("WAYPOST_DIR"))
         self.projects = Projects(self._new_context, lambda ctx: Syncer(ctx).start_if_due(), alone=alone)

@@ -68,6 +68,7 @@ class AppContext:
         session = store.session
         self.peers = peers
         self._keymap = keymap
+        self.commands = keymap.commands
         self.open_page = open_page
         self.app = app
         self.notice = notice
@@ -88,7 +89,7 @@ class AppContext:
         return self._keymap.by_id.get(binding.id or "", binding.key).split(",")
 
     def key_shown(self, key: str) -> str:
-        return key if "+" in key or key == "enter" else self.app.get_key_display(Binding(key, ""))
+        return key if "+" in key or key in ("enter", "") else self.app.get_key_display(Binding(key, ""))
 
     def own(self, default: str) -> str:
         """Name the key that does the job of `default`, after any remapping."""

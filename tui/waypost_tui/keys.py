@@ -4,10 +4,13 @@ The keys that change records are in `actions/catalogue.py`. The footer, the help
 written from these two tables.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from textual.binding import Binding
+from textual.dom import DOMNode
+
+from waypost_tui.own_commands import SHIPPED, Command
 
 
 class Tab(NamedTuple):
@@ -35,11 +38,26 @@ class Keymap(NamedTuple):
 
     by_id: Mapping[str, str] = {}
     by_default: Mapping[str, str] = {}
+    commands: Sequence[Command] = SHIPPED
 
 
 def bind(id: str, keys: str, action: str, label: str, meaning: str) -> Binding:
     # With priority a key is handled before the next is read, so keys typed ahead land where they should.
     return Binding(keys, action, label, tooltip=meaning, id=id, priority=True)
+
+
+def command_bindings(commands: Sequence[Command]) -> list[Binding]:
+    """A binding for each of the person's own commands, for help and the palette. Some have no key."""
+    return [
+        Binding(",".join(one.keys), f"command({index})", one.name, tooltip=one.description)
+        for index, one in enumerate(commands)
+    ]
+
+
+def bind_commands(screen: DOMNode, commands: Sequence[Command]) -> None:
+    for one in command_bindings(commands):
+        if one.key:
+            screen._bindings.bind(one.key, one.action, priority=True)
 
 
 MOVING = (
@@ -91,6 +109,9 @@ IDS = bind("list.ids", "number_sign", "show_ids", "ids", "Show or hide ids in ro
 MARK = bind("list.mark", "space", "mark", "mark", "Mark a row, to act on several at once")
 FOLLOW = bind("record.follow", "f", "follow", "follow", "Follow an id in the detail")
 PAGE = bind("record.page", "o", "open_page", "open", "Open the record on a page of its own")
+COMMANDS = bind(
+    "record.commands", "exclamation_mark", "command", "run", "Run a shell, an editor or a command of your own"
+)
 RETURN = bind("record.return", "backspace", "back", "back", "Back to where the id was followed from")
 
 SEARCH = bind("app.search", "s", "app.search", "search", "Search everything")

@@ -1,4 +1,4 @@
-"""Deals with what lies around the app: the editor, the clipboard, signals and keys typed ahead."""
+"""Deals with what lies around the app: other programs, the clipboard, signals and keys typed ahead."""
 
 import asyncio
 import io
@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,10 +21,12 @@ from textual.widget import Widget
 
 from waypost.errors import BadInput, WaypostError
 from waypost.system import lifetime, textfile
+from waypost.util.text import one_line, plain_output
 
 Result = TypeVar("Result")
 
 _EDITOR_GRACE_SECONDS = 2
+_LAST_BYTES = 400
 _AT_A_LINE = {
     "+{line} {path}": "vi vim nvim gvim mvim view vis nano pico emacs emacsclient mg micro kak joe ne gedit",
     "--goto {path}:{line}": "code code-insiders codium cursor windsurf",
@@ -38,13 +40,17 @@ class EditorFailed(WaypostError):
     code = "editor_failed"
 
 
+class ProgramEnded(WaypostError):
+    """A program ran, and its status tells of a failure."""
+
+
 def in_terminal(app: App[Any], edit: Callable[[], Result]) -> Result:
     """Give the terminal up for as long as `edit` runs."""
     with nullcontext() if app.is_headless else app.suspend():
         # Caught inside: suspend() does not take the terminal back after an exception.
         try:
             return edit()
-        except EditorFailed as error:
+        except WaypostError as error:
             failure = error
     raise failure
 
@@ -62,21 +68,67 @@ def edit_text(text: str) -> str:
 
 
 def edit_file(path: str, line: int | None = None) -> None:
-    command = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
     try:
-        words = shlex.split(command)
-        editor = subprocess.Popen([*words, *_opening(words, path, line)])
-    except (OSError, ValueError) as error:
-        raise EditorFailed(f"Could not edit with {command!r} ({error}). Set $VISUAL or $EDITOR.") from None
-    _editors.append(editor)
-    try:
-        with lifetime.tied(editor):
-            status = editor.wait()
-    finally:
-        _editors.remove(editor)
+        status = _wait_for(subprocess.Popen(editor_command(path, line)))
+    except OSError as error:
+        raise _no_editor(error) from None
     if status != 0:
         outcome = "" if line else ", so nothing was taken from it"
-        raise EditorFailed(f"{command} exited with status {status}{outcome}.")
+        raise EditorFailed(f"{_editor()} exited with status {status}{outcome}.")
+
+
+def editor_command(path: str, line: int | None) -> list[str]:
+    try:
+        words = shlex.split(_editor())
+    except ValueError as error:
+        raise _no_editor(error) from None
+    return [*words, *_opening(words, path, line)]
+
+
+def _editor() -> str:
+    return os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip() or "vi"
+
+
+def _no_editor(error: Exception) -> EditorFailed:
+    return EditorFailed(f"Could not edit with {_editor()!r} ({error}). Set $VISUAL or $EDITOR.")
+
+
+def _wait_for(program: subprocess.Popen[bytes]) -> int:
+    _editors.append(program)
+    try:
+        with lifetime.tied(program):
+            return program.wait()
+    finally:
+        _editors.remove(program)
+
+
+def run_program(words: Sequence[str], folder: str, *, wait: bool) -> None:
+    """Run a program in the terminal, without a shell. With `wait`, its output stays until Enter."""
+    status = _wait_for(_spawn(words, folder))
+    if wait and os.isatty(0):
+        _wait_for(_spawn(["sh", "-c", r"printf '\nPress Enter to go back. '; read -r line"], "/"))
+    if status:
+        raise ProgramEnded(f"{words[0]} exited with status {status}.")
+
+
+def run_unseen(words: Sequence[str], folder: str) -> str:
+    """Run a program away from the terminal, and return the end of what it printed. It may outlive the app."""
+    with tempfile.TemporaryFile() as output:
+        away = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output, "start_new_session": True}
+        status = _spawn(words, folder, **away).wait()
+        output.seek(max(os.fstat(output.fileno()).st_size - _LAST_BYTES, 0))
+        said = plain_output(output.read(_LAST_BYTES).decode(errors="replace")).strip()
+    if status:
+        raise ProgramEnded(f"{words[0]} exited with status {status}. {said}".strip())
+    return said
+
+
+def _spawn(words: Sequence[str], folder: str, **options: Any) -> subprocess.Popen[bytes]:
+    try:
+        return subprocess.Popen(words, cwd=folder, env=os.environ | {"PWD": folder}, **options)
+    except (OSError, ValueError) as error:
+        why = getattr(error, "strerror", error)
+        raise BadInput(f"{one_line(words[0], 60)} could not be run: {why}. Is it installed?") from None
 
 
 def _opening(command: list[str], path: str, line: int | None) -> list[str]:

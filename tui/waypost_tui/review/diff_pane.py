@@ -74,6 +74,14 @@ class DiffPane(Viewport):
         return section.place(rows[first : last + 1], self._side)
 
     @property
+    def line_on_disk(self) -> int:
+        """The cursor's line in the file as it is now. For a removed line, it is the one that follows."""
+        lines = self.section.body.lines if self.section and self.section.body else []
+        changed = (line.order for line in lines if line.sign != " ")
+        start = self.line_order if self.line_order >= 0 else next(changed, 0)
+        return next((line.new for line in (*lines[start:], *lines[::-1]) if line.new), 1)
+
+    @property
     def line_order(self) -> int:
         """The order within its file of the cursor's line, or of the last line above it."""
         above = reversed(self._rows(self.file_index)[: self._cursor[1] + 1])

@@ -61,19 +61,14 @@ class Files(ReviewScreen):
         section, place = self.diff.section, self.diff.place
         if not (self.at_diff and section and place):
             return
-        # A removed line has no place in the file, so the editor opens on the line that follows it.
-        lines = section.body.lines if section.body else []
-        order = self.diff.line_order
-        changed = (line.order for line in lines if line.sign != " ")
-        start = order if order >= 0 else next(changed, 0)
-        number = next((line.new for line in (*lines[start:], *lines[::-1]) if line.new), 1)
+        number = self.diff.line_on_disk
         with self.ctx.reporting_errors():
             path = await self.ctx.store.read_slowly(
                 lambda session: session.run(diffs.path_on_disk, self.task_id, section.file)
             )
-            before = _stamp(path)
+            before = stamp(path)
             in_terminal(self.app, partial(edit_file, path, number))
-            if _stamp(path) != before:
+            if stamp(path) != before:
                 await self.show_diff(self.choice)
                 await self.diff.go_to(place.path, number)
 
@@ -111,7 +106,7 @@ class Files(ReviewScreen):
                     await diff.show_file(following)
 
 
-def _stamp(path: str) -> int | None:
+def stamp(path: str) -> int | None:
     try:
         return os.stat(path).st_mtime_ns
     except OSError:

@@ -228,6 +228,7 @@ class ReviewScreen(Dialog[None]):
             if title := vars(kind).get("HELP_TITLE"):
                 sections[title] = [*sections.get(title, ()), *vars(kind)["BINDINGS"]]
                 sections.setdefault("In the diff", diff_pane.DIFF_KEYS)
+        sections["My commands"] = [one for one in keys.command_bindings(self.ctx.commands) if one.key]
         await self.app.push_screen(Help(self.ctx, {**sections, "Moving": MOVING}, symbols=False))
 
     async def action_rule(self, verdict: str) -> None:

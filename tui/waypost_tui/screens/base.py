@@ -146,9 +146,21 @@ class TabScreen(LiveScreen, inherit_bindings=False):
 class RecordScreen(TabScreen):
     """A screen that shows records, with the keys that change them."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [action.binding for action in ACTIONS.values() if action.key]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(action.binding for action in ACTIONS.values() if action.key),
+        keys.COMMANDS,
+    ]
 
     detail: DetailPane
+
+    @on(events.Mount)
+    def bind_commands(self) -> None:
+        keys.bind_commands(self, self.ctx.commands)
+
+    async def action_command(self, index: int | None = None) -> None:
+        from waypost_tui.actions.commands import run_on
+
+        await run_on(self.ctx, self.subject, index)
 
     async def action_follow(self) -> None:
         await self.follow(self.detail.links)
@@ -161,13 +173,23 @@ class RecordScreen(TabScreen):
         return {
             "On the selected record": [action.binding for action in keyed if action.takes(self.subject)],
             **self.KEY_SECTIONS,
+            "My commands": [
+                keys.COMMANDS,
+                *(one for one in keys.command_bindings(self.ctx.commands) if one.key),
+            ],
             "Moving": keys.MOVING,
             "On other records": [action.binding for action in keyed if not action.takes(self.subject)],
             **super().key_sections(),
         }
 
     def named_actions(self) -> Sequence[Binding]:
-        return (*(action.binding for action in ACTIONS.values()), *super().named_actions())
+        own = keys.command_bindings(self.ctx.commands)
+        return (
+            *(action.binding for action in ACTIONS.values()),
+            keys.COMMANDS,
+            *own,
+            *super().named_actions(),
+        )
 
     def action_hints(self) -> list[KeyHint]:
         subject = self.subject
@@ -179,7 +201,7 @@ _ANYWHERE = [action.binding for action in ACTIONS.values() if action.takes(None)
 _KEYED = (catalogue.NEW, *(binding for binding in _ANYWHERE if binding.key))
 _ON_A_RECORD = (
     *(action.binding for action in ACTIONS.values() if action.key and not action.takes(None)),
-    *(keys.MARK, keys.FOLLOW, keys.PAGE),
+    *(keys.MARK, keys.FOLLOW, keys.PAGE, keys.COMMANDS),
 )
 
 
