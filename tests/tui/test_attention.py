@@ -3,6 +3,7 @@
 import pytest
 
 from tests.tui.driver import running
+from tests.tui.test_projects import twin  # noqa: F401
 from tests.views.test_trails import ran
 from waypost.operations import claims, hooks, knowledge, messages, permission_prompts, tasks
 from waypost_tui.live import refresh
@@ -53,6 +54,22 @@ async def test_an_agent_with_no_claim_is_shown_at_its_prompt_and_can_be_told(per
         await ui.press("5", "t")
         await ui.sees("It arrives as news")
         assert "amber" in row_with(ui, " To ")
+
+
+async def test_a_prompt_in_another_project_is_counted_once_it_has_waited(
+    person,
+    twin,
+    agent,
+    clock,
+    monkeypatch,  # noqa: F811
+):
+    monkeypatch.setattr(refresh, "TICK_SECONDS", 0.02)
+    agent("amber", twin("blog").cwd).run(permission_prompts.show, "s1", "")
+    async with running(person, (80, 24)) as ui:
+        await ui.until(lambda: any(one.live.alerts.waiting.has_prompts for one in ui.app.projects.contexts))
+        assert "P (+1)" not in ui.text
+        clock.advance(seconds=4)
+        await ui.sees("P (+1)")
 
 
 async def test_a_long_title_gives_way_to_who_and_state(person, agent, add):
