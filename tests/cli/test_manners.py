@@ -141,9 +141,10 @@ def test_everyday_commands_load_no_heavy_library(cli):
     script = """if True:
         import sys
         from waypost_tui.launch import root
-        for line in ("create Task", "ready", "claim --next", "list", "remember Fact", "blocked"):
+        for line in ("create Task", "ready", "claim --next", "list", "prime --as other", "remember Fact", "blocked"):
             assert root.run(line.split()) == 0
-        sys.exit(" ".join({"textual", "rich", "pydantic", "mcp"} & set(sys.modules)) or 0)
+        heavy = {"textual", "rich", "pydantic", "mcp", "waypost.views.attention"}
+        sys.exit(" ".join(heavy & set(sys.modules)) or 0)
     """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert (done.returncode, done.stderr) == (0, "")

@@ -58,10 +58,10 @@ async def test_an_agent_with_no_claim_is_shown_at_its_prompt_and_can_be_told(per
 
 async def test_a_prompt_in_another_project_is_counted_once_it_has_waited(
     person,
-    twin,
+    twin,  # noqa: F811
     agent,
     clock,
-    monkeypatch,  # noqa: F811
+    monkeypatch,
 ):
     monkeypatch.setattr(refresh, "TICK_SECONDS", 0.02)
     agent("amber", twin("blog").cwd).run(permission_prompts.show, "s1", "")

@@ -16,7 +16,7 @@ from waypost.render.layout import hanging, joined
 from waypost.results import Delivery
 from waypost.util.text import one_line
 from waypost.views import listing, news
-from waypost.work import frontier, task_records, trails
+from waypost.work import frontier, lookup, task_records, trails
 
 _FIRST_FEW = 3
 _TASKS = 10
@@ -135,7 +135,9 @@ def others(call: Call, focus: Sequence[Task], now: datetime) -> Section:
 
     command = spelled(call.wording, "list", status="in_progress")
     section = Section("others", "## Others' work in progress", ("in progress", "in progress"), command)
-    return _tasks(listing.named(call, "claims"), section, focus, line)
+    claims = listing.named(call, "claims")
+    claims.build = lookup.tasks  # a briefing does not say what each agent is doing, which is slow to load
+    return _tasks(claims, section, focus, line)
 
 
 def blocked(call: Call, focus: Sequence[Task]) -> Section:
