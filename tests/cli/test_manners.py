@@ -141,7 +141,7 @@ def test_everyday_commands_load_no_heavy_library(cli):
     script = """if True:
         import sys
         from waypost_tui.launch import root
-        for line in ("create Task", "ready", "claim --next", "list", "prime --as other", "remember Fact", "blocked"):
+        for line in ("create T", "ready", "claim --next --as a", "list", "prime", "remember Fact", "blocked"):
             assert root.run(line.split()) == 0
         heavy = {"textual", "rich", "pydantic", "mcp", "waypost.views.attention"}
         sys.exit(" ".join(heavy & set(sys.modules)) or 0)
