@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import subprocess
 import time
 from contextlib import ExitStack
@@ -91,5 +92,12 @@ def _call_tools(repos, seconds):
     for turn, (repo, name) in enumerate(itertools.islice(itertools.cycle(agents), int(seconds / gap))):
         time.sleep(max(start + turn * gap - time.perf_counter(), 0))
         call = {"session_id": name, "tool_name": "Bash", "tool_input": {"command": f"make step-{turn}"}}
-        hook = [WAYPOST, "hook", "tool", "--host", "claude", "--as", name]
-        subprocess.run(hook, cwd=repo, input=json.dumps(call), text=True, capture_output=True, check=True)
+        hook = [WAYPOST, "hook", "tool", "--host", "claude"]
+        subprocess.run(
+            hook,
+            cwd=repo,
+            env=os.environ | {"WAYPOST_AGENT": name},
+            input=json.dumps(call).encode(),
+            capture_output=True,
+            check=True,
+        )

@@ -179,6 +179,21 @@ async def test_work_is_sent_back_in_one_project_and_approved_in_two(person, twin
     assert [one.run(queries.task, claimed).status == "closed" for one in sessions] == [True, False, True]
 
 
+async def test_my_own_command_runs_in_the_rows_checkout(repo, person, twin, agent, home):
+    blog = twin("blog")
+    agent("amber", blog.cwd).run(claims.claim, task := blog.run(tasks.create, "Write the post").id)
+    (settings := home / ".config" / "waypost").mkdir(parents=True)
+    (settings / "commands.toml").write_text('[stamp]\nrun = ["touch", "{id}"]\nbackground = true\n')
+    async with running(person) as ui:
+        await go(ui, "all")
+        await ui.sees("Claims 1")
+        await ui.press("2", "exclamation_mark")
+        await ui.type("stamp")
+        await ui.press("enter")
+        await ui.sees("blog: stamp has finished")
+    assert [path.parent.name for path in repo.parent.glob(f"*/{task}")] == ["blog"]
+
+
 async def test_work_is_reviewed_and_merged_in_its_own_checkout(repo, person, twin, agent):
     blog = twin("blog")
     there, before = repo.parent / "blog", picture(repo)

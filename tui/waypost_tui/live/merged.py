@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Generic, Protocol, TypeVar
@@ -13,7 +14,7 @@ from waypost_tui.live.refresh import Live
 from waypost_tui.live.sources import Window, top_for
 from waypost_tui.live.threads import StoreThreads
 
-_ROWS_AT_A_TIME = 100
+_ROWS_AT_A_TIME = 32
 
 
 class Source(Protocol):
@@ -39,6 +40,7 @@ class MergedList(Generic[Owner]):
 
     def __init__(self) -> None:
         self._kept: dict[Owner, tuple[object, Page[Any]]] = {}
+        self._asked: tuple[queries.ListName, str, int] | None = None
 
     def window(
         self,
@@ -55,9 +57,8 @@ class MergedList(Generic[Owner]):
         reveal: bool,
     ) -> MergedWindow[Owner]:
         """As `fetch_window`, where the record to `follow` is `within` that project."""
-        wanted = (
-            max(top, cursor) + height + margin
-        ) // _ROWS_AT_A_TIME * _ROWS_AT_A_TIME + 2 * _ROWS_AT_A_TIME
+        wanted = ((max(top, cursor) + height + margin) // _ROWS_AT_A_TIME + 1) * _ROWS_AT_A_TIME
+        self._asked = name, filter, wanted
         pages = {one: self._page(one, name, filter, wanted) for one in projects}
         lists = ([(record, one) for record in page.items] for one, page in pages.items())
         rows = list(islice(heapq.merge(*lists, key=lambda row: _rank(row[0])), wanted))
@@ -76,15 +77,19 @@ class MergedList(Generic[Owner]):
             {id(row[0]): row for row in rows},
         )
 
+    def has_changed(self, project: Owner) -> bool:
+        """Whether the project's part of the list differs from the last window's."""
+        if not (self._asked and project in self._kept):
+            return True
+        return self._kept[project][1] != self._page(project, *self._asked)
+
     def _page(self, project: Owner, name: queries.ListName, filter: str, limit: int) -> Page[Any]:
-        if project.live.problem:
-            return Page((), 0)
-        asked = (project.live.refreshes, name, filter, limit)
+        asked = (project.live.refreshes, project.live.problem, name, filter, limit)
         if project not in self._kept or self._kept[project][0] != asked:
-            try:
-                page = project.store.session.run(queries.page, name, filter, limit, fresh=False)
-            except Exception:  # its own refresh says what is wrong, and the others are still listed
-                return Page((), 0)
+            page: Page[Any] = Page((), 0)
+            if not project.live.problem:
+                with suppress(Exception):  # its own refresh says what is wrong, and the others are listed
+                    page = project.store.session.run(queries.page, name, filter, limit, fresh=False)
             self._kept[project] = asked, page
         return self._kept[project][1]
 

@@ -53,6 +53,9 @@ class LiveScreen(Screen[None]):
     async def reload_trails(self) -> None:
         """Read again whatever shows a trail. Nothing else in the store has changed."""
 
+    async def reload_aside(self, live: "Live") -> None:
+        """Read again what it shows of a project that it does not attend to."""
+
     def tick(self) -> None:
         """Redraw the ages, since time has passed."""
 
@@ -114,7 +117,7 @@ class Live:
             try:
                 await self._read_marks()
                 if screen := screen or self._showing():
-                    await screen.reload()
+                    await (screen.reload() if screen.attends(self) else screen.reload_aside(self))
                 # Last, so that the rows do not wait for what only the header shows.
                 await self._read_header()
             except asyncio.CancelledError:  # as when the dialog that asked for it is closed
@@ -184,7 +187,7 @@ class Live:
                 rest = max((time.monotonic() - started) * _REST_FACTOR, _LEAST_REST_SECONDS)
                 await asyncio.sleep(min(rest, TICK_SECONDS) if self._showing() else TICK_SECONDS)
             if started >= next_tick:
-                next_tick = started + TICK_SECONDS
+                next_tick = (started // TICK_SECONDS + 1) * TICK_SECONDS  # all projects wake together
                 await (self.tick() if self._is_attended() else self._tick_aside())
 
     async def _tick_aside(self) -> None:
@@ -203,7 +206,7 @@ class Live:
             self._trails_stamp = stamp
             self.refreshes += 1
             if screen := self._showing():
-                await screen.reload_trails()
+                await (screen.reload_trails() if screen.attends(self) else screen.reload_aside(self))
         if await self._stuck_have_changed():
             await self.catch_up()
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from rich.cells import cell_len, set_cell_size
@@ -77,6 +77,9 @@ class MergedPane(BoardPane):
         found = in_window.get(id(record)) or self._owners.get(id(record))
         return found[1] if found else None
 
+    async def has_changed(self, project: AppContext) -> bool:
+        return await project.store.read(lambda _: self._list.has_changed(project))
+
     async def _fetch(self, top: int, follow: str | None, *, reveal: bool = False) -> None:
         # These may leave the list, and a key may still be meant for them.
         held = ((one, self.owner_of(one)) for one in (self.selected, self._departed))
@@ -102,18 +105,21 @@ class MergedPane(BoardPane):
             line = super()._line(y)
         if not (owner and isinstance(line.row, Row)):
             return line
-        width = min(max(cell_len(one.project) for one in (owner, *owner.peers)), _NAME_WIDTH)
-        name: Span = (set_cell_size(_shortened(owner.project, width), width + 1), "strong")
+        name = _column(owner.project, tuple(one.project for one in owner.peers))
         box, lead = line.row.lead[:1], line.row.lead[1:]
         if not self.marks.get(owner):
             box, lead = (("□ ", "muted"),) if any(self.marks.values()) else (), line.row.lead
         return line._replace(row=line.row._replace(lead=(*box, name, *lead)))
 
 
-def _shortened(name: str, width: int) -> str:
-    """Cut the middle out, since the names of related projects often differ at only one end."""
+@lru_cache(maxsize=256)
+def _column(name: str, names: tuple[str, ...]) -> Span:
+    """A long name loses its middle, since those of related projects often differ at only one end."""
+    width = min(max(map(cell_len, (name, *names))), _NAME_WIDTH)
     name, half = one_line(name), (width - 1) // 2
-    return name if len(name) <= width else f"{name[: width - 1 - half]}…{name[-half:]}"
+    if len(name) > width:
+        name = f"{name[: width - 1 - half]}…{name[-half:]}"
+    return set_cell_size(name, width) + " ", "strong"
 
 
 class MergedDetail(DetailPane):
@@ -122,6 +128,7 @@ class MergedDetail(DetailPane):
     def __init__(self, ctx: AppContext, owner_of: Callable[[Stored | None], AppContext | None]) -> None:
         super().__init__(ctx)
         self._owner_of = owner_of
+        self._named = ""
         self._asked: tuple[Stored | None, AppContext] = (None, ctx)
         # One at a time, or a slow read could land on a record that has the same id in another project.
         self._turn = asyncio.Lock()
@@ -138,7 +145,8 @@ class MergedDetail(DetailPane):
                 self.ctx, self._detail, self._judged = owner, None, {}
                 self.links = self._looked_up = ()
             await super().show(record)
-            self.border_subtitle = Content(one_line(owner.project, 40)) if record else None
+            if (name := one_line(owner.project, 40) if record else "") != self._named:
+                self.border_subtitle, self._named = Content(name), name  # which repaints the whole pane
 
 
 class MergedHeader(Header):

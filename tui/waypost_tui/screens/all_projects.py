@@ -18,6 +18,7 @@ from waypost_tui import keys
 from waypost_tui.actions import marked
 from waypost_tui.context import AppContext, Created, acting_in, project_acted_in
 from waypost_tui.live import sources
+from waypost_tui.live.refresh import Live
 from waypost_tui.panes.across import MergedDetail, MergedHeader, MergedPane
 from waypost_tui.panes.board_pane import BoardPane
 from waypost_tui.projects import Projects
@@ -79,9 +80,17 @@ class AllProjects(InboxScreen):
             await super().reload()
 
     async def reload_trails(self) -> None:
-        for pane in self.panes:
-            await pane.reload()
+        await self.reload_aside(self.ctx.live)
         await self._show_detail()
+
+    async def reload_aside(self, live: Live) -> None:
+        with acting_in(None):
+            for project in [one for one in self.ctx.peers if one.live is live]:
+                for pane in self._lists:
+                    if await pane.has_changed(project):
+                        await pane.reload()
+                        await self._read_marked(pane)
+                        self._share_height()
 
     async def action_pane(self, number: int) -> None:
         if number in (_INBOX, _CLAIMS):
