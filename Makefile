@@ -39,8 +39,9 @@ soak: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.soak
 
 # Downloads Claude Code, Codex and Gemini CLI from npm, so it is not part of `test`.
+# Codex's sandbox hides /dev/shm, where tests otherwise keep their files.
 check-hosts: $(VENV)/.installed-dev
-	$(BIN)/pytest -rP tests/hosts/real_*.py
+	TMPDIR=$${TMPDIR:-/var/tmp} $(BIN)/pytest -rP tests/hosts/real_*.py
 
 clean:
 	rm -rf $(VENV) .hypothesis .mypy_cache .pytest_cache .ruff_cache

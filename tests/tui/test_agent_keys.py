@@ -40,7 +40,7 @@ async def test_marked_tasks_are_started_and_their_panes_reached(person, agent, r
     ids = add("Pay", paths=["src/**"]), add(AWKWARD, paths=["src/pay.py"])
     async with running(person, (80, 24)) as ui:
         await ui.press(" ", " ", "w")
-        await ui.sees("have overlapping paths")
+        await ui.sees("overlapping")
         await ui.press("1")
         first, second = (person.run(queries.task, id).claim.holder for id in ids)
         assert tmux.windows() == ["first", first, second]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import commit, git, waypost, worktree
+from tests.support import WAYPOST, commit, git, waypost, worktree
 from tests.tmux import AWKWARD, server, until
 from waypost import Agent
 from waypost.errors import NotFound, Refused
@@ -150,6 +150,15 @@ def test_what_a_failed_host_wrote_stays_for_the_next(person, repo, task, tmux, s
     assert Path(f"{repo}.worktrees/{task}/draft.txt").read_text() == "work\n"
 
 
+def test_an_interrupted_start_leaves_nothing(person, repo, task, tmux, stand_ins):
+    stand_ins.write("claude", '#!/bin/sh\ntouch "$0.began"\nexec sleep 600\n')
+    before = everything(person, repo, task, tmux)
+    with subprocess.Popen([WAYPOST, "start", task, "--host", "claude"]) as start:
+        until((stand_ins.folder / "claude.began").exists)
+        start.terminate()
+    assert everything(person, repo, task, tmux) == before
+
+
 def test_a_task_is_started_once(person, task):
     started = person.run(starting.start, task, host="claude")
     with pytest.raises(Refused, match=f"is reserved for {started.agent}"):
@@ -166,8 +175,8 @@ def test_it_warns_of_overlaps_and_unmerged_blockers(person, agent, repo, task):
     amber.run(handoffs.submit, task, done="Rounded")
     person.run(verdicts.approve, task)
     overlap, blocker = person.run(starting.outlook, [one, other]).warnings
-    assert overlap == f"{one} and {other} have overlapping paths: src/pay.py."
-    assert blocker.startswith(f"{one} builds on {task} (Round the totals), which is not merged")
+    assert overlap == f"{one} (Pay) and {other} (Pay) have overlapping paths: src/pay.py."
+    assert blocker.startswith(f"{one} (Pay) builds on {task} (Round the totals), which is not merged")
     git(repo, "merge", "side")
     assert person.run(starting.outlook, [one]).warnings == ()
 

@@ -29,7 +29,7 @@ class Command(NamedTuple):
 
 SHIPPED = (
     Command("shell", "Open a shell in the worktree"),
-    Command("editor", "Open the file, or else the worktree, in your editor"),
+    Command("editor", "Open the file or the worktree in your editor"),
     Command("lazygit", "Open lazygit in the worktree", ("lazygit",)),
 )
 SHIPPED_NAMES = tuple(command.name for command in SHIPPED)

@@ -167,11 +167,12 @@ def _base(call: Call) -> str:
 def _warnings(call: Call, rows: Sequence[TaskRow], base: str) -> list[str]:
     with call.store.reading():
         found = [
-            f"{one.id} and {other.id} have overlapping paths: {one_line(', '.join(other.paths), 120)}."
+            f"{_named(one)} and {_named(other)} have overlapping paths: "
+            f"{one_line(', '.join(other.paths), 120)}."
             for one, other in combinations(rows, 2)
             if one.paths and other.paths and globs.overlap(one.paths, other.paths)
         ]
-        found += [f"{row.id}: {said}" for row in rows for said in claims.overlap_warnings(call, row)]
+        found += [f"{_named(row)}: {said}" for row in rows for said in claims.overlap_warnings(call, row)]
         blockers = [
             (row, blocker)
             for row in rows
@@ -184,10 +185,14 @@ def _warnings(call: Call, rows: Sequence[TaskRow], base: str) -> list[str]:
         commit = git.is_commit_id(named := blocker.commit or "") and git.resolve(call.cwd, named)
         if not commit or git.ask(call.cwd, "merge-base", "--is-ancestor", commit, base) is None:
             found.append(
-                f"{row.id} builds on {blocker.id} ({one_line(blocker.title, 60)}), which is not merged, "
+                f"{_named(row)} builds on {_named(blocker)}, which is not merged, "
                 "so its worktree lacks that work."
             )
     return found
+
+
+def _named(row: TaskRow) -> str:
+    return f"{row.id} ({one_line(row.title, 60)})"
 
 
 def _committed_blockers(call: Call, task_id: str) -> list[TaskRow]:
