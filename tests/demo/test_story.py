@@ -192,7 +192,7 @@ def test_agents_give_way_to_the_person(stage):
     assert person.run(detail.show, rule.id).unheard_by
 
     stage.play(seconds=42)
-    assert person.run(detail.show, rule.id).unheard_by == ()
+    assert person.run(detail.show, rule.id).unheard_by == (story.STUCK_AGENT,)
     assert stage.task("double-charge").claim.holder == "dev"
     assert stage.task("vat").status == "blocked"
     assert "simulated" in person.run(lookup.task, own.id).reason
