@@ -111,7 +111,8 @@ class Header(Widget):
             ((f" {project} ", "strong"), *others),
             (),
         )
-        if len(self.ctx.peers) > 1:  # which of them this is matters more than the tabs' names
+        # Among several projects, where the person is matters more than the tabs' names.
+        if len(self.ctx.peers) > 1 or self._project() != self.ctx.project:
             names = names[:-1]
         layouts = [
             (name, {tab: self._label(tab, named) for tab in (BOARD_TAB, *TABS)}, right)
