@@ -31,7 +31,7 @@ def test_every_command_takes_it():
     ["-C shop ready", "ready -C shop", "-Cshop ready", "-C shop ready -C docs", "-C shop/docs -C .. ready"],
 )
 def test_it_goes_before_or_after_the_name_and_each_counts_from_the_last(outside, line, capsys):
-    assert root.run([*line.split(), "-C", ""]) == 0
+    assert root.run(line.split()) == 0
     assert "Add VAT" in capsys.readouterr().out
 
 

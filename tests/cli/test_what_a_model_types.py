@@ -108,10 +108,16 @@ def test_the_start_of_an_id(cli, monkeypatch):
 
 @pytest.mark.parametrize(
     ("typed", "meant"),
-    [("get", "show"), ("start", "claim"), ("finish", "close"), ("save", "checkpoint"), ("resume", "prime")],
+    [
+        ("get", "show"),
+        ("start wp-7k2m", "claim"),
+        ("finish", "close"),
+        ("save", "checkpoint"),
+        ("resume", "prime"),
+    ],
 )
 def test_a_guessed_verb_is_answered_by_meaning(cli, typed, meant):
-    assert f"`waypost {meant}" in cli(typed).err
+    assert f"`waypost {meant}" in cli(*typed.split()).err
 
 
 def test_spelling_suggests_nothing_destructive():

@@ -32,7 +32,8 @@ async def test_the_rows_and_the_inbox_follow_the_trail_alone_and_ring_once(perso
         for _ in range(5):
             amber.run(hooks.record, [failure | {}])
         await ui.sees("Inbox (1)")
-        assert all(words in row_with(ui, "Add VAT") for words in ("▲ amber", "pytest -q", "failed 5x"))
+        told = ("▲ amber", "pytest -q", "failed 5x")
+        await ui.until(lambda: all(words in row_with(ui, "Add VAT") for words in told))
         await ui.press("5")
         amber.run(hooks.record, [failure | {}])
         await ui.sees("pytest -q 6x · Add VAT")

@@ -1,5 +1,6 @@
 """What the Board says of claims, of who has heard what, and of a task's rarer fields."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -21,7 +22,7 @@ async def test_claims_show_their_state_and_decisions_who_has_not_heard(person, r
         amber.run(claims.claim, task)
         person.run(knowledge.decide, "Keep the cookie", why="Sessions last", task=task)
         async with running(person, (160, 36)) as ui:
-            assert "● claude-amber  login" in ui.text
+            assert re.search(r"● claude-amber  Passkeys +login", ui.text)
             assert "working" in ui.text
             await ui.press("3")
             await ui.sees("Not yet heard by claude-amber")

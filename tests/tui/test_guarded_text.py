@@ -41,7 +41,7 @@ async def test_a_memory_becomes_an_invariant_and_a_question_shows_as_asked(perso
     amber.run(messages.ask, "Which port?", hold=True)
     async with running(person) as ui:
         await ui.press("2")
-        assert re.search(r"amber .*Ship +main +asked", ui.text) and "asked · P2" in ui.text
+        assert re.search(r"amber .*Ship +main +shop +asked", ui.text) and "asked · P2" in ui.text
         await ui.press("4", "I")
         await ui.sees("§ Money is cents")
 

@@ -6,6 +6,7 @@ from waypost.cli import options
 from waypost.cli.command import command
 from waypost.cli.door import Door
 from waypost.errors import BadInput
+from waypost.hints import Hint
 from waypost.operations import starting
 from waypost.render.starts import started
 from waypost.system import lifetime
@@ -17,13 +18,19 @@ from waypost.system import lifetime
 )
 @options.task_id
 @click.argument("opener", metavar="[-- OPENER...]", nargs=-1, cls=options.Verbatim)
-@click.option("--host", required=True, type=click.Choice(starting.HOSTS), help="The agent's host.")
-def start(door: Door, task_id: str, opener: tuple[str, ...], host: str) -> None:
+@click.option("--host", type=click.Choice(starting.HOSTS), help="The agent's host. It must be given.")
+def start(door: Door, task_id: str, opener: tuple[str, ...], host: str | None) -> None:
     """Start an agent on a task, in a new worktree and tmux window.
 
     Outside tmux it prints the command that opens the host. OPENER is a program that opens the window in
     place of tmux: it gets that command as its last arguments.
     """
+    if host is None:  # in other trackers `start` takes a task, and their agents bring the habit
+        raise BadInput(
+            "`start` opens another agent on a task, and needs its host.",
+            Hint("work on it yourself", "claim", task_id),
+            Hint("start an agent", "start", task_id, host="HOST"),
+        )
     if len(opener) > click.get_current_context().meta.get(options.AFTER_DASHES, 0):
         raise BadInput("Start one task at a time, and put an opener after --.")
     with lifetime.interrupted_when_abandoned():

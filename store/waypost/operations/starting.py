@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from itertools import combinations
 from typing import Literal, NamedTuple
 
-from waypost import settings
+from waypost import limits, settings
 from waypost.callers import host_sessions, whereabouts
 from waypost.callers.identity import HOST_VARIABLES
 from waypost.db import queries
@@ -19,7 +19,7 @@ from waypost.db.local import AgentRow, HostSessionRow
 from waypost.db.merge import STATE
 from waypost.db.tables import TaskRow
 from waypost.errors import BadInput, NotFound, Refused, WaypostError
-from waypost.hints import Hint
+from waypost.hints import Hint, as_command
 from waypost.operations import claims, handoffs, windows
 from waypost.results.starts import Start
 from waypost.system import git, gitdir, launching, refs, tmux, worktrees
@@ -65,6 +65,8 @@ def start(call: Call, task_id: str, *, host: str, opener: Sequence[str] = ()) ->
     It opens in a tmux window, or through `opener`, a program that takes a command as its last arguments.
     With neither, the command is left to the caller. If a step fails, the earlier ones are taken back.
     """
+    limits.filled(host, "host")
+    limits.filled(opener[:1], "opener")
     if host not in HOSTS:
         raise BadInput(f"{host[:60]!r} cannot be started. The hosts are: {', '.join(HOSTS)}.")
     checkouts = _checkouts(call)
@@ -308,10 +310,11 @@ def _drop_branch(steps: _Steps, here: str, branch: str, base: str) -> None:
 
 def _prompt(row: TaskRow, agent: str) -> str:
     """It begins with our own words, so no host takes a title for an option or for one of its commands."""
+    claim = as_command(Hint("", "claim", row.id, **{"as": agent}))
     return (
         f"Work on Waypost task {row.id}: {one_line(row.title, 500)}\n\n"
         f"You are {agent}, in a worktree and on a branch of your own. Your Waypost briefing has the task. "
-        f"If you have no briefing, run `waypost claim {row.id} --as {agent}` and keep to that name. "
+        f"If you have no briefing, run {claim} and keep to that name. "
         "When the work is done, commit it and submit it for review."
     )
 

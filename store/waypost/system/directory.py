@@ -7,9 +7,9 @@ from waypost.system.gitdir import as_text
 
 
 def change_to(folder: str) -> None:
-    """Change the process's folder. As in git, each counts from the last, and an empty one does nothing."""
-    if not folder:
-        return
+    """Change the process's folder. As in git, each counts from the last."""
+    if not folder.strip():  # an unset variable, which would send the write to another project
+        raise BadInput("The value of -C is empty. Give it a folder, or leave it out.")
     try:
         os.chdir(folder)
         os.environ["PWD"] = os.getcwd()  # for the programs that we start
