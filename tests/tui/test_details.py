@@ -23,7 +23,8 @@ async def test_claims_show_their_state_and_decisions_who_has_not_heard(person, r
         person.run(knowledge.decide, "Keep the cookie", why="Sessions last", task=task)
         async with running(person, (160, 36)) as ui:
             assert re.search(r"● claude-amber  Passkeys +login", ui.text)
-            assert "working" in ui.text
+            await ui.press("2")
+            await ui.sees("claude-amber · working")
             await ui.press("3")
             await ui.sees("Not yet heard by claude-amber")
             assert f"Passkeys  {task}" in ui.text
