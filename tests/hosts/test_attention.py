@@ -12,7 +12,6 @@ from tests.hosts.test_trail import TOKEN, tool
 from tests.support import commit, waypost, waypost_json
 from waypost import Agent
 from waypost.callers import host_sessions
-from waypost.errors import Refused
 from waypost.hosts.setup import check
 from waypost.hosts.setup.install import install
 from waypost.operations import claims, digest, queries, settings, supervision, tasks, verdicts
@@ -180,8 +179,9 @@ def test_only_a_hooked_agent_in_mid_turn_is_silent_and_it_ranks_by_all_it_holds_
         ("silent", latest, 3),
         ("silent", lesser, 1),
     ]
-    with pytest.raises(Refused, match="by itself"):
-        person.run(verdicts.clear, [lesser])
+    assert person.run(verdicts.clear) == ()
+    person.run(verdicts.clear, [lesser])
+    assert [one.id for one in person.run(queries.page, "inbox").items] == [latest]
     fire("tool", tool("Read"), session="s2")
     clock.advance(minutes=20)
     assert [one.kind for one in person.run(queries.page, "inbox").items] == ["silent", "lapsed", "lapsed"]

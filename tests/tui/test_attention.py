@@ -5,7 +5,7 @@ import pytest
 from tests.tui.driver import running
 from tests.tui.test_projects import twin  # noqa: F401
 from tests.views.test_trails import ran
-from waypost.operations import claims, hooks, knowledge, messages, permission_prompts, tasks
+from waypost.operations import claims, hooks, knowledge, messages, permission_prompts, supervision, tasks
 from waypost_tui.live import refresh
 
 pytestmark = pytest.mark.anyio
@@ -50,11 +50,32 @@ async def test_an_agent_with_no_claim_is_shown_at_its_prompt_and_can_be_told(per
     async with running(person) as ui:
         await ui.press("5")
         await ui.sees("amber asks permission for “make [b]deploy”")
-        for key in ("a", "r", "d", "x", "minus", "Y", "o", "enter", "escape"):
+        for key in ("a", "r", "d", "x", "Y", "o", "enter", "escape"):
             await ui.press(key)
         await ui.press("5", "t")
         await ui.sees("It arrives as news")
         assert "amber" in row_with(ui, " To ")
+
+
+@pytest.mark.parametrize("has_claim", [True, False])
+async def test_a_cleared_agent_stays_out_of_the_inbox_until_its_next_trouble(
+    person, agent, add, clock, has_claim
+):
+    amber = agent("amber")
+    if has_claim:
+        amber.run(claims.claim, add("Add VAT"))
+    amber.run(permission_prompts.show, "s1", "")
+    clock.advance(seconds=5)
+    async with running(person, (80, 24)) as ui:
+        await ui.press("5")
+        await ui.sees("w window  t tell  - clear")
+        await ui.press("minus")
+        await ui.sees("Nothing needs you")
+        await ui.sees("until it is stuck anew")
+    assert person.run(supervision.stuck_agents) == ()
+    amber.run(permission_prompts.show, "s1", "")
+    clock.advance(seconds=5)
+    assert [one.agent for one in person.run(supervision.stuck_agents)] == ["amber"]
 
 
 async def test_a_prompt_in_another_project_is_counted_once_it_has_waited(

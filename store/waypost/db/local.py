@@ -46,6 +46,7 @@ class AgentRow(Table):
     heard_all = IntegerField(constraints=_ZERO)
     woken = IntegerField(constraints=_ZERO)  # the last post that it was woken for
     woken_at = IntegerField(constraints=_ZERO)
+    cleared_trouble = IntegerField(constraints=_ZERO)  # when the trouble began that the person has cleared
 
     class Meta:
         table_name = "agents"

@@ -8,6 +8,7 @@ from peewee import fn
 from waypost import limits, results
 from waypost.db import redaction, rows
 from waypost.db.call import Call, writing, writing_with_checkout
+from waypost.db.local import AgentRow
 from waypost.db.merge import DELETED
 from waypost.db.record_row import RecordRow
 from waypost.db.tables import (
@@ -287,7 +288,7 @@ def _verdict(call: Call, row: RecordRow, outcome: str) -> Verdict:
 def clear(call: Call, records: Sequence[str] | None = None) -> tuple[results.InboxItem, ...]:
     """Clear these Inbox items, or every one that only informs, and return them. Clearing is not approving.
 
-    Unmerged work is cleared only by name.
+    Unmerged work and stuck agents are cleared only by name. An agent returns with its next trouble.
     """
     if call.caller.is_agent:
         raise Refused("The Inbox is the person's, and only they can clear it.")
@@ -299,7 +300,11 @@ def clear(call: Call, records: Sequence[str] | None = None) -> tuple[results.Inb
     )
     for item in chosen:
         claim = lookup.task(call, item.id).claim if item.kind == "lapsed" else None
-        if item.kind == "redaction":
+        if item.doing:
+            began = to_milliseconds(item.doing.since)
+            call.store.run(AgentRow.update(cleared_trouble=began).where(AgentRow.name == item.author))
+            call.store.mark_changed()
+        elif item.kind == "redaction":
             redaction.dismiss(call.store, item.record_kind, item.id)
         elif item.kind == "unmerged":
             call.emit(TaskRow, item.id, "seen", {"seen_unmerged": lookup.require(call, item.id).since})
@@ -312,17 +317,14 @@ def clear(call: Call, records: Sequence[str] | None = None) -> tuple[results.Inb
 
 def can_clear(item: results.InboxItem) -> bool:
     """Whether the item can leave the Inbox without a ruling."""
-    return item.informational or item.kind == "unmerged"
+    return item.informational or item.kind in ("unmerged", *attention.TROUBLES)
 
 
 def _named(call: Call, items: dict[str, results.InboxItem], record: str) -> results.InboxItem:
     ids = rows.meant(call, RECORD_TABLES.values(), record)
     found = next((items[one] for one in ids if one in items), None)
+    found = found or next((one for one in items.values() if one.doing and one.author == record), None)
     if found is None:
-        if any(one.task in ids or one.agent == record for one in attention.stuck(call)):
-            raise Refused(
-                "A stuck agent leaves the Inbox by itself, once it goes on or its claim is released."
-            )
         raise Refused(
             f"{record[:60]} is not an Inbox item that only informs. Answer, approve or reject it instead."
         )

@@ -77,8 +77,11 @@ def claims_of_agents(call: Call) -> dict[str, list[str]]:
 
 @reading
 def stuck(call: Call) -> tuple[Doing, ...]:
-    """The agents that cannot go on without the person."""
-    return tuple(one for one in survey(call).by_agent.values() if one.stuck)
+    """The agents that cannot go on without the person, but for those whose trouble the person has cleared."""
+    found = [one for one in survey(call).by_agent.values() if one.stuck]
+    agents: list[AgentRow] = call.store.rows(_live_agents(call.now)) if found else []
+    cleared = {(row.name, to_datetime(row.cleared_trouble)) for row in agents}
+    return tuple(one for one in found if (one.agent, one.since) not in cleared)
 
 
 @reading

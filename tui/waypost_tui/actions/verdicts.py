@@ -177,6 +177,9 @@ async def review(ctx: AppContext, work: Task | Checkpoint, *, at_diff: bool = Tr
 async def clear(ctx: AppContext, record: Stored) -> None:
     def write(session: Session) -> Outcome:
         reply = session.ask(verdicts.clear, [record.id])
+        if doing := reply.value[0].doing:
+            # Nothing is journalled, so undo is not offered: it would take back an earlier action.
+            return Outcome(f"Cleared {doing.agent} from the Inbox until it is stuck anew.")
         return outcome(f"Cleared {named(reply.value[0].title)}.", reply)
 
     await ctx.do(write)

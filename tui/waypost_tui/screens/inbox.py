@@ -17,7 +17,13 @@ _APPROVE, _END, _EDIT, _TELL = "record.approve", "record.end", "record.edit", "a
 _RETURN = {"work.send-back": "send back", "task.hand-off": "reassign"}
 _CLEAR = {"inbox.clear": "clear", "inbox.clear-all": "clear all info"}
 _PAIR = {"record.merge": "merge", _END: "withdraw", _APPROVE: "keep both", _EDIT: "edit", **_CLEAR}
-_STUCK = {_TELL: "tell", "work.diff": "diff", "task.release": "release"}
+_STUCK = {
+    "agent.window": "window",
+    _TELL: "tell",
+    "inbox.clear": "clear",
+    "work.diff": "diff",
+    "task.release": "release",
+}
 # The footer for each kind of item, with what it would rather keep first.
 _HINTS = {
     "conflict": {_APPROVE: "choose a side", _TELL: "tell"},
