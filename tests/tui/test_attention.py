@@ -69,6 +69,7 @@ async def test_a_cleared_agent_stays_out_of_the_inbox_until_its_next_trouble(
     async with running(person, (80, 24)) as ui:
         await ui.press("5")
         await ui.sees("w window  t tell  - clear")
+        assert ("d diff" in ui.text) == has_claim
         await ui.press("minus")
         await ui.sees("Nothing needs you")
         await ui.sees("until it is stuck anew")

@@ -17,17 +17,13 @@ _APPROVE, _END, _EDIT, _TELL = "record.approve", "record.end", "record.edit", "a
 _RETURN = {"work.send-back": "send back", "task.hand-off": "reassign"}
 _CLEAR = {"inbox.clear": "clear", "inbox.clear-all": "clear all info"}
 _PAIR = {"record.merge": "merge", _END: "withdraw", _APPROVE: "keep both", _EDIT: "edit", **_CLEAR}
-_STUCK = {
-    "agent.window": "window",
-    _TELL: "tell",
-    "inbox.clear": "clear",
-    "work.diff": "diff",
-    "task.release": "release",
-}
+_STUCK = {"agent.window": "window", _TELL: "tell", "inbox.clear": "clear"}
+_CLAIMED = {"work.diff": "diff", "task.release": "release"}
 # The footer for each kind of item, with what it would rather keep first.
 _HINTS = {
     "conflict": {_APPROVE: "choose a side", _TELL: "tell"},
-    **dict.fromkeys(("prompt", "failing", "silent"), _STUCK),
+    **dict.fromkeys(("prompt", "failing", "silent"), _STUCK | _CLAIMED),
+    "agent": _STUCK,  # stuck with no claim
     "redaction": {**_CLEAR, _EDIT: "edit"},
     "question": {_APPROVE: "answer", _END: "withdraw", _TELL: "tell"},
     "review": {_APPROVE: "approve", "work.diff": "diff", **_RETURN},
@@ -108,6 +104,8 @@ class InboxScreen(PaneScreen):
             super()._show_hints()
             return
         kind = item.kind if isinstance(item, InboxItem) else ""
+        if isinstance(item, InboxItem) and item.record_kind == "agent":
+            kind = "agent"
         labels = {**_HINTS.get(kind, {_TELL: "tell"}), "app.undo": "undo"}
         if self.ctx.just_answered:
             labels = {"question.decide": "make it a decision", **labels}
