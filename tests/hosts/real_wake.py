@@ -143,4 +143,4 @@ def test_one_hook_waits_for_each_window_and_ends_with_it(host, model, terminal):
     terminal.until(lambda: sleepers(host))
     os.kill(int(terminal.tmux("display", "-p", "-t", window, "#{pane_pid}")), signal.SIGKILL)
     terminal.until(lambda: not sleepers(host))
-    assert "claude --resume" in waypost("tell", names()[0], "Hello").stdout
+    terminal.until(lambda: "claude --resume" in waypost("tell", names()[0], "Hello").stdout)

@@ -1,4 +1,5 @@
 import os
+import subprocess
 
 import pytest
 
@@ -25,3 +26,12 @@ def test_the_start_hook_notes_the_session_and_its_pane(person, repo):
 def test_codexs_shared_server_gives_no_pane(monkeypatch, line, pane):
     monkeypatch.setattr(processes, "command_line", lambda _: line)
     assert identity._tmux("codex", "12@3", IN_TMUX) == f"{pane} /run/a, b/default"
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self"), reason="It needs Linux.")
+def test_a_process_that_has_ended_is_gone_before_its_parent_notices():
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as process:
+        key = processes.key_of(str(process.pid))
+        process.kill()
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+        assert "@" in key and processes.key_of(str(process.pid)) != key

@@ -113,3 +113,14 @@ async def test_a_long_title_gives_way_to_who_and_state(person, agent, add):
         await ui.press("5")
         await ui.sees("Asked and")
         assert "…  amber  holds 2" in row_with(ui, "Asked and")
+
+
+async def test_clearing_marked_stuck_agents_offers_no_undo(person, agent, add):
+    amber = agent("amber")
+    amber.run(claims.claim, add("Add VAT"))
+    for _ in range(5):
+        amber.run(hooks.record, [ran("pytest -q", "1 failed", 1)])
+    async with running(person) as ui:
+        await ui.press("5", "space", "minus")
+        await ui.sees("Cleared 1 record")
+        assert "undo" not in next(iter(ui.app._notifications)).message

@@ -79,11 +79,13 @@ def _possible(call: Call, row: RecordRow) -> Iterator[Ruling]:
 @writing_with_checkout
 def rule(
     call: Call, ruling: Ruling, chosen: Sequence[Subject], *, reason: str = "", known: Sequence[Concern] = ()
-) -> None:
-    """Give them all this ruling, or none of them, so that one undo takes it back."""
+) -> bool:
+    """Give them all this ruling, or none of them. Returns whether an undo would take it back.
+
+    Clearing a stuck agent is not journalled, so an undo would take back something earlier.
+    """
     if ruling == "clear":
-        verdicts.clear(call, [one.id for one in chosen])
-        return
+        return not all(item.doing for item in verdicts.clear(call, [one.id for one in chosen]))
     if ruling == "approve" and any(one.kind == "task" for one in chosen):
         call.after_commit(lambda: landing.refresh(call))
     # Approving a proposal may end the record that it is about, so that record comes first.
@@ -98,3 +100,4 @@ def rule(
         except Refused as error:
             title = one_line(one.title, 60)
             raise Refused(f"Nothing was changed. {title}: {error.cause}", *error.hints) from None
+    return True

@@ -87,7 +87,8 @@ def _find(pid: int) -> Process | None:
         with open(f"/proc/{pid}/stat", errors="replace") as file:
             name, _, rest = file.read().partition("(")[2].rpartition(")")
         fields = rest.split()
-        return Process(f"{pid}@{fields[19]}", int(fields[1]), name)
+        has_ended = fields[0] in ("Z", "X")  # and its parent has not yet noticed
+        return None if has_ended else Process(f"{pid}@{fields[19]}", int(fields[1]), name)
     except (OSError, IndexError):
         return None
 

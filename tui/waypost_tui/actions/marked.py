@@ -194,7 +194,8 @@ async def rule(
         reason = answers["reason"] if answers else ""
         reply = session.ask(rulings.rule, ruling, chosen, reason=reason, known=known)
         loop.call_soon_threadsafe(unmark)
-        return outcome(f"{done} {count}." + f" Skipped {_some(others)}." * bool(others), reply)
+        said = f"{done} {count}." + f" Skipped {_some(others)}." * bool(others)
+        return outcome(said, reply) if reply.value else Outcome(said)
 
     async def approve(concerns: Sequence[Concern]) -> None:
         known.extend(concerns)
