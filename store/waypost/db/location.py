@@ -1,6 +1,8 @@
 """Finding the store, and reaching it without git or Peewee. The tool hook imports this, so it stays light."""
 
 import os
+import stat
+import sys
 from collections.abc import Iterator
 
 from waypost.errors import StoreError
@@ -25,6 +27,10 @@ BACKUPS = "backups"
 DRAFTS = "drafts"
 TRAIL = "trail"
 TRAIL_LOCK = "trail-lock"
+TEAM = "team.json"
+RELAY = "relay"
+RELAY_BELL = "relay/bell"
+RELAY_TROUBLE = "relay/trouble"
 
 _IN_GIT = "waypost"
 _OUTSIDE_GIT = ".waypost"
@@ -106,11 +112,35 @@ def connect_bare(folder: str) -> Connection | None:
 
 def announce(folder: str) -> None:
     """Wake the watchers. They follow this file, since the database changes before a commit can be read."""
+    ring_relay(folder)
     try:
         with open(os.path.join(folder, CHANGED), "wb") as file:
             file.write(b".")
     except OSError:
         return  # the commit stands, and watchers also poll
+
+
+def ring_relay(folder: str, word: bytes = b"\n") -> bool:
+    """Wake the store's relay through the named pipe that it sleeps on. False if no relay is there."""
+    try:
+        bell = os.open(f"{folder}/{RELAY_BELL}", os.O_WRONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+    except OSError:  # as it does when nobody reads
+        return False
+    try:
+        return stat.S_ISFIFO(os.fstat(bell).st_mode) and os.write(bell, word) > 0
+    except OSError as error:
+        return isinstance(error, BlockingIOError)  # it is busy, and has been rung often enough
+    finally:
+        os.close(bell)
+
+
+def lacks_relay(folder: str) -> bool:
+    """Whether the store has joined a team and has no relay in good order. If it has, that learns of a use."""
+    if not os.access(f"{folder}/{TEAM}", os.F_OK):
+        return False
+    # An older relay leaves when it hears our version. The package is above this layer, so it is not imported.
+    is_there = ring_relay(folder, f"{sys.modules['waypost'].__version__}\n".encode())
+    return not is_there or os.access(f"{folder}/{RELAY_TROUBLE}", os.F_OK)
 
 
 def project_name(folder: str) -> str:
