@@ -7,12 +7,13 @@ from typing import Any
 from waypost.db.events import BLANK, ID_PREFIX
 
 # These hold the record's place among others and no prose. Every other string goes, in unknown fields too.
-_STRUCTURE = frozenset(
+STRUCTURE = frozenset(
     """anchor author branch claim commit handed_off_by holder machine parent reserved_for source status
     supersedes target target_kind task tasks to type worktree""".split()  # noqa: SIM905
 )
-_IDS = ("repeats", "contradicts", "dismissed", "merged_into")
-_DEEPEST = 4
+# These stay whatever their shape.
+KEPT_WHOLE = ("anchor", "tasks", "repeats", "contradicts", "dismissed", "merged_into")
+DEEPEST = 4
 # The fewest words that show a copy in another place. A title of one word turns up in many texts.
 PHRASE = 3
 
@@ -20,11 +21,9 @@ PHRASE = 3
 def blanked(field: str, value: Any, depth: int = 0) -> Any:
     """The value as a redaction leaves it."""
     name, is_element, _ = field.partition("/")
-    if name in _STRUCTURE and (isinstance(value, str) or name in ("anchor", "tasks")):
+    if name in KEPT_WHOLE or (name in STRUCTURE and isinstance(value, str)):
         return value
-    if name in _IDS:
-        return value
-    if name == "state" and isinstance(value, dict) and depth < _DEEPEST:
+    if name == "state" and isinstance(value, dict) and depth < DEEPEST:
         return {key: blanked(key, inner, depth + 1) for key, inner in value.items()}
     if isinstance(value, list | dict):
         return None if is_element else type(value)()
