@@ -53,6 +53,8 @@ def as_key(own: Callable[[str], str], hint: Hint) -> str | None:
         return "press ctrl+y"  # a dialog's keys cannot be remapped
     if "revision" in options and not operation:
         return "press ctrl+s"
+    if "fetch" in options:
+        return f"press {own('f')} in its review"
     if "go" in options:
         return f"select its claim or message and press {own('w')}"
     if "supersedes" in options or "key" in options:

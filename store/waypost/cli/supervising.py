@@ -45,6 +45,7 @@ def inbox(door: Door, ids: tuple[str, ...], clear: bool, limit: int) -> None:
 @click.option("--since-review", is_flag=True, help="Print the diff since the work was last sent back.")
 @click.option("--commit", metavar="COMMIT", help="Print the diff of this one commit of the work.")
 @click.option("--file", metavar="PATH", help="Print the diff of this file or folder only.")
+@click.option("--fetch", is_flag=True, help="First fetch the work's commits from this clone's remotes.")
 @options.record_limit
 def review(
     door: Door,
@@ -53,9 +54,14 @@ def review(
     since_review: bool,
     commit: str | None,
     file: str | None,
+    fetch: bool,
     limit: int | None,
 ) -> None:
     """Show submitted or handed-off work with its commits, for a verdict."""
+    if fetch:
+        from waypost.operations import fetching
+
+        write(door.run(fetching.fetch, task_id), sys.stderr)
     if diff or since_review or commit is not None or file is not None:
         if limit:
             raise BadInput("--limit does not apply to a diff. Leave one of them out.")
@@ -109,7 +115,7 @@ def reject(door: Door, record: str, reason: str, to: str | None, duplicate_of: s
 @click.option("--go", is_flag=True, help="Go to the tmux pane of the agent NAME.")
 @options.limit
 def agents(door: Door, agent: str | None, task: str | None, clear_trail: bool, go: bool, limit: int) -> None:
-    """List the agents seen here, with their claims.
+    """List the agents seen here or in the team, with their claims.
 
     With NAME or --task, show the trails: what the hooks saw the agents do.
     """

@@ -1,6 +1,6 @@
 """The lists of the tables. Only making, checking and mending a store need them all loaded."""
 
-from waypost.db import caches, local, lookups, tables
+from waypost.db import caches, local, lookups, remote_agents, tables
 from waypost.db.record_row import Table
 
 DERIVED_TABLES: tuple[type[Table], ...] = (
@@ -17,6 +17,7 @@ LOCAL_TABLES: tuple[type[Table], ...] = (
     local.EventRow,
     local.AgentRow,
     local.LeaseRow,
+    remote_agents.RemoteAgentRow,
     local.HostSessionRow,
     local.NewsRow,
     local.DeliveryRow,

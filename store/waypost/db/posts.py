@@ -12,6 +12,7 @@ from waypost.db.unheard import EVERYONE
 from waypost.errors import StoreError
 from waypost.records import ALL
 from waypost.results import Receipt
+from waypost.system.processes import this_machine
 
 _BINDING = ("decision", "invariant")
 _CORRECTABLE = ("memory", "document")
@@ -24,14 +25,18 @@ Holders = dict[str, str]
 
 
 def holders(store: Store, events: Sequence[Event]) -> Holders:
-    """Who holds, is meant to get, or has submitted the tasks that these events are about."""
+    """Who here holds, is meant to get, or has submitted the tasks that these events are about."""
     found = store.sql(
-        """SELECT id, coalesce(holder, reserved_for, iif(status = 'review', handed_off_by, NULL)) AS name
-        FROM tasks
+        """SELECT id, coalesce(holder, reserved_for, iif(status = 'review', handed_off_by, NULL)) AS name,
+        iif(reserved_for IS NULL, machine, NULL) FROM tasks
         WHERE id IN (SELECT value FROM json_each(?)) AND name IS NOT NULL""",
         to_json([event.task for event in events if event.kind in _ON_A_CLAIM or event.action == "answer"]),
     )
-    return dict(found)
+    return {
+        task: name
+        for task, name, machine in found.fetchall()
+        if machine is None or machine == this_machine() or not _is_teammate(store, name, machine)
+    }
 
 
 def post(
@@ -60,16 +65,18 @@ def post(
         if is_in_full(event):
             is_writer_here = is_local and event.actor_kind == AGENT
             deliveries.rewritten(store.sql, event.record, event.actor if is_writer_here else None)
+        # The same name on another machine is another agent.
+        is_from_here = is_local or event.actor_kind != AGENT or event.origin == this_machine()
+        sender = event.actor if is_from_here else f"{event.actor}@{event.origin}"
         if _concerns_everyone(event):
-            posts.append((EVERYONE, event.actor, event.record, event.id))
-        if (addressee := _addressee(store, event)) not in (None, event.actor):
-            posts.append((addressee or EVERYONE, event.actor, event.record, event.id))
+            posts.append((EVERYONE, sender, event.record, event.id))
+        if (addressee := _addressee(store, event)) not in (None, sender):
+            posts.append((addressee or EVERYONE, sender, event.record, event.id))
         # The task may have changed hands since the question was asked.
         heir = after.get(event.task or "") if event.action == "answer" else None
-        if heir and heir not in (addressee, event.actor):
-            posts.append((heir, event.actor, event.record, event.id))
+        if heir and heir not in (addressee, sender):
+            posts.append((heir, sender, event.record, event.id))
         if event.kind in _ON_A_CLAIM and event.task:
-            # The same name on another machine is another agent.
             actor = event.actor if is_local else ""
             names = {before.get(event.task), after.get(event.task)} - {actor}
             posts += [(name, actor, event.task, event.id) for name in names if name]
@@ -111,7 +118,21 @@ def _addressee(store: Store, event: Event) -> str | None:
     found = store.sql(
         f"SELECT {_ADDRESSED[event.kind]} FROM {event.kind}s WHERE id = ?", event.record
     ).fetchone()
-    return found and (EVERYONE if event.kind == "memo" and found[0] == ALL else found[0])
+    if found is None:
+        return None
+    if event.kind == "memo":
+        return EVERYONE if found[0] == ALL else str(found[0]).removesuffix(f"@{this_machine()}")
+    first = store.sql("SELECT line FROM events WHERE record = ? ORDER BY seq", event.record).fetchone()
+    asked_on = Event.decode(first[0]).origin if first else event.origin
+    # Whoever asks on one machine is not to hear of it under the same name on another.
+    is_elsewhere = asked_on != this_machine() and (
+        (event.origin, event.actor) == (asked_on, found[0]) or _is_teammate(store, found[0], asked_on)
+    )
+    return None if is_elsewhere else str(found[0])
+
+
+def _is_teammate(store: Store, name: str, machine: str) -> bool:
+    return bool(store.sql("SELECT 1 FROM remote_agents WHERE name = ? AND machine = ?", name, machine).fetchone())
 
 
 def acknowledge(store: Store, name: str, receipt: Receipt) -> None:

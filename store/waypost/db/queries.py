@@ -74,8 +74,8 @@ newest_handover = _rows(CheckpointRow, f"task = ? AND type IN ('handoff', 'submi
 newest_own_checkpoint = _rows(CheckpointRow, f"task IS NULL AND author = ? {_NEWEST}")
 recent_memos = _rows(
     MemoRow,
-    """born > ?3 AND "to" IN (?1, ?2) AND author != ?1 AND NOT withdrawn AND created_at < ?4
-    ORDER BY born DESC LIMIT ?5""",
+    """born > ?3 AND "to" IN (?1, ?2, ?6) AND (author != ?1 OR "to" = ?6) AND NOT withdrawn
+    AND created_at < ?4 ORDER BY born DESC LIMIT ?5""",
 )
 open_or_new_questions = _rows(
     QuestionRow, "author = ? AND NOT withdrawn AND (pending OR version > ?) ORDER BY version DESC LIMIT ?"

@@ -56,6 +56,8 @@ def mark_viewed(call: Call, task_id: str, file: ChangedFile, viewed: bool = True
 def path_on_disk(call: Call, task_id: str, file: ChangedFile) -> str:
     """The absolute path of the file in the work's own worktree, for an editor."""
     work = review.review(call, task_id, 1)
+    if work.machine:
+        raise Refused(f"The work is on {one_line(work.machine, 60)}, so there is no file to open here.")
     if not (work.worktree and call.worktree and git.same_repository(call.worktree, work.worktree)):
         raise Refused("The work's worktree is not here, so there is no file to open.")
     if work.branch and git.checkout(work.worktree).branch != work.branch:

@@ -107,7 +107,10 @@ def _trail_facts(call: Call, row: TaskRow, where: dict[str, Any]) -> dict[str, A
     if not settings.get(call, "trail"):
         return {}
     from waypost.db import trail
+    from waypost.work import teammates
 
+    if teammates.is_joined(call):  # the journal goes to the hub, and nothing of the trail may
+        return {}
     tree = where["worktree"]
     found = trail.read(call.store.folder, call.now, task=row.id)
     own = [one for one in found if one["agent"] == row.holder or one["worktree"] == tree]

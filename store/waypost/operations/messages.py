@@ -110,11 +110,16 @@ def answer(call: Call, question_id: str, text: str) -> Question:
 
 @writing
 def tell(call: Call, to: str, text: str) -> Memo:
-    """Send a memo to one agent, to `all` of them, or to the `person`."""
+    """Send a memo to one agent, to `all` of them, or to the `person`. NAME@MACHINE picks one of a team's."""
+    from waypost.work import teammates
+
     to = limits.name(to)
     to = to.lower() if to.lower() in (ALL, PERSON_NAME) else to
+    to = to if to in (ALL, PERSON_NAME) else teammates.recipient(call, to)
     sent = call.add(MemoRow, "tell", {"to": to, "text": limits.text(text, "memo", required=True)})
-    if to not in (ALL, PERSON_NAME) and not agents.is_known(call, to):
+    if to not in (ALL, PERSON_NAME) and not (
+        agents.is_known(call, teammates.local_name(call, to)) or teammates.named(call, to)
+    ):
         call.warn(f"No agent named {to} has called here; the memo waits.", Hint("see the names", "agents"))
     wake_afterwards(call)
     return task_records.memo_record(rows.require(call, MemoRow, sent))

@@ -12,7 +12,7 @@ from waypost.hints import Hint
 from waypost.operations import handoffs, messages, status
 from waypost.records import Checkpoint, Task
 from waypost.util.text import counted
-from waypost.work import agents, comments, cycles, lookup, ownership, task_records, unmerged
+from waypost.work import agents, comments, cycles, lookup, ownership, task_records, teammates, unmerged
 
 
 @writing
@@ -95,7 +95,7 @@ def _reassign(call: Call, task_id: str, to: str, reason: str, facts: dict[str, A
     if row.status != "review":
         ownership.require_authority(call, row)
     _require_other_eyes(call, row, "reassign")
-    if not agents.is_known(call, to):
+    if not (agents.is_known(call, to) or any(row.name == to for row in teammates.rows(call))):
         call.warn(
             f"No agent named {to} has called here; the task is reserved for it all the same.",
             Hint("see the names", "agents"),

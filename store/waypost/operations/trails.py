@@ -8,7 +8,7 @@ from waypost.hints import Hint
 from waypost.records import Page
 from waypost.results import Trail
 from waypost.views import last_words
-from waypost.work import agents, lookup, trails
+from waypost.work import agents, lookup, teammates, trails
 
 
 @reading
@@ -44,6 +44,7 @@ def _matching(call: Call, agent: str | None, task: str | None) -> tuple[Trail, .
         return trails.on(call, task) if task else trails.everyones(call)
     if not agent:
         raise BadInput("The agent's name is empty. Give one, or leave it out to mean every agent.")
+    agent = teammates.require_here(call, agent, "its trail is kept there")
     found = trails.of(call, agent)
     if not found and not agents.is_known(call, agent):
         raise NotFound(f"No agent named {agent} has called here.", Hint("see the names", "agents"))

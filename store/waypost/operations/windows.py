@@ -10,6 +10,7 @@ from waypost.db.call import Call
 from waypost.errors import NotFound, Refused
 from waypost.system import processes, tmux
 from waypost.system.tmux import Pane
+from waypost.work import teammates
 
 _LINES = 200
 
@@ -33,8 +34,14 @@ def last_lines(call: Call, agent: str) -> list[str]:
     return tmux.last_lines(_pane_of(call, agent), _LINES)
 
 
+def require_here(call: Call, agent: str) -> str:
+    """The agent's name on this machine. One that runs on another is refused."""
+    return teammates.require_here(call, agent, "its window cannot be shown here")
+
+
 def _pane_of(call: Call, agent: str) -> Pane:
     """A pane's id is never trusted, since a later server gives it out again. What runs in the pane is."""
+    agent = require_here(call, agent)
     with call.store.reading():
         where = whereabouts.of(call.store, agent)
     sockets = dict.fromkeys(filter(None, (where and where.tmux_socket, tmux.own_socket())))

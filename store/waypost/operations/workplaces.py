@@ -15,6 +15,7 @@ class Workplace(NamedTuple):
     folder: str
     worktree: str | None = None
     branch: str | None = None
+    machine: str | None = None  # another of the team's, where the work is
 
 
 def of(call: Call, task_id: str | None) -> Workplace:
@@ -24,7 +25,7 @@ def of(call: Call, task_id: str | None) -> Workplace:
         return Workplace(own)
     work = review.review(call, task_id, 1)
     if not (work.worktree and call.worktree and git.same_repository(call.worktree, work.worktree)):
-        return Workplace(own, branch=work.branch)
+        return Workplace(own, branch=work.branch, machine=work.machine)
     worktree = os.path.realpath(on_disk(work.worktree))
     return Workplace(worktree, worktree, work.branch)
 

@@ -45,7 +45,7 @@ def sentence(doing: Doing, width: int = 100) -> str:
         case "prompt":
             return f"asks permission for {subject}" if subject else "asks for a permission"
         case "failing":
-            return f"failed {subject} {doing.times} times"
+            return f"failed {subject or 'a command'} {doing.times} times"
         case "silent":
             return "is silent"
         case "running":

@@ -346,6 +346,7 @@ class Review(Frozen):
     comments: tuple[Comment, ...] = ()  # the open ones first
     round: int = 1  # one more than the times that it was sent back
     sent_back: Checkpoint | None = None  # the last time; its `next` is the reason
+    machine: str | None = None  # where it was done, if on another of the team's machines
 
 
 class FileChange(Frozen):
@@ -453,6 +454,12 @@ class SeenAgent(Frozen):
     state: ClaimState
     last_seen: datetime
     hooked: bool  # a hook has fired for it
+    machine: str | None = None  # for an agent of another of the team's stores
+
+    @property
+    def address(self) -> str:
+        """What tells it from an agent of the same name elsewhere."""
+        return f"{self.name}@{self.machine}" if self.machine else self.name
 
 
 class Member(SeenAgent):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from waypost import settings
 from waypost.callers.host_sessions import ENDED, SHARES_A_PROCESS
@@ -18,8 +18,11 @@ from waypost.records import Task
 from waypost.results.attention import Activity, Doing, SharedFile, Trouble, WatchedClaim
 from waypost.system import activity, gitdir, processes
 from waypost.util.times import to_datetime
-from waypost.work import lookup
+from waypost.work import lookup, teammates
 from waypost.work.prompts import Prompt
+
+if TYPE_CHECKING:
+    from waypost.db.remote_agents import RemoteAgentRow
 
 TROUBLES: tuple[Trouble, ...] = get_args(Trouble)
 # A person who is at the agent's window answers in this time, and needs no bell.
@@ -64,7 +67,26 @@ def survey(call: Call) -> Survey:
             found.on_task[task] = doing
         for other in others:
             found.on_task[other] = replace(_last(agent, other, gists[other]), shared=shared.get(other, ()))
+    for row in teammates.rows(call):
+        if (trouble := trouble_of(call, row)) and trouble.task:
+            found.on_task.setdefault(trouble.task, trouble)
     return found
+
+
+def trouble_of(call: Call, row: "RemoteAgentRow") -> Doing | None:
+    """How an agent of another machine is stuck, if it is. On what is part of its trail, which stays there."""
+    state = next((one for one in TROUBLES if one == row.state), None)
+    if state is None or row.expires_at <= call.now:
+        return None
+    task = call.store.get(TaskRow, row.task) if row.task else None
+    return Doing(
+        agent=teammates.address(row),
+        task=task.id if task and (task.holder, task.machine) == (row.name, row.machine) else None,
+        state=state,
+        stuck=True,
+        since=to_datetime(row.since),
+        times=row.times,
+    )
 
 
 def claims_of_agents(call: Call) -> dict[str, list[str]]:
@@ -93,11 +115,12 @@ def has_prompts(call: Call) -> bool:
 @reading
 def free(call: Call) -> tuple[str, ...]:
     """The agents that are there, hold no claim, and are not at work without one."""
-    return free_in(call, survey(call))
+    others = (row for row in teammates.rows(call) if row.state == "free" and row.expires_at > call.now)
+    return (*free_in(call, survey(call)), *sorted(map(teammates.address, others)))
 
 
 def free_in(call: Call, found: Survey) -> tuple[str, ...]:
-    """As `free`, of a survey that has been made."""
+    """As `free`, for this machine, of a survey that has been made."""
     idle = [name for name, one in found.by_agent.items() if not (one.task or one.stuck)]
     if not idle:
         return ()

@@ -11,7 +11,7 @@ from waypost.results import Detail, Related, TaskDetail
 from waypost.util.text import one_line
 from waypost.views import kinds, last_words
 from waypost.views.history import history
-from waypost.work import checks, comments, frontier, lookup, task_records, trails, unmerged
+from waypost.work import checks, comments, frontier, lookup, task_records, teammates, trails, unmerged
 
 if TYPE_CHECKING:
     from waypost.results.attention import Doing
@@ -42,7 +42,7 @@ def show(
         if isinstance(found, Verification)
         else found,
         history=history(call, row.id, _HISTORY),
-        unheard_by=posts.unheard_by(call.store, row.id, call.now),
+        unheard_by=(*posts.unheard_by(call.store, row.id, call.now), *teammates.unheard_by(call, row.id)),
         findings=findings.described(call, row) if isinstance(row, KnowledgeRow) else (),
         related=_related(call, row) if isinstance(row, DecisionRow | MemoryRow) else (),
     )

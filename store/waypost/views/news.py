@@ -211,7 +211,7 @@ def recent_conversation(call: Call) -> list[Memo | Question]:
     """The last day's memos and answers, and its questions that are still open. Newest first."""
     me, since = call.caller.name, (call.now - DAY) * 1000
     # One dated by a fast clock would stay recent until its date came.
-    sent = queries.recent_memos(me, ALL, since, call.now + DAY, _RECENT)
+    sent = queries.recent_memos(me, ALL, since, call.now + DAY, _RECENT, f"{me}@{call.machine}")
     asked = queries.open_or_new_questions(me, since, _RECENT)
     found: list[Memo | Question] = [*map(task_records.memo_record, call.store.rows(sent))]
     found += map(task_records.question_record, call.store.rows(asked))

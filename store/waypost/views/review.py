@@ -9,7 +9,7 @@ from waypost.knowledge import decisions, documents, staleness, standing
 from waypost.records import Page
 from waypost.results import Flagged, Review
 from waypost.views import kinds
-from waypost.work import comments, lookup, ownership, task_records
+from waypost.work import comments, lookup, ownership, task_records, teammates
 
 
 @reading
@@ -40,6 +40,8 @@ def review(call: Call, task_id: str, limit: int = 0) -> Review:
     remarks, more_comments = comments.latest(call, task.id, limit)
     returns = CheckpointRow.select().where(CheckpointRow.task == task.id, CheckpointRow.type == "rejection")
     sent_back = call.store.rows(returns.order_by(CheckpointRow.born))
+    done_on = task.claim.machine if task.claim else held[-1].get("machine") if held else None
+    machine = teammates.elsewhere(call, done_on if isinstance(done_on, str) else None)
     return Review(
         comments=remarks,
         record=task,
@@ -58,8 +60,9 @@ def review(call: Call, task_id: str, limit: int = 0) -> Review:
             comments=more_comments,
         ),
         verifications=task_records.verifications_on(call, task.id),
-        worktree=where.worktree if where else None,
+        worktree=where.worktree if where and not machine else None,
         branch=branch,
+        machine=machine,
         round=len(sent_back) + 1,
         sent_back=task_records.checkpoint_record(sent_back[-1]) if sent_back else None,
         base=began.get("commit") if isinstance(began.get("commit"), str) else None,

@@ -1,10 +1,12 @@
 """Which two states of the repository a review compares. What cannot be shown is explained in `remarks`."""
 
 import os
+from collections.abc import Iterable
 
 from waypost import settings
 from waypost.db.call import Call
 from waypost.errors import BadInput
+from waypost.hints import Hint
 from waypost.records import Commit
 from waypost.results import Review
 from waypost.results.diffs import Scope, Span
@@ -18,6 +20,8 @@ NOTHING: dict[Scope, str] = {
     "since_review": "Nothing has changed since the last review.",
 }
 _LEFT_OUT = "Commits that the trunk already has, up to {:.8}, are left out."
+_NOT_HERE = "Its commits are not in this repository."
+_AS_FETCHED = "It goes on elsewhere, and is shown as it was last fetched."
 _MOST_COMMITS = 50
 
 
@@ -34,7 +38,10 @@ def whole(call: Call, work: Review, remarks: list[str]) -> Span | None:
             f"Its worktree, {work.worktree}, is not here any more, so only committed work is shown."
         )
     tip = git.resolve(here, f"refs/heads/{work.branch}") if work.branch else None
-    if work.branch and tip is None:
+    if work.machine:
+        remarks.append(f"The work is from {one_line(work.machine, 60)}, so only what was pushed can be shown.")
+        tip = _pushed_tip(here, work.branch)  # a branch of that name here is other work
+    elif work.branch and tip is None:
         remarks.append(f"There is no branch {work.branch} here.")
     there = git.checkout(tree) if tree else git.Checkout()
     going_on = there.commit if tree and there.branch == work.branch else tip
@@ -43,15 +50,33 @@ def whole(call: Call, work: Review, remarks: list[str]) -> Span | None:
     # After a rebase the work no longer stands on its first commit.
     base = git.merge_base(here, work.base, head) if head and git.is_commit_id(work.base) else None
     if head is None or base is None:
-        remarks.append("Its commits are not in this repository. Fetch its branch to see them.")
+        remarks.append(call.worded(_NOT_HERE, *_fetching(call, work)))
         return None
+    if work.machine and work.record.claim:
+        remarks.append(call.worded(_AS_FETCHED, *_fetching(call, work)))
     if (fork := _later_fork(call, here, work.branch, base, head)) is not None:
         remarks.append(_LEFT_OUT.format(fork))
         base = fork
-    if work.commit and tip and tip != head:
+    if work.commit and tip and tip != head and not (work.machine and _is_ancestor(here, tip, head)):
         remarks.append(f"The branch {work.branch} has moved on; this is the work as it was left.")
     is_live = tree is not None and there.commit == head and work.record.status != "closed"
     return Span(tree if tree and is_live else here, base, head, is_live)
+
+
+def is_fetchable(remarks: Iterable[str]) -> bool:
+    """Whether these remarks say that a fetch may show more."""
+    return any(remark.startswith((_NOT_HERE, _AS_FETCHED)) for remark in remarks)
+
+
+def _fetching(call: Call, work: Review) -> tuple[Hint, ...]:
+    return () if call.caller.is_agent else (Hint("fetch its branch", "review", work.record.id, fetch=True),)
+
+
+def _pushed_tip(cwd: str, branch: str | None) -> str | None:
+    """The branch as it was last fetched from any remote."""
+    listed = git.ask(cwd, "for-each-ref", "--format=%(objectname) %(refname:lstrip=3)", "refs/remotes/")
+    tips = (line.partition(" ") for line in (listed or "").split("\n"))
+    return next((commit for commit, _, name in tips if name == branch), None)
 
 
 def _stored(cwd: str, commit: str | None) -> str | None:

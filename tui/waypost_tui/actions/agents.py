@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from waypost.errors import Refused, WaypostError
+from waypost.operations import supervision
 from waypost.records import Stored, Task
 from waypost.util.text import counted
 from waypost_tui.context import AppContext, Then
@@ -20,12 +21,17 @@ def label(record: Stored) -> str | None:
     return "start" if record.ready else "window" if record.claim or record.reserved_for else None
 
 
-async def agent_of(ctx: AppContext, record: Stored) -> str:
+async def address_of(ctx: AppContext, record: Stored) -> str | None:
     """The agent that a record is about: a task's holder, or whoever wrote anything else."""
     if isinstance(record, Task):
         name = record.claim.holder if record.claim else record.reserved_for or record.handed_off_by
     else:
         name = record.author if record.author_kind == "agent" else None
+    return name and await ctx.store.run(supervision.address_of, name, record.id)
+
+
+async def agent_of(ctx: AppContext, record: Stored) -> str:
+    name = await address_of(ctx, record)
     if not name or name == ctx.me:
         raise Refused("No agent is on this, so there is no window.")
     return name

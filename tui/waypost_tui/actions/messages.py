@@ -4,6 +4,7 @@ from waypost.operations import messages, supervision, verdicts
 from waypost.records import ALL, Question, Stored, Task
 from waypost.session import Session
 from waypost.util.text import one_line
+from waypost_tui.actions import agents
 from waypost_tui.actions.asking import ask
 from waypost_tui.context import AppContext
 from waypost_tui.forms import Answers, Field, Form, Outcome, named, outcome
@@ -55,15 +56,10 @@ async def tell(ctx: AppContext, about: object) -> None:
         reply = session.ask(messages.tell, answers["to"].strip(), answers["text"])
         return outcome(f"Told {reply.value.to}.", reply)
 
-    names = [agent.name for agent in await ctx.store.run(supervision.agents)]
+    names = [agent.address for agent in await ctx.store.run(supervision.everyone)]
+    to = await agents.address_of(ctx, about) if isinstance(about, Stored) else None
     fields = (
         Field("text", "Memo", hint="It arrives as news", needed=True),
-        Field("to", "To", one_line(_concerned(about) or ALL), options=[ALL, *names], needed=True),
+        Field("to", "To", one_line(to or ALL), options=[ALL, *names], needed=True),
     )
     await ask(ctx, Form("Tell", fields, save))
-
-
-def _concerned(record: object) -> str | None:
-    if isinstance(record, Task):
-        return record.claim.holder if record.claim else record.reserved_for or record.handed_off_by
-    return record.author if isinstance(record, Stored) and record.author_kind == "agent" else None

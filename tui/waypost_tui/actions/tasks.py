@@ -187,12 +187,12 @@ async def hand_off(ctx: AppContext, task: Task) -> None:
 
     if ctx.declines_closed(task):
         return
-    known = await ctx.store.run(supervision.agents)
+    known = await ctx.store.run(supervision.everyone)
     found = await ctx.store.run(queries.show, task.id, "task", limit=1, fresh=False)
     point = (
         found.checkpoint if isinstance(found, results.TaskDetail) and not found.checkpoint_outlived else None
     )
-    names = [agent.name for agent in known if not (task.claim and task.claim.holder == agent.name)]
+    names = [*dict.fromkeys(one.name for one in known if not (task.claim and task.claim.holder == one.name))]
     fields = (
         Field("to", "To", hint="Anyone; ↓ picks an agent" if names else "Anyone, or a name", options=names),
         Field("done", "Done", point.done if point else "", "text", "What is finished", needed=True),

@@ -122,7 +122,7 @@ async def reassign(ctx: AppContext, work: Task | Checkpoint, then: Then = None) 
         reply = session.ask(verdicts.reject, work.id, to=to, reason=answers["reason"], kind=kind_of(work))
         return outcome(f"Reassigned {named(headline(reply.value.record))} to {to}.", reply)
 
-    names = [agent.name for agent in await ctx.store.run(supervision.agents)]
+    names = [*dict.fromkeys(agent.name for agent in await ctx.store.run(supervision.everyone))]
     fields = (
         Field("to", "To", hint="↓ picks an agent" if names else "A name", options=names, needed=True),
         Field("reason", "Next", hint="Optional: the first thing to do"),

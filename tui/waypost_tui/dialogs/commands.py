@@ -31,6 +31,9 @@ async def run_or_offer(
 
     async def run(command: Command) -> None:
         with ctx.reporting_errors():
+            needs_worktree = any("{worktree}" in word for word in command.run)
+            if place.machine and (needs_worktree or command.name in own_commands.SHIPPED_NAMES):
+                raise Refused(f"The work is on {place.machine}, so its worktree cannot be opened here.")
             if not place.worktree and place.branch and command.name in own_commands.SHIPPED_NAMES:
                 raise Refused("The work's worktree is not here, so there is nowhere to open that.")
             if command.background:
@@ -58,7 +61,8 @@ async def run_or_offer(
             await run(choice.value)
 
     if index is None:
-        await ctx.app.push_screen(Picker(f"Run in {os.path.basename(place.folder)}", find), chosen)
+        away = f" · the work is on {one_line(place.machine, 24)}" if place.machine else ""
+        await ctx.app.push_screen(Picker(f"Run in {os.path.basename(place.folder)}{away}", find), chosen)
     else:
         await run(ctx.commands[index])
 

@@ -47,7 +47,7 @@ def roster(members: Sequence[Member], now: datetime, *, briefly: bool) -> Iterat
         elif member.free:
             symbol, word = "○", ("free", "accent")
         mark: Span = (f"{symbol} ", word[1])
-        name: Span = (member.name, "strong")
+        name: Span = (one_line(member.address), "strong")
         state: Spans = (word, (f"seen {age(member.last_seen, now)} ago", "muted"))
         place: Spans = (
             (member.host or "", "muted"),

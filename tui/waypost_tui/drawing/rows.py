@@ -129,7 +129,7 @@ def _claim_row(task: Task, claim: Claim, now: datetime, asked: bool) -> Row:
     state = hold if task.held and claim.state != "lapsed" else _claim_age(claim, now)
     if isinstance(claim, WatchedClaim):
         doing = claim.doing
-        kept = (
+        kept = kept or (
             (one_line(attention.briefly(doing), _DOING_WIDTH), "muted"),
             ("overlap" * bool(doing.shared), "warning"),
         )

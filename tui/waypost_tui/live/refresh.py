@@ -241,7 +241,7 @@ class Live:
                 session.data_version(),
                 session.run(supervision.changed_since, self._cursor),
                 session.run(supervision.waiting_for_answers),
-                session.run(supervision.agents, _MOST_AGENTS),
+                session.run(supervision.everyone, _MOST_AGENTS),
             )
 
         before = self.agents_at_work

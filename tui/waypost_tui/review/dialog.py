@@ -8,6 +8,7 @@ handlers beside those of the others.
 from waypost_tui.review.checks import Checks
 from waypost_tui.review.commands import Commands
 from waypost_tui.review.comments import Commenting
+from waypost_tui.review.fetching import Fetching
 from waypost_tui.review.files import Files
 from waypost_tui.review.governing import Governing
 from waypost_tui.review.merging import Merging
@@ -15,5 +16,5 @@ from waypost_tui.review.rounds import Rounds
 from waypost_tui.review.search import Searching
 
 
-class ReviewDialog(Commands, Merging, Checks, Searching, Commenting, Rounds, Governing, Files):
+class ReviewDialog(Fetching, Commands, Merging, Checks, Searching, Commenting, Rounds, Governing, Files):
     """Shows one piece of work, and takes the person's verdict on it."""

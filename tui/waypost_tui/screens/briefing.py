@@ -179,7 +179,8 @@ class BriefingScreen(OverviewScreen):
 
     def _agents(self) -> list[Choice[str | None]]:
         """List the agents by name, so that the order holds still. Those that have gone come last."""
-        known = sorted(self.ctx.live.agents, key=lambda agent: (agent.state == "lapsed", agent.name))
+        here = (agent for agent in self.ctx.live.agents if agent.machine is None)
+        known = sorted(here, key=lambda agent: (agent.state == "lapsed", agent.name))
         return [
             Choice(None, _NEW_AGENT),
             *(Choice[str | None](one.name, one.name, one.state) for one in known),
