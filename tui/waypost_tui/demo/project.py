@@ -58,6 +58,14 @@ class Project:
         for agent in agents:
             git(self.repo, "worktree", "add", "--detach", str(self.worktree(agent)))
 
+    def clone(self, origin: Path, agents: tuple[str, ...]) -> None:
+        """Make the project as a clone of another's remote."""
+        self._ledger.mkdir(parents=True)
+        git(self.root, "clone", "--template=", str(origin), str(self.repo))
+        append(self.repo / ".git/config", _GIT_CONFIG)
+        for agent in agents:
+            git(self.repo, "worktree", "add", "--detach", str(self.worktree(agent)))
+
     def read(self, entry: str) -> str | None:
         """Read an entry of the ledger, which holds the simulation's own bookkeeping."""
         path = self._ledger / entry

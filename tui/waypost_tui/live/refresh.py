@@ -13,7 +13,7 @@ from textual.worker import Worker
 
 from waypost import results
 from waypost.errors import WaypostError
-from waypost.operations import queries, settings, supervision, tending
+from waypost.operations import attending, queries, settings, supervision, tending
 from waypost.render import attention
 from waypost.session import Session
 from waypost.util.text import one_line
@@ -28,6 +28,7 @@ _MARKED_FOR = timedelta(seconds=3)
 _STALE_AFTER = timedelta(seconds=5)
 # The same for a project that is open beside the one that the person is in.
 _STALE_ASIDE_AFTER = timedelta(seconds=30)
+_HUB_ASIDE_SECONDS = 5.0
 _MOST_AGENTS = 500
 # Under a flood of writes, most of the time is left for keys: a refresh is followed by a longer rest.
 _REST_FACTOR = 4
@@ -79,6 +80,7 @@ class Live:
         self.alerts = InboxAlerts(app)
         self.asked: frozenset[str] = frozenset()
         self.sync = SyncStatus()
+        self.hub: attending.HubState | None = None
         self.is_syncing = self.sync_failed = False
         self.sync_tried_at: datetime | None = None
         self.problem: str | None = None
@@ -98,7 +100,7 @@ class Live:
 
     def start(self, on_tick: Callable[[], None]) -> None:
         self._on_tick = on_tick
-        work = (self._follow, self._follow_commits)
+        work = (self._follow, self._follow_commits, self._follow_hub)
         self._workers = [self._app.run_worker(one, group="live") for one in work]
 
     def stop(self) -> None:
@@ -212,6 +214,19 @@ class Live:
 
     def _expire_marks(self, now: datetime) -> None:
         self.fresh = {record: at for record, at in self.fresh.items() if abs(now - at) < _MARKED_FOR}
+
+    async def _follow_hub(self) -> None:
+        """Keep a team's relay running, and the header true to it. The relay's state is no write."""
+        while True:
+            before = self.hub
+            with suppress(WaypostError):  # a failure is the reads' to report
+                self.hub = await self._store.run(attending.attend)
+            if self.hub != before:
+                self._redraw_header()
+                # The header has no room for the cause and the fix, so they are said once.
+                if self.hub and self.hub.problem and not (before and before.problem) and self._is_attended():
+                    self._app.notify(one_line(self.hub.problem, 600), severity="warning", markup=False)
+            await asyncio.sleep(TICK_SECONDS if self.hub and self._showing() else _HUB_ASIDE_SECONDS)
 
     async def _follow_commits(self) -> None:
         while True:

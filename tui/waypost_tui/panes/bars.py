@@ -8,6 +8,7 @@ from textual.binding import Binding
 from textual.strip import Strip
 from textual.widget import Widget
 
+from waypost.operations.attending import HubState
 from waypost.util.text import counted, one_line
 from waypost.util.times import age
 from waypost_tui.context import AppContext
@@ -158,9 +159,25 @@ class Header(Widget):
         long = f"{word}, last {ago}" if self.ctx.live.sync_failed else word
         return (f"{long}, {unsent:,} unsent", f"{word} ↑{unsent}") if unsent else (long, word)
 
+    def _team_statuses(self, hub: HubState, agents: str) -> tuple[Span, ...]:
+        """Return the same for a team's store. The hub outranks git's sync, unless that is in trouble."""
+        live, notice = self.ctx.live, one_line(self.ctx.notice or "").partition(". ")[0]
+        trouble = "hub refuses writes" if hub.connected else "hub offline"
+        word = trouble if hub.problem else "hub connected" if hub.connected else "hub connecting…"
+        brief = "hub ✓" if hub.connected and not hub.problem else word
+        long, short = (f"{word}, {hub.unsent:,} unsent", f"{brief} ↑{hub.unsent}") if hub.unsent else (word, brief)
+        if live.is_syncing or live.sync_failed:
+            long = f"{long} · {'syncing…' if live.is_syncing else 'sync failed'}"
+        me = one_line(f"{self.ctx.me}@{hub.machine}", 36)
+        wordings = [f"{me} · {agents} · {long}", f"{agents} · {long}", f"{agents} · {short}", short]
+        if notice:
+            wordings[:0] = (f"{notice} · {one}" for one in wordings[:-1])
+        role: Role = "warning" if hub.problem or live.sync_failed else "muted"
+        return tuple((f"{words} ", role) for words in wordings)
+
     def _gist(self) -> tuple[Span, ...]:
         """Return a notice's first sentence, for where the whole would cost the tabs their names."""
-        notice = None if self.ctx.live.problem else self.ctx.notice
+        notice = None if self.ctx.live.problem or self.ctx.live.hub else self.ctx.notice
         return ((f"{one_line(notice).partition('. ')[0]} ", "warning"),) if notice else ()
 
     def _statuses(self) -> tuple[Span, ...]:
@@ -169,6 +186,8 @@ class Header(Widget):
         if ctx.live.problem:
             return ((f"! {one_line(ctx.live.problem)} ", "error"),)
         agents = counted(ctx.live.agents_at_work, "agent")
+        if hub := ctx.live.hub:
+            return self._team_statuses(hub, agents)
         if ctx.notice:
             notice = one_line(ctx.notice)
             return (f"{notice} · {agents} ", "warning"), (f"{notice} ", "warning")
