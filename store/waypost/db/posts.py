@@ -132,7 +132,9 @@ def _addressee(store: Store, event: Event) -> str | None:
 
 
 def _is_teammate(store: Store, name: str, machine: str) -> bool:
-    return bool(store.sql("SELECT 1 FROM remote_agents WHERE name = ? AND machine = ?", name, machine).fetchone())
+    return bool(
+        store.sql("SELECT 1 FROM remote_agents WHERE name = ? AND machine = ?", name, machine).fetchone()
+    )
 
 
 def acknowledge(store: Store, name: str, receipt: Receipt) -> None:

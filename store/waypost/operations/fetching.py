@@ -39,7 +39,7 @@ def fetch(call: Call, task_id: str) -> str:
             return f"Fetched its commits from {remote}."
     if failures:
         raise SyncFailed(f"{failures[0]} If git needs a password, run `git fetch` in a terminal.")
-    author = (work.record.claim and work.record.claim.holder) or (work.handover and work.handover.author)
+    author = work.record.claim.holder if work.record.claim else work.handover.author if work.handover else ""
     who = one_line("@".join(filter(None, (author, work.machine))) or "its author", 80)
     raise NotFound(
         f"Its commits were never pushed to {' or '.join(remotes)}. "

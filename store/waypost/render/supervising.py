@@ -100,7 +100,9 @@ def member(one: Member, now: datetime) -> str:
     last = painted(*trails.latest(one.trail)) if one.trail and not (doing and doing.times) else ""
     claims = (indented(tasks.named(task)) for task in one.claims)
     notes = (indented(line_text(line)) for line in (attention.lines(doing, now) if doing else ()))
-    return lines(row(accent(one.address), facts), *claims, *notes, last and indented(f"{faint('Last')} {last}"))
+    return lines(
+        row(accent(one.address), facts), *claims, *notes, last and indented(f"{faint('Last')} {last}")
+    )
 
 
 def trail(one: Trail, now: datetime) -> str:

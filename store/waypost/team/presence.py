@@ -48,7 +48,8 @@ def reports(store: Store, clock: Callable[[], float] = time.time) -> list[Report
         heard_from = min(one[-1] for one in news) if len(news) == _LATEST_NEWS else 0
         made = []
         for agent in live:
-            facts = {"host": agent.host, "hooked": agent.hooked, "seen": agent.expires_at - agent.seen_at}
+            facts: dict[str, Any] = {"host": agent.host, "hooked": agent.hooked}
+            facts["seen"] = agent.expires_at - agent.seen_at
             if (doing := found.by_agent.get(agent.name)) and doing.stuck:
                 since = agent.expires_at - to_milliseconds(doing.since)
                 facts |= {"state": doing.state, "task": doing.task, "since": since, "times": doing.times}
@@ -107,7 +108,7 @@ def mirror(
             gone = RemoteAgentRow.store == sender, RemoteAgentRow.name == name
             store.run(RemoteAgentRow.delete().where(*gone))
         for row in changed:
-            store.run(RemoteAgentRow.replace(**row))
+            store.run(RemoteAgentRow.insert(**row).on_conflict_replace())
         store.mark_changed()
 
 
@@ -116,7 +117,9 @@ def _differs(new: dict[str, Any], old: dict[str, Any], now: int) -> bool:
         return True
     if new["expires_at"] <= now:
         return False
-    return any(abs(new[key] - old[key]) > _SAME_MOMENT if key in _TIMES else new[key] != old[key] for key in new)
+    return any(
+        abs(new[key] - old[key]) > _SAME_MOMENT if key in _TIMES else new[key] != old[key] for key in new
+    )
 
 
 def _row(sender: str, machine: str, report: Report, now: int) -> dict[str, Any]:

@@ -39,7 +39,9 @@ def whole(call: Call, work: Review, remarks: list[str]) -> Span | None:
         )
     tip = git.resolve(here, f"refs/heads/{work.branch}") if work.branch else None
     if work.machine:
-        remarks.append(f"The work is from {one_line(work.machine, 60)}, so only what was pushed can be shown.")
+        remarks.append(
+            f"The work is from {one_line(work.machine, 60)}, so only what was pushed can be shown."
+        )
         tip = _pushed_tip(here, work.branch)  # a branch of that name here is other work
     elif work.branch and tip is None:
         remarks.append(f"There is no branch {work.branch} here.")

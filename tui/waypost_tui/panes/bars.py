@@ -165,7 +165,9 @@ class Header(Widget):
         trouble = "hub refuses writes" if hub.connected else "hub offline"
         word = trouble if hub.problem else "hub connected" if hub.connected else "hub connecting…"
         brief = "hub ✓" if hub.connected and not hub.problem else word
-        long, short = (f"{word}, {hub.unsent:,} unsent", f"{brief} ↑{hub.unsent}") if hub.unsent else (word, brief)
+        long, short = (
+            (f"{word}, {hub.unsent:,} unsent", f"{brief} ↑{hub.unsent}") if hub.unsent else (word, brief)
+        )
         if live.is_syncing or live.sync_failed:
             long = f"{long} · {'syncing…' if live.is_syncing else 'sync failed'}"
         me = one_line(f"{self.ctx.me}@{hub.machine}", 36)

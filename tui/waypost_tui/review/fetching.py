@@ -7,7 +7,6 @@ from textual.binding import BindingType
 from waypost.operations import fetching
 from waypost_tui.keys import FOLLOW, bind
 from waypost_tui.panes.bars import KeyHint
-from waypost_tui.review.diff_pane import DiffPane
 from waypost_tui.review.screen import ReviewScreen
 
 _FETCH = bind(FOLLOW.id or "", FOLLOW.key, "fetch", "fetch", "Fetch the work's commits, if they are not here")
@@ -22,7 +21,7 @@ class Fetching(ReviewScreen):
         said = (one.remarks for one in (self._changed, self.diff.listing) if one)
         return [*[self.hint(_FETCH)] * any(map(fetching.is_fetchable, said)), *super().hints()]
 
-    def on_diff_pane_shown(self, _: DiffPane.Shown) -> None:
+    def on_diff_pane_shown(self) -> None:
         self.show_hints()
 
     def action_fetch(self) -> None:
