@@ -6,12 +6,13 @@ Times are counted back from the end of the agent's lease, so no two clocks are e
 
 import time
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from peewee import SQL, fn
 
 from waypost import limits
 from waypost.db.call import Call, Caller
+from waypost.db.hub.values import Agent
 from waypost.db.local import AgentRow, DeliveryRow, EventRow, NewsRow
 from waypost.db.remote_agents import RemoteAgentRow
 from waypost.db.store import Store
@@ -28,15 +29,7 @@ _TIMES = ("seen_at", "since", "expires_at")
 _SAME_MOMENT = 2_000
 
 
-class Report(NamedTuple):
-    """One agent, with the milliseconds that its lease has left. `facts` is a JSON object."""
-
-    name: str
-    lease_ms: int
-    facts: dict[str, Any]
-
-
-def reports(store: Store, clock: Callable[[], float] = time.time) -> list[Report]:
+def reports(store: Store, clock: Callable[[], float] = time.time) -> list[Agent]:
     """This store's agents whose lease runs."""
     call = Call(store, Caller("relay"), store.folder, clock)
     with store.reading():
@@ -59,7 +52,7 @@ def reports(store: Store, clock: Callable[[], float] = time.time) -> list[Report
                 is_idle = agent.waiting_since is not None or (doing and doing.state == "interrupted")
                 facts["state"] = "waiting" if is_idle else "working"
             facts |= {"heard_from": heard_from, **_hearing(store, agent.name, news)}
-            made.append(Report(agent.name, agent.expires_at - call.now, facts))
+            made.append(Agent(agent.name, agent.expires_at - call.now, facts))
         return made
 
 
@@ -83,15 +76,13 @@ def _hearing(store: Store, name: str, news: list[tuple[str, int, str, str, int]]
     return {"heard": heard, "told": told}
 
 
-def mirror(
-    store: Store, others: Iterable[tuple[str, str, Report]], clock: Callable[[], float] = time.time
-) -> None:
-    """Keep what the other stores report. Each report comes with its store's id and its machine.
+def mirror(store: Store, others: Iterable[Agent], clock: Callable[[], float] = time.time) -> None:
+    """Keep what the other stores report.
 
     An agent that is no longer reported has lapsed, and is forgotten after a day.
     """
     now = int(clock() * 1000)
-    fresh = {(sender, one.name): _row(sender, machine, one, now) for sender, machine, one in others}
+    fresh = {(one.store, one.name): _row(one, now) for one in others}
     names = list(RemoteAgentRow._meta.fields)
     with store.reading():
         kept = {
@@ -122,9 +113,9 @@ def _differs(new: dict[str, Any], old: dict[str, Any], now: int) -> bool:
     )
 
 
-def _row(sender: str, machine: str, report: Report, now: int) -> dict[str, Any]:
+def _row(report: Agent, now: int) -> dict[str, Any]:
     """Any writer can put anything on the hub, so what is not of the right type counts as not said."""
-    facts = report.facts if isinstance(report.facts, dict) else {}
+    facts = report.details if isinstance(report.details, dict) else {}
 
     def number(key: str, most: int = 3650 * DAY) -> int:
         return facts[key] if type(facts.get(key)) is int and 0 <= facts[key] <= most else 0
@@ -135,11 +126,11 @@ def _row(sender: str, machine: str, report: Report, now: int) -> dict[str, Any]:
     def words(key: str) -> list[str | None]:
         return [*map(word, facts[key][:_LATEST_TOLD])] if isinstance(facts.get(key), list) else []
 
-    end = now + report.lease_ms
+    end = now + report.ms_left
     return {
-        "store": sender,
+        "store": report.store,
         "name": report.name,
-        "machine": machine,
+        "machine": report.machine,
         "host": word(facts.get("host")),
         "state": facts["state"] if facts.get("state") in _STATES else "working",
         "task": word(facts.get("task")),
