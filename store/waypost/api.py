@@ -272,14 +272,17 @@ class Agent:
         """Open a closed task again."""
         return self._run(status.reopen, task, reason=reason)
 
-    def claim(self, task: str, /, *, take: bool = False) -> Task:
-        """Take a task. `take` overrides another agent's live claim or reservation."""
-        return self._run(claims.claim, task, take=take)
+    def claim(self, task: str, /, *, take: bool = False, offline: bool = False) -> Task:
+        """Take a task. `take` overrides another agent's live claim or reservation.
 
-    def claim_next(self, *, labels: Sequence[str] = (), parent: str | None = None) -> Task | None:
+        In a team, an `offline` claim does not ask the hub, and loses to any that the hub has granted.
+        """
+        return self._run(claims.claim, task, take=take, offline=offline)
+
+    def claim_next(self, *, labels: Sequence[str] = (), parent: str | None = None, offline: bool = False) -> Task | None:
         """Claim the best ready task and return it, or return None when there is none."""
         try:
-            return self._run(claims.claim_next, TaskFilter(labels=limits.several(labels), parent=parent))
+            return self._run(claims.claim_next, TaskFilter(labels=limits.several(labels), parent=parent), offline=offline)
         except NothingReady:
             return None
 

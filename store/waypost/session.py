@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, Self
 from waypost.callers import host_sessions, identity
 from waypost.callers.identity import HOST_VARIABLES, Arrival
 from waypost.db import location, posts, schema, trail, unheard
-from waypost.db.call import Arguments, Call, Caller, Operation, Result, reading
+from waypost.db.call import Arguments, Call, Caller, HubNeeded, Operation, Result, reading
 from waypost.db.events import AGENT
 from waypost.db.store import Store
-from waypost.errors import NoStore, StoreError, WaypostError
+from waypost.errors import NoStore, NotFound, Refused, StoreError, WaypostError
 from waypost.hints import Hint, Message, Wording, as_command
 from waypost.results import Delivery, Receipt
 from waypost.util.times import to_datetime
@@ -143,7 +143,15 @@ class Session:
         try:
             if self.caller.is_agent and self._renews_lease:
                 agents.renew(call)
-            return Reply(operation(call, *args, **kwargs), tuple(dict.fromkeys(call.warnings)))
+            try:
+                value = operation(call, *args, **kwargs)
+            except (HubNeeded, Refused, NotFound) as stop:
+                if not ((call.is_claiming or isinstance(stop, HubNeeded)) and call.grants):
+                    raise
+                from waypost.team import claiming
+
+                value = claiming.see_through(call, call.grants, stop, lambda: operation(call, *args, **kwargs))
+            return Reply(value, tuple(dict.fromkeys(call.warnings)))
         except WaypostError as error:
             error.wording = self.wording
             raise

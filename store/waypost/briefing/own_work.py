@@ -22,7 +22,7 @@ from waypost.results import Trail
 from waypost.util.text import one_line
 from waypost.util.times import age, to_datetime
 from waypost.views import comment_words, news, sentences
-from waypost.work import checks, comments, frontier, ownership, task_records
+from waypost.work import checks, comments, frontier, lookup, ownership, task_records
 
 _SHORT = 400
 _DONE = 5
@@ -163,17 +163,21 @@ def checkpoint(
 
 def _next_move(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
     """Whether the reader should stop or claim the task."""
-    claim, me = task.claim, call.caller.name
+    claim = task.claim
+    is_mine = claim is not None and claim.holder == call.caller.name
+    is_here = not (claim and call.grants) or call.is_here(lookup.require(call, task.id))
     holds = frontier.holds(call, task)
     if holds:
         yield Entry(field("Stop", f"it {'; it '.join(holds)}"), Need.VITAL)
-    elif task.ready and not (claim and claim.holder == me):
+    elif task.ready and not (is_mine and is_here):
         whose = f"{claim.holder}'s claim has lapsed" if claim else "It is free"
         yield Entry(indented(call.worded(f"{whose}.", Hint("take it", "claim", task.id))), Need.VITAL)
-    elif claim and claim.state != "held" and claim.holder != me and presence.of(call, claim.holder) == "gone":
+    elif claim and claim.state != "held" and is_here and not is_mine and presence.of(call, claim.holder) == "gone":
         hint = Hint("carry on with it", "claim", task.id, take=True)
         yield Entry(indented(call.worded(f"{claim.holder}'s process has ended.", hint)), Need.VITAL)
-    elif claim and claim.holder != me:
+    elif claim and not is_here:
+        yield Entry(indented(f"{claim.holder} has claimed it on {claim.machine or 'another machine'}."), Need.VITAL)
+    elif claim and not is_mine:
         seen = f", last seen {age(claim.last_seen, now)} ago" if claim.last_seen else ""
         hint = Hint("take it, only if you replace that session", "claim", task.id, take=True)
         yield Entry(indented(call.worded(f"{claim.holder} has claimed it{seen}.", hint)), Need.VITAL)

@@ -166,7 +166,7 @@ def _focus(call: Call) -> tuple[str, Sequence[Task]]:
     here = frontier.claimed_rows().where(
         (TaskRow.worktree == call.worktree) | moved, TaskRow.machine == call.machine
     )
-    left = lookup.tasks(call, call.store.rows(here.order_by(TaskRow.since.desc())))
+    left = lookup.tasks(call, [*filter(call.is_here, call.store.rows(here.order_by(TaskRow.since.desc())))])
     # A person's claim is not left behind, and another's next step is shown only while that is cheap.
     leased = [task for task in left if task.claim and task.claim.state != "held"]
     gone = [

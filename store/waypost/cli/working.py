@@ -16,14 +16,15 @@ from waypost.render.paint import accent
 @click.argument("task_id", metavar="[ID]", required=False)
 @click.option("--next", "best", is_flag=True, help="Claim the best ready task. Exits 4 if there is none.")
 @click.option("--take", is_flag=True, help="Take it even from a live holder.")
+@click.option("--offline", is_flag=True, help="In a team: do not ask the hub. A claim that it granted wins.")
 @click.option("--parent", metavar="ID", help="With --next: only under this task.")
 @options.many("-l", "--label", metavar="LABEL", help="With --next: only with this label.")
 def claim(
-    door: Door, task_id: str | None, best: bool, take: bool, parent: str | None, label: tuple[str, ...]
+    door: Door, task_id: str | None, best: bool, take: bool, offline: bool, parent: str | None, label: tuple[str, ...]
 ) -> None:
     """Take a task, and get its briefing. Of any number of callers, one wins."""
     among = claims.TaskFilter(labels=options.split(label), parent=parent)
-    say_claimed(door, door.run(claims.claim_chosen, task_id, next=best, take=take, among=among))
+    say_claimed(door, door.run(claims.claim_chosen, task_id, next=best, take=take, among=among, offline=offline))
 
 
 def say_claimed(door: Door, task: Task) -> None:

@@ -1,13 +1,14 @@
 """One call by one caller at one moment: the first argument of every operation."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property, wraps
-from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
-from waypost.db import journal, redaction
+from waypost.db import journal, location, queries, redaction
 from waypost.db.events import AGENT, PERSON, Event, new_record_id, random_id
-from waypost.db.merge import DELETED
+from waypost.db.merge import DELETED, STATE
 from waypost.db.record_row import RecordRow
 from waypost.db.store import Store
 from waypost.db.tables import TaskRow
@@ -16,6 +17,9 @@ from waypost.hints import Hint, Message, Wording, as_command
 from waypost.system import git
 from waypost.system.processes import this_machine
 from waypost.util import credentials
+
+if TYPE_CHECKING:
+    from waypost.db.grants import Grants
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -38,6 +42,10 @@ class Caller(NamedTuple):
         return self.kind == AGENT
 
 
+class HubNeeded(Exception):
+    """Rolls back an operation that needs a word from the team's hub. The session gets it, and runs it again."""
+
+
 class Call:
     """The store, the caller and the time of one operation, and the warnings that it gathers."""
 
@@ -54,6 +62,41 @@ class Call:
         self.batch = random_id(12)
         self.allows_secrets = False
         self._after_commit: list[Callable[[], object]] = []
+        self._depth = 0  # of `writing`
+        # The operation makes a claim, so in a team a refusal may rest on news that has not arrived.
+        self.is_claiming = False
+
+    def restart(self) -> None:
+        """Make ready to run the operation again, after it was rolled back."""
+        self.now = self.time()
+        self.warnings.clear()
+        self._after_commit.clear()
+        if self.grants:
+            self.grants.begin_run()
+
+    @cached_property
+    def grants(self) -> "Grants | None":
+        """The call's dealings with the hub. None unless the store has joined a team."""
+        if not os.access(f"{self.store.folder}/{location.TEAM}", os.F_OK):
+            return None
+        from waypost.db import grants, membership
+
+        joined = membership.read(self.store.folder)
+        return joined and grants.Grants(joined.store, self.machine)
+
+    def is_here(self, row: TaskRow) -> bool:
+        """Whether the task's holder works in this store. In a team, the same name in another is not it."""
+        if not self.grants or row.store == self.grants.store_id:
+            return True
+        if row.store is None:
+            return row.machine in (None, self.machine)
+        # A store that has left and joined again has another id, and the same leases.
+        lease = self.store.first(queries.lease_on(row.id, row.claim))
+        return bool(lease and lease.agent)
+
+    def holds(self, row: TaskRow) -> bool:
+        """Whether the task's claim is the caller's own."""
+        return row.holder == self.caller.name and self.is_here(row)
 
     def warn(self, cause: str, *hints: Hint) -> None:
         """Add to what the caller is told beside the result."""
@@ -100,9 +143,19 @@ class Call:
             self.checkout()
         with self.store.writing():
             self.now = self.time()  # the lock may have taken a while
-            yield
+            self._depth += 1
+            try:
+                yield
+            finally:
+                self._depth -= 1
+            self._require_grants()
         while self._after_commit and not self.store.is_writing:
             self._after_commit.pop(0)()
+
+    def _require_grants(self) -> None:
+        """It waits for the end of the outermost write, so that several claims make one request."""
+        if self.is_claiming and not self._depth and self.grants and self.grants.wanted:
+            raise HubNeeded
 
     def after_commit(self, work: Callable[[], object]) -> None:
         """Do this once the outermost transaction has committed. It is for work that runs git."""
@@ -122,6 +175,12 @@ class Call:
         caller = self.caller
         if not self.allows_secrets:
             credentials.refuse([record, dict(fields)])
+        if table is TaskRow and STATE in fields and self.grants:
+            row = self.store.get(TaskRow, record)
+            state = self.grants.stamped(row, action, fields[STATE], is_here=not row or self.is_here(row))
+            fields = {**fields, STATE: state}
+            self.is_claiming |= bool(self.grants.wanted)
+            self._require_grants()
         draft = Event(
             clock=self.now * 1000,
             id=random_id(),

@@ -12,7 +12,7 @@ from typing import TypeVar
 from waypost import limits
 from waypost.db import clocks, commit_index, folds, holds, posts, redaction, search_index
 from waypost.db.events import Event
-from waypost.db.merge import Merged, advance, merge
+from waypost.db.merge import Merged, advance, fence_of, merge
 from waypost.db.projection import project
 from waypost.db.store import Store
 from waypost.db.tables import RECORD_TABLES
@@ -121,6 +121,8 @@ def _remerge(store: Store, records: Iterable[tuple[str, str]], new: Sequence[Eve
     clocks.note(store, new or chain.from_iterable(histories.values()))
     commit_index.note(store, new or chain.from_iterable(histories.values()))
     _apply(store, {key: _merge_whole(store, events) for key, events in histories.items()}, new)
+    for event in filter(fence_of, new):
+        posts.post_overruled(store, histories[event.kind, event.record], event)
 
 
 def _merge_whole(store: Store, events: list[Event]) -> Merged | None:

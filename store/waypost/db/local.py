@@ -53,12 +53,13 @@ class AgentRow(Table):
 
 
 class LeaseRow(Table):
-    """A claim that an agent made here. No other claim can lapse."""
+    """A claim that an agent made here, or with no `agent`, one that the hub times. No other can lapse."""
 
     task = TextField(primary_key=True)
     claim = TextField()
     agent = TextField()
     reminded_at = IntegerField(constraints=_ZERO)
+    hub_until = IntegerField(null=True)  # when a team's hub was last known to end it, on this machine's clock
 
     class Meta:
         table_name = "leases"

@@ -15,6 +15,7 @@ ANCHOR = "anchor"
 # Bookkeeping, where the later value simply stands and nobody need choose.
 _UNCONTESTED = (ANCHOR, "seen", "seen_lapse", "seen_unmerged", "reviewed", "reason", "when", "merged_into")
 _GUARD_RANGE = 1_000_003
+_FENCE_RANGE = 2**62
 _RECENCY = attrgetter("recency")
 
 
@@ -156,11 +157,21 @@ def _counted(tally: Tally, event: Event) -> Tally:
 
 def _winner(field: str, heads: list[Event]) -> Event:
     heads = _unredacted(field, heads)
+    if field == STATE and len(heads) > 1:
+        highest = max(map(fence_of, heads))
+        heads = [event for event in heads if fence_of(event) == highest]
     if field == STATE and _status(heads[-1].fields[field]) == "in_progress":
         closes = [event for event in heads if _status(event.fields[field]) == "closed"]
         if closes:
             return closes[-1]
     return heads[-1]
+
+
+def fence_of(event: Event) -> int:
+    """The number of the hub's latest grant that the event's state was written under, or 0."""
+    state = event.fields.get(STATE)
+    fence = state.get("fence") if isinstance(state, dict) else None
+    return fence if type(fence) is int and 0 < fence < _FENCE_RANGE else 0
 
 
 def _status(state: object) -> object:

@@ -25,18 +25,52 @@ Holders = dict[str, str]
 
 
 def holders(store: Store, events: Sequence[Event]) -> Holders:
-    """Who here holds, is meant to get, or has submitted the tasks that these events are about."""
+    """Who holds, is meant to get, or has submitted the tasks that these events are about."""
+    return _holders(store, [e.task for e in events if e.kind in _ON_A_CLAIM or e.action == "answer"])
+
+
+def _holders(store: Store, tasks: Sequence[str | None]) -> Holders:
+    """Those who work in another of the team's stores are left out, since an agent here may have the name."""
     found = store.sql(
         """SELECT id, coalesce(holder, reserved_for, iif(status = 'review', handed_off_by, NULL)) AS name,
-        iif(reserved_for IS NULL, machine, NULL) FROM tasks
+            store, machine,
+            reserved_for IS NOT NULL OR claim IN (SELECT claim FROM leases WHERE task = id AND agent != '')
+        FROM tasks
         WHERE id IN (SELECT value FROM json_each(?)) AND name IS NOT NULL""",
-        to_json([event.task for event in events if event.kind in _ON_A_CLAIM or event.action == "answer"]),
+        to_json(tasks),
     )
     return {
         task: name
-        for task, name, machine in found.fetchall()
-        if machine is None or machine == this_machine() or not _is_teammate(store, name, machine)
+        for task, name, home, machine, is_for_here in found.fetchall()
+        if is_for_here or not _is_elsewhere(store, name, home, machine)
     }
+
+
+def _is_elsewhere(store: Store, name: str, home: str | None, machine: str | None) -> bool:
+    if home is None:
+        return machine not in (None, this_machine()) and _is_teammate(store, name, machine or "")
+    from waypost.db import membership
+
+    joined = membership.read(store.folder)
+    return joined is not None and joined.store != home
+
+
+def _is_here(store: Store, task: str) -> bool:
+    return task in _holders(store, [task])
+
+
+
+
+def post_overruled(store: Store, history: Sequence[Event], event: Event) -> None:
+    """Post a claim that was granted elsewhere for the agents whose work it overrules, unless they will hear."""
+    from waypost.db import fencing
+
+    for name in {one.actor for one in fencing.overruled(history, event)}:
+        store.sql(
+            """INSERT INTO news (audience, actor, record, event) SELECT ?1, '', ?2, ?3
+            WHERE NOT EXISTS (SELECT 1 FROM news WHERE record = ?2 AND audience = ?1 AND event = ?3)""",
+            *(name, event.record, event.id),
+        )
 
 
 def post(
@@ -81,7 +115,7 @@ def post(
             names = {before.get(event.task), after.get(event.task)} - {actor}
             posts += [(name, actor, event.task, event.id) for name in names if name]
     actors = {event.actor for event in events}
-    posts += [(holder, "", task, None) for task, holder in shifted if actors != {holder}]
+    posts += [(holder, "", task, None) for task, holder in shifted if actors != {holder} and _is_here(store, task)]
     for one in posts:
         store.sql("INSERT INTO news (audience, actor, record, event) VALUES (?, ?, ?, ?)", *one)
 

@@ -8,8 +8,8 @@ from waypost.db.events import BLANK, ID_PREFIX
 
 # These hold the record's place among others and no prose. Every other string goes, in unknown fields too.
 STRUCTURE = frozenset(
-    """anchor author branch claim commit handed_off_by holder machine parent reserved_for source status
-    supersedes target target_kind task tasks to type worktree""".split()  # noqa: SIM905
+    """anchor author branch claim commit grant handed_off_by holder machine parent reserved_for source status
+    store supersedes target target_kind task tasks to type worktree""".split()  # noqa: SIM905
 )
 # These stay whatever their shape.
 KEPT_WHOLE = ("anchor", "tasks", "repeats", "contradicts", "dismissed", "merged_into")

@@ -10,7 +10,7 @@ from peewee import SQL
 
 from waypost.db.conditions import CONDITIONALLY_OFFERED, PLAINLY_OFFERED
 from waypost.db.events import to_json
-from waypost.db.local import AgentRow
+from waypost.db.local import AgentRow, LeaseRow
 from waypost.db.prepared import Statement
 from waypost.db.store import Store
 from waypost.db.tables import (
@@ -24,7 +24,8 @@ from waypost.db.tables import (
     VerificationRow,
 )
 
-_LAPSED = "claim IN (SELECT leases.claim FROM leases JOIN agents ON agent = name WHERE expires_at <= ?)"
+_LAPSED = """claim IN (SELECT leases.claim FROM leases LEFT JOIN agents ON agent = name
+    WHERE iif(agent = '', hub_until, expires_at) <= ?)"""
 _READY = f"""offered AND held_until <= ? AND (claim IS NULL OR {_LAPSED})
     AND (reserved_until <= ? OR reserved_for = ?)"""
 # Every recursive query has UNION, not UNION ALL, so that a cycle ends.
@@ -52,7 +53,11 @@ _LINKS = """SELECT links.type, {other}, title, status FROM links LEFT JOIN tasks
 # Each takes a value for each `?`, and gives a statement for `Store` to run.
 claimed_by = _rows(TaskRow, "claim IS NOT NULL AND holder = ? ORDER BY since DESC")
 lessee = _rows(AgentRow, "name = (SELECT agent FROM leases WHERE task = ? AND claim = ?)")
-lease = _statement("REPLACE INTO leases (task, claim, agent) SELECT ?, ?, name FROM agents WHERE name = ?")
+lease_on = _rows(LeaseRow, "task = ? AND claim = ?")
+lease = _statement(
+    """REPLACE INTO leases (task, claim, agent, hub_until)
+    SELECT id, claim, name, expires_at FROM tasks JOIN agents ON name = holder WHERE id = ? AND claim > ''"""
+)
 end_lease = _statement("DELETE FROM leases WHERE task = ?")
 count_unfinished_children = _statement("SELECT count(*) FROM tasks WHERE parent = ? AND status != 'closed'")
 unfinished_blockers = _statement(

@@ -7,7 +7,7 @@ from peewee import SQL, BooleanField, IntegerField, TextField
 
 from waypost.db import conditions
 from waypost.db.events import BLANK
-from waypost.db.merge import ANCHOR, STATE, Merged
+from waypost.db.merge import ANCHOR, STATE, Merged, fence_of
 from waypost.db.record_row import Column, Corpus, JsonField, RecordRow, SearchEntry, TextsField
 from waypost.records import ALL, DEFAULT_PRIORITY, STATUSES, WORK_TYPES
 from waypost.util.text import fold
@@ -37,6 +37,8 @@ class TaskRow(RecordRow):
     branch = TextField(null=True)
     commit = TextField(null=True)
     machine = TextField(null=True)
+    store = TextField(null=True)  # in a team, the store of the holder, or of whoever handed it off
+    fence = IntegerField(default=0)
 
     # Kept by holds.py.
     held_until = IntegerField(default=0)
@@ -91,6 +93,7 @@ class TaskRow(RecordRow):
             "status": status,
             "priority": priority,
             "place": place,
+            "fence": fence_of(merged.winners[STATE]) if STATE in merged.winners else 0,
             "claimants": list(merged.tally.claimants),
             "submitters": list(merged.tally.submitters),
             "workable": row["workable"] and row["type"] in WORK_TYPES,
@@ -100,7 +103,7 @@ class TaskRow(RecordRow):
 
 STATE_KEYS = (
     *("status", "holder", "claim", "since", "until", "reason", "reserved_for", "reserved_until"),
-    *("handed_off_by", "worktree", "branch", "commit", "machine"),
+    *("handed_off_by", "worktree", "branch", "commit", "machine", "store"),
 )
 
 

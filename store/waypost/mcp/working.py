@@ -26,10 +26,11 @@ def claim(
     take: Annotated[bool, about("Take it even from a live holder")] = False,
     parent: Annotated[str | None, about("With next: only under this task")] = None,
     labels: Annotated[Texts, about("With next")] = (),
+    offline: bool = False,
 ) -> Briefed:
     """Take a task before you work on it, and get its briefing. One caller wins."""
     among = TaskFilter(labels=labels, parent=parent)
-    return claimed(door, door.run(claims.claim_chosen, id, next=next, take=take, among=among))
+    return claimed(door, door.run(claims.claim_chosen, id, next=next, take=take, among=among, offline=offline))
 
 
 def claimed(door: Door, task: Task) -> Briefed:

@@ -19,12 +19,13 @@ from waypost.work.filters import TaskFilter as TaskFilter
 from waypost.work.filters import checked, narrow
 
 _ALTERNATIVES = 200
+_RUNNERS_UP = 40  # offered to the hub with the best task, so that a lost race costs no round trip
 _NAMED_OVERLAPS = 3
 
 _AtWork = tuple[TaskRow, list[str]]  # a claimed task, and the files that were changed on it
 
 
-def claim_chosen(call: Call, task_id: str | None, *, next: bool, take: bool, among: TaskFilter) -> Task:
+def claim_chosen(call: Call, task_id: str | None, *, next: bool, take: bool, among: TaskFilter, offline: bool = False) -> Task:
     """Claim by id or claim the next, for the doors that offer both under one name."""
     if next == (task_id is not None):
         raise BadInput(
@@ -33,23 +34,29 @@ def claim_chosen(call: Call, task_id: str | None, *, next: bool, take: bool, amo
     if take and next:
         raise BadInput("Only a task that you name can be taken from its holder.")
     if task_id is None:
-        return claim_next(call, among)
+        return claim_next(call, among, offline=offline)
     if among != TaskFilter():
         raise BadInput(
             "A parent or a label narrows the choice of the next task. Leave it out when you name one."
         )
-    return claim(call, task_id, take=take)
+    return claim(call, task_id, take=take, offline=offline)
 
 
-def claim_next(call: Call, among: TaskFilter | None = None) -> Task:
+def claim_next(call: Call, among: TaskFilter | None = None, *, offline: bool = False) -> Task:
     """Claim the first ready task, passing over lapsed work that lies uncommitted in another worktree.
 
     Among tasks of one priority, it prefers one whose paths nobody else is working on.
     """
-    resumable, stranded = _sort_lapsed(call)
+    call.is_claiming = not offline
+    resumable, stranded = _sort_lapsed(call, offline)
     with call.writing(with_checkout=True):
         ready = narrow(call, frontier.ready_rows(call), checked(call, among or TaskFilter()))
         ready = ready.where(TaskRow.claim.is_null() | TaskRow.id.in_(resumable))
+        if call.grants:
+            ready = ready.where(TaskRow.id.not_in([*call.grants.denied]))
+            granted = ready.where(TaskRow.id.in_([*call.grants.granted]))
+            if call.grants.granted and (row := call.store.first(granted)):
+                return claim(call, row.id)
         row = call.store.first(ready.order_by(TaskRow.place, TaskRow.id))
         if row is None:
             left = "".join(
@@ -67,12 +74,19 @@ def claim_next(call: Call, among: TaskFilter | None = None) -> Task:
                 .limit(_ALTERNATIVES)
             )
             row = next((one for one in call.store.rows(alike) if not _overlapping(one, at_work)), row)
-        return claim(call, row.id)
+        if call.grants:
+            others = ready.where(TaskRow.id != row.id).order_by(TaskRow.place, TaskRow.id).limit(_RUNNERS_UP)
+            call.grants.accept_instead([(one, call.is_here(one)) for one in call.store.rows(others)], call.caller.name)
+        return claim(call, row.id, offline=offline)
 
 
 @writing_with_checkout
-def claim(call: Call, task_id: str, *, take: bool = False) -> Task:
-    """Take a task. `take` overrides someone's live claim or reservation; nothing overrides a hold."""
+def claim(call: Call, task_id: str, *, take: bool = False, offline: bool = False) -> Task:
+    """Take a task. `take` overrides someone's live claim or reservation; nothing overrides a hold.
+
+    In a team, an `offline` claim does not ask the hub, and loses to any that the hub has granted.
+    """
+    call.is_claiming = not offline
     caller = call.caller
     if caller.anonymous:
         raise BadInput(
@@ -86,28 +100,32 @@ def claim(call: Call, task_id: str, *, take: bool = False) -> Task:
             f"{row.id} cannot be claimed: it {'; it '.join(obstacles)}.", Hint("see what can", "ready")
         )
     if (owners := frontier.owners(call, task)) and not take:
-        if row.holder == caller.name:
+        if call.holds(row):
             raise Refused(f"{row.id} is already claimed under your name, {caller.name}. Carry on with it.")
         raise Refused(
             f"{row.id} {owners[0]}. Pick other work.", Hint("take it anyway", "claim", row.id, take=True)
         )
     for warning in overlap_warnings(call, row):
         call.warn(warning)
-    token = random_id(10)
+    if call.grants:
+        call.grants.offline = offline
+        call.grants.takes.update([row.id] * take)
+        if offline:
+            call.warn("The hub was not asked. If it has given this task to another, your claim will lose.")
     ownership.set_state(
         call,
         row,
-        "take" if row.holder not in (None, caller.name) else "claim",
+        "take" if row.holder is not None and not call.holds(row) else "claim",
         "in_progress",
         holder=caller.name,
-        claim=token,
+        claim=random_id(10),
         since=call.now,
         machine=call.machine,
         **call.checkout()._asdict(),
     )
     if caller.is_agent:
         agents.start_lease(call)
-        agents.lease(call, row.id, token, caller.name)
+        agents.lease(call, row.id)
     call.after_commit(lambda: _warn_of_unmerged_blockers(call, row.id))
     return lookup.task(call, row.id)
 
@@ -131,13 +149,16 @@ def heartbeat(call: Call) -> tuple[Task, ...]:
     return lookup.held_by(call, call.caller.name)
 
 
-def _sort_lapsed(call: Call) -> tuple[list[str], list[TaskRow]]:
+def _sort_lapsed(call: Call, offline: bool) -> tuple[list[str], list[TaskRow]]:
     """The lapsed tasks that can be resumed here, and those with uncommitted work elsewhere.
 
     It asks git, so it runs before the lock is taken.
     """
     with call.store.reading():
-        lapsed = call.store.rows(frontier.lapsed_rows(call))
+        found = call.store.rows(frontier.lapsed_rows(call))
+        remote = {row.id for row in found if not call.is_here(row)}
+    # Another machine's worktree cannot be looked into, and may never come back.
+    lapsed = [row for row in found if row.id not in remote]
     elsewhere = {row.worktree for row in lapsed} - {call.checkout().worktree}
     clean = {call.checkout().worktree}
     dirty: set[str | None] = set()
@@ -145,7 +166,7 @@ def _sort_lapsed(call: Call) -> tuple[list[str], list[TaskRow]]:
         with call.asking_git(f"Whether lapsed work lies uncommitted in {tree} is unknown; claim it by id."):
             (dirty if git.dirty_files(tree) else clean).add(tree)
     resumable = [row.id for row in lapsed if row.worktree in clean]
-    return resumable, [row for row in lapsed if row.worktree in dirty]
+    return resumable + ([] if offline else [*remote]), [row for row in lapsed if row.worktree in dirty]
 
 
 def _warn_of_unmerged_blockers(call: Call, task: str) -> None:

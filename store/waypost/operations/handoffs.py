@@ -154,7 +154,7 @@ def _git_facts(call: Call, task_id: str) -> dict[str, Any]:
         row = lookup.require(call, task_id)
     checkout = git.Checkout(row.worktree, row.branch)
     with call.asking_git("Whether there are uncommitted changes is unknown."):
-        if row.holder in (None, call.caller.name) or row.worktree is None:
+        if row.holder is None or call.holds(row) or row.worktree is None:
             checkout = call.checkout()
         elif git.worktree_of(row.worktree) == row.worktree:
             checkout = git.checkout(row.worktree)

@@ -57,7 +57,8 @@ def send_back(call: Call, task_id: str, *, reason: str = "") -> Task:
     comments.deliver_drafts(call, row.id, unasked=False)
     reason = limits.text(reason if reason.strip() else _comments_step(call, row), "reason", required=True)
     left = task_records.latest_handover(call, row.id)
-    holder, token = submitted["handed_off_by"], random_id(10)
+    holder, store = submitted["handed_off_by"], submitted.get("store")
+    is_here = agents.is_known(call, holder) and (not call.grants or store in (None, call.grants.store_id))
     where = _facts(left)
     ownership.set_state(
         call,
@@ -66,11 +67,12 @@ def send_back(call: Call, task_id: str, *, reason: str = "") -> Task:
         "in_progress",
         **{key: where.get(key) for key in ("worktree", "branch", "commit")},
         holder=holder,
-        claim=token,
+        claim=random_id(10),
         since=call.now,
-        machine=submitted.get("machine") or (call.machine if agents.is_known(call, holder) else None),
+        machine=submitted.get("machine") or (call.machine if is_here else None),
+        store=store,
     )
-    agents.lease(call, row.id, token, holder)
+    agents.lease(call, row.id)
     if row.status == "closed":
         cycles.record_cycles(call, [row.id])
     _mark_seen(call, left)
@@ -125,7 +127,7 @@ def _comments_step(call: Call, row: TaskRow) -> str:
 def returnable(call: Call, row: TaskRow) -> dict[str, Any]:
     """Who left the work and on which machine. Work that cannot be sent back is refused."""
     if row.status in ("review", "open") and row.handed_off_by:
-        return {"handed_off_by": row.handed_off_by, "machine": row.machine}
+        return {"handed_off_by": row.handed_off_by, "machine": row.machine, "store": row.store}
     kept, submitted = unmerged.verdict_on(call, row), ownership.approved_submission(call, row)
     if kept and kept.state == "unmerged" and submitted.get("handed_off_by"):
         if call.caller.is_agent and submitted["handed_off_by"] == call.caller.name:

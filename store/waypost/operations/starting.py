@@ -70,6 +70,7 @@ def start(call: Call, task_id: str, *, host: str, opener: Sequence[str] = ()) ->
     if host not in HOSTS:
         raise BadInput(f"{host[:60]!r} cannot be started. The hosts are: {', '.join(HOSTS)}.")
     checkouts = _checkouts(call)
+    call.is_claiming = True
     with call.store.reading():
         row = _ready(call, task_id)
     if not shutil.which(host):
@@ -217,11 +218,14 @@ def _reserve(call: Call, steps: _Steps, task_id: str, host: str) -> str:
             row = lookup.require(call, task_id)
             if agent in (row.reserved_for, row.holder):
                 agents.end_lease(call, row.id)
-                call.emit(TaskRow, row.id, "release", {STATE: before[-1]})
-                agents.lease_restored(call, row.id, before[-1])
+                # In a team, the hub has ended a lapsed claim for good.
+                state = {"status": "open"} if call.grants and before[-1].get("claim") else before[-1]
+                call.emit(TaskRow, row.id, "release", {STATE: state})
+                agents.lease_restored(call, row.id, state)
             call.store.run(HostSessionRow.delete().where(HostSessionRow.agent == agent))
             call.store.run(AgentRow.delete().where(AgentRow.name == agent))
 
+    call.is_claiming = False  # a failure from here on is not to be tried again
     steps.callback(release)
     return agent
 

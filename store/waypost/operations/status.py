@@ -173,7 +173,7 @@ def _finished_at(call: Call, row: TaskRow) -> dict[str, str | None]:
     if row.status == "review":
         return {"branch": row.branch, "commit": row.commit}
     checkout = call.checkout()
-    if row.claim and row.holder != call.caller.name and row.worktree != checkout.worktree:
+    if row.claim and not call.holds(row) and (row.worktree != checkout.worktree or not call.is_here(row)):
         # Closing another's work from elsewhere: this checkout's commit says nothing about it.
         return {"branch": row.branch}
     return {"branch": checkout.branch, "commit": checkout.commit}

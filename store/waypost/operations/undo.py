@@ -8,7 +8,7 @@ from waypost.db import journal
 from waypost.db.call import Call, reading, writing
 from waypost.db.events import IMPORT, TEXT_AUTHOR, UNDO, Event, element_changes
 from waypost.db.local import EventRow
-from waypost.db.merge import DELETED, STATE, Merged, applicable, merge
+from waypost.db.merge import DELETED, STATE, Merged, applicable, fence_of, merge
 from waypost.db.tables import RECORD_TABLES, DecisionRow, LinkRow, NoteRow, TaskRow
 from waypost.errors import NotFound, Refused
 from waypost.records import Change
@@ -92,6 +92,10 @@ def _inverse(call: Call, own: list[Event]) -> dict[str, Any]:
     for later in since:
         if written & set(later.fields) or (before is None and later.action != "seen"):
             _refuse(first, later)
+    if STATE in written and (merged := merge(events)):
+        # A state that lost to the hub's grant can have the later clock.
+        if fence_of(winner := merged.winners[STATE]) > fence_of(own[-1]) and winner.sort_key < first.sort_key:
+            _refuse(first, winner)
     if before is not None:
         # A list that nobody has touched since goes back whole, or its elements would lose their order.
         whole = _lists_in(written) - _lists_in(field for later in since for field in later.fields)

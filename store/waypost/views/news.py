@@ -6,7 +6,7 @@ from typing import NamedTuple
 from waypost.db import deliveries, posts, queries, unheard
 from waypost.db.call import Call, reading
 from waypost.db.events import IMPORT, UNDO, Event
-from waypost.db.merge import STATE
+from waypost.db.merge import STATE, fence_of
 from waypost.db.tables import RECORD_TABLES, NoteRow, QuestionRow, TaskRow
 from waypost.hints import Hint
 from waypost.knowledge import decisions
@@ -15,7 +15,7 @@ from waypost.results import Delivery, Receipt
 from waypost.util.text import counted, one_line
 from waypost.util.times import DAY, to_milliseconds
 from waypost.views import comment_words, sentences
-from waypost.work import comments, frontier, lookup, task_records
+from waypost.work import comments, frontier, lookup, task_records, ownership
 
 # More than this is a flood, from an import or a sync, and is counted instead.
 _FLOOD = 30
@@ -123,6 +123,8 @@ def _told(call: Call, event: Event) -> News:
     ended = event.record if event.fields.get("withdrawn") else event.fields.get("supersedes")
     if event.kind in RECORD_TABLES and (row := call.store.get(RECORD_TABLES[event.kind], str(ended))):
         text += f" (No longer in force: {one_line(row.headline(), _QUOTED // 4)})"
+    if fence_of(event):
+        text += _overruled(call, event)
     if event.action == "merge":
         from waypost.knowledge import findings
 
@@ -135,6 +137,16 @@ def _told(call: Call, event: Event) -> News:
     if is_withdrawal and (earlier := decisions.standing_again(call, event.record)):
         text += f" In force again: {one_line(earlier.choice, _QUOTED // 4)}"
     return News(kind=event.kind, record=event.record, actor=event.actor, text=text)
+
+
+def _overruled(call: Call, event: Event) -> str:
+    """What a claim that the hub granted has undone of the caller's work."""
+    from waypost.db import fencing, journal
+
+    lost = fencing.overruled(journal.events_of(call.store, event.kind, event.record), event)
+    if actions := dict.fromkeys(one.action for one in lost if one.actor == call.caller.name):
+        return f" (The hub granted this, so it overrules your {' and '.join(actions)}. Your text is kept in the task's history.)"
+    return ""
 
 
 def _advice(call: Call, posts: Iterable[_Post]) -> list[News]:
@@ -158,9 +170,10 @@ def _consequence(call: Call, row: TaskRow) -> str:
         return f"{task.id} awaits review."
     if task.status == "closed":
         return f"{task.id} is closed. There is no more to do on it."
-    if row.holder != me:
-        return f"You do not hold {task.id}{f'; {row.holder} does' if row.holder else ''}. Stop work on it."
-    if task.claim and task.claim.state == "held":
+    if not call.holds(row):
+        holder = f"; {ownership.holder_of(call, row)} does" if row.holder else ""
+        return f"You do not hold {task.id}{holder}. Stop work on it."
+    if task.claim and task.claim.state == "held" and not call.grants:
         return f"{task.id} is claimed under your name on another machine. Stop work on it here."
     if holds := frontier.holds(call, task):
         return f"Stop work on {task.id}: it {'; it '.join(holds)}. The claim stays yours."
@@ -180,7 +193,7 @@ def _comments(call: Call, events: Sequence[Event], room: int) -> Iterator[News]:
         found = comments.open_on(call, task) if row else ()
         if is_closing := verdict.kind == "task":
             found = tuple(one for one in found if to_milliseconds(one.created_at) == verdict.at)
-        if not found or not (is_closing or (row and row.holder == call.caller.name)):
+        if not found or not (is_closing or (row and call.holds(row))):
             continue
         from waypost.views.comment_places import followed
 

@@ -3,6 +3,7 @@
 from waypost.db import leases, queries
 from waypost.db.call import Call, reading
 from waypost.db.local import AgentRow
+from waypost.db.tables import TaskRow
 from waypost.errors import StoreError
 from waypost.records import ClaimState
 from waypost.results import SeenAgent
@@ -51,9 +52,10 @@ def is_known(call: Call, name: str) -> bool:
     return call.store.get(AgentRow, name) is not None
 
 
-def lease(call: Call, task: str, claim: str, holder: str) -> None:
-    """Tie a claim to its holder's lease. One held by a person, or on another machine, has none."""
-    call.store.run(queries.lease(task, claim, holder))
+def lease(call: Call, task: str) -> None:
+    """Tie the task's claim to its holder's lease. One held by a person, or on another machine, has none."""
+    if not call.grants or ((row := call.store.get(TaskRow, task)) and call.is_here(row)):
+        call.store.run(queries.lease(task))
 
 
 def end_lease(call: Call, task: str) -> None:
@@ -64,7 +66,7 @@ def end_lease(call: Call, task: str) -> None:
 def lease_restored(call: Call, task: str, state: object) -> None:
     """Lease the claim of a state that was put back, if it was made here, so that it can lapse again."""
     if isinstance(state, dict) and state.get("claim") and state.get("machine") == call.machine:
-        lease(call, task, str(state["claim"]), str(state.get("holder")))
+        lease(call, task)
 
 
 def start_lease(call: Call) -> None:

@@ -126,7 +126,8 @@ def _own_holds(call: Call, task: Task) -> list[str]:
 
 def _claimed_by(claim: Claim, call: Call) -> str:
     seen = f", last seen {age(claim.last_seen, to_datetime(call.now))} ago" if claim.last_seen else ""
-    return f"is claimed by {claim.holder}{seen}"
+    where = f" on {claim.machine}" if call.grants and claim.machine not in (None, call.machine) else ""
+    return f"is claimed by {claim.holder}{where}{seen}"
 
 
 def unmerged_blockers(call: Call, task: str) -> list[str]:

@@ -8,7 +8,7 @@ from waypost.db.call import Call, reading
 from waypost.db.events import to_json
 from waypost.db.local import AgentRow
 from waypost.db.tables import TaskRow
-from waypost.records import Claim, Criterion, Task
+from waypost.records import Claim, ClaimState, Criterion, Task
 from waypost.util.times import optional_datetime, to_datetime
 from waypost.work.agents import state_of
 
@@ -62,20 +62,23 @@ def unfinished_blockers(call: Call, task_ids: Sequence[str]) -> dict[str, list[s
 
 def claims_on(call: Call, found: Sequence[TaskRow]) -> dict[str, Claim]:
     """The claims on those of the tasks that have one, by task."""
-    return {
-        row.id: _claim(row, call.store.first(queries.lessee(row.id, row.claim)), call.now)
-        for row in found
-        if row.claim is not None
-    }
+    return {row.id: _claim(call, row) for row in found if row.claim is not None}
 
 
-def _claim(row: TaskRow, lessee: AgentRow | None, now: int) -> Claim:
+def _claim(call: Call, row: TaskRow) -> Claim:
+    lessee: AgentRow | None = call.store.first(queries.lessee(row.id, row.claim))
+    state: ClaimState = "held"
+    end = None
+    if lessee:
+        state, end = state_of(lessee, call.now), lessee.expires_at
+    elif call.grants and (lease := call.store.first(queries.lease_on(row.id, row.claim))) and not lease.agent:
+        state, end = "lapsed" if lease.hub_until <= call.now else "working", lease.hub_until
     return Claim(
         holder=row.holder or "",
-        state=state_of(lessee, now) if lessee else "held",
+        state=state,
         since=to_datetime(row.since or row.updated_at),
         last_seen=to_datetime(lessee.seen_at) if lessee else None,
-        expires_at=to_datetime(lessee.expires_at) if lessee else None,
+        expires_at=optional_datetime(end),
         worktree=row.worktree,
         branch=row.branch,
         machine=row.machine,
@@ -116,5 +119,5 @@ def _task(call: Call, row: TaskRow, claim: Claim | None, blockers: list[str]) ->
 
 @reading
 def held_by(call: Call, name: str) -> tuple[Task, ...]:
-    """The tasks that this name has claimed, newest claim first."""
-    return tuple(tasks(call, call.store.rows(queries.claimed_by(name))))
+    """The tasks that this name has claimed in this store, newest claim first."""
+    return tuple(tasks(call, [*filter(call.is_here, call.store.rows(queries.claimed_by(name)))]))

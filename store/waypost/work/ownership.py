@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from waypost.db import journal
-from waypost.db.call import Call
+from waypost.db import journal, queries
+from waypost.db.call import Call, HubNeeded
 from waypost.db.events import Event
 from waypost.db.merge import STATE, applicable
 from waypost.db.tables import TaskRow
@@ -12,7 +12,7 @@ from waypost.hints import Hint
 from waypost.util.text import one_line, status_words
 from waypost.work import agents, commits
 
-CLAIM_KEYS = ("holder", "claim", "since", "worktree", "branch", "commit", "machine")
+CLAIM_KEYS = ("holder", "claim", "since", "worktree", "branch", "commit", "machine", "store")
 _HANDOFF_KEYS = ("handed_off_by", "reserved_for", "reserved_until")
 _NAMED_CRITERIA = 3
 
@@ -32,6 +32,8 @@ def set_state(call: Call, row: TaskRow, action: str, /, status: str, **details: 
     }
     if row.claim != state.get("claim") and (made := commits.under_claim(call, row)):
         state[commits.MADE] = made
+    if row.fence:  # even outside the team, or a state that this one outdates could win over it
+        state["fence"] = row.fence
     call.emit(TaskRow, row.id, action, {STATE: state})
     if row.claim is not None and row.claim != state.get("claim"):
         agents.end_lease(call, row.id)
@@ -84,18 +86,46 @@ def require_not_in_review(row: TaskRow) -> None:
 
 def require_authority(call: Call, row: TaskRow) -> None:
     """Refuse a closed task and, to an agent, one that is in review or is not its to change."""
-    if call.caller.is_agent and row.holder != call.caller.name:
-        if call.caller.name in row.claimants:
-            fate = f"{row.holder} holds it now" if row.holder else f"it is {status_words(row.status)} now"
+    if call.caller.is_agent and call.holds(row):
+        _require_news_if_lapsed(call, row)
+    elif call.caller.is_agent:
+        if _has_claimed(call, row):
+            fate = f"{holder_of(call, row)} holds it now" if row.holder else f"it is {status_words(row.status)} now"
             raise ClaimLost(f"Your claim on {row.id} has ended: {fate}. Stop work on it.", row.id)
         require_not_in_review(row)
         if row.holder:
             raise Refused(
-                f"{row.id} is claimed by {row.holder}.",
+                f"{row.id} is claimed by {holder_of(call, row)}.",
                 Hint("tell its holder something", "note", row.id, "TEXT"),
                 Hint("take it", "claim", row.id, take=True),
             )
     require_unfinished(row)
+
+
+def holder_of(call: Call, row: TaskRow) -> str:
+    """The holder's name, with its machine if it works in another store."""
+    return f"{row.holder}" if call.is_here(row) else f"{row.holder} on {row.machine or 'another machine'}"
+
+
+def _has_claimed(call: Call, row: TaskRow) -> bool:
+    """Whether the caller held the task when it last changed its state."""
+    if not call.grants:
+        return call.caller.name in row.claimants
+    # The row's claimants are names, which another store's agent may share.
+    own = [
+        state
+        for event, state in states_of(call, row.id)
+        if (event.actor, event.origin) == (call.caller.name, call.machine)
+    ]
+    return bool(own) and own[-1].get("holder") == call.caller.name
+
+
+def _require_news_if_lapsed(call: Call, row: TaskRow) -> None:
+    """Catch up first if the lease has run out at the hub, since another may have taken the task."""
+    if call.grants and not call.grants.is_caught_up:
+        lease = call.store.first(queries.lease_on(row.id, row.claim))
+        if lease and (lease.hub_until or 0) <= call.now:
+            raise HubNeeded
 
 
 def require_not_submitter(call: Call, row: TaskRow) -> None:

@@ -139,7 +139,8 @@ BEGIN
 END $$;
 
 -- Compare and set, all or nothing.
-CREATE FUNCTION {schema}.claim(known bigint, place text, asker text, wanted json, ended text[]) RETURNS json
+CREATE FUNCTION {schema}.claim(known bigint, place text, asker text, wanted json, ended text[], any_one boolean)
+RETURNS json
 LANGUAGE plpgsql SECURITY DEFINER {path} AS $$
 DECLARE
   asked record;
@@ -157,7 +158,13 @@ BEGIN
   WHERE coalesce(expires > clock_timestamp(), true)
     AND NOT (c.token = a.token AND store = asker)
     AND NOT (c.token IS NOT DISTINCT FROM over_token AND (take OR store = asker));
-  IF standing IS NOT NULL THEN
+  IF any_one THEN
+    SELECT json_build_array(one), ARRAY[one->>'task'] INTO wanted, tasks
+    FROM json_array_elements(wanted) WITH ORDINALITY AS a (one, rank)
+    WHERE one->>'task' NOT IN (SELECT held->>0 FROM json_array_elements(standing) AS held)
+    ORDER BY rank LIMIT 1;
+  END IF;
+  IF standing IS NOT NULL AND (wanted IS NULL OR NOT any_one) THEN
     RETURN json_build_array('{}'::json, standing);
   END IF;
   FOR asked IN SELECT * FROM json_to_recordset(wanted)
@@ -175,7 +182,8 @@ BEGIN
         THEN old.fence ELSE next_fence END;
   END LOOP;
   RETURN json_build_array(
-    (SELECT coalesce(json_object_agg(task, fence), '{}') FROM claims WHERE task = ANY (tasks)), '[]'::json);
+    (SELECT coalesce(json_object_agg(task, fence), '{}') FROM claims WHERE task = ANY (tasks)),
+    coalesce(standing, '[]'::json));
 END $$;
 
 -- Gives a restored hub the claims that it once granted, unless it has granted later ones.
