@@ -279,10 +279,14 @@ class Agent:
         """
         return self._run(claims.claim, task, take=take, offline=offline)
 
-    def claim_next(self, *, labels: Sequence[str] = (), parent: str | None = None, offline: bool = False) -> Task | None:
+    def claim_next(
+        self, *, labels: Sequence[str] = (), parent: str | None = None, offline: bool = False
+    ) -> Task | None:
         """Claim the best ready task and return it, or return None when there is none."""
         try:
-            return self._run(claims.claim_next, TaskFilter(labels=limits.several(labels), parent=parent), offline=offline)
+            return self._run(
+                claims.claim_next, TaskFilter(labels=limits.several(labels), parent=parent), offline=offline
+            )
         except NothingReady:
             return None
 

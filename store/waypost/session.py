@@ -150,7 +150,9 @@ class Session:
                     raise
                 from waypost.team import claiming
 
-                value = claiming.see_through(call, call.grants, stop, lambda: operation(call, *args, **kwargs))
+                value = claiming.see_through(
+                    call, call.grants, stop, lambda: operation(call, *args, **kwargs)
+                )
             return Reply(value, tuple(dict.fromkeys(call.warnings)))
         except WaypostError as error:
             error.wording = self.wording

@@ -172,11 +172,19 @@ def _next_move(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
     elif task.ready and not (is_mine and is_here):
         whose = f"{claim.holder}'s claim has lapsed" if claim else "It is free"
         yield Entry(indented(call.worded(f"{whose}.", Hint("take it", "claim", task.id))), Need.VITAL)
-    elif claim and claim.state != "held" and is_here and not is_mine and presence.of(call, claim.holder) == "gone":
+    elif (
+        claim
+        and claim.state != "held"
+        and is_here
+        and not is_mine
+        and presence.of(call, claim.holder) == "gone"
+    ):
         hint = Hint("carry on with it", "claim", task.id, take=True)
         yield Entry(indented(call.worded(f"{claim.holder}'s process has ended.", hint)), Need.VITAL)
     elif claim and not is_here:
-        yield Entry(indented(f"{claim.holder} has claimed it on {claim.machine or 'another machine'}."), Need.VITAL)
+        yield Entry(
+            indented(f"{claim.holder} has claimed it on {claim.machine or 'another machine'}."), Need.VITAL
+        )
     elif claim and not is_mine:
         seen = f", last seen {age(claim.last_seen, now)} ago" if claim.last_seen else ""
         hint = Hint("take it, only if you replace that session", "claim", task.id, take=True)

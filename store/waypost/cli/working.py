@@ -20,11 +20,19 @@ from waypost.render.paint import accent
 @click.option("--parent", metavar="ID", help="With --next: only under this task.")
 @options.many("-l", "--label", metavar="LABEL", help="With --next: only with this label.")
 def claim(
-    door: Door, task_id: str | None, best: bool, take: bool, offline: bool, parent: str | None, label: tuple[str, ...]
+    door: Door,
+    task_id: str | None,
+    best: bool,
+    take: bool,
+    offline: bool,
+    parent: str | None,
+    label: tuple[str, ...],
 ) -> None:
     """Take a task, and get its briefing. Of any number of callers, one wins."""
     among = claims.TaskFilter(labels=options.split(label), parent=parent)
-    say_claimed(door, door.run(claims.claim_chosen, task_id, next=best, take=take, among=among, offline=offline))
+    say_claimed(
+        door, door.run(claims.claim_chosen, task_id, next=best, take=take, among=among, offline=offline)
+    )
 
 
 def say_claimed(door: Door, task: Task) -> None:

@@ -43,7 +43,7 @@ class Caller(NamedTuple):
 
 
 class HubNeeded(Exception):
-    """Rolls back an operation that needs a word from the team's hub. The session gets it, and runs it again."""
+    """Rolls back an operation that needs a word from the hub. The session gets it, and runs it again."""
 
 
 class Call:
@@ -82,7 +82,7 @@ class Call:
         from waypost.db import grants, membership
 
         joined = membership.read(self.store.folder)
-        return joined and grants.Grants(joined.store, self.machine)
+        return grants.Grants(joined.store, self.machine) if joined else None
 
     def is_here(self, row: TaskRow) -> bool:
         """Whether the task's holder works in this store. In a team, the same name in another is not it."""

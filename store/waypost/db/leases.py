@@ -93,6 +93,7 @@ def keeps_trail(sql: Sql) -> bool:
 def current_task(sql: Sql, name: str) -> str | None:
     """The task that the agent claimed last, of those that it holds."""
     held = """SELECT id FROM tasks WHERE claim IS NOT NULL AND holder = ?1
-        AND (store IS NULL OR claim IN (SELECT claim FROM leases WHERE agent = ?1)) ORDER BY since DESC LIMIT 1"""
+        AND (store IS NULL OR claim IN (SELECT claim FROM leases WHERE agent = ?1))
+        ORDER BY since DESC LIMIT 1"""
     found = sql(held, name).fetchone()
     return found[0] if found else None

@@ -59,10 +59,8 @@ def _is_here(store: Store, task: str) -> bool:
     return task in _holders(store, [task])
 
 
-
-
 def post_overruled(store: Store, history: Sequence[Event], event: Event) -> None:
-    """Post a claim that was granted elsewhere for the agents whose work it overrules, unless they will hear."""
+    """Post a claim that was granted elsewhere, once, for the agents whose work it overrules."""
     from waypost.db import fencing
 
     for name in {one.actor for one in fencing.overruled(history, event)}:
@@ -115,7 +113,9 @@ def post(
             names = {before.get(event.task), after.get(event.task)} - {actor}
             posts += [(name, actor, event.task, event.id) for name in names if name]
     actors = {event.actor for event in events}
-    posts += [(holder, "", task, None) for task, holder in shifted if actors != {holder} and _is_here(store, task)]
+    posts += [
+        (holder, "", task, None) for task, holder in shifted if actors != {holder} and _is_here(store, task)
+    ]
     for one in posts:
         store.sql("INSERT INTO news (audience, actor, record, event) VALUES (?, ?, ?, ?)", *one)
 

@@ -30,7 +30,9 @@ def claim(
 ) -> Briefed:
     """Take a task before you work on it, and get its briefing. One caller wins."""
     among = TaskFilter(labels=labels, parent=parent)
-    return claimed(door, door.run(claims.claim_chosen, id, next=next, take=take, among=among, offline=offline))
+    return claimed(
+        door, door.run(claims.claim_chosen, id, next=next, take=take, among=among, offline=offline)
+    )
 
 
 def claimed(door: Door, task: Task) -> Briefed:

@@ -25,7 +25,9 @@ _NAMED_OVERLAPS = 3
 _AtWork = tuple[TaskRow, list[str]]  # a claimed task, and the files that were changed on it
 
 
-def claim_chosen(call: Call, task_id: str | None, *, next: bool, take: bool, among: TaskFilter, offline: bool = False) -> Task:
+def claim_chosen(
+    call: Call, task_id: str | None, *, next: bool, take: bool, among: TaskFilter, offline: bool = False
+) -> Task:
     """Claim by id or claim the next, for the doors that offer both under one name."""
     if next == (task_id is not None):
         raise BadInput(
@@ -76,7 +78,9 @@ def claim_next(call: Call, among: TaskFilter | None = None, *, offline: bool = F
             row = next((one for one in call.store.rows(alike) if not _overlapping(one, at_work)), row)
         if call.grants:
             others = ready.where(TaskRow.id != row.id).order_by(TaskRow.place, TaskRow.id).limit(_RUNNERS_UP)
-            call.grants.accept_instead([(one, call.is_here(one)) for one in call.store.rows(others)], call.caller.name)
+            call.grants.accept_instead(
+                [(one, call.is_here(one)) for one in call.store.rows(others)], call.caller.name
+            )
         return claim(call, row.id, offline=offline)
 
 

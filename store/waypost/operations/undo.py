@@ -92,10 +92,14 @@ def _inverse(call: Call, own: list[Event]) -> dict[str, Any]:
     for later in since:
         if written & set(later.fields) or (before is None and later.action != "seen"):
             _refuse(first, later)
-    if STATE in written and (merged := merge(events)):
-        # A state that lost to the hub's grant can have the later clock.
-        if fence_of(winner := merged.winners[STATE]) > fence_of(own[-1]) and winner.sort_key < first.sort_key:
-            _refuse(first, winner)
+    # A state that lost to the hub's grant can have the later clock.
+    for earlier in events if STATE in written else ():
+        if (
+            earlier.sort_key < first.sort_key
+            and fence_of(earlier) > fence_of(own[-1])
+            and _stands(events, earlier)
+        ):
+            _refuse(first, earlier)
     if before is not None:
         # A list that nobody has touched since goes back whole, or its elements would lose their order.
         whole = _lists_in(written) - _lists_in(field for later in since for field in later.fields)
@@ -112,6 +116,11 @@ def _inverse(call: Call, own: list[Event]) -> dict[str, Any]:
         }
     _require_unused(call, first)
     return {"withdrawn": True} if hasattr(RECORD_TABLES[first.kind], "withdrawn") else {DELETED: True}
+
+
+def _stands(events: list[Event], state: Event) -> bool:
+    merged = merge(events)
+    return merged is not None and merged.winners[STATE].id == state.id
 
 
 def _lists_in(fields: Iterable[str]) -> set[str]:

@@ -85,8 +85,6 @@ def beat(store: Store, hub: Hub, clock: Clock = time.time) -> None:
     presence.mirror(store, (agent for agent in found.agents if agent.store != _id(call)), clock)
 
 
-
-
 def _rule(call: Call, hub: Hub, wanted: list[dict[str, Any]], any_one: bool) -> dict[str, Any]:
     """Every grant is for one lease, even a person's, so that a claimer's death cannot keep the task."""
     memory, lease = _memory(hub), settings.get(call, "lease_minutes") * MINUTE
@@ -209,7 +207,7 @@ def _is_sent(store: Store, task: str, gaps: Iterable[tuple[int, int]]) -> bool:
 
 
 def _missing(call: Call, own: list[tuple[TaskRow, AgentRow | None]], rows: dict[str, Held]) -> list[Asked]:
-    """Those of the store's claims that the hub does not have as its, and that no live grant stands against."""
+    """The store's claims that the hub does not have as its, and that no live grant stands against."""
     missing = []
     with call.store.reading():
         for row, lessee in own:
@@ -257,7 +255,10 @@ def _changes(
                 leases[row.id] = lease
         elif not lease or _differs(end, lease.hub_until or 0, call.now):
             leases.pop(row.id, None)
-            yield LeaseRow.replace(task=row.id, claim=row.claim, agent="", hub_until=end), True
+            yield (
+                LeaseRow.insert(task=row.id, claim=row.claim, agent="", hub_until=end).on_conflict_replace(),
+                True,
+            )
     for lease in leases.values():
         yield LeaseRow.delete().where(LeaseRow.task == lease.task), True
 

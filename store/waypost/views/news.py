@@ -15,7 +15,7 @@ from waypost.results import Delivery, Receipt
 from waypost.util.text import counted, one_line
 from waypost.util.times import DAY, to_milliseconds
 from waypost.views import comment_words, sentences
-from waypost.work import comments, frontier, lookup, task_records, ownership
+from waypost.work import comments, frontier, lookup, ownership, task_records
 
 # More than this is a flood, from an import or a sync, and is counted instead.
 _FLOOD = 30
@@ -145,7 +145,8 @@ def _overruled(call: Call, event: Event) -> str:
 
     lost = fencing.overruled(journal.events_of(call.store, event.kind, event.record), event)
     if actions := dict.fromkeys(one.action for one in lost if one.actor == call.caller.name):
-        return f" (The hub granted this, so it overrules your {' and '.join(actions)}. Your text is kept in the task's history.)"
+        overruled = f"The hub granted this, so it overrules your {' and '.join(actions)}."
+        return f" ({overruled} Your text is kept in the task's history.)"
     return ""
 
 

@@ -51,5 +51,5 @@ def is_id(call: Call, word: str, *, or_like_one: bool = True) -> bool:
 
 @reading
 def _held(call: Call) -> list[TaskRow]:
-    named = [] if call.caller.anonymous else call.store.rows(queries.claimed_by(call.caller.name))
-    return [*filter(call.is_here, named)]
+    named: list[TaskRow] = call.store.rows(queries.claimed_by(call.caller.name))
+    return [] if call.caller.anonymous else [*filter(call.is_here, named)]

@@ -90,7 +90,11 @@ def require_authority(call: Call, row: TaskRow) -> None:
         _require_news_if_lapsed(call, row)
     elif call.caller.is_agent:
         if _has_claimed(call, row):
-            fate = f"{holder_of(call, row)} holds it now" if row.holder else f"it is {status_words(row.status)} now"
+            fate = (
+                f"{holder_of(call, row)} holds it now"
+                if row.holder
+                else f"it is {status_words(row.status)} now"
+            )
             raise ClaimLost(f"Your claim on {row.id} has ended: {fate}. Stop work on it.", row.id)
         require_not_in_review(row)
         if row.holder:

@@ -103,16 +103,24 @@ class Hub:
         self.fetch(cursor, 0)
 
     def claim(
-        self, store: str, cursor: Cursor | None, asked: Sequence[Asked], ended: Iterable[str] = (), *, any_one: bool = False
+        self,
+        store: str,
+        cursor: Cursor | None,
+        asked: Sequence[Asked],
+        ended: Iterable[str] = (),
+        *,
+        any_one: bool = False,
     ) -> Ruling:
         """Grant all of the claims or none, after dropping those whose tokens have `ended`.
 
-        With `any_one`, grant only the first that is free. Asking again with the same token gives the same fence. Send the events that end a claim before
-        calling it ended, so that the next holder is given them.
+        With `any_one`, grant only the first that is free. Asking again with the same token gives the same
+        fence. Send the events that end a claim before calling it ended, so that the next holder gets them.
         """
         wanted = json.dumps([one._asdict() for one in asked])
         ruled, rows = self._run(
-            WRITER, ("claim", cursor or START, store, wanted, list(ended), any_one), _after(cursor, _MOST_EVENTS)
+            WRITER,
+            ("claim", cursor or START, store, wanted, list(ended), any_one),
+            _after(cursor, _MOST_EVENTS),
         )
         fences, holders = ruled[0][0]
         return Ruling(fences, list(map(Held._make, holders)), _fetched(cursor, rows))
