@@ -22,11 +22,11 @@ Unsure = Annotated[str, about("What you doubt")]
 def claim(
     door: Door,
     id: str | None = None,
-    next: Annotated[bool, about("Instead of id: the best ready task")] = False,
-    take: Annotated[bool, about("Take it even from a live holder")] = False,
-    parent: Annotated[str | None, about("With next: only under this task")] = None,
+    next: Annotated[bool, about("Or the best ready task")] = False,
+    take: Annotated[bool, about("Even from a live holder")] = False,
+    parent: Annotated[str | None, about("With next: only under this")] = None,
     labels: Annotated[Texts, about("With next")] = (),
-    offline: bool = False,
+    offline: bool = False,  # the refusal that calls for it explains it
 ) -> Briefed:
     """Take a task before you work on it, and get its briefing. One caller wins."""
     among = TaskFilter(labels=labels, parent=parent)

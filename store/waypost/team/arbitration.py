@@ -14,7 +14,7 @@ from waypost.db import queries
 from waypost.db.call import Call, Caller
 from waypost.db.events import AGENT
 from waypost.db.grants import USABLE_SECONDS, Grants
-from waypost.db.hub.connection import Asked, Fetched, Held, Hub, HubRewound
+from waypost.db.hub.connection import Asked, Cursor, Fetched, Held, Hub
 from waypost.db.hub.values import READER
 from waypost.db.local import AgentRow, EventRow, LeaseRow
 from waypost.db.store import Store
@@ -54,11 +54,7 @@ def answer(store: Store, hub: Hub, request: dict[str, Any], clock: Clock = time.
     if kind == GIVE_BACK:
         _memory(hub).given_back.update(request["tokens"])
     elif kind == CATCH_UP:
-        since = replication.cursor(store)
-        try:
-            _take(store, hub, since, hub.fetch(since))
-        except HubRewound:
-            replication.exchange(store, hub)
+        _take(store, hub, since := ledger.cursor(store), hub.fetch(since))
     else:
         raise BadInput("The store's relay does not know that request. Try again.")
     beat(store, hub, clock)
@@ -122,11 +118,7 @@ def _ask(
 ) -> tuple[dict[str, int], list[Held]]:
     """One compare-and-set, which also brings the store up to date."""
     store, memory = call.store, _memory(hub)
-    try:
-        ruling = hub.claim(_id(call), since := replication.cursor(store), asked, any_one=any_one)
-    except HubRewound:
-        replication.exchange(store, hub)
-        ruling = hub.claim(_id(call), since := replication.cursor(store), asked, any_one=any_one)
+    ruling = hub.claim(_id(call), since := ledger.cursor(store), asked, any_one=any_one)
     memory.rows |= {held.task: held for held in ruling.holders}
     for one in asked:
         if fence := ruling.fences.get(one.task):
@@ -135,10 +127,11 @@ def _ask(
     return ruling.fences, ruling.holders
 
 
-def _take(store: Store, hub: Hub, since: Any, fetched: Fetched) -> None:
-    replication.take(store, fetched.lines, since, fetched.cursor)
-    if not fetched.is_all:
-        replication.exchange(store, hub)
+def _take(store: Store, hub: Hub, since: Cursor | None, fetched: Fetched) -> None:
+    replication.take(store, since, fetched)
+    while not fetched.is_all:
+        fetched = hub.fetch(since := fetched.cursor)
+        replication.take(store, since, fetched)
 
 
 def _own_claims(call: Call) -> list[tuple[TaskRow, AgentRow | None]]:
