@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,27 @@ def pytest_configure(config):
 def pytest_xdist_auto_num_workers():
     """One more than there are cores, since a fifth of the suite's time goes on waiting."""
     return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) + 1
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if os.environ.get("REQUIRE_TEAM_TESTS") and (reason := _why_team_test_skipped(report)):
+        report.outcome, report.longrepr = "failed", f"The team store's tests must run here. {reason}"
+    return report
+
+
+def pytest_terminal_summary(terminalreporter):
+    reasons = Counter(filter(None, map(_why_team_test_skipped, terminalreporter.stats.get("skipped", []))))
+    for reason, count in reasons.items():
+        terminalreporter.write_line(f"Skipped {count} of the team store's tests. {reason}", yellow=True)
+
+
+def _why_team_test_skipped(report):
+    if not report.skipped or hasattr(report, "wasxfail"):
+        return None
+    reason = report.longrepr[2].removeprefix("Skipped: ")
+    return reason if report.nodeid.startswith("tests/team/") or "PostgreSQL" in reason else None
 
 
 def pytest_collection_finish():

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
+import waypost.system.light_peewee  # noqa: F401 (before anything that loads Peewee)
 from waypost import limits
 from waypost.errors import NothingReady, WaypostError
 from waypost.hints import Hint, in_a_terminal

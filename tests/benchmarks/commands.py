@@ -79,13 +79,21 @@ def time_tool_hook(repo):
     return to_exit([WAYPOST, "hook", "tool", "--host", "claude"], repo, said=said)
 
 
+IMPORT_PEEWEE = "import sys; sys.modules['psycopg'] = None; import peewee"
+
+
 def python(bench, code):
     return partial(to_exit, [sys.executable, "-c", code], bench.scratch)
 
 
+def import_peewee(bench):
+    """The baseline. Peewee would load psycopg too, which would make every target far easier."""
+    return python(bench, IMPORT_PEEWEE)
+
+
 def everyday(bench, name, stopwatch):
     ours = [partial(stopwatch, bench.project(size)) for size in bench.sizes]
-    baseline, *times = bench.in_turns([python(bench, "import peewee"), *ours])
+    baseline, *times = bench.in_turns([import_peewee(bench), *ours])
     for size, series in zip(bench.sizes, times, strict=True):
         yield at_most(1.7, f"`{name}`", size, series, "`import peewee`", baseline)
     if len(times) > 1:
@@ -135,7 +143,7 @@ def prime(bench):
 @benchmark
 def search(bench):
     size = bench.sizes[-1]
-    ours, theirs = bench.in_turns([partial(time_search, bench.project(size)), python(bench, "import peewee")])
+    ours, theirs = bench.in_turns([partial(time_search, bench.project(size)), import_peewee(bench)])
     yield at_most(2.5, "`search` for a common word", size, ours, "`import peewee`", theirs)
 
 

@@ -11,7 +11,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks.commands import a_minute_ago, python
+from tests.benchmarks.commands import a_minute_ago, import_peewee, python
 from tests.benchmarks.harness import at_most, benchmark
 from tests.benchmarks.timing import Failed, to_exit
 from tests.support import WAYPOST, isolate, repository
@@ -142,7 +142,7 @@ def just_in_time(bench):
         "giving a record": ("Can ledger amounts be floats rather than cents?", "whole cents"),
     }
     ours = [partial(time_hook, repo, "prompt", {"prompt": text}, says) for text, says in prompts.values()]
-    baseline, *times = bench.in_turns([python(bench, "import peewee"), *ours])
+    baseline, *times = bench.in_turns([import_peewee(bench), *ours])
     for name, series in zip(prompts, times, strict=True):
         yield at_most(
             2, f"prompt hook, {_RECORDS:,} records: {name}", None, series, "`import peewee`", baseline

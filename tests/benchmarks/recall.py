@@ -31,7 +31,7 @@ RECORDS = 10_000
 def much_knowledge(bench):
     repo = project_with_knowledge(bench.scratch / "knowledge")
     ours = [partial(stopwatch, repo) for stopwatch in (commands.time_claim, commands.time_prime)]
-    baseline, *times = bench.in_turns([commands.python(bench, "import peewee"), *ours])
+    baseline, *times = bench.in_turns([commands.import_peewee(bench), *ours])
     for name, series in zip(("claim", "prime"), times, strict=True):
         measure = f"`{name}` among {RECORDS:,} decisions and memories"
         yield at_most(2, measure, None, series, "`import peewee`", baseline)

@@ -2,10 +2,10 @@
 
 import itertools
 import os
-from importlib.util import find_spec
 
 import pytest
 
+from waypost.db.events import Event
 from waypost.errors import WaypostError
 from waypost.system import postgres
 
@@ -25,8 +25,6 @@ def server():
         postgres.programs()
     except WaypostError as error:
         pytest.skip(error.cause)
-    if not find_spec("psycopg"):
-        pytest.skip("psycopg is not installed.")
     with postgres.throwaway() as server:
         execute(server.url(), f"CREATE ROLE {postgres.TRUSTED}")
         yield server
@@ -39,6 +37,15 @@ def hub_url(server):
     execute(server.url(), f"CREATE DATABASE {name}")
     yield server.url(name)
     execute(server.url(), f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def hub(hub_url):
+    """The admin's connection to a new project, shop."""
+    from waypost.db.hub.connection import create
+
+    with create(hub_url, "shop") as hub:
+        yield hub
 
 
 @pytest.fixture
@@ -61,3 +68,10 @@ def execute(url, sql, *values):
     with psycopg.connect(url, autocommit=True) as connection:
         answer = connection.execute(sql, values or None)
         return answer.fetchall() if answer.description else []
+
+
+def line(event, record="wp-1", clock=1, blanks=None, **fields):
+    """The line of an event with that id and those fields."""
+    return Event(
+        clock, event, "b", 1, "o", "amber", "agent", "task", record, "edit", record, fields, {}, blanks=blanks
+    ).encode()

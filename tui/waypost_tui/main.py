@@ -15,6 +15,7 @@ def main() -> None:
     while name < len(sys.argv) and sys.argv[name].startswith("-C"):
         name += 2 if sys.argv[name] == "-C" else 1
     if sys.argv[name : name + 1] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
+        sys.modules["psycopg"] = None  # type: ignore[assignment]  # or Peewee would load it
         from waypost.hosts.hook import run
 
         os._exit(run(sys.argv[1:name] + sys.argv[name + 1 :]))

@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,11 @@ _PLACES = ("usr/lib/postgresql/*/bin", "usr/pgsql-*/bin", "opt/homebrew/opt/post
 _KEEPER = """
 "$@" </dev/null & server=$!
 exec 3<&0
-(read -r how <&3; kill -s "${how:-QUIT}" $server; [ -n "$how" ] || { sleep 1; rm -rf "$PWD"; }) &
+(
+  read -r how <&3
+  while kill -s "${how:-QUIT}" $server; do sleep 0.2; done
+  [ -n "$how" ] || { rm -rf data log; rmdir "$PWD"; }
+) &
 wait $server
 """
 
@@ -134,6 +138,10 @@ def _scratch() -> Path:
 
 
 def _free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind((HOST, 0))
-        return int(probe.getsockname()[1])
+    """One below those that the system hands out, so that no connection takes it during a restart."""
+    for _ in range(100):
+        port = 10_000 + secrets.randbelow(20_000)
+        with suppress(OSError), socket.socket() as probe:
+            probe.bind((HOST, port))
+            return port
+    raise WaypostError(f"No port of {HOST} is free for PostgreSQL.")

@@ -92,7 +92,7 @@ def _parent_outlives(seconds: float) -> bool:
 
 
 def _spawn(function: str, project: Project, pace: float, *more: str) -> "subprocess.Popen[bytes]":
-    program = f"import sys, {__name__} as demo; demo.{function}(*sys.argv[1:])"
+    program = f"import sys, waypost.system.light_peewee, {__name__} as demo; demo.{function}(*sys.argv[1:])"
     with project.log.open("ab") as log:
         return subprocess.Popen(
             [sys.executable, "-P", "-c", program, project.root, str(pace), *more],

@@ -94,6 +94,7 @@ DECLARE
   before bigint;
   added bigint;
   pair record;
+  blanked_line text;
 BEGIN
   SELECT last_seq INTO before FROM project FOR UPDATE;
   PERFORM expect(known, '');
@@ -115,8 +116,9 @@ BEGIN
         SELECT seq FROM events WHERE is_redaction AND record = new.record OFFSET 0) other
       WHERE new.seq BETWEEN before + 1 AND before + added
     LOOP
-      UPDATE events SET line = redacted(line, (SELECT line FROM events WHERE seq = pair.redaction))
-      WHERE seq = pair.target AND line IS NOT NULL;
+      SELECT redacted(line, (SELECT line FROM events WHERE seq = pair.redaction)) INTO blanked_line
+      FROM events WHERE seq = pair.target;
+      UPDATE events SET line = blanked_line WHERE seq = pair.target AND line <> blanked_line;
     END LOOP;
     PERFORM pg_notify({channel}, 'events');
   END IF;
@@ -256,6 +258,8 @@ BEGIN
   ELSIF who = current_user THEN
     RAISE 'the owner' USING ERRCODE = 'WP004';
   END IF;
+  -- A restore without rights leaves every function open to all.
+  REVOKE ALL ON FUNCTION send, claim, reinstate, beat, set_access FROM PUBLIC;
   EXECUTE format('REVOKE ALL ON SCHEMA {schema} FROM %1$I;
     REVOKE ALL ON ALL TABLES IN SCHEMA {schema} FROM %1$I;
     REVOKE ALL ON ALL FUNCTIONS IN SCHEMA {schema} FROM %1$I', who);

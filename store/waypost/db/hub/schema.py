@@ -12,6 +12,7 @@ from waypost.db.hub.values import ADMIN, READER, WRITER
 from waypost.errors import BadInput, Refused
 
 VERSION = 1
+_LOCK_MS = 8000  # or the sessions of clients that have given up would pile up behind a lock
 _PREFIX = "waypost_"
 _NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,49}")
 # The access of the role `r` to the schema `n`, or null. The catalogue tells even those who have none.
@@ -78,7 +79,7 @@ def _functions(name: str) -> str:
     blanks = {
         "schema": f'"{name}"',
         "channel": f"'{name}'",
-        "path": f'SET search_path = "{name}", pg_temp',
+        "path": f'SET search_path = "{name}", pg_temp SET lock_timeout = {_LOCK_MS}',
         # A plan made while the journal was small would go on reading all of it.
         "by_index": "SET enable_seqscan = off SET enable_hashjoin = off "
         "SET enable_mergejoin = off SET jit = off",
