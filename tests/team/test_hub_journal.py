@@ -124,8 +124,9 @@ def test_no_request_reads_the_whole_journal(hub):
     cursor = hub.send(line(str(number), record=str(number)) for number in range(3000))
     with hub.db.atomic():  # the counts are exact only within one
         before = rows_read()
-        columns = [[value] for value in connection._row(line("r", record="7", redacted=True))]
-        hub.db.execute_sql("SELECT waypost_shop.send(1, %s, %s, %s, %s, %s, %s)", columns)
+        *keys, text = connection._row(line("r", record="7", redacted=True))
+        sending = "SELECT waypost_shop.send(1, %s, %s, %s, %s, %s, %s, '|')"
+        hub.db.execute_sql(sending, [*([key] for key in keys), text])
         hub.db.execute_sql("SELECT waypost_shop.after(1, %s, 1000, 9999)", [cursor])
         assert 0 < rows_read() - before < 30
 

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from peewee import fn
 
-from waypost.db.events import REDACTED
+from waypost.db.events import REDACTED, random_id
 from waypost.db.hub import driver, schema, tables
 from waypost.db.hub.errors import HubError, HubRewound, HubUnreachable, NotAllowed
 from waypost.db.hub.values import (
@@ -91,8 +91,10 @@ class Hub:
         rows: dict[str, tuple[Any, ...]] = {}
         for row in map(_row, lines):
             rows.setdefault(row[0], row)
-        columns = [[row[place] for row in rows.values()] for place in range(6)]
-        return str(self._run(WRITER, ("send", *columns))[0][0][0])
+        *columns, texts = ([row[place] for row in rows.values()] for place in range(6))
+        # Not an array, since psycopg is slow to escape quotes in one, and lines are full of them.
+        separator = f"<{random_id()}>"
+        return str(self._run(WRITER, ("send", *columns, separator.join(texts), separator))[0][0][0])
 
     def fetch(self, cursor: Cursor | None, most: int = _MOST_EVENTS) -> Fetched:
         """The lines after the cursor, less those that retention has dropped."""

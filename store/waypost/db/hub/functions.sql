@@ -88,7 +88,8 @@ END $$;
 
 -- A serial column would be no cursor, since commits land out of order. The project's lock keeps them in it.
 CREATE FUNCTION {schema}.send(
-  known bigint, ids text[], kinds text[], records text[], tasks text[], redactions boolean[], lines text[]
+  known bigint, ids text[], kinds text[], records text[], tasks text[], redactions boolean[],
+  lines text, separator text
 ) RETURNS text LANGUAGE plpgsql SECURITY DEFINER {path} {by_index} AS $$
 DECLARE
   before bigint;
@@ -100,7 +101,7 @@ BEGIN
   PERFORM expect(known, '');
   INSERT INTO events (seq, id, kind, record, task, is_redaction, line)
   SELECT before + row_number() OVER (ORDER BY n), id, kind, record, task, is_redaction, line
-  FROM unnest(ids, kinds, records, tasks, redactions, lines)
+  FROM unnest(ids, kinds, records, tasks, redactions, string_to_array(lines, separator))
     WITH ORDINALITY AS sent (id, kind, record, task, is_redaction, line, n)
   WHERE (SELECT seq FROM events WHERE id = sent.id) IS NULL;
   GET DIAGNOSTICS added = ROW_COUNT;
