@@ -51,10 +51,6 @@ class SyncFailed(WaypostError):
     code = "sync_failed"
 
 
-class HubUnreachable(SyncFailed):
-    """The team's hub did not answer. A later try may do better."""
-
-
 class BadInput(WaypostError):
     """The request is wrong whatever the store holds."""
 

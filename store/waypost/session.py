@@ -66,13 +66,18 @@ class Session:
         *,
         arrival: Arrival | None = None,
         patience: float | None = None,
+        report: Callable[[str], object] | None = None,
     ) -> Self:
         """Open the store that serves `cwd`. A `name` makes the caller that agent.
 
-        `patience` is how many seconds a write waits for the lock.
+        `patience` is how many seconds a write waits for the lock. `report` hears of a long first join.
         """
         directory = _directory(cwd)
         folder, exists = location.find(directory, environ.get("WAYPOST_DIR"))
+        if environ.get(location.TEAM_URL) and not location.is_joined(folder):
+            from waypost.team import joining
+
+            exists = joining.from_environment(folder, environ, report) or exists
         if not exists:
             raise NoStore(f"There is no Waypost store for {directory}.", Hint("make one", "init"))
         store = schema.open_store(folder)
@@ -140,6 +145,7 @@ class Session:
     ) -> Reply[Result]:
         """Make one call, and return its result with what else the caller should know."""
         call = self._call()
+        self._keep_relay()
         try:
             if self.caller.is_agent and self._renews_lease:
                 agents.renew(call)
@@ -153,6 +159,8 @@ class Session:
                 value = claiming.see_through(
                     call, call.grants, stop, lambda: operation(call, *args, **kwargs)
                 )
+            if call.awaits_hub or call.is_claiming:
+                _mind_the_team(call)
             return Reply(value, tuple(dict.fromkeys(call.warnings)))
         except WaypostError as error:
             error.wording = self.wording
@@ -179,6 +187,12 @@ class Session:
         call = self._call()
         if call.caller.is_agent:
             posts.acknowledge(call.store, call.caller.name, receipt)
+
+    def _keep_relay(self) -> None:
+        if location.lacks_relay(self._store.folder):
+            from waypost.team import starting
+
+            starting.ensure_relay(self._store.folder)
 
     def _call(self) -> Call:
         call = Call(self._store, self.caller, self.cwd, self._clock)
@@ -223,6 +237,7 @@ class Session:
 
     def data_version(self) -> int:
         """Differs after any other connection's commit. Compare only values read on one thread."""
+        self._keep_relay()  # whoever watches the store wants the team's changes too
         return self._store.data_version()
 
     def close(self) -> None:
@@ -263,6 +278,20 @@ class BaseDoor:
         with suppress(StoreError):  # the call is done and must say so; the news keeps
             return self.session.news()
         return Delivery()
+
+
+def _mind_the_team(call: Call) -> None:
+    """Wait for the hub if the operation asks for that, and warn of work that the team will not see."""
+    if call.awaits_hub and location.is_joined(call.store.folder):
+        from waypost.team import link
+
+        link.wait_briefly(call)
+    elif os.environ.get(location.TEAM_URL) and not location.is_joined(call.store.folder):
+        call.warn(
+            f"This stays here: {location.TEAM_URL} is set, but a store with records of its own "
+            "does not join unasked.",
+            Hint("merge it into the team's", "team join", "URL"),
+        )
 
 
 def _directory(cwd: str | os.PathLike[str] | None) -> str:

@@ -42,6 +42,12 @@ def of(store: Store, name: str) -> Whereabouts | None:
     return next((one for one in found if one.is_open), found[0] if found else None)
 
 
+def is_any_running(store: Store) -> bool:
+    """Whether some session is open in a process that is known to be there."""
+    live = HostSessionRow.select().where(HostSessionRow.state == LIVE, HostSessionRow.process.is_null(False))
+    return any(one.is_open and one.pid for one in map(_described, store.rows(live)))
+
+
 def _described(row: HostSessionRow) -> Whereabouts:
     pane, _, socket = (row.tmux or "").partition(" ")
     pid, _, began = (row.process or "").partition("@")

@@ -35,7 +35,7 @@ class Door(BaseDoor):
 
     @cached_property
     def session(self) -> Session:  # type: ignore[override]  # a cached property can be set
-        session = Session.open(name=self.name)
+        session = Session.open(name=self.name, report=lambda line: write(line, sys.stderr))
         return session.allowing_secrets() if self.allow_secret else session
 
     def say(

@@ -184,6 +184,7 @@ def sync(door: Door, remote: str | None, no_push: bool, no_verify: bool, yes: bo
     """Exchange memory with other clones, on a git branch of its own.
 
     The working tree, the index and HEAD are never touched. With no remote it commits locally.
+    In a team it first waits until this store and the hub have the same events.
     """
     from waypost.operations import sync as syncing
 

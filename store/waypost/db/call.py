@@ -65,6 +65,8 @@ class Call:
         self._depth = 0  # of `writing`
         # The operation makes a claim, so in a team a refusal may rest on news that has not arrived.
         self.is_claiming = False
+        # The operation may be a container's last, so in a team the caller waits a moment for the hub.
+        self.awaits_hub = False
 
     def restart(self) -> None:
         """Make ready to run the operation again, after it was rolled back."""

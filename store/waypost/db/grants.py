@@ -8,8 +8,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from waypost.db.events import random_id
+from waypost.db.hub.errors import HubUnreachable
 from waypost.db.tables import TaskRow
-from waypost.errors import HubUnreachable, Refused, WaypostError
+from waypost.errors import Refused, WaypostError
 from waypost.hints import Hint
 
 # A claimer uses its grant within this time or not at all, so that the relay can give back one that is older.

@@ -28,6 +28,7 @@ DRAFTS = "drafts"
 TRAIL = "trail"
 TRAIL_LOCK = "trail-lock"
 TEAM = "team.json"
+TEAM_URL, TEAM_PROJECT = "WAYPOST_TEAM_URL", "WAYPOST_TEAM_PROJECT"  # variables
 RELAY = "relay"
 RELAY_BELL = "relay/bell"
 RELAY_TROUBLE = "relay/trouble"
@@ -134,9 +135,14 @@ def ring_relay(folder: str, word: bytes = b"\n") -> bool:
         os.close(bell)
 
 
+def is_joined(folder: str) -> bool:
+    """Whether the store has joined a team."""
+    return os.access(f"{folder}/{TEAM}", os.F_OK)
+
+
 def lacks_relay(folder: str) -> bool:
     """Whether the store has joined a team and has no relay in good order. If it has, that learns of a use."""
-    if not os.access(f"{folder}/{TEAM}", os.F_OK):
+    if not is_joined(folder):
         return False
     # An older relay leaves when it hears our version. The package is above this layer, so it is not imported.
     is_there = ring_relay(folder, f"{sys.modules['waypost'].__version__}\n".encode())

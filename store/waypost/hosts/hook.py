@@ -49,7 +49,7 @@ def _run(arguments: list[str]) -> int | None:
         return None  # Gemini has no matcher for the sort of notification
     if signal.session_id and signal.waypost_command and stage != "permission":
         _note_command(signal, signal.session_id)
-    if not _is_done_quickly(signal, name) and heartbeat.has_store(signal.cwd):
+    if not _is_done_quickly(signal, name) and heartbeat.has_store(signal.cwd, may_join=stage == "start"):
         from waypost.hosts.answers import answer
 
         answer(signal, name)

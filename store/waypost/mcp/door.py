@@ -132,7 +132,7 @@ class Project:
         if self._session or self._environ.get("WAYPOST_DIR"):
             return False
         try:
-            self._open()
+            self._open(may_join=False)
         except NoStore:
             return find_worktree(self._cwd or os.getcwd()) is None
         except WaypostError:
@@ -157,12 +157,13 @@ class Project:
             self._session.close()
         self._session = self._worktrees_as_of = None
 
-    def _open(self) -> Session:
+    def _open(self, *, may_join: bool = True) -> Session:
         """The server's own session. It is no agent's, so it takes no name and renews no lease."""
         # An open connection would go on writing to a file that was deleted or replaced.
         if self._session is None or self._file is None or _file_of(self._session) != self._file:
             self.close()
-            place = {"WAYPOST_DIR": self._environ.get("WAYPOST_DIR", "")}
+            names = ("WAYPOST_DIR", *(("WAYPOST_TEAM_URL", "WAYPOST_TEAM_PROJECT") if may_join else ()))
+            place = {name: self._environ.get(name, "") for name in names}
             self._session = Session.open(self._cwd, None, self._clock, place)
             self._cwd, self._file = self._session.cwd, _file_of(self._session)
         return self._session

@@ -75,6 +75,7 @@ def hand_off(
     to = None if to is None else limits.name(to, "name to hand off to")
     task_id = own_task.require(call, task_id)
     facts = work_facts(call, task_id)
+    call.awaits_hub = True
     with messages.keeping_late_text(call, "handoff", **said), call.writing():
         row = lookup.require(call, task_id)
         ownership.require_authority(call, row)
@@ -183,6 +184,7 @@ def submit(
     }
     task_id = own_task.require(call, task_id)
     facts = work_facts(call, task_id)
+    call.awaits_hub = True
     late = messages.keeping_late_text(call, "submission", **said)
     with status.reminding(call, [task_id]), late, call.writing():
         row = lookup.require(call, task_id)

@@ -18,8 +18,10 @@ if TYPE_CHECKING:
     from waypost.db.trail import Observation
 
 
-def has_store(cwd: str) -> bool:
-    return location.find(cwd, os.environ.get("WAYPOST_DIR"))[1]
+def has_store(cwd: str, *, may_join: bool = False) -> bool:
+    """With `may_join`, a store that WAYPOST_TEAM_URL would make counts too."""
+    is_joining = may_join and bool(os.environ.get(location.TEAM_URL))
+    return is_joining or location.find(cwd, os.environ.get("WAYPOST_DIR"))[1]
 
 
 def share_a_store(one: str, other: str) -> bool:
@@ -41,6 +43,10 @@ def all_quiet(
     folder, exists = location.find(cwd, os.environ.get("WAYPOST_DIR"))
     if not exists:
         return True
+    if location.lacks_relay(folder):
+        from waypost.team import starting
+
+        starting.ensure_relay(folder)
     try:
         return _all_quiet(folder, cwd, host, session_id, subagent, seen, files)
     except (location.Error, OSError):

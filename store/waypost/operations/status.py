@@ -95,6 +95,7 @@ def close(
         task_ids = [own_task.require(call, None)]
     if not task_ids:
         raise BadInput("Name at least one task to close.")
+    call.awaits_hub = True
     late = messages.keeping_late_text(call, "close", reason=reason)
     with reminding(call, task_ids), late, call.writing(with_checkout=True):
         for given in () if reason else task_ids:

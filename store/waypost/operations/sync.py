@@ -6,12 +6,13 @@ import random
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 
 from waypost import settings
-from waypost.db import journal, location
+from waypost.db import journal, location, membership
 from waypost.db.call import Call
 from waypost.db.lock import WriteLock
-from waypost.errors import Refused, StoreBusy, SyncFailed
+from waypost.errors import Refused, StoreBusy, SyncFailed, WaypostError
 from waypost.exchange.sync import ledger, segments
 from waypost.exchange.sync.git import SYNCING, Branch, Runner
 from waypost.exchange.sync.ledger import Ledger, Receiver
@@ -24,12 +25,15 @@ from waypost.util.text import counted
 from waypost.views import conflicts
 
 _TRIES = 40
+_HUB_SECONDS = 15.0  # with no event moving
 _PICKING_UP = "sync.picking_up"
 _PUSHED_TO = "sync.pushed_to"
 
 
 def destination(call: Call, remote: str | None = None) -> Destination:
     """Where a sync would push, so that a person can be asked before the first one."""
+    if call.worktree is None and location.is_joined(call.store.folder):
+        return Destination(remote=None, address=None, branch=settings.get(call, "sync_branch"), is_new=False)
     branch = _branch(call, interactive=False)
     chosen = Remote.choose(branch, remote, ledger.status(call).remote)
     address = chosen.address() if chosen else None
@@ -53,7 +57,57 @@ def sync(
 
     Git may prompt for a password only when `interactive`. `progress` hears the count of events read.
     Without `verify`, the project's pre-push hook is skipped. Only a `remote` that is named may be empty.
+    In a team the hub comes first, and git is used beside it only where there is a remote.
     """
+
+    def by_git() -> Synced:
+        return _by_git(call, remote, send=send, interactive=interactive, verify=verify, progress=progress)
+
+    if not (joined := membership.read(call.store.folder)):
+        return by_git()
+    failure = _with_hub(call, progress)
+    if remote or destination(call).remote:
+        done = by_git()
+        if done.received and not failure:
+            failure = _with_hub(call, progress)
+        if failure:  # not an error, which in a pre-push hook would stop the push
+            call.warn(f"The hub was left out. {failure.cause}", *failure.hints)
+        return replace(done, hub=None if failure else joined.url)
+    if failure:
+        raise failure
+    counts = {"received": 0, "sent": 0, "unsent": 0, "conflicts": conflicts.conflicts(call).total}
+    branch = settings.get(call, "sync_branch")
+    return Synced(remote=None, branch=branch, records={}, machines=(), damaged=(), hub=joined.url, **counts)
+
+
+def _with_hub(call: Call, progress: journal.Progress | None) -> WaypostError | None:
+    """Wait until the relay has nothing left to move. Returns what stopped it."""
+    from waypost.team import link
+
+    failure = None
+    try:
+        link.ask(call.store.folder, {"kind": link.FLUSH}, _HUB_SECONDS, progress)
+    except WaypostError as error:
+        failure = error
+    said = link.status(call.store.folder)
+    for line in said.skipped:
+        call.warn(line)
+    if failure and said.unsent:
+        return type(failure)(
+            f"The hub lacks {counted(said.unsent, 'event')}. {failure.cause}", *failure.hints
+        )
+    return failure
+
+
+def _by_git(
+    call: Call,
+    remote: str | None,
+    *,
+    send: bool,
+    interactive: bool,
+    verify: bool,
+    progress: journal.Progress | None,
+) -> Synced:
     branch = _branch(call, interactive)
     chosen = Remote.choose(branch, remote, ledger.status(call).remote)
     receiver, sent = Receiver(call, branch, progress), 0

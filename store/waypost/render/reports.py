@@ -24,7 +24,9 @@ def synced(done: Synced, wording: Wording = as_command) -> str:
     else:
         sent = done.sent and f"Sent {events} to {done.remote}."
     return lines(
-        lines(received(done), sent) or f"Nothing new {f'at {done.remote}' if done.remote else 'to commit'}.",
+        done.hub and f"This store and the hub at {done.hub} have the same events.",
+        lines(received(done), sent)
+        or (not done.hub and f"Nothing new {f'at {done.remote}' if done.remote else 'to commit'}."),
         done.unsent and f"{counted(done.unsent, 'event')} not sent yet.",
         done.conflicts
         and advice(

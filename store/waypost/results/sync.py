@@ -26,6 +26,7 @@ class Synced(Frozen):
     machines: tuple[str, ...]
     conflicts: int
     damaged: tuple[str, ...]
+    hub: str | None = None  # the team's hub, if it and this store now have the same events
 
 
 class SyncStatus(Frozen):

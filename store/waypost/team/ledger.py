@@ -41,6 +41,12 @@ def advance(store: Store, to: object, seqs: Iterable[int]) -> None:
         store.set_local_value(_CURSOR, to)
 
 
+def pass_over(store: Store, span: Span) -> None:
+    """Note that these places in the journal hold nothing to send."""
+    with store.writing(durable=False):
+        places.save(store, _PLACE, places.load(store, _PLACE).carrying([span]))
+
+
 def forget(store: Store) -> None:
     """Assume nothing of the hub, so that the next exchange compares the two journals whole."""
     with store.writing():

@@ -13,15 +13,20 @@ from typing import Any
 
 from waypost import errors
 from waypost.db import location
+from waypost.db.call import Call
 from waypost.db.events import random_id
+from waypost.db.hub import errors as hub_errors
+from waypost.db.hub.errors import HubUnreachable
 from waypost.db.store import Store
-from waypost.errors import HubUnreachable, WaypostError
+from waypost.errors import StoreError, WaypostError
 from waypost.hints import Hint
 from waypost.team import starting
 from waypost.team.starting import ensure_relay as ensure_relay
+from waypost.util.text import counted
 
 STATUS = "relay/status.json"
 ASKED, ANSWERED = ".asked", ".answered"
+ASKING = b"?\n"  # what the bell is rung with
 FLUSH = "flush"  # the `kind` of request that the relay answers itself. All others go to arbitration.
 
 Progress = Callable[[int], None]
@@ -29,6 +34,8 @@ Progress = Callable[[int], None]
 _FIRST_LOOK_SECONDS, _SLOWEST_LOOK_SECONDS = 0.0005, 0.01
 _CHECK_SECONDS = 0.1
 _MOST_STARTS = 3
+_BRIEF_SECONDS = 3.0
+_ERRORS = vars(errors) | vars(hub_errors)
 
 
 class Status:
@@ -57,9 +64,23 @@ def status(folder: str) -> Status:
 def flush(folder: str, seconds: float, progress: Progress | None = None) -> int:
     """Wait until the hub has all that this store has, and the reverse. Returns how many events are unsent."""
     try:
-        return int(ask(folder, {"kind": FLUSH}, seconds, progress)["unsent"])
+        ask(folder, {"kind": FLUSH}, seconds, progress)
     except WaypostError:
         return status(folder).unsent
+    return 0
+
+
+def wait_briefly(call: Call) -> None:
+    """Give the hub a moment to take what the call wrote, and warn if it has not."""
+    try:
+        ask(call.store.folder, {"kind": FLUSH}, _BRIEF_SECONDS)
+    except WaypostError as error:
+        with suppress(StoreError):  # the call is done, and must say so
+            if unsent := status(call.store.folder).unsent:
+                call.warn(
+                    f"This is saved here, but the hub lacks {counted(unsent, 'event')}. {error.cause}",
+                    Hint("send them before this machine goes away", "sync"),
+                )
 
 
 def ask(folder: str, request: dict[str, Any], seconds: float, progress: Progress | None = None) -> Any:
@@ -68,6 +89,20 @@ def ask(folder: str, request: dict[str, Any], seconds: float, progress: Progress
     `HubUnreachable` means that no answer came, so the hub may or may not have acted. With `progress`, which
     hears the count of events moved, the time runs only while a transfer stands still.
     """
+    deadline = time.monotonic() + seconds
+    reply = _reply(folder, request, seconds, progress)
+    # That relay may lack the network or the password, and one that we start may have them.
+    if reply.get("is_cut_off") and ensure_relay(folder, is_urgent=True):
+        while starting.is_starting(folder) and time.monotonic() < deadline:
+            time.sleep(_SLOWEST_LOOK_SECONDS)
+        if not os.access(f"{folder}/{location.RELAY_TROUBLE}", os.F_OK):
+            reply = _reply(folder, request, max(deadline - time.monotonic(), seconds / 2), progress)
+    if "error" in reply:
+        raise _raised(*reply["error"])
+    return reply["answer"]
+
+
+def _reply(folder: str, request: dict[str, Any], seconds: float, progress: Progress | None) -> Any:
     path = f"{folder}/{location.RELAY}/{time.time_ns()}-{random_id(8)}"
     try:
         with suppress(FileExistsError):
@@ -77,16 +112,13 @@ def ask(folder: str, request: dict[str, Any], seconds: float, progress: Progress
             file.write(json.dumps(request))
             file.flush()
             os.replace(path, path + ASKED)
-            reply = _wait(folder, path, seconds, progress)
+            return _wait(folder, path, seconds, progress)
     except OSError as error:
         raise HubUnreachable(f"The relay cannot be reached through {folder}: {error.strerror}.") from None
     finally:
         for ending in (ASKED, ANSWERED):
             with suppress(OSError):
                 os.remove(path + ending)
-    if "error" in reply:
-        raise _raised(*reply["error"])
-    return reply["answer"]
 
 
 def put(path: str, value: object) -> None:
@@ -98,12 +130,12 @@ def put(path: str, value: object) -> None:
 
 def failure(error: WaypostError) -> dict[str, Any]:
     """The reply that makes `ask` raise this error."""
-    family = next(one.__name__ for one in type(error).__mro__ if one.__module__ == errors.__name__)
+    family = next(one.__name__ for one in type(error).__mro__ if one.__name__ in _ERRORS)
     return {"error": [family, error.cause, [[*vars(hint).values()] for hint in error.hints]]}
 
 
 def _raised(family: str, cause: str, hints: list[Any]) -> WaypostError:
-    made: type[WaypostError] = getattr(errors, family, WaypostError)
+    made: type[WaypostError] = _ERRORS.get(family, WaypostError)
     return made(
         cause, *(Hint(purpose, command, *given, **options) for purpose, command, given, options in hints)
     )
@@ -116,10 +148,12 @@ def _wait(folder: str, path: str, seconds: float, progress: Progress | None) -> 
         now = time.monotonic()
         if now >= check_at:
             check_at = now + _CHECK_SECONDS
-            if not starts or not (starting.is_starting(folder) or starting.is_running(folder)):
-                if (starts := starts + 1) > _MOST_STARTS or not os.access(
-                    f"{folder}/{location.TEAM}", os.F_OK
-                ):
+            if not (
+                location.ring_relay(folder, ASKING)
+                or starting.is_running(folder)
+                or starting.is_starting(folder)
+            ):
+                if (starts := starts + 1) > _MOST_STARTS:
                     raise HubUnreachable(_said(folder).get("problem") or "The store's relay did not start.")
                 ensure_relay(folder, is_urgent=True)
             if progress and (count := _said(folder).get("moved", 0)) not in (0, moved):
@@ -127,7 +161,9 @@ def _wait(folder: str, path: str, seconds: float, progress: Progress | None) -> 
                 deadline = now + seconds
         if now >= deadline:
             starting.suspect(folder)
-            raise HubUnreachable(_said(folder).get("problem") or f"The hub did not answer in {seconds:g} s.")
+            said = _said(folder)
+            late = "This store is still catching up with the hub." if said.get("moved") else None
+            raise HubUnreachable(said.get("problem") or late or f"The hub did not answer in {seconds:.0f} s.")
         time.sleep(min(max((now - began) / 20, _FIRST_LOOK_SECONDS), _SLOWEST_LOOK_SECONDS))
     with open(path + ANSWERED, "rb") as file:
         return json.load(file)

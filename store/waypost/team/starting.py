@@ -19,11 +19,12 @@ _TRIED = "relay/tried-"
 
 _ENTRY = "waypost.operations.relaying"
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 1, 300
+_SANDBOX = "CODEX_SANDBOX_NETWORK_DISABLED"
 # Where a password or a certificate may come from. Only whether they are set is recorded.
-_SECRETS = ("PGPASSWORD", "WAYPOST_TEAM_URL")
+_SECRETS = ("PGPASSWORD", location.TEAM_URL)
 _SETTINGS = (
     *("HOME", "PGPASSFILE", "PGSERVICE", "PGSERVICEFILE", "PGUSER", "PGHOST", "PGPORT", "PGSSLMODE"),
-    *("PGSSLCERT", "PGSSLKEY", "PGSSLROOTCERT", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"),
+    *("PGSSLCERT", "PGSSLKEY", "PGSSLROOTCERT", _SANDBOX),
 )
 
 
@@ -46,7 +47,8 @@ def ensure_relay(folder: str, *, is_urgent: bool = False) -> bool:
 def circumstances() -> str:
     """A name for what decides whether a relay that this process starts can reach the hub."""
     try:
-        network = os.readlink("/proc/self/ns/net")
+        # Codex gives each command an empty network of its own, and they are all alike.
+        network = "" if _SANDBOX in os.environ else os.readlink("/proc/self/ns/net")
     except OSError:
         network = ""
     facts = (
