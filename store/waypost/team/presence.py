@@ -8,10 +8,11 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from peewee import SQL, fn
+from peewee import fn
 
 from waypost import limits
 from waypost.db.call import Call, Caller
+from waypost.db.conditions import ROWID
 from waypost.db.hub.values import Agent
 from waypost.db.local import AgentRow, DeliveryRow, EventRow, NewsRow
 from waypost.db.remote_agents import RemoteAgentRow
@@ -72,7 +73,7 @@ def _hearing(store: Store, name: str, news: list[tuple[str, int, str, str, int]]
     own = DeliveryRow.select(DeliveryRow.record, DeliveryRow.as_of).where(DeliveryRow.agent == name)
     as_of = dict(store.tuples(own.where(DeliveryRow.record.in_([one[0] for one in news]))))
     heard = [event for record, post, actor, event, _ in news if actor == name or as_of.get(record, 0) >= post]
-    told = store.scalars(own.order_by(SQL("rowid").desc()).limit(_LATEST_TOLD))
+    told = store.scalars(own.order_by(ROWID.desc()).limit(_LATEST_TOLD))
     return {"heard": heard, "told": told}
 
 
