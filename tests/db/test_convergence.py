@@ -8,6 +8,12 @@ from hypothesis import strategies as st
 from tests.db.clones import clone, exchange, foreign_line, seeded
 from tests.db.commands import COMMANDS
 from tests.support import Clock
+import itertools
+from unittest.mock import patch
+from waypost.db import membership
+from waypost.db.membership import Membership
+from waypost.db.tables import TaskRow
+from waypost.operations import claims
 from waypost.db.events import Event, element_changes, imported
 from waypost.db.merge import merge
 from waypost.db.tables import RECORD_TABLES, STATE_KEYS
@@ -176,3 +182,54 @@ def test_a_list_reads_back_in_the_order_last_given(versions):
         events.append(Event.decode(foreign_line("task", "a", changes, clock=clock)))
         current = merge(events).values.get("labels", [])
         assert current == wanted
+
+
+fenced_steps = st.tuples(
+    st.sampled_from(["claim", "claim", "offline", "close", "reopen", "block", "hand off", "undo", "send", "jump"]),
+    st.booleans(),
+    small,
+)
+
+
+@seeded(14)
+@given(st.lists(fenced_steps, min_size=12, max_size=24), st.randoms(use_true_random=False))
+def test_the_latest_grant_wins_in_any_order_whatever_the_clocks(script, random):
+    fences = itertools.count(1)
+
+    def always_grant(folder, request, seconds):
+        return {"fences": {one["task"]: next(fences) for one in request.get("asked", ())}, "holders": {}}
+
+    start = 1_800_000_000
+    with (
+        clone(Clock(start)) as here,
+        clone(Clock(start)) as there,
+        clone(Clock(start)) as third,
+        patch("waypost.team.link.ask", always_grant),
+    ):
+        task = here.run(tasks.create, "Shared").id
+        exchange(here, there)
+        for copy, name in ((here, "here"), (there, "there")):
+            membership.write(copy.store.folder, Membership("postgresql://hub.invalid/db", "p", name))
+        for command, is_here, n in script:
+            copy, other = (here, there) if is_here else (there, here)
+            copy.clock.advance(seconds=SKEWS[n + 1] if command == "jump" else 1)
+            with suppress(Refused, NotFound):
+                if command == "send":
+                    other.receive(*copy.lines())
+                elif command == "offline":
+                    copy.run(claims.claim, task, take=True, offline=True)
+                elif command != "jump":
+                    COMMANDS[command](copy.run, task, task, n)
+        exchange(here, there)
+        for line in random.sample(here.lines(), len(here.lines())):
+            third.receive(line)
+        assert third.tables() == here.tables() == here.rebuilt()
+        written = [Event.decode(line).fields.get("state", {}).get("fence", 0) for line in here.lines()]
+        assert third.store.get(TaskRow, task).fence == max(written)
+
+
+def test_a_fence_that_is_no_number_counts_as_none():
+    states = [{"status": "closed", "fence": fence} for fence in ("9", True, -1, 2**70, [9], None)]
+    events = [Event.decode(foreign_line("task", "t", {"state": state}, clock=9000)) for state in states]
+    granted = Event.decode(foreign_line("task", "t", {"state": {"status": "in_progress", "fence": 1}}))
+    assert merge([*events, granted]).winners["state"] == granted

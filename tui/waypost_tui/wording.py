@@ -55,6 +55,8 @@ def as_key(own: Callable[[str], str], hint: Hint) -> str | None:
         return "press ctrl+s"
     if "fetch" in options:
         return f"press {own('f')} in its review"
+    if "offline" in options:
+        return f"press {own('ctrl+p')} and choose “Claim offline”"
     if "go" in options:
         return f"select its claim or message and press {own('w')}"
     if "supersedes" in options or "key" in options:

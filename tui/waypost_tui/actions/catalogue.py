@@ -238,6 +238,7 @@ _ALL = (
     Action("inbox.clear-all", "X", "Clear every Inbox item that only informs", {object: verdicts.clear_all}),
     Action("record.copy-id", "y", "Copy the id", {Stored: records.copy_id}, lambda _: "copy id"),
     Action("record.copy", "Y", "Copy the whole record", {Stored: records.copy_record}),
+    Action("task.claim-offline", "", "Claim offline: without the team's hub", {Task: tasks.claim_offline}),
     Action("record.redact", "", "Redact: blank a record's text for good", {Stored: records.redact}),
     Action("finding.dismiss", "", "Dismiss a record's findings", dict.fromkeys(_TENDED, tending.dismiss)),
     Action(

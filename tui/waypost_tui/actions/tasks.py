@@ -41,6 +41,10 @@ async def claim(ctx: AppContext, task: Task) -> None:
         await ctx.do(write)
 
 
+async def claim_offline(ctx: AppContext, task: Task) -> None:
+    await ctx.write(f"Claimed {named(task.title)}.", claims.claim, task.id, offline=True)
+
+
 async def release(ctx: AppContext, task: Task) -> None:
     def write(session: Session) -> Outcome:
         return outcome(f"Released {named(task.title)}.", session.ask(claims.release, task.id))
