@@ -22,7 +22,7 @@ Unsure = Annotated[str, about("What you doubt")]
 def claim(
     door: Door,
     id: str | None = None,
-    next: Annotated[bool, about("Or the best ready task")] = False,
+    next: Annotated[bool, about("The best ready task")] = False,
     take: Annotated[bool, about("Even from a live holder")] = False,
     parent: Annotated[str | None, about("With next: only under this")] = None,
     labels: Annotated[Texts, about("With next")] = (),
