@@ -206,7 +206,7 @@ def test_the_latest_grant_wins_in_any_order_whatever_the_clocks(script, random):
         clone(Clock(start)) as third,
         patch("waypost.team.link.ask", always_grant),
     ):
-        task = here.run(tasks.create, "Shared").id
+        task = here.session("amber").run(tasks.create, "Shared").id
         exchange(here, there)
         for copy, name in ((here, "here"), (there, "there")):
             membership.write(copy.store.folder, Membership("postgresql://hub.invalid/db", "p", name))

@@ -431,7 +431,7 @@ def test_a_dead_machines_claim_lapses_though_a_restored_hub_has_forgotten_it(tea
 def test_a_start_keeps_the_task_for_its_agent_everywhere(team):
     id = team.new()
     agent = team.a.do("dev", lambda call: starting._reserve(call, starting._Steps(), id, "claude"))
-    with pytest.raises(Refused, match=f"claimed by {agent} on a"):
+    with pytest.raises(Refused, match="claimed by a starting agent on a"):
         team.b.do("birch", claims.claim, id)
     team.a.do(agent, claims.claim, id)
     assert team.holders(id) == f"{agent}@a"

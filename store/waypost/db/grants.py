@@ -98,7 +98,7 @@ class Grants:
         return {
             "task": row.id,
             "token": random_id(10),
-            "holder": str(state.get("holder") or state.get("reserved_for")),
+            "holder": str(state.get("holder") or "a starting agent"),
             "machine": str(state.get("machine") or self.machine),
             "over": earlier.token if earlier and earlier.fence > row.fence else replaced,
             "take": row.id in self.takes,
