@@ -1,6 +1,8 @@
 """The tables depend on the set of events, and on nothing else."""
 
+import itertools
 from contextlib import suppress
+from unittest.mock import patch
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,18 +10,14 @@ from hypothesis import strategies as st
 from tests.db.clones import clone, exchange, foreign_line, seeded
 from tests.db.commands import COMMANDS
 from tests.support import Clock
-import itertools
-from unittest.mock import patch
 from waypost.db import membership
-from waypost.db.membership import Membership
-from waypost.db.tables import TaskRow
-from waypost.operations import claims
 from waypost.db.events import Event, element_changes, imported
+from waypost.db.membership import Membership
 from waypost.db.merge import merge
-from waypost.db.tables import RECORD_TABLES, STATE_KEYS
+from waypost.db.tables import RECORD_TABLES, STATE_KEYS, TaskRow
 from waypost.errors import NotFound, Refused
 from waypost.exchange import ingest
-from waypost.operations import backups, knowledge, links, redacting, tasks
+from waypost.operations import backups, claims, knowledge, links, redacting, tasks
 from waypost.views import detail, listing
 
 SKEWS = [2, 600, -600, 730 * 86400, -730 * 86400]
@@ -185,7 +183,9 @@ def test_a_list_reads_back_in_the_order_last_given(versions):
 
 
 fenced_steps = st.tuples(
-    st.sampled_from(["claim", "claim", "offline", "close", "reopen", "block", "hand off", "undo", "send", "jump"]),
+    st.sampled_from(
+        ["claim", "claim", "offline", "close", "reopen", "block", "hand off", "undo", "send", "jump"]
+    ),
     st.booleans(),
     small,
 )
@@ -205,6 +205,7 @@ def test_the_latest_grant_wins_in_any_order_whatever_the_clocks(script, random):
         clone(Clock(start)) as there,
         clone(Clock(start)) as third,
         patch("waypost.team.link.ask", always_grant),
+        patch("waypost.team.starting.ensure_relay"),
     ):
         task = here.session("amber").run(tasks.create, "Shared").id
         exchange(here, there)

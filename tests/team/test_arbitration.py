@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from unittest.mock import patch
 
@@ -10,12 +12,14 @@ import pytest
 from tests.db.clones import Clone
 from tests.support import Clock
 from tests.team.conftest import execute
+from tests.team.fleet import WAYPOST, fleet
 from tests.team.proxy import Proxy
 from waypost.briefing import prime
 from waypost.db import leases, membership
 from waypost.db.hub import connection
+from waypost.db.hub.errors import HubUnreachable
 from waypost.db.membership import Membership
-from waypost.errors import BadInput, HubUnreachable, NothingReady, Refused
+from waypost.errors import BadInput, NothingReady, Refused
 from waypost.operations import (
     claims,
     conflicts,
@@ -131,7 +135,8 @@ def team(database, tmp_path, monkeypatch):
             made.join()
             machines[made.store.folder] = made
         monkeypatch.setattr(link, "ask", lambda folder, request, _: machines[folder].answer(request))
-        monkeypatch.setattr(link, "flush", lambda *_, **__: 0)
+        monkeypatch.setattr(link, "wait_briefly", lambda _: None)
+        monkeypatch.setattr("waypost.team.starting.ensure_relay", lambda *_, **__: False)
         yield Team(database, *machines.values())
 
 
@@ -219,8 +224,9 @@ def test_a_task_that_was_just_made_or_released_elsewhere_can_be(team):
 @pytest.mark.parametrize("ending", ["its lease runs out", "its relay gives it back"])
 def test_a_grant_whose_claimer_died_ends(team, ending, monkeypatch):
     id = team.new()
-    with patch("waypost.db.call.Call.restart", side_effect=SystemExit), patch.object(claiming, "_give_back"):
-        pytest.raises(SystemExit, team.a.do, "dev", claims.claim, id)
+    dying = patch("waypost.db.call.Call.restart", side_effect=SystemExit)
+    with dying, patch.object(claiming, "_give_back"), pytest.raises(SystemExit):
+        team.a.do("dev", claims.claim, id)
     team.settle()
     for machine in (team.a, team.b):
         with pytest.raises(Refused, match="claimed by dev"):
@@ -313,7 +319,12 @@ def test_the_same_name_on_another_machine_has_no_authority(team):
     team.a.do("amber", claims.claim, id)
     team.a.do("dev", messages.note, id, "For the holder")
     team.settle()
-    for operation, *args in ((status.close, [id]), (claims.release, id), (claims.claim, id), (status.defer, id)):
+    for operation, *args in (
+        (status.close, [id]),
+        (claims.release, id),
+        (claims.claim, id),
+        (status.defer, id),
+    ):
         with pytest.raises(Refused, match="is claimed by amber on a"):
             team.b.do("amber", operation, *args)
     with pytest.raises(BadInput, match="You hold no claim"):
@@ -452,3 +463,24 @@ def test_a_grant_that_a_later_one_has_overtaken_is_not_used(team):
     fences = [json.loads(line)["fields"].get("state", {}).get("fence") for line in team.a.lines()[1:]]
     assert fences[-1] > fences[-2]
     assert team.holders(id) == "amber@a"
+
+
+def test_with_real_relays_racers_get_a_task_each_and_a_lost_hub_names_offline(tmp_path, hub_url):
+    with Proxy(hub_url) as proxy, fleet(tmp_path, hub_url, relays=True) as made:
+        a, b = made.add("a"), made.add("b", proxy.url)
+        ids = [a.run(tasks.create, f"Task {n}").id for n in range(4)]
+        made.agree()
+
+        def race(machine, name):
+            env = os.environ | {"WAYPOST_MACHINE": machine.name}
+            command = [WAYPOST, "claim", "--next", "--as", name, "--json"]
+            return subprocess.run(command, cwd=machine.home, env=env, capture_output=True, check=True).stdout
+
+        with ThreadPoolExecutor(3) as pool:
+            said = list(pool.map(race, (a, a, b), ("amber", "birch", "amber")))
+        assert sorted(json.loads(one)["id"] for one in said) == sorted(ids[:3])
+        made.agree()
+        proxy.refuse()
+        refused = b.command("claim", ids[3], "--as", "cedar")
+        assert (refused.returncode, f"waypost claim {ids[3]} --offline" in refused.stderr) == (3, True)
+        assert b.command("claim", ids[3], "--as", "cedar", "--offline").returncode == 0

@@ -137,6 +137,7 @@ def claim(call: Call, task_id: str, *, take: bool = False, offline: bool = False
 @writing
 def release(call: Call, task_id: str) -> Task:
     """Give up a claim or a reservation. A task that is blocked or deferred stays so."""
+    call.awaits_hub = True  # whoever is told of it may claim the task at once, on another machine
     row = lookup.require(call, task_id)
     ownership.require_authority(call, row)
     if row.claim is None and row.status != "in_progress" and not lookup.reserved_for(row, call.now):
