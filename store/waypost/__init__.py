@@ -39,6 +39,7 @@ __all__ = [
     "StoreBusy",
     "StoreError",
     "Task",
+    "TeamStatus",
     "Verification",
     "WaypostError",
     "Why",
@@ -85,6 +86,7 @@ if TYPE_CHECKING:
     from waypost.results.attention import Doing
     from waypost.results.digest import Digest, Stats
     from waypost.results.starts import Start
+    from waypost.results.team import TeamStatus
 else:
 
     def __getattr__(name):
@@ -94,7 +96,15 @@ else:
 
         homes = (
             import_module(f"waypost.{home}")
-            for home in ("errors", "records", "results", "results.attention", "results.starts", "api")
+            for home in (
+                "errors",
+                "records",
+                "results",
+                "results.attention",
+                "results.starts",
+                "results.team",
+                "api",
+            )
         )
         return next(getattr(home, name) for home in homes if hasattr(home, name))
 

@@ -48,6 +48,7 @@ from waypost.records import (
 from waypost.results import Hit, InboxItem, Member, Why
 from waypost.results.digest import Digest, Stats
 from waypost.results.starts import Start
+from waypost.results.team import TeamStatus
 from waypost.session import Arguments, Operation, Result, Session
 
 
@@ -449,6 +450,24 @@ class Agent:
 
         return self._run(starting.start, task, host=host, opener=limits.several(opener))
 
+    def join_team(self, url: str, /, *, project: str | None = None) -> TeamStatus:
+        """Join this store to a project on a team's hub, and wait until both have everything."""
+        from waypost.operations import team
+
+        try:
+            with team.reached(self._session.cwd, url, project) as found:
+                self._run(team.join, found)
+        except WaypostError as error:
+            error.wording = _as_method
+            raise
+        return self._session.run(team.status)
+
+    def team_status(self) -> TeamStatus:
+        """Send what is unsent, waiting a few seconds at most, and say how the store stands with its hub."""
+        from waypost.operations import team
+
+        return self._run(team.status)
+
     def confirm(self, record: str, /) -> None:
         """Say that a stale record still holds."""
         self._run(knowledge.confirm, [record])
@@ -481,6 +500,8 @@ _METHODS = {
     "invariant add": "add_invariant",
     "doc add": "add_document",
     "doc show": "read_document",
+    "team join": "join_team",
+    "team status": "team_status",
 }
 # The flags that a method takes as a list, and its name for each.
 _LISTS = {"path": "paths", "option": "options", "deps": "deps", "rejected": "rejected"}

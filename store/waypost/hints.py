@@ -6,7 +6,7 @@ The tool hook loads this with `errors`, so it imports nothing that is slow to lo
 from collections.abc import Callable
 
 # Upkeep that only the command line offers. The other doors send their user to a terminal for it.
-_UPKEEP = ("init", "doctor", "backup", "restore", "setup", "sync", "config", "import", "export")
+_UPKEEP = ("init", "doctor", "backup", "restore", "setup", "sync", "config", "import", "export", "team")
 
 
 class Hint:

@@ -58,6 +58,8 @@ def placeholders(line):
 
 
 def commands(page):
+    if page.name == "team.md":
+        return []  # they need a server, so tests/team runs them
     return [line for block in blocks(page, "sh") for line in block.splitlines() if not NOT_RUN.match(line)]
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tests.promises import surface, tour
 from tests.support import isolate, repository
+from waypost.system import postgres
 
 FILE = Path(__file__).with_name("contract.txt")
 
@@ -43,5 +44,8 @@ def write(promises):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         isolate(Path(scratch))
-        now = surface.promises(tour.take(repository(Path(scratch, "shop"))))
+        answers = tour.take(repository(Path(scratch, "shop")))
+        with postgres.throwaway() as server:
+            answers += tour.take_team(repository(Path(scratch, "team")), server.url(), "pg_monitor")
+        now = surface.promises(answers)
         write(now | broken(read(), now))

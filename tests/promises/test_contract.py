@@ -30,7 +30,9 @@ def test_only_needing_less_is_no_break(before, after, is_kept):
 def test_nothing_that_was_promised_is_gone(repo):
     answers = tour.take(repo)
     now, promised = surface.promises(answers), contract.read()
+    promised -= set(filter(tour.needs_a_hub, promised))  # tests/team checks those
     assert sorted(contract.broken(promised, now)) == [], "Programs rely on these. Put them back."
     assert sorted(now - promised) == [], "These are new. If they are to stay for ever, run `make contract`."
-    untoured = {" ".join(path) for path, _ in every_command()} - {name for name, _ in answers}
+    untoured = {" ".join(path) for path, _ in every_command() if path[0] != "team"}
+    untoured -= {name for name, _ in answers}
     assert untoured == NOT_JSON, "Add each new command to the tour."

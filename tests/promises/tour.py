@@ -69,6 +69,34 @@ def take(repo):
     return run.answers
 
 
+def take_team(repo, url, role):
+    """The commands that need a hub. `url` is an empty database, and `role` one that the server has."""
+    run = Tour()
+    with chdir(repo):
+        run("init")
+        epic, step = _plan(run)
+        run(f"claim {step} --as amber")
+        run(f"verify {step} --as amber -- true")
+        run(f"handoff {step} --done Tables --next Indexes --as amber")
+        run.answers.clear()
+        for line in (
+            f"create {url}",
+            f"join {url}",
+            "status",
+            f"grant {role} reader",
+            "runs",
+            f"runs {epic}",
+        ):
+            run(f"team {line}")
+        run("team retention 90")
+        run("team leave")
+    return run.answers
+
+
+def needs_a_hub(promise):
+    return promise.startswith("json team ")
+
+
 def _plan(run):
     Path("../beads.jsonl").write_text(
         f"{json.dumps(_BEADS)}\n{json.dumps(_BEADS | {'id': 'bd-2', 'status': 'odd'})}\n"

@@ -75,3 +75,13 @@ def line(event, record="wp-1", clock=1, blanks=None, **fields):
     return Event(
         clock, event, "b", 1, "o", "amber", "agent", "task", record, "edit", record, fields, {}, blanks=blanks
     ).encode()
+
+
+@pytest.fixture
+def no_relays_left(tmp_path):
+    """Ends the relays of the repositories in `tmp_path`."""
+    from tests.team.fleet import end_relay
+
+    yield
+    for folder in tmp_path.glob("*/.git/waypost"):
+        end_relay(str(folder))

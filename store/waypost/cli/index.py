@@ -44,6 +44,7 @@ SECTIONS: dict[str, dict[str, str]] = {
     },
     "Share": {
         "sync": "exchange",
+        "team": "team",
         "export": "exchange",
         **dict.fromkeys(("conflicts", "resolve"), "supervising"),
     },

@@ -9,7 +9,7 @@ from waypost.cli.door import Door
 from waypost.cli.progress import logged_progress
 from waypost.errors import BadInput, Refused, WaypostError
 from waypost.operations import backups, pruning, settings
-from waypost.operations.doctor import Check, examine, surroundings
+from waypost.operations.doctor import Check, examine, surroundings, team_link
 from waypost.operations.doctor import fix as repair
 from waypost.render import reports
 from waypost.render.data import to_json
@@ -118,6 +118,8 @@ def restore(door: Door, path: str | None) -> None:
     text = lines(
         f"Restored {counted(done.events, 'event')} from {done.path}",
         done.previous and f"{kept} {done.previous}",
+        done.team
+        and f"The hub brings back whatever {done.team} has had since. A restore undoes nothing there.",
         "If you sync, the next `waypost sync` brings back whatever was synced after this backup.",
     )
     door.say(done, text)
@@ -130,7 +132,8 @@ def doctor(door: Door, fix: bool) -> int:
     folder = backups.store_folder(os.getcwd())
     with logged_progress() as show:
         repairs = [repair(folder, lambda count: show("Rebuilt", count, 0))] if fix else []
-    checks = [*repairs, *examine(folder), *_merges(door), *surroundings(folder, os.getcwd()), *_hosts()]
+    checks = [*repairs, *examine(folder), *_merges(door), *surroundings(folder, os.getcwd())]
+    checks += [*team_link(folder), *_hosts()]
     works = all(one.state != "broken" for one in checks)
     door.say(
         {"path": folder, "ok": works, "findings": checks},

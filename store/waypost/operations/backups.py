@@ -4,7 +4,7 @@ import os
 from contextlib import closing, suppress
 from datetime import datetime
 
-from waypost.db import audit, journal, location, redaction, replacement, schema
+from waypost.db import audit, journal, location, membership, redaction, replacement, schema
 from waypost.db.call import Call
 from waypost.db.local import AgentRow, EventRow
 from waypost.db.store import Store
@@ -12,6 +12,8 @@ from waypost.errors import BadInput, NoStore, NotFound, Refused, StoreDamaged, S
 from waypost.hints import Hint
 from waypost.util.frozen import Frozen
 from waypost.util.times import to_datetime
+
+_CATCH_UP_SECONDS = 3.0
 
 
 class Backup(Frozen):
@@ -27,6 +29,7 @@ class Restored(Frozen):
     events: int
     previous: str | None
     was_damaged: bool
+    team: str | None  # the project on a hub that the store is in
 
 
 def store_folder(cwd: str, *, must_exist: bool = True) -> str:
@@ -66,7 +69,7 @@ def listed(folder: str) -> list[Backup]:
 def restore(folder: str, name: str) -> Restored:
     """Put a backup in the store's place. `name` is a path, or a file of the backups folder.
 
-    Sync's ledger returns with the journal that it counts.
+    The ledgers of sync and of a team return with the journal that they count, so what is missing comes back.
     """
     path = _find(folder, name)
     with replacement.scratch_folder(folder) as scratch, closing(_checked_copy(path, scratch)) as draft:
@@ -84,7 +87,21 @@ def restore(folder: str, name: str) -> Restored:
             else:
                 previous = replacement.swap(folder, draft)
     location.announce(folder)
-    return Restored(path=path, events=events, previous=previous, was_damaged=bool(previous) and not is_sound)
+    was_damaged = bool(previous) and not is_sound
+    return Restored(
+        path=path, events=events, previous=previous, was_damaged=was_damaged, team=_catch_up(folder)
+    )
+
+
+def _catch_up(folder: str) -> str | None:
+    """Have the relay fetch what the backup lacks, if the store is in a team. Returns the team's project."""
+    with suppress(StoreError):  # `doctor` names a membership that cannot be read
+        if member := membership.read(folder):
+            from waypost.team import link
+
+            link.flush(folder, _CATCH_UP_SECONDS)
+            return member.project
+    return None
 
 
 def _described(path: str) -> Backup:

@@ -1,5 +1,6 @@
 """Checking a store against its journal, and repairing it. Both work on a store that will not open."""
 
+import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -63,6 +64,25 @@ def surroundings(folder: str, cwd: str) -> list[Check]:
         except git.GitFailed as error:
             found.append(_broken("git", f"Stale memory and uncommitted work are unknown. {error.cause}"))
     return found
+
+
+def team_link(folder: str) -> list[Check]:
+    """Check the link to the store's hub, if it has one. Local work goes on when the hub is down."""
+    if not os.path.exists(os.path.join(folder, location.TEAM)):
+        return []
+    from waypost.operations import team
+
+    try:
+        state = team.status_of(folder)
+    except StoreError as error:
+        return [_broken("team", f"The team's link was not checked. {error.cause}")]
+    unsent = f"{counted(state.unsent, 'event')} unsent" if state.unsent else "nothing unsent"
+    if state.problem or not state.connected:
+        said = f"Team {state.project}, {unsent}. {state.problem or 'The hub has not answered yet.'}"
+        found = Check(subject="team", state="todo", message=said)
+    else:
+        found = _ok("team", f"Connected to the project {state.project} at {state.url}, {unsent}.")
+    return [found, *(Check(subject="team", state="todo", message=line) for line in state.skipped)]
 
 
 def _checks(store: Store) -> Iterator[Check]:
