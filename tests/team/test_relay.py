@@ -6,6 +6,7 @@ import os
 import select
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -202,6 +203,19 @@ def test_one_without_the_password_gives_way_to_a_caller_that_has_it(team, role):
     assert one.status().pid != first
     files = (path for path in Path(one.folder).rglob("*") if path.is_file())
     assert not any(b"sesame" in path.read_bytes() for path in files)
+
+
+def test_one_that_cannot_reach_the_hub_gives_way_to_a_caller_that_can(team, server, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("PGPORT", str(closed.getsockname()[1]))
+        one = team.add("one", team.url.replace(f":{server.port}", ""))
+        one.run(tasks.create, "Waiting")
+        until(lambda: "out of reach" in (one.status().problem or ""))
+        assert not starting.ensure_relay(one.folder, is_urgent=True)
+        monkeypatch.setenv("PGPORT", str(server.port))
+        one.run(tasks.create, "Any call will do")
+        until(lambda: "Waiting" in at_hub(team.url))
 
 
 def test_many_first_commands_in_a_container_join_once(team, tmp_path):

@@ -78,6 +78,7 @@ class Relay:
     def run(self) -> None:
         """Serve until there is a reason to leave."""
         try:
+            self._report()
             while self._stays():
                 try:
                     is_busy = self._work()

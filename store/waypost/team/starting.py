@@ -19,6 +19,7 @@ _TRIED = "relay/tried-"
 
 _ENTRY = "waypost.operations.relaying"
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 1, 300
+_ALIKE_PAUSE_SECONDS = 120
 _SANDBOX = "CODEX_SANDBOX_NETWORK_DISABLED"
 # Where a password or a certificate may come from. Only whether they are set is recorded.
 _SECRETS = ("PGPASSWORD", location.TEAM_URL)
@@ -37,9 +38,13 @@ def ensure_relay(folder: str, *, is_urgent: bool = False) -> bool:
         return False
     try:
         own = circumstances()
+        tries = f"{folder}/{_TRIED}{own}"
         if _trouble(folder) == own and location.ring_relay(folder):
-            return False  # ours would fare no better
-        return (is_urgent or _is_due(f"{folder}/{_TRIED}{own}")) and _start(folder, own)
+            # Ours should fare no better, but not every sandbox shows itself.
+            is_due = min(_age(tries), _age(f"{folder}/{location.RELAY_TROUBLE}")) >= _ALIKE_PAUSE_SECONDS
+        else:
+            is_due = is_urgent or _is_due(tries)
+        return is_due and _start(folder, own)
     except OSError:
         return False  # local work never needs it
 
@@ -72,7 +77,7 @@ def is_running(folder: str) -> bool:
 def suspect(folder: str) -> None:
     """Have the relay challenged if it has stopped showing signs of life."""
     try:
-        if abs(time.time() - os.stat(f"{folder}/{LOCK}").st_mtime) > STUCK_SECONDS:
+        if is_running(folder) and _age(f"{folder}/{LOCK}") > STUCK_SECONDS:
             with open(f"{folder}/{location.RELAY_TROUBLE}", "wb"):
                 pass
             ensure_relay(folder, is_urgent=True)
@@ -105,6 +110,13 @@ def _trouble(folder: str) -> str | None:
             return file.read().decode(errors="replace")
     except FileNotFoundError:
         return None
+
+
+def _age(path: str) -> float:
+    try:
+        return abs(time.time() - os.stat(path).st_mtime)
+    except FileNotFoundError:
+        return float("inf")
 
 
 def _is_due(tries: str) -> bool:

@@ -55,7 +55,7 @@ class Station:
     def _move_in(self, lock: int) -> None:
         self._lock = lock
         self.show_life()
-        self._remove(location.RELAY_TROUBLE, location.RELAY_BELL)
+        self._remove(link.STATUS, location.RELAY_TROUBLE, location.RELAY_BELL)
         with suppress(OSError):
             os.mkfifo(self._path(location.RELAY_BELL))
             # As a writer too, or each ringer's leaving would wake us for good.
@@ -78,7 +78,7 @@ class Station:
     def show_life(self) -> None:
         if self._lock is not None:
             with suppress(OSError):
-                os.utime(self._lock)
+                os.utime(self._lock, (time.time(),) * 2)
         if self._trouble is None:  # a door may have taken us for stuck
             self._remove(location.RELAY_TROUBLE)
 
