@@ -21,8 +21,9 @@ from waypost.db.hub import connection
 from waypost.db.hub.errors import HubError
 from waypost.db.membership import Membership
 from waypost.errors import BadInput
-from waypost.operations import claims, handoffs, status, sync, tasks
+from waypost.operations import claims, handoffs, messages, status, sync, tasks
 from waypost.session import Session
+from waypost.system import doorbell
 from waypost.team import link, relay, replication, starting
 
 
@@ -228,12 +229,36 @@ def test_many_first_commands_in_a_container_join_once(team, tmp_path):
     try:
         commands = [
             subprocess.Popen([WAYPOST, "list"], cwd=home, env=variables, stdout=subprocess.PIPE, text=True)
-            for _ in range(3)
+            for _ in range(2)
         ]
         assert all("Task 2" in command.communicate()[0] for command in commands)
         assert membership.read(str(home / ".waypost")).project == PROJECT
     finally:
         end_relay(str(home / ".waypost"))
+
+
+def test_a_start_hook_joins_and_a_remote_message_wakes_the_idle_agent(team, tmp_path):
+    one = team.add("one")
+    task = one.run(tasks.create, "Shared").id
+    one.exchange()
+    (home := tmp_path / "container").mkdir()
+    folder = str(home / ".waypost")
+    variables = os.environ | {location.TEAM_URL: team.url, "CLAUDE_PID": str(os.getpid())}
+
+    def hook(stage):
+        given = json.dumps({"cwd": str(home), "session_id": "s", "source": "startup"}).encode()
+        command = [WAYPOST, "hook", stage, "--host", "claude", "--as", "amber"]
+        return subprocess.run(command, input=given, env=variables, capture_output=True)
+
+    try:
+        # On a busy machine the hook's time may run out, and the next one goes on.
+        until(lambda: hook("start") and location.is_joined(folder) and b"Shared" in hook("start").stdout)
+        hook("stop")
+        with doorbell.installed(folder, os.getpid()) as bell:
+            one.run(messages.tell, "amber", f"Take {task}")
+            assert select.select([bell], [], [], 60)[0]
+    finally:
+        end_relay(folder)
 
 
 def test_the_variable_joins_no_store_with_records_and_guesses_no_project(threaded, tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """The relay's process: `python -m waypost.operations.relaying FOLDER`. Only doors start it."""
 
+import gc
 import os
 import signal
 import sys
@@ -15,6 +16,7 @@ def main(folder: str) -> None:
     # Before the slow imports: our starter's own parent may be waiting for a pipe that we inherited.
     os.closerange(starting.STARTING_DESCRIPTOR + 1, min(os.sysconf("SC_OPEN_MAX"), 1 << 20))
     os.chdir("/")
+    gc.disable()  # importing makes no garbage, and a claim may be waiting
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     from waypost.errors import WaypostError
     from waypost.team import link
@@ -34,6 +36,8 @@ def _serve(folder: str) -> None:
     from waypost.operations import waking
     from waypost.team.relay import Relay
 
+    gc.freeze()
+    gc.enable()
     if not (joined := membership.read(folder)):
         return
     store, arrived = schema.open_store(folder), threading.Event()

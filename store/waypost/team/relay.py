@@ -30,7 +30,7 @@ from waypost.util.text import one_line
 # All in seconds.
 IDLE = 600.0
 _IDLE_WITH_UNSENT = 12  # times as long
-_POLL = 1.0  # behind the wake-ups, which can be lost
+_POLL = 2.0  # behind the wake-ups, which can be lost
 _POLL_WITHOUT_BELL = 0.05
 _BEAT = 3.0
 _SOONEST_BEAT = 0.25
