@@ -3,6 +3,8 @@
 import gc
 import sys
 
+import click
+
 from waypost.cli.command import command
 from waypost.cli.door import Door
 from waypost.cli.root import Root
@@ -26,13 +28,14 @@ def _workstation(door: Door) -> int:
         return int(stop.code or 0)
 
 
-@command("waypost demo")
-def demo(door: Door) -> int:
+@command("waypost demo", "waypost demo --team")
+@click.option("--team", is_flag=True, help="Show two machines, on a throwaway PostgreSQL server.")
+def demo(door: Door, team: bool) -> int:
     """Open the workstation on a throwaway project with simulated agents."""
     _require_terminal(door, "The demo")
     from waypost_tui import demo
 
-    return demo.run()
+    return demo.run(with_team=team)
 
 
 def _require_terminal(door: Door, what: str) -> None:

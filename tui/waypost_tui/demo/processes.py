@@ -2,6 +2,7 @@
 
 Each holds a pipe from its parent and stops when that closes, which happens however the parent ends.
 The director then removes the project, so even a workstation that is killed outright leaves nothing.
+In the team's demo it also keeps the server, and one more process plays the other machine.
 """
 
 import os
@@ -14,12 +15,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from waypost.errors import WaypostError
-from waypost_tui.demo import story
+from waypost_tui.demo import second_machine, story
 from waypost_tui.demo.agent import Agent
 from waypost_tui.demo.project import Project
 from waypost_tui.demo.steps import Crash
@@ -28,6 +29,8 @@ SECONDS_PER_MOVE = 7.0
 # Longer than a lease and the pause before a takeover, so that another agent gets the task.
 MOVES_MISSED_AFTER_A_CRASH = 22
 _PATIENCE_SECONDS = 3
+_REMOVALS = 5
+_HUB = "hub"  # the file with the server's URL, or with why there is none
 
 
 class Team(NamedTuple):
@@ -39,26 +42,42 @@ class Team(NamedTuple):
         assert self.director.stdin
         self.director.stdin.write(b"\n")
 
+    def hub_url(self) -> str:
+        """Wait for the server, which the director starts while the project is built."""
+        said = self.project.root / _HUB
+        while not said.exists():
+            if self.director.poll() is not None:
+                raise WaypostError("The demo's server did not start. Try again.")
+            time.sleep(0.02)
+        if not (url := said.read_text()).startswith("postgresql://"):
+            raise WaypostError(url)
+        return url
+
 
 @contextmanager
-def running(pace: float = SECONDS_PER_MOVE) -> Iterator[Team]:
+def running(pace: float = SECONDS_PER_MOVE, *, with_hub: bool = False) -> Iterator[Team]:
     """Make an empty folder and start an idle director. Remove both afterwards, with every agent."""
     with tempfile.TemporaryDirectory(prefix="waypost-demo-") as root:
         project = Project(Path(root).resolve())
-        director = _spawn("direct", project, pace)
+        director = _spawn("direct", project, pace, *[_HUB] * with_hub)
         try:
             yield Team(project, director)
         finally:
-            _dismiss([director], 2 * _PATIENCE_SECONDS)
+            _dismiss([director], (4 if with_hub else 2) * _PATIENCE_SECONDS)
 
 
-def direct(root: str, pace: str) -> None:
+def direct(root: str, pace: str, with_hub: str = "") -> None:
     """Run the director, which starts the agents, brings back those that crash, and clears up."""
     project = Project(Path(root))
     agents: dict[str, subprocess.Popen[bytes]] = {}
     due = dict.fromkeys(story.AGENTS, 0.0)
+    server = ExitStack()
     try:
+        if with_hub:
+            _start_hub(project, server)
         running = bool(os.read(sys.stdin.fileno(), 1))
+        if running and with_hub:
+            agents[second_machine.MACHINE] = _spawn("work_elsewhere", project, float(pace))
         while running:
             for name in story.AGENTS:
                 if name in agents and agents[name].poll() is not None:
@@ -69,7 +88,33 @@ def direct(root: str, pace: str) -> None:
             running = _parent_outlives(float(pace))
     finally:
         _dismiss(list(agents.values()), _PATIENCE_SECONDS)
-        shutil.rmtree(root, ignore_errors=True)
+        server.close()
+        # A relay leaves when its store goes, but may write once more while that is being removed.
+        for _ in range(_REMOVALS):
+            shutil.rmtree(root, ignore_errors=True)
+            if not os.path.exists(root):
+                break
+
+
+def _start_hub(project: Project, server: ExitStack) -> None:
+    from waypost.system import postgres
+
+    os.environ["WAYPOST_MACHINE"] = second_machine.OWN_MACHINE
+    try:
+        said = server.enter_context(postgres.throwaway()).url()
+    except WaypostError as error:
+        said = error.cause
+    (draft := project.root / "hub-draft").write_text(said)
+    draft.replace(project.root / _HUB)
+
+
+def work_elsewhere(root: str, pace: str) -> None:
+    """Run the other machine's agents until the demo ends."""
+    crew = second_machine.Crew(Project(Path(root)))
+    crew.open()
+    while _parent_outlives(float(pace) / 2):
+        with suppress(WaypostError):  # the person got there first
+            crew.move()
 
 
 def work(root: str, pace: str, name: str) -> None:
