@@ -100,12 +100,24 @@ def list_(
 def show(door: Door, ids: tuple[str, ...], limit: int | None) -> None:
     """Show any record. Several ids give a list."""
     from waypost.render.detail import detail
+    from waypost.render.tasks import other_machine
 
     if limit is None and not door.json:
         limit = queries.SHOWN
     found = tuple(door.run(queries.show, record, limit=limit) for record in ids)
     value = found[0] if len(found) == 1 else Page(found, len(found))
-    door.say(value, lambda: "\n\n".join(detail(one, door.now, limit=limit or 0) for one in found))
+
+    def text() -> str:
+        shown = [detail(one, door.now, limit=limit or 0) for one in found]
+        claims = (getattr(one.record, "claim", None) for one in found)
+        if any(claim and other_machine(claim) for claim in claims):
+            from waypost.operations import attending
+            from waypost.render import supervising
+
+            shown += [supervising.hub(hub)] if (hub := door.run(attending.hub_state)) else []
+        return "\n\n".join(shown)
+
+    door.say(value, text)
 
 
 @command("waypost history wp-7k2m9qd4xe")

@@ -9,7 +9,7 @@ from waypost.cli.command import command
 from waypost.cli.door import Door, write
 from waypost.errors import BadInput, Refused
 from waypost.operations import conflicts as resolving
-from waypost.operations import queries, redacting, supervision, trails, verdicts
+from waypost.operations import attending, queries, redacting, supervision, trails, verdicts
 from waypost.operations import undo as undoing
 from waypost.records import Page
 from waypost.render import supervising
@@ -137,7 +137,9 @@ def agents(door: Door, agent: str | None, task: str | None, clear_trail: bool, g
         return
     page, now = door.run(supervision.roster, limit), door.now
     empty = "No agent has called yet. `waypost setup HOST` connects one."
-    door.say_list(page, lambda one: supervising.member(one, now), empty)
+    hub = door.run(attending.hub_state)
+    text = listed(page, lambda one: supervising.member(one, now), empty)
+    door.say(page, lines(text, hub and supervising.hub(hub)))
 
 
 @command("waypost undo")

@@ -1,6 +1,7 @@
 """The Inbox, reviews, verdicts, agents, activity and search as text."""
 
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from waypost.hints import Wording, as_command
 from waypost.records import Proposal, Task
@@ -23,6 +24,9 @@ from waypost.results import (
 )
 from waypost.util.text import counted, one_line
 from waypost.util.times import age, local
+
+if TYPE_CHECKING:
+    from waypost.results.team import HubState
 
 _MOST_FILES = 40
 
@@ -103,6 +107,16 @@ def member(one: Member, now: datetime) -> str:
     return lines(
         row(accent(one.address), facts), *claims, *notes, last and indented(f"{faint('Last')} {last}")
     )
+
+
+def hub(state: "HubState") -> str:
+    """How this store stands with its hub, under what it knows of other machines."""
+    unsent = f"{counted(state.unsent, 'event')} unsent" if state.unsent else "nothing unsent"
+    if state.problem:
+        doubt = "" if state.connected else " Other machines are shown as they were last heard of."
+        return warning(f"This is {state.machine}, with {unsent}.{doubt} {state.problem}")
+    link = "connected to the hub" if state.connected else "connecting to the hub"
+    return faint(f"This is {one_line(state.machine)}, {link}, with {unsent}.")
 
 
 def trail(one: Trail, now: datetime) -> str:

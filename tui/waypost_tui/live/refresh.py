@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from textual.app import App
 from textual.screen import Screen
@@ -18,6 +18,9 @@ from waypost.render import attention
 from waypost.session import Session
 from waypost.util.text import one_line
 from waypost_tui.live.threads import StoreThreads
+
+if TYPE_CHECKING:
+    from waypost.results.team import HubState
 
 TICK_SECONDS = 1.0
 # How often git is asked whether new commits have made any record stale.
@@ -80,7 +83,7 @@ class Live:
         self.alerts = InboxAlerts(app)
         self.asked: frozenset[str] = frozenset()
         self.sync = SyncStatus()
-        self.hub: attending.HubState | None = None
+        self.hub: "HubState | None" = None
         self.is_syncing = self.sync_failed = False
         self.sync_tried_at: datetime | None = None
         self.problem: str | None = None

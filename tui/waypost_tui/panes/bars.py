@@ -1,14 +1,13 @@
 """Draws the header above every screen and the footer of key hints below it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual import events
 from textual.binding import Binding
 from textual.strip import Strip
 from textual.widget import Widget
 
-from waypost.operations.attending import HubState
 from waypost.util.text import counted, one_line
 from waypost.util.times import age
 from waypost_tui.context import AppContext
@@ -16,6 +15,9 @@ from waypost_tui.drawing.palette import fitted, width_of
 from waypost_tui.drawing.spans import Role, Span, Spans
 from waypost_tui.keys import BOARD_TAB, MOVING, TABS, Tab
 from waypost_tui.live.refresh import Waiting
+
+if TYPE_CHECKING:
+    from waypost.results.team import HubState
 
 
 class KeyHint(NamedTuple):
@@ -159,7 +161,7 @@ class Header(Widget):
         long = f"{word}, last {ago}" if self.ctx.live.sync_failed else word
         return (f"{long}, {unsent:,} unsent", f"{word} ↑{unsent}") if unsent else (long, word)
 
-    def _team_statuses(self, hub: HubState, agents: str) -> tuple[Span, ...]:
+    def _team_statuses(self, hub: "HubState", agents: str) -> tuple[Span, ...]:
         """Return the same for a team's store. The hub outranks git's sync, unless that is in trouble."""
         live, notice = self.ctx.live, one_line(self.ctx.notice or "").partition(". ")[0]
         trouble = "hub refuses writes" if hub.connected else "hub offline"
