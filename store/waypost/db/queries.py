@@ -53,6 +53,7 @@ _LINKS = """SELECT links.type, {other}, title, status FROM links LEFT JOIN tasks
 # Each takes a value for each `?`, and gives a statement for `Store` to run.
 claimed_by = _rows(TaskRow, "claim IS NOT NULL AND holder = ? ORDER BY since DESC")
 lessee = _rows(AgentRow, "name = (SELECT agent FROM leases WHERE task = ? AND claim = ?)")
+remote_holder = _statement("SELECT state, seen_at FROM remote_agents WHERE store = ? AND name = ?")
 lease_on = _rows(LeaseRow, "task = ? AND claim = ?")
 lease = _statement(
     """REPLACE INTO leases (task, claim, agent, hub_until)

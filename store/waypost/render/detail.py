@@ -285,10 +285,10 @@ def _state(shown: TaskDetail, now: datetime) -> Iterator[Line | None]:
 
 def _lease(claim: Claim, now: datetime) -> Spans:
     role = spans.CLAIM_STATES[claim.state][1]
+    if claim.state == "lapsed" and claim.expires_at:
+        return ((f"lapsed {age(claim.expires_at, now)} ago", role),)
     if claim.expires_at is None or claim.last_seen is None:
         return ((f"for {age(claim.since, now)}", "muted"),)
-    if claim.state == "lapsed":
-        return ((f"lapsed {age(claim.expires_at, now)} ago", role),)
     if claim.state == "waiting":
         return ((f"waiting for {age(claim.last_seen, now)}", role),)
     return ((f"working · seen {age(claim.last_seen, now)} ago · {age(now, claim.expires_at)} left", "muted"),)

@@ -68,16 +68,18 @@ def claims_on(call: Call, found: Sequence[TaskRow]) -> dict[str, Claim]:
 def _claim(call: Call, row: TaskRow) -> Claim:
     lessee: AgentRow | None = call.store.first(queries.lessee(row.id, row.claim))
     state: ClaimState = "held"
-    end = None
+    seen = end = None
     if lessee:
-        state, end = state_of(lessee, call.now), lessee.expires_at
+        state, seen, end = state_of(lessee, call.now), lessee.seen_at, lessee.expires_at
     elif call.grants and (lease := call.store.first(queries.lease_on(row.id, row.claim))) and not lease.agent:
         state, end = "lapsed" if lease.hub_until <= call.now else "working", lease.hub_until
+        doing, seen = call.store.tuples(queries.remote_holder(row.store, row.holder)).fetchone() or (None, None)
+        state = "waiting" if (state, doing) == ("working", "waiting") else state
     return Claim(
         holder=row.holder or "",
         state=state,
         since=to_datetime(row.since or row.updated_at),
-        last_seen=to_datetime(lessee.seen_at) if lessee else None,
+        last_seen=optional_datetime(seen),
         expires_at=optional_datetime(end),
         worktree=row.worktree,
         branch=row.branch,
