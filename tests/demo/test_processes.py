@@ -13,6 +13,7 @@ import pytest
 from tests.support import WAYPOST, git
 from waypost.errors import WaypostError
 from waypost.session import Session
+from waypost.system import postgres
 from waypost.work import lookup
 from waypost_tui import demo
 from waypost_tui.demo import steps
@@ -144,6 +145,14 @@ def test_a_signal_while_the_project_is_built_leaves_nothing(start, temp, ending)
     assert terminal.process.returncode == 128 + ending
     assert not terminal.shows(b"Traceback")
     assert (processes_in(temp), os.listdir(temp)) == ([], [])
+
+
+def test_without_a_server_or_the_driver_the_teams_demo_says_how_to_get_both(monkeypatch):
+    monkeypatch.setattr(postgres, "_PLACES", ())
+    monkeypatch.setattr(postgres.shutil, "which", lambda name: name if name == "git" else None)
+    monkeypatch.setattr(demo, "find_spec", lambda name: None)
+    with pytest.raises(WaypostError, match=r"install postgresql.*waypost\[team\]"):
+        demo.run(with_team=True)
 
 
 def test_without_git_it_says_so(monkeypatch, temp):

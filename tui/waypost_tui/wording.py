@@ -53,8 +53,6 @@ def as_key(own: Callable[[str], str], hint: Hint) -> str | None:
         return "press ctrl+y"  # a dialog's keys cannot be remapped
     if "revision" in options and not operation:
         return "press ctrl+s"
-    if "offline" in options:
-        return f"press {own('c')} once the header says that the hub is offline"
     if "fetch" in options:
         return f"press {own('f')} in its review"
     if "offline" in options:

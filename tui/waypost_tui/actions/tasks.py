@@ -29,21 +29,16 @@ from waypost_tui.forms import (
 async def claim(ctx: AppContext, task: Task) -> None:
     # Held work cannot be taken, so the store's refusal comes without a question first.
     owner = None if task.held else other_owner(ctx, task)
-    hub = ctx.live.hub
-    offline = bool(hub and hub.problem and not hub.connected and task.ready)
 
     def write(session: Session) -> Outcome:
-        reply = session.ask(claims.claim, task.id, take=owner is not None, offline=offline)
+        reply = session.ask(claims.claim, task.id, take=owner is not None)
         return outcome(f"Claimed {named(task.title)}.", reply)
 
     if owner:
         consequence = f"{owner} has it, and will no longer be able to close it or hand it off."
         await ask_first(ctx, "Take over", task.title, consequence, "take it", write)
-    elif offline:
-        consequence = "The hub is out of reach. If it has given the task to another, your claim gives way."
-        await ask_first(ctx, "Claim offline", task.title, consequence, "claim it", write)
     else:
-        if hub:  # it may take a few seconds, in which the other keys work
+        if ctx.live.hub:  # it may take a few seconds, in which the other keys work
             ctx.say("Asking the hub…")
         await ctx.do(write)
 
