@@ -6,14 +6,14 @@ from waypost.db.call import Call
 from waypost.work import teammates
 
 if TYPE_CHECKING:
-    from waypost.results.team import HubState
+    from waypost.results.sync import HubState
 
 
 def hub_state(call: Call) -> "HubState | None":
     """How the store stands with its hub, or None if it has joined no team. It waits for nothing."""
     if not teammates.is_joined(call):
         return None
-    from waypost.results.team import HubState
+    from waypost.results.sync import HubState
     from waypost.team import link
 
     found = link.status(call.store.folder)

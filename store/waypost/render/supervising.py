@@ -26,7 +26,7 @@ from waypost.util.text import counted, one_line
 from waypost.util.times import age, local
 
 if TYPE_CHECKING:
-    from waypost.results.team import HubState
+    from waypost.results.sync import HubState
 
 _MOST_FILES = 40
 

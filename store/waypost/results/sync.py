@@ -35,3 +35,12 @@ class SyncStatus(Frozen):
     remote: str | None
     synced_at: datetime | None
     unsent: int
+
+
+class HubState(Frozen):
+    """How a store stands with its team's hub. With no connection and no `problem`, it is still connecting."""
+
+    machine: str
+    connected: bool
+    problem: str | None
+    unsent: int

@@ -20,7 +20,7 @@ from waypost.util.text import one_line
 from waypost_tui.live.threads import StoreThreads
 
 if TYPE_CHECKING:
-    from waypost.results.team import HubState
+    from waypost.results.sync import HubState
 
 TICK_SECONDS = 1.0
 # How often git is asked whether new commits have made any record stale.

@@ -17,7 +17,7 @@ from waypost_tui.keys import BOARD_TAB, MOVING, TABS, Tab
 from waypost_tui.live.refresh import Waiting
 
 if TYPE_CHECKING:
-    from waypost.results.team import HubState
+    from waypost.results.sync import HubState
 
 
 class KeyHint(NamedTuple):
