@@ -26,7 +26,6 @@ from waypost.operations import (
     windows,
 )
 from waypost.operations.briefing import prime
-from waypost.render import supervising
 from waypost.session import Session
 from waypost.team import arbitration, presence
 
@@ -83,7 +82,7 @@ def test_every_agent_is_listed_with_its_machine_its_state_and_its_own_claims(tea
     assert laptop.run(queries.count, "inbox") == 0
     with laptop.here(), Session.open(laptop.home, clock=lambda: time.time() + 3600) as later:
         gone = next(one for one in later.run(supervision.roster).items if one.name == "coral")
-        assert "coral@box  lapsed" in supervising.member(gone, later.now())
+        assert (gone.state, gone.doing) == ("lapsed", None)
 
 
 def test_a_beat_with_nothing_new_does_not_wake_the_screen(team):
@@ -167,7 +166,7 @@ def test_nothing_of_a_trail_reaches_the_hub(team, hub_url):
     ]
     on_the_hub = ""
     with box.here(WAYPOST_DIR=box.folder):
-        for finish, words in ((handoffs.submit, {}), (handoffs.handoff, {"next": "More"})):
+        for finish, words in ((handoffs.submit, {}), (handoffs.hand_off, {"next": "More"})):
             task = begin(box, "amber", "Add VAT")
             box.run(hooks.record, [dict(one) for one in seen], by="amber")
             box.run(hooks.record, [{"kind": "request", "text": "captured request"}], by="birch")

@@ -38,7 +38,7 @@ async def test_a_day_with_another_machine(tmp_path, hub_url, repo, monkeypatch):
                 await ui.until(lambda: laptop.status().connected)
                 await ui.press("2", "W")
                 await ui.sees("amber runs on box")
-                await ui.press("!")
+                await ui.press("exclamation_mark")
                 await ui.sees("the work is on box")
                 await ui.press("escape")
 

@@ -175,7 +175,7 @@ class Header(Widget):
         me = one_line(f"{self.ctx.me}@{hub.machine}", 36)
         wordings = [f"{me} · {agents} · {long}", f"{agents} · {long}", f"{agents} · {short}", short]
         if notice:
-            wordings[:0] = (f"{notice} · {one}" for one in wordings[:-1])
+            wordings = [f"{notice} · {one}" for one in wordings]
         role: Role = "warning" if hub.problem or live.sync_failed else "muted"
         return tuple((f"{words} ", role) for words in wordings)
 
