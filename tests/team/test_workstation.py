@@ -65,7 +65,7 @@ async def test_a_day_with_another_machine(tmp_path, hub_url, repo, monkeypatch):
                 proxy.refuse()
                 await ui.press("escape")
                 person.run(tasks.create, "Written offline")
-                await ui.until(lambda: "hub offline" in (top := ui.text.split("\n")[0]) and "unsent" in top)
+                await ui.sees("hub offline ↑1")
                 assert person.run(queries.task, ready).claim is None
 
 
