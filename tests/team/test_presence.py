@@ -117,7 +117,11 @@ def test_a_memo_and_an_answer_reach_only_the_agent_that_is_meant(team):
 
     near, far = hears(laptop, "amber"), hears(box, "amber")
     assert [word for word in ("Far", "Near", "Namesake", "Twenty") if word in near] == ["Near"]
-    assert [word for word in ("Far", "Near", "Namesake", "Twenty") if word in far] == ["Far", "Namesake", "Twenty"]
+    assert [word for word in ("Far", "Near", "Namesake", "Twenty") if word in far] == [
+        "Far",
+        "Namesake",
+        "Twenty",
+    ]
     assert "Only" in hears(box, "birch")
     briefing = box.run(prime, by="amber").briefing.text
     assert ("Far" in briefing, "Near" in briefing) == (True, False)
@@ -190,4 +194,6 @@ def everything(url):
 def test_a_report_that_makes_no_sense_is_an_agent_at_work(team, details):
     laptop = team.machines[0]
     presence.mirror(laptop.store, [Agent("amber", 60_000, details, "other", "box")])
-    assert [(one.address, one.state) for one in laptop.run(supervision.roster).items] == [("amber@box", "working")]
+    assert [(one.address, one.state) for one in laptop.run(supervision.roster).items] == [
+        ("amber@box", "working")
+    ]

@@ -33,7 +33,7 @@ def submit(person, agent, there, monkeypatch):
 
 def test_commits_are_fetched_only_when_asked_for_and_once_they_are_pushed(person, submit, there, repo):
     task = submit()
-    with pytest.raises(NotFound, match="never pushed to origin. Ask amber to push vat"):
+    with pytest.raises(NotFound, match=r"never pushed to origin\. Ask amber to push vat"):
         person.run(fetching.fetch, task)
     git(there, "push", "origin", "vat")
     before = person.run(supervision.changes, task)

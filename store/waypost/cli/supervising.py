@@ -8,8 +8,8 @@ from waypost.cli import options
 from waypost.cli.command import command
 from waypost.cli.door import Door, write
 from waypost.errors import BadInput, Refused
-from waypost.operations import conflicts as resolving
 from waypost.operations import attending, queries, redacting, supervision, trails, verdicts
+from waypost.operations import conflicts as resolving
 from waypost.operations import undo as undoing
 from waypost.records import Page
 from waypost.render import supervising

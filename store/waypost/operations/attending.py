@@ -17,7 +17,9 @@ def hub_state(call: Call) -> "HubState | None":
     from waypost.team import link
 
     found = link.status(call.store.folder)
-    return HubState(machine=call.machine, connected=found.connected, problem=found.problem, unsent=found.unsent)
+    return HubState(
+        machine=call.machine, connected=found.connected, problem=found.problem, unsent=found.unsent
+    )
 
 
 def attend(call: Call) -> "HubState | None":

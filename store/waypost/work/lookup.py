@@ -73,7 +73,10 @@ def _claim(call: Call, row: TaskRow) -> Claim:
         state, seen, end = state_of(lessee, call.now), lessee.seen_at, lessee.expires_at
     elif call.grants and (lease := call.store.first(queries.lease_on(row.id, row.claim))) and not lease.agent:
         state, end = "lapsed" if lease.hub_until <= call.now else "working", lease.hub_until
-        doing, seen = call.store.tuples(queries.remote_holder(row.store, row.holder)).fetchone() or (None, None)
+        doing, seen = call.store.tuples(queries.remote_holder(row.store, row.holder)).fetchone() or (
+            None,
+            None,
+        )
         state = "waiting" if (state, doing) == ("working", "waiting") else state
     return Claim(
         holder=row.holder or "",

@@ -83,7 +83,7 @@ class Live:
         self.alerts = InboxAlerts(app)
         self.asked: frozenset[str] = frozenset()
         self.sync = SyncStatus()
-        self.hub: "HubState | None" = None
+        self.hub: HubState | None = None
         self.is_syncing = self.sync_failed = False
         self.sync_tried_at: datetime | None = None
         self.problem: str | None = None
