@@ -13,6 +13,7 @@ from tests.promises import contract, surface, tour
 from tests.support import repository
 from tests.support import waypost as waypost_process
 from tests.team.conftest import execute
+from tests.team.fleet import until
 from waypost.db import membership
 from waypost.db.hub import connection
 from waypost.team import link, replication
@@ -282,6 +283,19 @@ class TestWithRelays:
         (found,) = [one for one in run("doctor")["findings"] if one["subject"] == "team"]
         assert found["state"] == "todo" and "1 event unsent" in found["message"]
         assert "Upgrade Waypost" in text("team status")
+
+    def test_an_admins_relay_applies_retention_and_keeps_redactions(self, hub_url, person):
+        task = run("create Done")["id"]
+        run(f"note {task} Plain")
+        run(f"redact {run(f'note {task} Private')['id']}")
+        run(f"close {task}")
+        with connection.create(hub_url, "shop") as hub:
+            replication.exchange(person._store, hub)
+        assert run(f"team retention 30 --url {hub_url}")["notes"] == 0
+        execute(hub_url, "UPDATE waypost_shop.events SET received = received - interval '31 days'")
+        run(f"team join {hub_url}")
+        kept = "SELECT is_redaction FROM waypost_shop.events WHERE kind = 'note' AND line IS NOT NULL"
+        until(lambda: execute(hub_url, kept) == [(True,)])
 
     def test_python_joins(self, hub_url, person, clone):
         connection.create(hub_url, "shop").close()

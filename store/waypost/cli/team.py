@@ -99,10 +99,11 @@ def retention(door: Door, period: str | None, dry_run: bool, url: str | None, pr
     if period is not None and not dry_run:
         hub.require_person(door.name)
     address = hub.address(os.getcwd(), url, project)
-    if period is None:
-        state = hub.retention(address, dry_run=dry_run)
-    else:
-        state = hub.retain(address, days, dry_run=dry_run)
+    with shown_progress() as show:
+        if period is None:
+            state = hub.retention(address, dry_run=dry_run, progress=show)
+        else:
+            state = hub.retain(address, days, dry_run=dry_run, progress=show)
     door.say(state, rendered.retention(state, was_applied=period is not None))
 
 

@@ -22,12 +22,12 @@ from waypost.work import task_records
 
 if TYPE_CHECKING:
     from waypost.db.hub.connection import Hub
+    from waypost.team.replication import Progress
 
 NO_ACCESS = "none"
 ACCESS = (*values.ACCESS, NO_ACCESS)
 
 _MOST_DAYS = 36_500
-_PATIENCE_SECONDS = 120.0  # a search of a large journal is silent for a while
 
 
 class Address(NamedTuple):
@@ -130,16 +130,20 @@ def shortened(detail: RunDetail, limit: int) -> RunDetail:
     )
 
 
-def retention(where: Address, *, dry_run: bool = False) -> Retention:
+def retention(where: Address, *, dry_run: bool = False, progress: "Progress | None" = None) -> Retention:
     """The project's period and, with `dry_run`, what is now past it."""
     from waypost.db.hub import retention as stored
 
     with _connect(*where) as hub:
         days = stored.period(hub)
-        return _applied(hub, days, dry_run=True) if dry_run else Retention(project=hub.project, days=days)
+        return (
+            _applied(hub, days, dry_run, progress) if dry_run else Retention(project=hub.project, days=days)
+        )
 
 
-def retain(where: Address, days: int | None, *, dry_run: bool = False) -> Retention:
+def retain(
+    where: Address, days: int | None, *, dry_run: bool = False, progress: "Progress | None" = None
+) -> Retention:
     """Set the period, or with None turn retention off, and drop what is past it."""
     from waypost.db.hub import retention as stored
 
@@ -148,13 +152,13 @@ def retain(where: Address, days: int | None, *, dry_run: bool = False) -> Retent
     with _connect(*where) as hub:
         if not dry_run:
             stored.set_period(hub, days)
-        return _applied(hub, days, dry_run=dry_run)
+        return _applied(hub, days, dry_run, progress)
 
 
-def _applied(hub: "Hub", days: int | None, *, dry_run: bool) -> Retention:
+def _applied(hub: "Hub", days: int | None, dry_run: bool, progress: "Progress | None") -> Retention:
     from waypost.team.retention import apply
 
-    counts = apply(hub, days, dry_run=dry_run) if days else {}
+    counts = apply(hub, days, dry_run=dry_run, progress=progress) if days else {}
     by_name = {f"{kind}s": count for kind, count in counts.items()}
     return Retention(project=hub.project, days=days, dry_run=dry_run, **by_name)
 
@@ -168,7 +172,8 @@ def _projects(url: str, project: str | None) -> list[str | None]:
 
 def _connect(url: str, project: str | None) -> "Hub":
     from waypost.db.hub import connection
+    from waypost.team.runs import PATIENCE_SECONDS
 
     hub = connection.connect(url, project)
-    hub.db.patience = _PATIENCE_SECONDS
+    hub.db.patience = PATIENCE_SECONDS
     return hub

@@ -19,11 +19,12 @@ _HANDOFFS = {"handoff": "handed off", "submission": "submitted", "rejection": "s
 
 
 def arrival(done: Joined) -> str:
-    invite = Hint("join it from another clone", "team join", done.url, project=done.project)
+    grant = Hint("let another role in", "team grant", "ROLE", "writer")
+    join = Hint("join from another clone", "team join", "URL", project=done.project)
     return lines(
         f"{'Made' if done.created else 'Joined'} the project {done.project} at {done.url}",
         f"Sent {counted(done.sent, 'event')} and received {done.received:,}.",
-        done.created and advice(as_command, "", invite),
+        done.created and advice(as_command, "", grant, join),
     )
 
 

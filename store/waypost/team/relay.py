@@ -22,7 +22,7 @@ from waypost.db.hub.values import EVENTS, PRESENCE
 from waypost.db.membership import Membership
 from waypost.db.store import Store
 from waypost.errors import WaypostError
-from waypost.team import arbitration, ledger, link, starting
+from waypost.team import arbitration, ledger, link, retention, starting
 from waypost.team.replication import BATCH, Transfer
 from waypost.team.station import Station
 from waypost.util.text import one_line
@@ -34,6 +34,7 @@ _POLL = 2.0  # behind the wake-ups, which can be lost
 _POLL_WITHOUT_BELL = 0.05
 _BEAT = 3.0
 _SOONEST_BEAT = 0.25
+_RETENTION = 24 * 3600.0
 _FIRST_RETRY, _SLOWEST_RETRY, _RETRY_REFUSED = 0.1, 8.0, 30.0
 
 
@@ -60,7 +61,7 @@ class Relay:
         self._flushes: set[str] = set()  # requests that are answered once nothing is left to move
         self._pause = _FIRST_RETRY
         self._used_at = time.monotonic()
-        self._retry_at = self._poll_at = self._beat_at = self._beaten_at = 0.0
+        self._retry_at = self._poll_at = self._beat_at = self._beaten_at = self._retention_at = 0.0
 
     def take_office(self) -> bool:
         """Become the store's relay. One that is there gives way only if it is in trouble and we connect."""
@@ -204,6 +205,9 @@ class Relay:
         self._beat_at = self._beaten_at + _BEAT
         try:
             arbitration.beat(self._store, hub)
+            if self._beaten_at >= self._retention_at:
+                self._retention_at = self._beaten_at + _RETENTION
+                retention.keep_up(hub, _url(self._joined))
         except NotAllowed:
             self._disconnect()  # its access has changed
             self._retry_at = time.monotonic() + _POLL

@@ -20,6 +20,7 @@ from waypost.util.times import to_datetime
 
 Row = dict[str, Any]
 
+PATIENCE_SECONDS = 120.0  # a search of a large journal is silent for a while
 # What a step's state and its part in the run are read from.
 _KINDS = ("link", "question", "checkpoint", "verification")
 
