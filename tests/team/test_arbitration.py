@@ -283,6 +283,20 @@ def test_a_lapsed_lease_that_nobody_took_is_revived(team):
         team.b.do("birch", claims.claim, id)
 
 
+def test_a_waiting_agent_keeps_its_claim_only_while_its_machine_lives(team):
+    id = team.new()
+    team.a.do("amber", claims.claim, id)
+    team.a.do("amber", hooks.wait)
+    team.pass_a_lease()
+    team.settle()
+    assert not team.b.task(id).ready
+    team.pass_a_lease()
+    team.b.do("birch", claims.claim, id)
+    team.b.relay()
+    with pytest.raises(Refused, match="birch on b holds it now"):
+        team.a.do("amber", status.close, [id])
+
+
 def test_a_session_that_ends_frees_its_claim_at_once(team):
     first, second = team.new(), team.new()
     team.a.do("amber", tasks.claim_all, [first, second])

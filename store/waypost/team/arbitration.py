@@ -83,7 +83,7 @@ def beat(store: Store, hub: Hub, clock: Clock = time.time) -> None:
 
 def _rule(call: Call, hub: Hub, wanted: list[dict[str, Any]], any_one: bool) -> dict[str, Any]:
     """Every grant is for one lease, even a person's, so that a claimer's death cannot keep the task."""
-    memory, lease = _memory(hub), settings.get(call, "lease_minutes") * MINUTE
+    memory, lease = _memory(hub), _lease(call)
     fences: dict[str, int] = {}
     standing: list[Held] = []
     tried: list[Asked] = []
@@ -159,8 +159,15 @@ def _is_agents(call: Call, row: TaskRow) -> bool:
 
 
 def _left(call: Call, lessee: AgentRow | None) -> int | None:
-    """How long the lease still runs. A clock that was set back does not lengthen it."""
-    return None if lessee is None else lessee.expires_at - max(call.now, lessee.seen_at)
+    """How long the lease still runs. A clock that was set back does not lengthen it.
+
+    An agent that waits for its user keeps its claims much longer, but only while its machine says so.
+    """
+    return min(lessee.expires_at - max(call.now, lessee.seen_at), _lease(call)) if lessee else None
+
+
+def _lease(call: Call) -> int:
+    return int(settings.get(call, "lease_minutes") * MINUTE)
 
 
 def _ended(call: Call, memory: _Memory) -> list[str]:
@@ -234,14 +241,16 @@ def _changes(
 ) -> Iterable[tuple[Any, bool]]:
     """The writes that would bring the leases up to date, each with whether a screen would show it."""
     leases = {lease.task: lease for lease in call.store.rows(LeaseRow.select())}
-    reported = {row.claim: lessee for row, lessee in own}
+    reported = {row.claim for row, _ in own}
     for row in call.store.rows(frontier.claimed_rows()):
         lease, held = leases.get(row.id), rows.get(row.id)
         lease = leases.pop(row.id) if lease and lease.claim == row.claim else None
         held = held if held and held.token == row.claim else None
         if lease and lease.agent:
-            lessee = reported.get(row.claim)
-            if lessee and lease.hub_until != (until := lessee.expires_at if held else 0):
+            until = call.now + (held.ms_left or 0) if held else 0
+            # Too early a time only costs a catch-up, so it need not follow each renewal.
+            is_near = -_SAME_MOMENT <= until - (lease.hub_until or 0) < _lease(call) // 4
+            if row.claim in reported and not is_near:
                 yield LeaseRow.update(hub_until=until).where(LeaseRow.task == row.id), False
         elif (end := _end(call, row, lease, held)) is None:
             if lease:
@@ -264,7 +273,7 @@ def _end(call: Call, row: TaskRow, lease: LeaseRow | None, held: Held | None) ->
         return lease.hub_until  # a restored hub has forgotten it, and its store may never say
     # Its store may have died before the hub heard of it.
     is_timed = row.store and _is_agents(call, row)
-    return call.now + settings.get(call, "lease_minutes") * MINUTE if is_timed else None
+    return call.now + _lease(call) if is_timed else None
 
 
 def _differs(end: int, kept: int, now: int) -> bool:
