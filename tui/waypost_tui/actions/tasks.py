@@ -7,6 +7,7 @@ from typing import Any
 from waypost import results
 from waypost.operations import claims, handoffs, links, messages, queries, status, supervision, tasks
 from waypost.records import DEFAULT_PRIORITY, TASK_TYPES, Task
+from waypost.render.tasks import other_machine
 from waypost.session import Session
 from waypost.util.text import one_line
 from waypost_tui.actions.asking import ask, ask_first
@@ -134,6 +135,8 @@ async def check(ctx: AppContext, task: Task) -> None:
 
 def other_owner(ctx: AppContext, task: Task) -> str | None:
     owner = task.claim.holder if task.claim and task.claim.state != "lapsed" else task.reserved_for
+    if owner == ctx.me and task.claim and ctx.live.hub and (machine := other_machine(task.claim)):
+        return f"{owner} on {machine}"
     return None if owner == ctx.me else owner
 
 
