@@ -13,7 +13,8 @@ import pytest
 from tests.support import GIT_CONFIG, Clock, repository
 from tests.tmux import StandIns, server
 from waypost.callers.identity import HOST_VARIABLES
-from waypost.db import location
+from waypost.db import location, membership
+from waypost.db.hub.errors import HubUnreachable
 from waypost.session import Session
 
 _FOREIGN_PREFIXES = ("WAYPOST_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "GIT_", "XDG_")
@@ -162,3 +163,15 @@ def tmux(monkeypatch):
     with server() as tmux:
         monkeypatch.setenv("TMUX", f"{tmux.socket},1,0")
         yield tmux
+
+
+@pytest.fixture
+def no_hub(person, monkeypatch):
+    """The store has joined a team whose hub is out of reach. No relay starts."""
+
+    def ask(*_):
+        raise HubUnreachable("The hub is out of reach.")
+
+    monkeypatch.setattr("waypost.team.starting._start", lambda *_: False)
+    monkeypatch.setattr("waypost.team.link.ask", ask)
+    membership.write(str(person.folder), membership.Membership("postgresql://hub.invalid/db", "shop", "here"))

@@ -1,4 +1,8 @@
+import pytest
+
 from tests.support import commit
+from waypost import Agent
+from waypost.errors import Refused
 from waypost.operations import claims, documents, tasks
 from waypost.work import lookup
 
@@ -158,3 +162,14 @@ def test_an_agent_reviews_by_line_and_the_author_resolves(amber, serve, repo):
     briefing = amber("prime")
     assert briefing.count("Why two?") == 1 and 'note(id="COMMENT", text="TEXT", resolve=true)' in briefing
     assert f"Resolved {comment}" in amber("note", id=comment, text="Fixed", resolve=True)
+
+
+def test_a_claim_with_the_hub_out_of_reach_names_offline_in_the_doors_own_words(serve, person, repo, no_hub):
+    first, second = (person.run(tasks.create, title).id for title in "AB")
+    amber = serve("amber")
+    assert f'claim(id="{first}", offline=true)' in amber("claim", id=first, fails=True)
+    assert "The hub was not asked" in amber("claim", next=True, offline=True)
+    birch = Agent("birch", repo)
+    with pytest.raises(Refused, match="offline=True"):
+        birch.claim(second)
+    assert birch.claim(second, offline=True).claim.holder == "birch"

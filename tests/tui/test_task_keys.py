@@ -205,3 +205,16 @@ async def test_a_blocker_chosen_in_one_burst_of_keys_is_the_one_that_was_typed(p
         await ui.type([*"schema", "down", "enter"])
         await ui.sees("now waits on “Review the schema”")
     assert list(person.run(lookup.task, blocked).blocked_by) == [wanted]
+
+
+async def test_with_the_hub_out_of_reach_the_palette_claims_offline(person, no_hub):
+    task = person.run(tasks.create, "Round totals").id
+    async with running(person) as ui:
+        await ui.until(lambda: ui.selected)
+        await ui.press("c")
+        await ui.sees("offline”")
+        await ui.press("ctrl+p")
+        await ui.type("Claim offline")
+        await ui.sees("without the team's hub")
+        await ui.press("enter")
+        await ui.until(lambda: person.run(lookup.task, task).claim)

@@ -15,6 +15,7 @@ from waypost.errors import NotFound, Refused
 from waypost.hosts.setup import install, layout
 from waypost.operations import claims, handoffs, links, queries, starting, tasks, verdicts, windows
 from waypost.render.starts import by_hand
+from waypost.session import Session
 from waypost.system import launching
 
 
@@ -194,3 +195,16 @@ def test_a_pane_id_that_was_given_out_again_is_not_followed(person, repo, task, 
             host.kill()
     with pytest.raises(NotFound, match=r"has ended.*claude --resume s"):
         person.run(windows.last_lines, "amber")
+
+
+def test_in_a_team_a_start_waits_for_the_hubs_grant(person, repo, task, no_hub, monkeypatch):
+    with pytest.raises(Refused, match="needs the team's hub"):
+        person.run(starting.start, task, host="claude")
+    assert not os.path.exists(f"{repo}.worktrees")
+    fences = iter((7, 8))
+    granting = lambda *_: {"fences": {task: next(fences)}, "holders": {}}  # noqa: E731
+    monkeypatch.setattr("waypost.team.link.ask", granting)
+    started = person.run(starting.start, task, host="claude")
+    with Session.open(started.worktree, started.agent) as arrived:
+        arrived.run(starting.take_up, started.agent, task)
+    assert (person.run(queries.task, task).claim.holder, list(fences)) == (started.agent, [])
