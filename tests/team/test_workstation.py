@@ -8,10 +8,11 @@ from tests.demo.test_processes import processes_in, start, temp, until  # noqa: 
 from tests.support import commit, git
 from tests.team.fleet import fleet
 from tests.team.proxy import Proxy
-from tests.tui.conftest import anyio_backend  # noqa: F401
+from tests.tui.conftest import anyio_backend, unhurried  # noqa: F401
 from tests.tui.driver import running
 from waypost.operations import claims, handoffs, queries, tasks
 from waypost.session import Session
+from waypost.team import claiming
 from waypost_tui import terminal
 from waypost_tui.live import refresh
 
@@ -20,6 +21,7 @@ from waypost_tui.live import refresh
 async def test_a_day_with_another_machine(tmp_path, hub_url, repo, monkeypatch):
     monkeypatch.setattr(refresh, "TICK_SECONDS", 0.05)
     monkeypatch.setattr(terminal, "_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(claiming, "PATIENCE_SECONDS", 120)
     for name in ("laptop", "box"):
         git(tmp_path, "clone", repo, name)
     with Proxy(hub_url) as proxy, fleet(tmp_path, hub_url, relays=True) as team:

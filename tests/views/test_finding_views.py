@@ -3,7 +3,7 @@
 import pytest
 
 from waypost.operations import claims, knowledge, messages, status, tasks
-from waypost.views import activity, highlights, listing, search
+from waypost.views import activity, highlights, roster, search
 from waypost.views.activity import ActivityFilter
 
 
@@ -78,7 +78,7 @@ def test_the_roster_has_each_agent_with_its_claims(person, agent, clock):
     agent("claude-amber").run(claims.claim, first)
     clock.advance(days=1)
     agent("codex-birch").run(claims.claim, second)
-    members = person.run(listing.roster).items
+    members = person.run(roster.roster).items
     assert [(one.name, one.state, one.hooked, [task.id for task in one.claims]) for one in members] == [
         ("codex-birch", "working", False, [second]),
         ("claude-amber", "lapsed", False, [first]),

@@ -25,10 +25,10 @@ from waypost.views.highlights import spans
 from waypost.views.history import changed_since
 from waypost.views.inbox import holding_work
 from waypost.views.landing import follow_trunk, is_unmerged, landing
-from waypost.views.listing import everyone, roster
 from waypost.views.listing import held_by_questions as waiting_for_answers
 from waypost.views.rework import Rework
 from waypost.views.rework import draft as rework
+from waypost.views.roster import everyone, roster
 from waypost.views.search import ids_among, ids_starting, named
 from waypost.work import checks, filters, lookup
 from waypost.work.agents import known as agents

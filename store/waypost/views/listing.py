@@ -1,4 +1,4 @@
-"""The lists: those that `kinds` names, counted, paged and filtered alike, then held work and the agents."""
+"""The lists: those that `kinds` names, counted, paged and filtered alike, then held work."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,20 +7,17 @@ from typing import TYPE_CHECKING, Any
 from waypost import limits
 from waypost.db import rows
 from waypost.db.call import Call, reading
-from waypost.db.local import AgentRow
 from waypost.db.prepared import prepared
 from waypost.db.rows import Listing
 from waypost.db.tables import DocumentRow, QuestionRow, TaskRow
 from waypost.errors import BadInput, NotFound
 from waypost.records import Page, Task
-from waypost.results import Held, Member, SeenAgent
-from waypost.util.times import to_datetime
+from waypost.results import Held
 from waypost.views import kinds
-from waypost.work import agents, filters, frontier, lookup, teammates, trails
+from waypost.work import filters, frontier
 from waypost.work.filters import TaskFilter, containing, named_in, narrow
 
 if TYPE_CHECKING:
-    from waypost.db.remote_agents import RemoteAgentRow
     from waypost.views.inbox import RankedItems
     from waypost.views.tending import Findings
 
@@ -200,65 +197,3 @@ def not_work(call: Call, tasks: Sequence[Task]) -> dict[str, str]:
 def held_by_questions(call: Call) -> frozenset[str]:
     """The tasks that wait for a person's answer."""
     return frozenset(call.store.scalars(_held_by_questions(True)))
-
-
-@reading
-def everyone(call: Call, limit: int = 50) -> tuple[SeenAgent, ...]:
-    """The agents seen here or elsewhere in the team, most recent first."""
-    seen = (*agents.known(call, limit), *(_seen(call, row) for row in teammates.rows(call)))
-    return tuple(sorted(seen, key=lambda one: one.last_seen, reverse=True)[:limit])
-
-
-def _seen(call: Call, row: "RemoteAgentRow") -> SeenAgent:
-    return SeenAgent(
-        name=row.name,
-        host=row.host,
-        worktree=None,
-        state="lapsed" if row.expires_at <= call.now else "waiting" if row.state == "waiting" else "working",
-        last_seen=to_datetime(row.seen_at),
-        hooked=row.hooked,
-        machine=row.machine,
-    )
-
-
-@reading
-def roster(call: Call, limit: int = 0) -> Page[Member]:
-    """The agents seen here or elsewhere in the team, most recent first, each with its claims."""
-    from waypost.views import attention
-
-    rows.require_range(limit)
-    now = attention.survey(call)
-    free = attention.free_in(call, now)
-    seen = agents.known(call, limit or -1)
-    others = teammates.rows(call)
-    names = [*(one.name for one in seen), *(row.name for row in others)]
-    claimed = frontier.claimed_rows().where(rows.among(TaskRow.holder, names))
-    claims = lookup.tasks(call, call.store.rows(claimed.order_by(TaskRow.since)))
-    latest = trails.latest(call, [one.name for one in seen])
-    remote = {(row.name, row.machine) for row in others if row.machine != call.machine}
-
-    def held(name: str, machine: str | None) -> tuple[Task, ...]:
-        own = ((task, task.claim and task.claim.machine) for task in claims if task.assignee == name)
-        return tuple(task for task, on in own if (on if (name, on) in remote else None) == machine)
-
-    members = [
-        Member(
-            **vars(one),
-            claims=held(one.name, None),
-            trail=latest.get(one.name),
-            doing=now.by_agent.get(one.name),
-            free=one.name in free,
-        )
-        for one in seen
-    ]
-    members += (
-        Member(
-            **vars(_seen(call, row)),
-            claims=held(row.name, row.machine),
-            doing=attention.trouble_of(call, row),
-            free=row.state == "free" and row.expires_at > call.now,
-        )
-        for row in others
-    )
-    members.sort(key=lambda one: one.last_seen, reverse=True)
-    return Page(tuple(members[: limit or None]), call.store.count(AgentRow.select()) + len(others))

@@ -131,7 +131,7 @@ class BoardPane(RecordList):
         return (ALL if ALL in self.tabs and self._counts.get(ALL.name) == 0 else self.listing).when_empty
 
     def _free_label(self) -> list[Content]:
-        label = f"{len(self._free):,} free: {one_line(', '.join(self._free), 30)}"
+        label = f"{len(self._free):,} free: {one_line(', '.join(self._free), 44)}"
         return [Content.styled(label, "$foreground 60%")] if self._free else []
 
     def _tab_labels(self) -> list[str]:
