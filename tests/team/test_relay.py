@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import git
 from tests.team.fleet import PROJECT, WAYPOST, end_relay, fleet, until
 from tests.team.test_replication import at_hub, fill, titles
 from waypost.db import location, membership, schema
@@ -147,6 +148,23 @@ def test_last_words_wait_for_the_hub_and_say_when_it_is_out_of_reach(threaded, s
             one.run(sync.sync)
         admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
     until(lambda: "all of it" in at_hub(threaded.url))
+
+
+def test_sync_carries_events_between_the_hub_and_a_clone_that_has_only_git(threaded, person, repo, tmp_path):
+    one, two = threaded.add("one"), threaded.add("two")
+    git(tmp_path, "init", "--bare", "origin.git")
+    git(one.home, "init")
+    for clone in (repo, one.home):
+        git(clone, "remote", "add", "origin", str(tmp_path / "origin.git"))
+    git(repo, "push", "origin", "HEAD")
+    person.run(tasks.create, "By git")
+    person.run(sync.sync)
+    two.run(tasks.create, "By the hub")
+    two.exchange()
+    threaded.serve(one)
+    done = one.run(sync.sync)
+    assert (done.received, done.sent, done.hub) == (1, 1, threaded.url)
+    assert "By git" in at_hub(threaded.url) and person.run(sync.sync).received == 1
 
 
 def test_a_relay_that_fails_at_once_is_started_ever_more_rarely(tmp_path, monkeypatch):

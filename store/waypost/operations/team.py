@@ -158,7 +158,7 @@ def leave(call: Call) -> Left:
         membership.remove(folder)
     call.store.announce()
     if os.environ.get(location.TEAM_URL):
-        call.warn(f"{location.TEAM_URL} is set, so the next command will join again. Unset it.")
+        call.warn(f"{location.TEAM_URL} is set, so a new or empty store will still join. Unset it.")
     return Left(url=member.url, project=member.project, unsent=unsent)
 
 
