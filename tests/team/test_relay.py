@@ -261,7 +261,11 @@ def test_a_start_hook_joins_and_a_remote_message_wakes_the_idle_agent(team, tmp_
     one.exchange()
     (home := tmp_path / "container").mkdir()
     folder = str(home / ".waypost")
-    variables = os.environ | {location.TEAM_URL: team.url, "CLAUDE_PID": str(os.getpid())}
+    variables = os.environ | {
+        location.TEAM_URL: team.url,
+        "CLAUDE_PID": str(os.getpid()),
+        "WAYPOST_MACHINE": "box",
+    }
 
     def hook(stage):
         given = json.dumps({"cwd": str(home), "session_id": "s", "source": "startup"}).encode()
@@ -273,7 +277,7 @@ def test_a_start_hook_joins_and_a_remote_message_wakes_the_idle_agent(team, tmp_
         until(lambda: hook("start") and location.is_joined(folder) and b"Shared" in hook("start").stdout)
         hook("stop")
         with doorbell.installed(folder, os.getpid()) as bell:
-            one.run(messages.tell, "amber", f"Take {task}")
+            one.run(messages.tell, "amber@box", f"Take {task}")
             assert select.select([bell], [], [], 60)[0]
     finally:
         end_relay(folder)

@@ -99,18 +99,19 @@ def _due(call: Call, name: str) -> _Due | None:
     posts = [(post, Event.decode(line)) for post, _, line in found if line and post > agent.woken]
     undone = {event.batch.removeprefix(UNDO) for _, event in posts if event.batch.startswith(UNDO)}
     withdrawn = {event.record for _, event in posts if event.fields.get("withdrawn")}
+    names = name, f"{name}@{call.machine}"  # as a teammate elsewhere addresses it
     due = {
         post: event.batch
         for post, event in posts
-        if _is_message(event, name) and event.batch not in undone and event.record not in withdrawn
+        if _is_message(event, names) and event.batch not in undone and event.record not in withdrawn
     }
     return _Due(max(due), set(due.values())) if due else None
 
 
-def _is_message(event: Event, name: str) -> bool:
+def _is_message(event: Event, names: tuple[str, ...]) -> bool:
     if event.actor_kind != PERSON or event.batch.startswith(UNDO):
         return False
-    is_addressed = event.action in ("tell", "rejection") and event.fields.get("to") == name
+    is_addressed = event.action in ("tell", "rejection") and event.fields.get("to") in names
     return is_addressed or (event.kind, event.action) == ("question", "answer")
 
 
