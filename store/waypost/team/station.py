@@ -134,7 +134,8 @@ class Station:
         """Remove what killed doors and earlier starts have left."""
         for entry in os.scandir(self._path(location.RELAY)):
             with suppress(OSError):
-                if "-" in entry.name and time.time() - entry.stat().st_mtime > _LITTER_SECONDS:
+                is_old = "-" in entry.name and time.time() - entry.stat().st_mtime > _LITTER_SECONDS
+                if is_old and not starting.is_held(entry.path):  # the clock may have jumped
                     os.remove(entry.path)
 
     def _remove(self, *names: str) -> None:

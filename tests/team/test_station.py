@@ -1,0 +1,21 @@
+"""The relay's side of the store's folder."""
+
+import fcntl
+import os
+
+from waypost.team import link
+from waypost.team.station import Station
+
+
+def test_a_new_relay_keeps_a_request_that_only_looks_old(tmp_path):
+    (tmp_path / "relay").mkdir()
+    waiting, litter = (tmp_path / "relay" / f"1-{name}{link.ASKED}" for name in ("waiting", "litter"))
+    for path in (waiting, litter):
+        path.write_text("{}")
+        os.utime(path, (0, 0))
+    station = Station(str(tmp_path))
+    with waiting.open() as asker:
+        fcntl.flock(asker, fcntl.LOCK_EX)
+        assert station.take() and not litter.exists()
+        assert station.requests() == {str(waiting): {}}
+    station.leave()
