@@ -37,6 +37,7 @@ bench: $(VENV)/.installed-dev
 
 soak: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.soak
+	$(BIN)/python -m tests.soak.team
 
 # Downloads Claude Code, Codex and Gemini CLI from npm, so it is not part of `test`.
 # Codex's sandbox hides /dev/shm, where tests otherwise keep their files.
