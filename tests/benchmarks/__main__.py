@@ -20,6 +20,7 @@ from tests.benchmarks import (  # noqa: F401
     recall,
     reviewing,
     staleness,
+    team,
     trail,
     workstation,
 )

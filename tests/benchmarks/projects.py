@@ -11,7 +11,7 @@ from functools import partial
 from tests.benchmarks import workload
 from tests.benchmarks.harness import Figure, at_most, benchmark
 from tests.benchmarks.terminal import to_screen
-from tests.benchmarks.workstation import _IDLE_SECONDS, _MOST_IDLE_SHARE, _opened, _ready, _renaming
+from tests.benchmarks.workstation import _IDLE_SECONDS, _MOST_IDLE_SHARE, first_rows, opened, renaming
 from tests.support import WAYPOST
 from waypost.operations import claims, tasks
 from waypost.session import Session
@@ -34,12 +34,12 @@ def projects(bench):
             known_projects.remember(known)
             stack.callback(known_projects.forget, known)
 
-        shows = _ready(repos[0])[1].title[:20]
+        shows = first_rows(repos[0])[1].title[:20]
         paints = [partial(to_screen, command, repos[0], shows) for command in ([WAYPOST], _ALONE)]
         many, one = bench.in_turns(paints)
         yield at_most(1.1, "first paint, with ten known projects", size, many, "one project", one)
 
-        terminal = stack.enter_context(_opened(repos[0]))
+        terminal = stack.enter_context(opened(repos[0]))
         yield _idle("idle in one of ten projects", size, terminal, time.sleep)
         terminal.press("P", "All projects")
         terminal.press("\r", "all projects")
@@ -48,12 +48,12 @@ def projects(bench):
         measure = f"the same, while thirty agents each call a tool every {_TOOL_CALL_SECONDS} s"
         yield _idle(measure, size, terminal, partial(_call_tools, repos))._replace(target="", met=True)
 
-        alone = stack.enter_context(_opened(lone, _ALONE))
+        alone = stack.enter_context(opened(lone, _ALONE))
         for one in (terminal, alone):  # so that every project's row is on the screen
             one.press("2", "")
             one.press("/label:watched\r", "match")
             one.settle()
-        watches = [_renaming(terminal, _in_turn(writers)), _renaming(alone, _in_turn([lone_writer]))]
+        watches = [renaming(terminal, _in_turn(writers)), renaming(alone, _in_turn([lone_writer]))]
         many, one = bench.in_turns(watches)
         yield at_most(2, "a write in any of ten projects to the screen", size, many, "one project", one)
 

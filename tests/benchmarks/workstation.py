@@ -46,7 +46,9 @@ OneWidget().run()
 def first_paint(bench):
     plain = partial(to_screen, [sys.executable, "-c", _ONE_WIDGET_APP], bench.scratch, "painted")
     ours = {
-        size: partial(to_screen, [WAYPOST], bench.project(size), _ready(bench.project(size))[1].title[:20])
+        size: partial(
+            to_screen, [WAYPOST], bench.project(size), first_rows(bench.project(size))[1].title[:20]
+        )
         for size in bench.sizes
     }
     baseline, *times = bench.in_turns([plain, *ours.values()])
@@ -63,7 +65,7 @@ def first_paint(bench):
 def commit_to_screen(bench):
     measure = "another process's commit to the screen"
     with ExitStack() as stack:
-        ours = {size: _renaming_ours(stack, bench.project(size)) for size in bench.sizes}
+        ours = {size: renaming_ours(stack, bench.project(size)) for size in bench.sizes}
         times = dict(zip(ours, bench.in_turns(ours.values()), strict=True))
         smallest, largest = bench.sizes[0], bench.sizes[-1]
         if largest > smallest:
@@ -78,9 +80,9 @@ def commit_to_screen(bench):
 def key_to_screen(bench):
     size = bench.sizes[-1]
     project, idle, busy = bench.project(size), [], []
-    first, second = (task.description[:30] for task in _ready(project))
+    first, second = (task.description[:30] for task in first_rows(project))
     presses = itertools.cycle([("\x1b[B", second), ("\x1b[A", first)])
-    with _opened(project) as terminal, crowd.Crowd(project, _AGENTS) as agents:
+    with opened(project) as terminal, crowd.Crowd(project, _AGENTS) as agents:
         for _ in range(_KEY_ROUNDS):
             idle += _pressing(terminal, presses)
             start = time.perf_counter()
@@ -104,7 +106,7 @@ def key_to_screen(bench):
 def left_open(bench):
     size = bench.sizes[-1]
     project = workload.project(size, bench.scratch / "left-open")  # its own, as it grows by a lot
-    with _opened(project) as terminal, crowd.Crowd(project, 2) as agents:
+    with opened(project) as terminal, crowd.Crowd(project, 2) as agents:
         for key, shows in _SCREENS.items():
             terminal.press(key, shows)
             terminal.settle()
@@ -129,14 +131,14 @@ def left_open(bench):
     )
 
 
-def _ready(project):
+def first_rows(project):
     """The first two rows of the Board. The detail shows the first, so only the list shows the second."""
     with Session.open(project) as session:
         return session.run(listing.page, "ready", "", 2).items
 
 
 @contextmanager
-def _opened(project, command=(WAYPOST,)):
+def opened(project, command=(WAYPOST,)):
     with Terminal(command, project) as terminal:
         terminal.seconds_to(TITLE_MARK, terminal.started)
         terminal.settle()
@@ -150,7 +152,7 @@ def _new_names():
         yield name if number % 2 else name.upper()
 
 
-def _renaming(terminal, rename):
+def renaming(terminal, rename):
     names = _new_names()
 
     def stopwatch():
@@ -163,11 +165,11 @@ def _renaming(terminal, rename):
     return stopwatch
 
 
-def _renaming_ours(stack, project):
-    session, task = stack.enter_context(Session.open(project, "renamer")), _ready(project)[1]
+def renaming_ours(stack, project):
+    session, task = stack.enter_context(Session.open(project, "renamer")), first_rows(project)[1]
     stack.callback(session.run, tasks.update, task.id, title=task.title)
-    terminal = stack.enter_context(_opened(project))
-    return _renaming(terminal, lambda name: session.run(tasks.update, task.id, title=name))
+    terminal = stack.enter_context(opened(project))
+    return renaming(terminal, lambda name: session.run(tasks.update, task.id, title=name))
 
 
 def _renaming_theirs(stack, backlog, repo):
@@ -175,8 +177,8 @@ def _renaming_theirs(stack, backlog, repo):
     second = sorted(files, key=lambda file: int(re.search(r"\d+", file.name)[0]))[1]
     text = second.read_text()
     stack.callback(second.write_text, text)
-    terminal = stack.enter_context(_opened(repo, [backlog, "board"]))
-    return _renaming(
+    terminal = stack.enter_context(opened(repo, [backlog, "board"]))
+    return renaming(
         terminal, lambda name: second.write_text(re.sub("(?m)^title: .*", f"title: {json.dumps(name)}", text))
     )
 
