@@ -50,7 +50,7 @@ def hub(hub_url):
 
 @pytest.fixture
 def role(server, hub_url):
-    """`role("ana")` makes a role with no rights, and returns its name and its URL, which has no password."""
+    """`role("lead")` makes a role with no rights, and returns its name and its URL, which has no password."""
 
     def make(name, password=None):
         name = f"{name}_{next(_numbers)}"

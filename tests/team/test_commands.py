@@ -123,7 +123,7 @@ class TestJoining:
         run("create Ours")
         run(f"team create {hub_url}")
         first = membership.read(str(person.folder))
-        name, url = role("ben")
+        name, url = role("builder")
         run(f"team grant {name} writer")
         run(f"team join {url}")
         assert vars(membership.read(str(person.folder))) == vars(first) | {"url": url}
@@ -134,7 +134,7 @@ class TestJoining:
 
     def test_each_fault_is_one_line_and_leaves_no_store(self, hub_url, role, clone, monkeypatch):
         run(f"team create {hub_url}")
-        name, url = role("ben", "right")
+        name, url = role("builder", "right")
         with socket.socket() as closed:
             closed.bind(("127.0.0.1", 0))
             down = f"postgresql://127.0.0.1:{closed.getsockname()[1]}/db"
@@ -160,7 +160,7 @@ class TestJoining:
         run(f"team create {hub_url}")
         with connection.connect(hub_url) as hub:
             hub.send(['{"id": "odd"}'])
-        name, url = role("ben")
+        name, url = role("builder")
         run(f"team grant {name} reader")
         run("init", clone)
         run("create Theirs", clone)
@@ -173,7 +173,7 @@ class TestJoining:
 
     def test_an_agent_changes_neither_access_nor_retention(self, hub_url):
         run(f"team create {hub_url}")
-        for line in ("team grant ben admin", "team retention 1"):
+        for line in ("team grant builder admin", "team retention 1"):
             assert "Only a person" in refusal(f"{line} --as amber", code=3)
         for period in ("0", "soon", "99999"):
             assert "off" in refusal(f"team retention {period}", code=2)
@@ -194,7 +194,7 @@ def test_runs_are_read_with_no_clone_and_no_whole_journal(hub_url, role, repo, c
     run("init", clone)
     hidden = run_plan(clone)[0]
     run(f"team create {hub_url}", clone)
-    name, url = role("ben")
+    name, url = role("builder")
     run(f"team grant {name} reader")
 
     downloaded, check = [], waypost.exchange.envelope.check
@@ -305,7 +305,9 @@ class TestWithRelays:
         assert (state.connected, state.project, state.access) == (True, "shop", "admin")
 
     def test_nothing_that_was_promised_is_gone(self, hub_url, role, repo):
-        now = set(filter(tour.needs_a_hub, surface.promises(tour.take_team(repo, hub_url, role("ben")[0]))))
+        now = set(
+            filter(tour.needs_a_hub, surface.promises(tour.take_team(repo, hub_url, role("builder")[0])))
+        )
         assert now == set(filter(tour.needs_a_hub, contract.read())), (
             "Run `make contract` if they are to stay."
         )

@@ -88,7 +88,7 @@ def test_an_ordinary_role_makes_a_project_and_its_admins_grant(hub_url, role):
 
 
 def test_a_password_comes_by_any_of_libpqs_ways(hub, role, server, home, monkeypatch):
-    name, url = role("ana", PASSWORD)
+    name, url = role("lead", PASSWORD)
     hub.grant(name, "reader")
     fails(HubError, r"password\. Put it in ~/\.pgpass", connect, url)
     fails(HubError, r"password\. Put it in ~/\.pgpass", connect, url.replace("@", f":not-{PASSWORD}@"))
@@ -173,4 +173,4 @@ def test_a_silent_connection_is_given_up_and_holds_no_lock(hub):
 def test_without_the_extra_the_error_says_how_to_install_it():
     script = "import sys; sys.modules['psycopg'] = None; import waypost.db.hub.connection"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stderr.splitlines()[-1].endswith("pip install 'waypost[team]'.")
+    assert done.stderr.splitlines()[-1].count("pip install '.[team]'") == 1

@@ -82,7 +82,7 @@ def test_leases_are_renewed_during_a_long_transfer(threaded, monkeypatch):
 
 
 def test_a_readers_writes_stay_until_it_may_write_and_it_is_told(threaded, role):
-    name, url = role("ana")
+    name, url = role("lead")
     grant(threaded.url, name, "reader")
     writer, reader = threaded.add("writer"), threaded.add("reader", url)
     threaded.serve(reader)
@@ -211,7 +211,7 @@ def test_a_hook_starts_one_that_holds_no_pipe_and_a_killed_or_stuck_one_is_repla
 
 
 def test_one_without_the_password_gives_way_to_a_caller_that_has_it(team, role):
-    name, url = role("ana", "sesame")
+    name, url = role("lead", "sesame")
     grant(team.url, name, "writer")
     one = team.add("one", url)
     one.run(tasks.create, "Waiting")

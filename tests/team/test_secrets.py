@@ -11,7 +11,7 @@ PASSWORD = "plum-tree-42"
 
 
 def test_a_urls_password_reaches_no_file_output_or_process_list(tmp_path, hub_url, role):
-    name, url = role("ana", PASSWORD)
+    name, url = role("lead", PASSWORD)
     with fleet(tmp_path, hub_url, relays=True) as team, connect(hub_url) as hub:
         hub.grant(name, "writer")
         one = team.add("one", url)

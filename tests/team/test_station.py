@@ -2,7 +2,9 @@
 
 import fcntl
 import os
+import shutil
 
+from waypost.db import membership
 from waypost.team import link
 from waypost.team.station import Station
 
@@ -19,3 +21,11 @@ def test_a_new_relay_keeps_a_request_that_only_looks_old(tmp_path):
         assert station.take() and not litter.exists()
         assert station.requests() == {str(waiting): {}}
     station.leave()
+
+
+def test_a_copy_of_a_joined_folder_is_another_store_and_a_moved_one_is_not(tmp_path):
+    (first := tmp_path / "first").mkdir()
+    membership.write(str(first), membership.Membership("postgresql:///none", "shop", "one"))
+    copy = shutil.copytree(first, tmp_path / "copy")
+    assert membership.read(str(first.rename(tmp_path / "moved"))).store == "one"
+    assert membership.read(str(copy)).store == membership.read(str(copy)).store != "one"

@@ -18,7 +18,7 @@ _project = click.option("--project", metavar="NAME", help="Which of the hub's pr
 _url = click.option("--url", metavar="URL", help="The hub. Default: this store's, or else WAYPOST_TEAM_URL.")
 
 
-@command("waypost team create postgresql://ana@db.example.com/waypost")
+@command("waypost team create postgresql://lead@db.example.com/waypost")
 @click.argument("url")
 @click.option("--project", metavar="NAME", help="Its name on the hub. Default: the repository's.")
 def create(door: Door, url: str, project: str | None) -> None:
@@ -26,7 +26,7 @@ def create(door: Door, url: str, project: str | None) -> None:
     _enter(door, url, project, create=True)
 
 
-@command("waypost team join postgresql://ben@db.example.com/waypost --project shop")
+@command("waypost team join postgresql://builder@db.example.com/waypost --project shop")
 @click.argument("url")
 @_project
 def join(door: Door, url: str, project: str | None) -> None:
@@ -57,7 +57,7 @@ def leave(door: Door) -> None:
     door.say(done, rendered.departure(done))
 
 
-@command("waypost team grant ben writer", "waypost team grant ben none")
+@command("waypost team grant builder writer", "waypost team grant builder none")
 @click.argument("role")
 @click.argument("access", type=click.Choice(hub.ACCESS), metavar="ACCESS")
 @_url

@@ -30,11 +30,15 @@ def read(folder: str) -> Membership | None:
     path = os.path.join(folder, location.TEAM)
     try:
         with open(path, "rb") as file:
-            found = json.load(file)
-        return Membership(str(found["url"]), str(found["project"]), str(found["store"]))
+            found, inode = json.load(file), os.fstat(file.fileno()).st_ino
+        # A copy of the folder is another store, and must not answer for the claims of the first.
+        is_copy = found.get("inode", inode) != inode
+        return Membership(
+            str(found["url"]), str(found["project"]), f"{found['store']}{f'-{inode}' * is_copy}"
+        )
     except (FileNotFoundError, NotADirectoryError):
         return None
-    except (OSError, ValueError, KeyError, TypeError):
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
         raise StoreError(
             f"{path} cannot be read. Delete it, then join the team again; no work is lost.",
             Hint("check the store", "doctor"),
@@ -45,7 +49,7 @@ def write(folder: str, membership: Membership) -> None:
     """Record that the store has joined, all or nothing."""
     path = os.path.join(folder, location.TEAM)
     with open(draft := f"{path}.{os.getpid()}", "w") as file:
-        json.dump(vars(membership), file)
+        json.dump(vars(membership) | {"inode": os.fstat(file.fileno()).st_ino}, file)
         file.flush()
         os.fsync(file.fileno())
     os.replace(draft, path)

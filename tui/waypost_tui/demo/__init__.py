@@ -44,7 +44,9 @@ def _require_a_server() -> None:
     except WaypostError as error:
         missing.append(error.cause)
     if find_spec("psycopg") is None:
-        missing.append("The PostgreSQL driver is not installed. To add it: pip install 'waypost[team]'.")
+        missing.append(
+            "It needs the extra waypost[team]: run pip install '.[team]' in Waypost's source folder."
+        )
     if missing:
         raise WaypostError(" ".join(("The team's demo runs a throwaway server.", *missing)))
 

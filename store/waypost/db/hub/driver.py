@@ -19,7 +19,8 @@ try:
     from psycopg.conninfo import conninfo_to_dict
 except ImportError:
     raise HubError(
-        "A team store needs the PostgreSQL driver. To add it: pip install 'waypost[team]'."
+        "A team store needs the extra waypost[team]. To add it, run pip install '.[team]' in Waypost's "
+        "source folder, or the same with pipx or uv tool."
     ) from None
 
 OLDEST_SERVER = 14
