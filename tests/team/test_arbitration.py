@@ -240,6 +240,20 @@ def test_a_grant_whose_claimer_died_ends(team, ending, monkeypatch):
     assert team.holders(id) == "birch@b"
 
 
+def test_an_unused_grant_ages_through_new_connections(team, monkeypatch):
+    id = team.new()
+    dying = patch("waypost.db.call.Call.restart", side_effect=SystemExit)
+    with dying, patch.object(claiming, "_give_back"), pytest.raises(SystemExit):
+        team.a.do("dev", claims.claim, id)
+    team.settle()
+    monkeypatch.setattr(arbitration, "ABANDONED_SECONDS", 0)
+    with connection.connect(team.a.hub.url) as again, patch.object(team.a, "hub", again):
+        team.a.beat()  # the first only learns what the hub holds
+        team.a.beat()
+    team.b.do("birch", claims.claim, id)
+    assert team.holders(id) == "birch@b"
+
+
 @pytest.mark.parametrize("dead", "ab")
 def test_a_dead_machines_task_returns_with_its_checkpoint_and_its_late_close_is_refused(team, dead):
     old, new = (team.a, team.b) if dead == "a" else (team.b, team.a)

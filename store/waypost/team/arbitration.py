@@ -39,11 +39,12 @@ class _Memory:
 
     def __init__(self) -> None:
         self.rows: dict[str, Held] = {}  # by task
-        self.first_seen: dict[str, float] = {}  # this store's grants that no event has used yet
         self.given_back: set[str] = set()
 
 
 _memories: WeakKeyDictionary[Hub, _Memory] = WeakKeyDictionary()
+# When each of a store's grants that no event has used was first seen. It outlasts a cut connection.
+_unused: WeakKeyDictionary[Store, dict[str, float]] = WeakKeyDictionary()
 
 
 def answer(store: Store, hub: Hub, request: dict[str, Any], clock: Clock = time.time) -> Any:
@@ -173,7 +174,8 @@ def _lease(call: Call) -> int:
 def _ended(call: Call, memory: _Memory) -> list[str]:
     """The tokens of the hub's rows that stand for no claim."""
     store, now = call.store, time.monotonic()
-    abandoned = {token for token, at in memory.first_seen.items() if now - at >= ABANDONED_SECONDS}
+    first_seen = _unused.setdefault(store, {})
+    abandoned = {token for token, at in first_seen.items() if now - at >= ABANDONED_SECONDS}
     if abandoned:
         with store.writing(durable=False):
             pass  # a claimer that used its grant in time has committed by now
@@ -187,8 +189,9 @@ def _ended(call: Call, memory: _Memory) -> list[str]:
             elif held.token in abandoned or held.token in memory.given_back:
                 ended.append(held.token)
             elif held.store == _id(call):
-                unused[held.token] = memory.first_seen.get(held.token, now)
-    memory.first_seen = unused
+                unused[held.token] = first_seen.get(held.token, now)
+    if memory.rows:  # a new connection has yet to see them
+        _unused[store] = unused
     return ended
 
 
