@@ -1,9 +1,12 @@
-"""What the readers of every import format share: the result that they return, and a file's lines."""
+"""The formats that can be imported, and what their readers share: a result, and a file's lines."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
+from typing import Protocol, cast
 
 from waypost import limits
 from waypost.db.events import Event
@@ -11,12 +14,14 @@ from waypost.db.tables import KnowledgeRow
 from waypost.errors import BadInput
 from waypost.hints import Hint
 from waypost.system import textfile
+from waypost.util.text import encodable
 
 # Told the stage ("Reading", "Comparing" or "Writing"), how much of it is done, and out of how much.
 Progress = Callable[[str, int, int], None]
 PROGRESS_STEP = 500
 # Files that were joined carry byte-order marks in the middle, and DOS ended a file with Ctrl-Z.
 _BLANK = " \t\f\xa0\ufeff\x1a"
+_HEAD_BYTES = 1 << 22
 
 
 @dataclass(frozen=True)
@@ -39,9 +44,59 @@ class Incoming:
     files: tuple[type[KnowledgeRow], str] | None = None
     # From Waypost's own export, whose events are no snapshots: each one's line as it came, by its id.
     journal: dict[str, str] = field(default_factory=dict)
+    # The files that gave no record, each with the reason.
+    passed_over: dict[str, str] = field(default_factory=dict)
 
     def remark(self, topic: Topic, subject: str) -> None:
         self.remarks[topic].append(subject)
+
+    def pass_over(self, file: Path, why: str) -> None:
+        """Name a file that gave no record. `why` is a clause, such as "it is a template"."""
+        self.passed_over[encodable(str(file))] = why
+
+
+class Reader(Protocol):
+    """The module that reads one format."""
+
+    def locate(self, path: Path) -> Path | None:
+        """What to read, but only if the path shows positive evidence of the format. It never raises."""
+
+    def read(self, path: Path, progress: Progress) -> Incoming:
+        """Read what `locate` gave. When the user names the format, this may be any file or folder."""
+
+
+@dataclass(frozen=True)
+class Format:
+    """A format's name for `--format`, what a refusal calls it, and its module in this package."""
+
+    name: str
+    title: str
+    module: str
+
+    @property
+    def reader(self) -> Reader:
+        return cast(Reader, import_module(f"waypost.exchange.{self.module}"))
+
+
+# The first to recognise a path reads it, so a project with both tasks and decision records means its tasks.
+FORMATS = (
+    Format("waypost", "Waypost's export", "journal_file"),
+    Format("three-file", "three-file folders", "three_file"),
+    Format("memory-file", "memory files such as CLAUDE.md", "memory_file"),
+    Format("adr", "decision records", "adr"),
+    Format("beads", "a Beads export", "beads"),
+)
+
+
+def head(path: Path, most_bytes: int = _HEAD_BYTES) -> str:
+    """The start of a file as text, to recognise it by. Empty if it is no file, or cannot be read."""
+    if not os.path.isfile(path):
+        return ""
+    try:
+        with open(path, "rb") as file:
+            return textfile.decode(file.read(most_bytes))
+    except OSError:
+        return ""
 
 
 def bad_line(path: Path, number: int, problem: str, *hints: Hint) -> BadInput:

@@ -3,15 +3,14 @@
 import os
 from collections import Counter
 from pathlib import Path
-from typing import Protocol
 
 from waypost.db.call import Call
 from waypost.db.events import Event
 from waypost.db.tables import DecisionRow, DocumentRow, InvariantRow, LinkRow, MemoryRow, NoteRow, TaskRow
 from waypost.errors import BadInput
-from waypost.exchange import adr, beads, ingest, journal_file, memory_file, three_file
+from waypost.exchange import ingest
 from waypost.exchange.comparison import Comparison
-from waypost.exchange.readers import Incoming, Progress, Topic
+from waypost.exchange.readers import FORMATS, Format, Progress, Topic
 from waypost.util import credentials
 from waypost.util.frozen import Frozen
 
@@ -28,19 +27,7 @@ _TALLIES = {
     DocumentRow.kind: "documents",
 }
 _OTHER = "other"
-
-
-class Format(Protocol):
-    """The module that reads one format. `locate` gives what to read, if the path is of that format."""
-
-    NAME: str
-
-    def locate(self, path: Path) -> Path | None: ...
-    def read(self, path: Path, progress: Progress) -> Incoming: ...
-
-
-# The first to recognise a path reads it. Beads takes any file, so it stays last.
-_FORMATS: tuple[Format, ...] = (journal_file, three_file, memory_file, adr, beads)
+_PASSED_OVER = Topic("passed_over", "Files that were passed over", skipped=True)
 
 
 class Tally(Frozen):
@@ -89,7 +76,9 @@ def import_path(
         )
     report = progress or (lambda stage, done, total: None)
     found_format, source = _recognise(Path(call.cwd, path))
-    incoming = found_format.read(source, report)
+    incoming = found_format.reader.read(source, report)
+    for file, why in incoming.passed_over.items():
+        incoming.remark(_PASSED_OVER, f"{os.path.basename(file)} ({why})")
     if not incoming.events:
         call.warn(f"{source} holds no records. If it should, check the path or export it again.")
     with call.store.reading():
@@ -102,7 +91,7 @@ def import_path(
     if not dry_run:
         ingest.take(call, compared.lines(), lambda done: report("Writing", done, len(compared.events)))
     return Summary(
-        format=found_format.NAME,
+        format=found_format.name,
         path=str(source),
         dry_run=dry_run,
         **_tallies(compared.outcomes),
@@ -124,10 +113,10 @@ def _refuse_what_cannot_sync(events: list[Event], source: Path) -> None:
 
 
 def _recognise(path: Path) -> tuple[Format, Path]:
-    for candidate in _FORMATS:
-        if source := candidate.locate(path):
+    for candidate in FORMATS:
+        if source := candidate.reader.locate(path):
             return candidate, source
-    known = ", ".join(sorted(candidate.NAME for candidate in _FORMATS))
+    known = ", ".join(sorted(candidate.name for candidate in FORMATS))
     raise BadInput(
         f"{path} holds nothing to import. Name a file or folder in one of these formats: {known}. "
         "For Beads, `bd export -o FILE` writes one."
