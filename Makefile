@@ -38,6 +38,7 @@ bench: $(VENV)/.installed-dev
 soak: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.soak
 	$(BIN)/python -m tests.soak.team
+	$(BIN)/python -m tests.soak.team --acts calm --tasks 200 --sabotage 2>&1 | grep "had two holders"
 
 # Downloads Claude Code, Codex and Gemini CLI from npm, so it is not part of `test`.
 # Codex's sandbox hides /dev/shm, where tests otherwise keep their files.

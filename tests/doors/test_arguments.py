@@ -84,7 +84,17 @@ def samples(person):
         ("title", "text", "done", "next", "choice", "why", "command", "reason", "query", "when"), "x"
     )
     ids = {"id": task, "task": task, "other": other, "record": memory, "into": memory, "ids": [task]}
-    return texts | ids | {"to": "all", "host": "claude", "exit_code": 0, "markdown": "# A\n## Step 1: B"}
+    return (
+        texts
+        | ids
+        | {
+            "to": "all",
+            "host": "claude",
+            "url": "postgresql://hub.invalid/db",
+            "exit_code": 0,
+            "markdown": "# A\n## Step 1: B",
+        }
+    )
 
 
 def test_every_tool_refuses_an_empty_value(person, serve, samples):

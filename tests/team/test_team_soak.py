@@ -1,4 +1,4 @@
-"""The team soak at its smallest, and that its checks can fail."""
+"""The team soak at its smallest, and that its checks can fail. What depends on chance is in `make soak`."""
 
 import subprocess
 import sys
@@ -19,14 +19,8 @@ def soak(pytestconfig, *arguments):
 
 @pytest.mark.usefixtures("server")  # skips where there is none
 def test_a_short_team_soak(pytestconfig):
-    done = soak(pytestconfig, "--tasks", "12", "--acts", "storm", "restore")
+    done = soak(pytestconfig, "--tasks", "12", "--acts", "calm", "restore")
     assert done.returncode == 0 and "Every check passed" in done.stdout, done.stdout + done.stderr
-
-
-@pytest.mark.usefixtures("server")
-def test_it_fails_when_the_hub_grants_every_claim(pytestconfig):
-    done = soak(pytestconfig, "--tasks", "60", "--acts", "calm", "--sabotage")
-    assert done.returncode == 1 and "had two holders" in done.stdout, done.stdout + done.stderr
 
 
 def test_the_oracle_notices_lost_writes_and_a_second_claim(person, agent, tmp_path):

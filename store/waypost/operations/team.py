@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from waypost import limits
 from waypost.db import location, membership
 from waypost.db.call import Call
 from waypost.db.events import random_id
@@ -59,6 +60,8 @@ def folder_of(cwd: str) -> str:
 @contextmanager
 def reached(cwd: str, url: str, project: str | None, *, create: bool = False) -> Iterator[Reached]:
     """Open the project for `join`, and with `create` make it first. There need be no store yet."""
+    limits.filled(url, "URL")
+    limits.filled(project, "project")
     url, folder = given_url(url), folder_of(cwd)
     from waypost.db.hub import connection
 

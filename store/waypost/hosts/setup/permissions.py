@@ -22,11 +22,13 @@ WITHHELD = {
     "runs a command": ("verify", "hook", "mcp", "demo", "start"),
     "writes outside the store": ("init", "export", "backup", "setup", "rules"),
     "moves a branch": ("merge",),
-    "pushes": ("sync",),
+    "pushes": ("sync", "team create", "team join"),
+    "reaches a server that it names": ("team runs",),
     "destroys": ("redact", "restore", "undo", "config set", "doctor", "import", "agents"),  # --clear-trail
     "is not an agent's everyday work": (
         *("inbox", "approve", "reject", "answer", "resolve", "invariant edit", "invariant retire"),
         *("config list", "config get", "completion"),
+        *("team status", "team leave", "team grant", "team retention"),
     ),
 }
 
