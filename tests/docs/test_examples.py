@@ -25,6 +25,7 @@ FILES = {
     "beads.jsonl": json.dumps(BEADS),
     ".beads/issues.jsonl": json.dumps(BEADS),
     "CLAUDE.md": "# Notes\n- Run make db first\n",
+    ".claude/rules/tests.md": "---\npaths: tests/**\n---\nUse a real database.\n",
     "draft.md": "# Tokens\n",
     "docs/policies.md": "# Policies\n",
     "docs/adr/0001-sqlite.md": "# 1. Use SQLite\n## Status\nAccepted\n## Decision\nIt needs no server.\n",

@@ -40,7 +40,7 @@ class Comparison:
         self._incoming = incoming
         self.outcomes: Counter[tuple[str, str]] = Counter()  # by kind, and new, updated or unchanged
         by_record = defaultdict(list)
-        for event in incoming.events:
+        for event in map(self._under_former_key, incoming.events):
             by_record[event.kind, event.record].append(event)
         results: dict[str, dict[str, Mapping[str, Any]]] = defaultdict(dict)
         for done, ((kind, record), offered) in enumerate(by_record.items()):
@@ -56,6 +56,19 @@ class Comparison:
             table, place = incoming.files
             for record in self._gone(table, place, results[table.kind]):
                 incoming.remark(_GONE, record)
+
+    def _under_former_key(self, event: Event) -> Event:
+        """A topic takes the place of its line of the index, unless that was changed or forgotten here."""
+        former = self._incoming.former_keys.get(event.record)
+        if not former or journal.events_of(self._store, event.kind, event.record):
+            return event
+        known = journal.events_of(self._store, event.kind, former)
+        is_untouched = bool(known) and all(one.actor_kind == IMPORT for one in known)
+        if not is_untouched and "topic" not in _values(known).get("extra", ()):
+            return event
+        return imported(
+            event.kind, former, event.fields, at=event.at, actor=event.actor, source=event.origin, task=None
+        )
 
     def _gone(self, table: type[KnowledgeRow], place: str, present: Container[str]) -> Iterator[str]:
         """The records in force that an earlier import took from this file or folder."""

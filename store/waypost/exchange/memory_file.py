@@ -1,5 +1,5 @@
 """Importing a MEMORY.md, CLAUDE.md or AGENTS.md. Each item becomes a memory, under a key that outlasts
-edits elsewhere in the file.
+edits elsewhere in the file. A MEMORY.md brings the files that it links to.
 """
 
 import os
@@ -10,7 +10,7 @@ from pathlib import Path
 from waypost import limits
 from waypost.db.events import derived_id, imported
 from waypost.db.tables import MemoryRow
-from waypost.exchange import markdown_file
+from waypost.exchange import markdown_file, memory_index, memory_pages
 from waypost.exchange.readers import Incoming, Progress, Topic
 from waypost.knowledge.memories import slug
 from waypost.plans.markdown import Line, prose, unbold
@@ -20,12 +20,9 @@ from waypost.util import credentials
 NAME = "memory-file"
 
 _FILE_NAME = re.compile(r"(memory|claude|agents?|gemini)([. ].*)?\.md|copilot-instructions\.md", re.I)
-_BLOCK = Topic("marked_block", "Blocks that Waypost or Beads keeps in the file were left out", skipped=True)
 _INCLUDE = Topic("included_file", "Files included with @ were not read", skipped=True)
 _CONTEXT_LENGTH = 20
 _INCLUDES = re.compile(r"(?:@\S+\s+)*@\S+")
-# As hosts/setup/blocks.py writes them, and as Beads does.
-_MARKER = re.compile(r"<!-- (?:waypost [\w -]+: (begin|end)|(BEGIN|END) BEADS INTEGRATION\b[^>]*) -->")
 _FILE_TITLE = re.compile(r"(project )?(memory|claude|agents?|gemini)(\.md| instructions)?", re.I)
 _LONGEST_LEAD = 200
 # Its context (its headings, and the sentence that introduces its list) and its lines.
@@ -33,27 +30,37 @@ Item = tuple[tuple[str, ...], list[Line]]
 
 
 def locate(path: Path) -> Path | None:
-    return path if _FILE_NAME.fullmatch(path.name) and not os.path.isdir(path) else None
+    if os.path.isdir(path):
+        return path / memory_index.NAME if memory_index.is_memory_folder(path) else None
+    return path if _FILE_NAME.fullmatch(path.name) else None
 
 
 def read(path: Path, progress: Progress) -> Incoming:
+    path = path / memory_index.NAME if os.path.isdir(path) else path
     with markdown_file.naming(path):
         lines, blocks = outside_blocks(markdown_file.read(path)[1])
         name, at = markdown_file.name_of(path), markdown_file.changed_at(path)
         incoming = Incoming(files=(MemoryRow, name))
         for block in blocks:
-            incoming.remark(_BLOCK, f"line {block.number}")
+            incoming.remark(memory_pages.BLOCK, f"line {block.number}")
         texts: dict[str, str] = {}
-        for context, item in items(markdown_file.without_comments(lines)):
+        lines = markdown_file.without_comments(lines)
+        topics = None
+        if path.name.lower() == memory_index.NAME.lower():
+            topics = memory_index.Topics(incoming, path, "\n".join(line.text for line in lines))
+        for context, item in items(lines):
             said = _text(item)
             if _INCLUDES.fullmatch(said):
-                incoming.remark(_INCLUDE, said)
+                if not (topics and topics.are_read(said.replace("@", "").split())):
+                    incoming.remark(_INCLUDE, said)
             elif any(map(str.isalnum, said)):
                 with blaming(item[0].number):
                     text = limits.text(_in_context(context, said), "item")
                 # The suffix keeps a key off those that `remember` makes up.
                 words = _key_words(context, said)
                 key = f"{words}-{derived_id(name, context, words, length=4)}"
+                if topics and topics.absorb(said, key, _in_context(context, "")):
+                    continue
                 if texts.setdefault(key, text) != text:
                     texts[f"{words}-{derived_id(name, text, length=6)}"] = text
     for key, text in texts.items():
@@ -62,6 +69,8 @@ def read(path: Path, progress: Progress) -> Incoming:
         incoming.events.append(
             imported(MemoryRow.kind, key, fields, at=at, actor=NAME, source=NAME, task=None)
         )
+    if topics:
+        topics.add(name, at, NAME)
     return incoming
 
 
@@ -92,13 +101,13 @@ def outside_blocks(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     blocks: list[Line] = []
     inside = False
     for line in lines:
-        if marker := _MARKER.fullmatch(line.text.strip()):
+        if marker := memory_pages.MARKER.fullmatch(line.text.strip()):
             inside = (marker[1] or marker[2]).lower() == "begin"
             blocks += [line] * inside
         elif not inside:
             own.append(line)
     if inside:
-        raise BadPlan(blocks[-1].number, "This marked block never ends. Put back its closing marker.")
+        raise BadPlan(blocks[-1].number, memory_pages.UNENDED)
     return own, blocks
 
 

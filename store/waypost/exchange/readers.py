@@ -44,6 +44,8 @@ class Incoming:
     files: tuple[type[KnowledgeRow], str] | None = None
     # From Waypost's own export, whose events are no snapshots: each one's line as it came, by its id.
     journal: dict[str, str] = field(default_factory=dict)
+    # For a memory that takes in an item of an index: the key under which that item came in alone.
+    former_keys: dict[str, str] = field(default_factory=dict)
     # The files that gave no record, each with the reason.
     passed_over: dict[str, str] = field(default_factory=dict)
 
@@ -82,6 +84,8 @@ class Format:
 FORMATS = (
     Format("waypost", "Waypost's export", "journal_file"),
     Format("three-file", "three-file folders", "three_file"),
+    Format("rules", "the rules of Claude Code and Cursor", "rules"),
+    Format("memory-bank", "a memory bank", "memory_bank"),
     Format("memory-file", "memory files such as CLAUDE.md", "memory_file"),
     Format("adr", "decision records", "adr"),
     Format("beads", "a Beads export", "beads"),
