@@ -123,6 +123,11 @@ def test_what_a_memory_has_no_room_for_stays_in_its_text():
     assert len(incoming.events[0].fields["when"]) <= limits.WHEN
 
 
+def test_claude_code_goes_by_the_paths_alone():
+    rule = save(".claude/rules/a.md", "---\npaths: src/**\nalwaysApply: true\n---\nRest it.")
+    assert paths(read(rules, rule)) == ["src/**"]
+
+
 def test_a_package_s_rules_are_for_its_own_files():
     subprocess.run(["git", "init", "-q", "shop"], check=True)
     rule = save("shop/web/.cursor/rules/a.mdc", "---\nglobs: *.css, web/*.js\n---\nNo ids.")

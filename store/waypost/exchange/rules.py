@@ -57,14 +57,14 @@ def read(path: Path, progress: Progress) -> Incoming:
     path = Path(os.path.abspath(path))
     folder = _rules_folder(path)
     top = folder or path
+    is_claude = folder is not None and folder.parent.name == ".claude"
     incoming = Incoming()
     scope = _scope(folder.parent.parent) if folder else ""
     for page in memory_pages.pages(incoming, path, top if os.path.isdir(top) else top.parent):
         always = "".join(page.take("alwaysapply")).lower()
         globs = list(_split(",".join(page.take("paths", "globs"))))
-        is_always = always in ("true", "yes") or path.name == ".cursorrules"
-        is_always |= not globs and folder is not None and folder.parent.name == ".claude"
-        # Cursor pays no heed to the globs of a rule that always applies.
+        # Claude Code goes by the globs alone. Cursor pays no heed to those of a rule that always applies.
+        is_always = not globs if is_claude else always in ("true", "yes") or path.name == ".cursorrules"
         paths = _paths(incoming, page, ["**"] if is_always else globs, scope)
         if memory_pages.add(incoming, page, NAME, paths=paths) and is_always:
             incoming.remark(_ALWAYS, page.name)
