@@ -121,21 +121,17 @@ def test_code_keeps_its_own_braces(person):
 
 BAD = {
     "# P\n\nOnly words.": "line 1: This plan has no steps",
-    "1. A": "line 1: This plan has no title",
     "# P\n## Step 1\n## Step 2: B": "line 2: This step has no title",
     "# P\n1. A\n2. B\n2. C": "line 4: Step 2 is already on line 3",
     "# P\n1. A\n2. B\n   After: 1, 7": "line 4: '7' is no step",
     "# P\n1. A\n2. B\n   After:\n   - A\n   - wp-gone": "line 6: 'wp-gone' is no step",
     "# P\nAfter: wp-gone\n\n1. A": "line 2: No task has the id",
-    "# P\n1. A\n2. A\n3. B\n   After: A": "line 5: 'A' fits the steps on lines 2 and 3",
     "# P\n1. A\n   After: 1": "line 3: These steps wait in a loop: 1 after 1.",
     "# P\n1. A\n   After: 3\n2. B\n3. C": "line 3: These steps wait in a loop: 1 after 3 after 2 after 1. A",
     "# P\n## Step 1: A\n```\n## Step 2: B": "line 3: This code fence is never closed",
     "# P\n## Step 1: A\n<!--\n## Step 2: B": "line 3: This comment is never closed",
     "# P\n1. A\n" + "- " * 40 + "x\n\n2. B": "line 3: This is nested too deeply",
-    "# P\n1. A\n   Priority: soon": "line 3: 'soon' is not a priority",
     "# P\n1. A\n   Priority: 1\n   Priority: 2": "line 4: Line 3 gives another priority",
-    "# P\n1. A\n   Type: epic": "line 3: 'epic' is not a type of step",
     "# P\n1. A\n2. " + "b" * 501: "line 3: The title has 501 characters",
     "# P\n1. A\n   Read: docs/gone.md": "line 3: 'docs/gone.md' is neither",
     "# P\n1. A\n   Read: .git/config": "line 3: .*outside the project",
@@ -152,6 +148,8 @@ def test_a_bad_plan_names_its_line_and_makes_nothing(person):
     for text, message in BAD.items():
         with pytest.raises(WaypostError, match=f"^plan.md, {message}"):
             person.run(create, text, source="plan.md")
+    with pytest.raises(BadInput, match="line 1: This plan has no title"):
+        person.run(create, "1. A", source="Stdin")
     with pytest.raises(SecretFound, match="line 3"):
         person.run(create, "# P\n1. A\n2. Use ghp_" + "a" * 36, source="plan.md", dry_run=True)
     with pytest.raises(NotFound, match="wp-gone"):

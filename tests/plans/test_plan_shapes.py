@@ -181,7 +181,7 @@ def test_what_is_doubtful_is_kept_and_named(read):
         "## Clean up\n## Step 2: B\nFiles:\n- Modify: `a/{b,c}.py:1-9` (only `login()`)\n## Stpe 3: C\n"
         "## Dependencies\nStep 1 needs step 2."
     )
-    assert [int(re.match(r"a.md, line (\d+)", one)[1]) for one in warnings] == [3, 4, 5, 6, 10, 11]
+    assert [int(re.match(r"a.md, line (\d+)", one)[1]) for one in warnings] == [3, 4, 6, 10, 11]
     assert plan.sections == ("Clean up", "Stpe 3: C")
     assert plan.steps[0].prompt == "Acceptence: works\nFiles: all the handlers"
     assert plan.steps[1].paths == ("a/b.py", "a/c.py") and "only `login()`" in plan.steps[1].prompt

@@ -18,9 +18,10 @@ from waypost.errors import BadInput
 from waypost.hints import Hint, Message
 from waypost.plans.outline import BadPlan, Said
 from waypost.records import Page, Task
-from waypost.results.plans import NewPlan, NewTask, Plan, PlanDetail
+from waypost.results.plans import NewGroup, NewPlan, NewTask, Plan, PlanDetail
+from waypost.util.text import encodable
 from waypost.views import listing, plan_graph, plan_timeline, plans
-from waypost.work import lookup
+from waypost.work import lookup, ownership
 from waypost.work.filters import TaskFilter, explain_no_match, narrow
 
 _MOST_WARNINGS = 8
@@ -37,13 +38,13 @@ def create(
 ) -> NewPlan:
     """Make an epic and its steps from Markdown. All of it is checked before any is written.
 
-    `source` names the text in errors. If it is a file's path, its stem also names the workflow.
+    `source` names the text in errors. If it is a file's path, it also names a workflow or an untitled plan.
     """
     from waypost.plans import checking, reader  # slow to import, and only this needs them
 
     try:
-        outline, values = reader.read(text, variables)
-        if documents or any(part["documents"] for part in (outline.epic, *outline.steps)):
+        outline, values = reader.read(text, variables, _name(call, source))
+        if documents or any(part["documents"] for part in (outline.epic, *outline.epic.below())):
             call.checkout()  # git must not run under the write lock
         with call.store.reading() if dry_run else call.writing():
             plan = checking.checked(call, outline, values, source, documents)
@@ -52,6 +53,15 @@ def create(
         raise bad.kind(f"{source}, line {bad.line}: {bad.cause}", *bad.hints) from None
     _warn(call, outline.warnings, source)
     return plan
+
+
+def _name(call: Call, source: str) -> str:
+    """A title from the file's name, or from its folder's where every such file has the same name."""
+    folder, name = os.path.split(os.path.abspath(os.path.join(call.cwd, source)))
+    stem, extension = os.path.splitext(name)
+    stem = os.path.basename(folder) if stem.lower() in ("tasks", "plan", "todo", "readme", "index") else stem
+    title = encodable(stem).replace("-", " ").replace("_", " ").strip() if extension else ""
+    return title[:1].upper() + title[1:]
 
 
 def draft_file(call: Call) -> str:
@@ -75,18 +85,26 @@ def _write(call: Call, plan: NewPlan) -> NewPlan:
     run = {"workflow": plan.workflow, "variables": dict(plan.variables) or None}
     epic = _add(call, plan, run)
     # Each event is later than the last by the journal's clock, and that is the order of every list.
-    ids = {step.number: _add(call, step, {"parent": epic}) for step in plan.steps}
+    ids: dict[int, str] = {}
+    groups: dict[int | None, str] = {None: epic}
+    readers = [(epic, plan.documents)]
+    for _, part in plan.in_order():
+        task = _add(call, part, {"parent": groups[part.group], **element_changes("met", (), part.met)})
+        (groups if isinstance(part, NewGroup) else ids)[part.number] = task
+        readers.append((task, part.documents))
+        if part.finished:
+            row = lookup.require(call, task)
+            ownership.set_state(call, row, "close", "closed", since=call.now, reason="Ticked in the plan.")
     waits = [(epic, blocker) for blocker in plan.waits_on]
     for step in plan.steps:
         waits += [(ids[step.number], one) for one in (*(ids[other] for other in step.after), *step.waits_on)]
     for task, blocker in waits:  # with no search for loops: nothing outside the plan waits on it yet
         fields = {"source": task, "type": "blocks", "target": blocker, DELETED: False}
         call.emit(LinkRow, LinkRow.identity(task, "blocks", blocker), "link", fields, task)
-    _link_documents(
-        call, [(epic, plan.documents), *((ids[step.number], step.documents) for step in plan.steps)]
-    )
+    _link_documents(call, readers)
     steps = tuple(replace(step, id=ids[step.number]) for step in plan.steps)
-    return replace(plan, id=epic, steps=steps)
+    made = tuple(replace(group, id=groups[group.number]) for group in plan.groups)
+    return replace(plan, id=epic, steps=steps, groups=made)
 
 
 def _add(call: Call, task: NewTask, more: Mapping[str, Any]) -> str:

@@ -12,13 +12,14 @@ from waypost.db.call import Call
 from waypost.db.paths import from_top
 from waypost.db.prepared import prepared
 from waypost.db.tables import DocumentRow, TaskRow
-from waypost.errors import BadInput, NotFound, Refused
+from waypost.errors import BadInput, NotFound, Refused, SecretFound
 from waypost.hints import Hint
 from waypost.knowledge import documents
-from waypost.plans import ordering, values, variables
-from waypost.plans.outline import BadPlan, Outline, Part, Said, blaming
+from waypost.plans import fields, ordering, values, variables
+from waypost.plans.outline import BadPlan, Said, blaming
+from waypost.plans.parts import Outline, Part, Passage
 from waypost.records import DEFAULT_PRIORITY, WORK_TYPES
-from waypost.results.plans import NewPlan, NewStep
+from waypost.results.plans import NewGroup, NewPlan, NewStep
 from waypost.util import credentials
 from waypost.work import lookup
 
@@ -32,30 +33,50 @@ def checked(
     checker = _Checker(call, given, source)
     if not call.allows_secrets:
         credentials.refuse(dict(given), "A variable")
+    order = ordering.Order(outline.epic, checker.find_task)
+    for part in (outline.epic, *outline.epic.below()):
+        for passage in part.passages:
+            outline.warnings += checker.keep_as_prose(part, passage, None if part is outline.epic else order)
     epic = checker.fields(outline.epic, DEFAULT_PRIORITY)
     named = (resolve_document(call, name, "") for name in limits.few(documents, "document"))
     epic["documents"] = tuple(dict.fromkeys((*epic["documents"], *named)))
     for name in epic["documents"]:
         require_room(call, name, checker.readers[name] or 1)
         checker.readers[name] = 1
-    order = ordering.Order(outline.steps, checker.find_task, ordering.is_free(outline.epic))
+    order.settle()
     if (waits := sum(map(len, (*order.after, *order.waits_on)))) > limits.WAITS:
-        busiest = max(zip(map(len, order.after), (step.title.line for step in outline.steps), strict=True))
+        busiest = max(
+            zip(map(len, order.after), (step.title.line for step in outline.epic.steps), strict=True)
+        )
         raise BadPlan(
             busiest[1],
             f"A plan takes at most {limits.WAITS:,} dependencies, not {waits:,}. "
             "Let steps like this one wait on fewer.",
         )
-    steps = tuple(
-        NewStep(
-            **checker.fields(step, epic["priority"]),
-            type=checker.single(step, "type", _type) or "task",
-            number=place + 1,
-            after=tuple(sorted(other + 1 for other in order.after[place])),
-            waits_on=tuple(order.waits_on[place]),
-        )
-        for place, step in enumerate(outline.steps)
-    )
+    steps: list[NewStep] = []
+    groups: list[NewGroup] = []
+
+    def add(part: Part, priority: int, group: int | None) -> None:
+        own = checker.fields(part, priority)
+        ticked = {line.number for line in part.lines if line.ticked}
+        met = {variables.fill(said.text, given) for said in part["acceptance"] if said.line in ticked}
+        own |= {
+            "type": checker.single(part, "type", _type) or "task",
+            "group": group,
+            "finished": part.is_finished,
+            "met": tuple(one for one in own["acceptance"] if one in met),
+        }
+        if part.parts:
+            groups.append(NewGroup(**own, number=(number := len(groups) + 1), waits_on=()))
+            for inner in part.parts:
+                add(inner, own["priority"], number)
+        else:
+            place = len(steps)
+            after = tuple(sorted(other + 1 for other in order.after[place]))
+            steps.append(NewStep(**own, number=place + 1, after=after, waits_on=tuple(order.waits_on[place])))
+
+    for part in outline.epic.parts:
+        add(part, epic["priority"], None)
     return NewPlan(
         **epic,
         type="epic",
@@ -63,7 +84,8 @@ def checked(
         workflow=checker.single(outline.epic, "workflow", limits.name) or checker.workflow(outline.epic),
         variables=dict(given),
         sections=tuple(variables.fill(heading, given) for heading in outline.kept),
-        steps=steps,
+        steps=tuple(steps),
+        groups=tuple(groups),
     )
 
 
@@ -74,9 +96,54 @@ class _Checker:
     source: str
     readers: Counter[str] = field(default_factory=Counter)
 
+    def keep_as_prose(self, part: Part, passage: Passage, order: ordering.Order | None) -> list[Said]:
+        """Give up the values that a field cannot have, and keep its text. Returns the warnings.
+
+        A number or an id can only be a mistake, and so can a lone name after Read: those are refused.
+        """
+        name, warnings, good = passage.field, [], []
+        for said in passage.values if passage.word else ():
+            try:
+                self._try(part, name, said, order)
+                good.append(said)
+            except BadPlan as bad:
+                is_reference = name in ("after", "blocks") and values.is_reference(said.text, steps=True)
+                is_read = passage.word.lower() == "read" and not passage.is_text
+                is_meant = is_read or (
+                    is_reference and not (part.is_listed and passage.word.lower() != "after")
+                )
+                if is_meant or bad.kind is SecretFound or variables.has_placeholder(said.text):
+                    raise
+                warnings.append(Said(said.line, f"This was kept as text: {bad.cause}"))
+        if warnings:
+            passage.values, passage.is_text = good, True
+        return warnings
+
+    def _try(self, part: Part, name: str, said: Said, order: ordering.Order | None) -> None:
+        converters: dict[str, Callable[[str], object]] = {
+            "priority": values.priority,
+            "type": _type,
+            "labels": lambda text: limits.name(text, "label"),
+            "paths": self._path,
+            "acceptance": lambda text: limits.line(text, "criterion", limit=limits.CRITERION),
+            "documents": lambda text: resolve_document(self.call, text, self.source),
+        }
+        if name in converters:
+            self._read(said, converters[name])
+        elif order and part.parts and name != "after":
+            raise BadPlan(said.line, "A group of steps takes only After.")
+        elif order:
+            order.require_known(part, said)
+        elif name == "parallel":
+            ordering.require_yes_or_no(said)
+        elif not values.is_reference(said.text, steps=False) and not self.find_task(said.text):
+            raise BadPlan(said.line, "The whole plan can wait only on tasks, by their ids.")
+
     def fields(self, part: Part, priority: int) -> dict[str, Any]:
         line = part.title.line
-        own_priority = self.single(part, "priority", values.priority)
+        name = "priority" if part["priority"] else "usual priority"
+        own_priority = self.single(part, name, values.priority)
+        description, prompt = fields.texts(part, is_step=not part.parts)
         documents = self._each(part, "documents", lambda name: resolve_document(self.call, name, self.source))
         for name in documents:
             self.readers[name] += 1
@@ -85,8 +152,8 @@ class _Checker:
         return {
             "id": None,
             "title": self._read(part.title, lambda text: limits.line(text, "title")),
-            "description": self._read(Said(line, part.description), lambda t: limits.text(t, "description")),
-            "prompt": self._read(Said(line, part.prompt), lambda text: limits.text(text, "prompt")),
+            "description": self._read(Said(line, description), lambda t: limits.text(t, "description")),
+            "prompt": self._read(Said(line, prompt), lambda text: limits.text(text, "prompt")),
             "priority": priority if own_priority is None else own_priority,
             "labels": self._each(part, "labels", lambda text: limits.name(text, "label")),
             "paths": self._each(part, "paths", self._path),

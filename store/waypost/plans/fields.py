@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import zip_longest
 
 from waypost.plans import values, vocabulary
-from waypost.plans.markdown import Line, prose
-from waypost.plans.outline import Part, Said
-from waypost.plans.vocabulary import Label, label
+from waypost.plans.markdown import Line, prose, unbold
+from waypost.plans.outline import Said
+from waypost.plans.parts import Part, Passage
+from waypost.plans.vocabulary import Label, key, label
 
 _PROSE = ("prompt", "description", "objective")
 _DIVIDER = re.compile(r"(\s[|·•]\s|[;,.]\s)")
@@ -23,53 +25,51 @@ _WITHOUT_COLON = re.compile(
 
 @dataclass
 class Reader:
-    """Fills in one part. In a step, every checkbox outside its Prompt is a criterion."""
+    """Cuts a part's lines into passages. In a step, every checkbox outside its Prompt is a criterion."""
 
     part: Part
     warnings: list[Said]
     is_step: bool
-    texts: dict[str, list[Line]] = field(default_factory=dict)
 
     def read(self, lines: Sequence[Line]) -> None:
         lines = [piece for line in lines for piece in _apart(line)]
         place, target, opener = 0, "", None
         is_comparison = False
         while place < len(lines):
-            line = lines[place]
-            place += 1
+            line, end = lines[place], place + 1
             said = self._label(line)
             if opener and (line.level or _closes(opener, line) or (said and said.field)):
                 target, opener = "", None
-            if said and said.field in _PROSE:
+            if said and said.field in _PROSE and (self.is_step or self._is_empty()):
                 target, opener = said.field, line
-                self.keep(target, Line(line.number, ""), *_opening(line, said, lines[place:]))
-            elif said and said.field and not (is_comparison and vocabulary.key(said.word) == "after"):
-                end = _extent(lines, place, said)
-                if not self._take(said, line, lines[place:end]):
-                    self.keep("", *lines[place - 1 : end])
-                place = end
+                passage = Passage([Line(line.number, ""), *_opening(line, said, lines[end:])], target)
+            elif (
+                said
+                and said.field not in (None, *_PROSE)
+                and not (is_comparison and key(said.word) == "after")
+            ):
+                end = _extent(lines, end, said)
+                passage = self._field(said, lines[place:end])
             elif self.is_step and line.ticked is not None and target != "prompt":
-                end = _wrapped_end(lines, place)
-                self.add("acceptance", _items(lines[place - 1 : end]))
-                self._note_ticks([line])
-                place = end
+                end = _wrapped_end(lines, end)
+                passage = Passage(lines[place:end], "acceptance", _items(lines[place:end]), is_text=False)
             else:
-                self.keep(target, line)
+                passage = Passage([line], target)
                 if self.is_step and not line.code and _TABLE_ROW.match(line.text):
-                    self._warn(line, "A table is kept as text. Write a field as `Name: value`.")
+                    self._warn(line.number, "A table is kept as text. Write a field as `Name: value`.")
                 if said and not said.field and self.is_step and vocabulary.misspelt(said.word):
-                    self._warn(line, f"{said.word!r} is not a field, so it was kept as text. Is it misspelt?")
-            if said and vocabulary.key(said.word) in ("before", "after"):
-                is_comparison = vocabulary.key(said.word) == "before"
+                    self._warn(
+                        line.number, f"{said.word!r} is not a field, so it was kept as text. Is it misspelt?"
+                    )
+            if said and key(said.word) in ("before", "after"):
+                is_comparison = key(said.word) == "before"
+            self.part.passages.append(passage)
+            place = end
+        if self.is_step:
+            _keep_in_place(self.part.passages)
 
-    def text(self, name: str) -> str:
-        return prose(self.texts.get(name, ()))
-
-    def add(self, name: str, found: Sequence[Said]) -> None:
-        self.part.values.setdefault(name, []).extend(found)
-
-    def keep(self, name: str, *lines: Line) -> None:
-        self.texts.setdefault(name, []).extend(lines)
+    def _is_empty(self) -> bool:
+        return all(line.blank or line.rule for one in self.part.passages if one.is_text for line in one.lines)
 
     def _label(self, line: Line) -> Label | None:
         if line.code or line.ticked is not None:
@@ -80,40 +80,68 @@ class Reader:
         is_own = self.is_step or not said or said.field not in ("prompt", "description", "type", "blocks")
         return said if is_own else None
 
-    def _take(self, said: Label, line: Line, below: Sequence[Line]) -> bool:
-        """Whether the lines said nothing but the field. Otherwise they stay in the text as well."""
+    def _field(self, said: Label, lines: list[Line]) -> Passage:
+        """Its lines leave the text only if they say nothing but the field."""
         assert said.field
-        items = _items([Line(line.number, said.value), *below])
-        self._note_ticks(below)
+        at = lines[0].number
+        items = _items([Line(at, said.value), *lines[1:]])
         if said.field == "parallel" and not items:
-            items = [Said(line.number, "yes")]
+            items = [Said(at, "yes")]
         # A plan's Dependencies are as often libraries as tasks.
         is_loose = said.is_loose or (said.field == "after" and not self.is_step)
         if is_loose and not all(values.is_reference(item.text, steps=self.is_step) for item in items):
             if self.is_step:
-                self._warn(line, f"{said.word!r} was kept as text. To wait on a step, write After.")
+                self._warn(at, f"{said.word!r} was kept as text. To wait on a step, write After.")
             elif any(_ABOUT_STEPS.search(item.text) for item in items):
-                self._warn(line, "This was kept as text. To order a step, write After inside it.")
-            return False
+                self._warn(at, "This was kept as text. To order a step, write After inside it.")
+            return Passage(lines)
         if not items:
-            self._warn(line, f"{said.word!r} has no value or list after it, so it was kept as text.")
-            return False
-        is_whole = not any(one.code for one in below)
+            self._warn(at, f"{said.word!r} has no value or list after it, so it was kept as text.")
+            return Passage(lines)
+        found, is_whole = [], not any(one.code for one in lines)
         for item in items:
-            found, is_all = values.split(said.field, item.text)
-            self.add(said.field, [Said(item.line, text) for text in found])
+            texts, is_all = values.split(said.field, item.text)
+            found += [Said(item.line, text) for text in texts]
             is_whole &= is_all
-            if not found and not is_all:
-                self._warn(item, f"This names no {said.field.removesuffix('s')}, so it was kept as text.")
-        return is_whole
+            if not texts and not is_all:
+                self._warn(
+                    item.line, f"This names no {said.field.removesuffix('s')}, so it was kept as text."
+                )
+        return Passage(lines, said.field, found, said.word, is_text=not is_whole)
 
-    def _note_ticks(self, lines: Sequence[Line]) -> None:
-        for line in lines:
-            if line.ticked:
-                self._warn(line, "This is ticked, but every criterion starts unmet.")
+    def _warn(self, line: int, text: str) -> None:
+        self.warnings.append(Said(line, text))
 
-    def _warn(self, where: Line | Said, text: str) -> None:
-        self.warnings.append(Said(where.number if isinstance(where, Line) else where.line, text))
+
+def texts(part: Part, *, is_step: bool) -> tuple[str, str]:
+    """The description and the prompt. In a step, unlabelled text is what to do, unless a Prompt says that."""
+    has_prompt = any(one.field == "prompt" and prose(one.lines) for one in part.passages)
+    description: list[Line] = []
+    prompt: list[Line] = []
+    for one in part.passages:
+        is_prompt = one.field == "prompt" or (is_step and not has_prompt and one.field not in _PROSE)
+        (prompt if is_prompt else description).extend(one.lines if one.is_text else ())
+    return prose(description), prose(prompt)
+
+
+def _keep_in_place(passages: Sequence[Passage]) -> None:
+    """A field stays in the text too where taking it out would part lines from their heading or item."""
+    written = [one for one in passages if any(not (line.blank or line.rule) for line in one.lines)]
+    boxes = [at for at, one in enumerate(written) if one.lines[0].ticked is not None and one.values]
+    are_headings = any(not one.field for one in written[boxes[0] : boxes[-1]]) if boxes else False
+    is_under_heading, item = False, None
+    for one, following in zip_longest(written, written[1:]):
+        line = one.lines[0]
+        item = item if item and line.indent > item.indent else None
+        if line.level:
+            is_under_heading = one.is_text
+        if one.values and line.ticked is not None:
+            has_more = following and not following.field and following.lines[0].indent > line.indent
+            are_headings |= bool(has_more or vocabulary.numbering(unbold(line.content)).word == "step")
+        one.is_text |= is_under_heading or item is not None
+        item = item or (line if line.is_item and not one.field else None)
+    for at in boxes:
+        written[at].is_text |= are_headings
 
 
 def _apart(line: Line) -> list[Line]:

@@ -5,7 +5,7 @@ indent lists by eye and CommonMark would tear those apart.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from textwrap import dedent
@@ -17,7 +17,9 @@ from waypost.plans.vocabulary import label, numbering
 if TYPE_CHECKING:
     from markdown_it.rules_block import StateBlock
 
-_ITEM = re.compile(r"\s*(?:[-*+•◦–]|\(?(\d{1,9})[.)])\s+(?:\[([ xX]?)\](?:\s+|$))?|\s*\[([ xX])\]\s+")
+_ITEM = re.compile(
+    r"\s*(?:[-*+•◦–]|\(?(\d{1,9})[.)])\s+(?:\[([ xX~/-]?)\](?:\\?\*)?(?:\s+|$))?|\s*\[([ xX])\]\s+"
+)
 _BOLD = re.compile(r"(?<![\w/*])(\*\*|__)(?![\s/])(.{1,500}?)(?<![\s/])\1(?![\w/*]|\.\w)")
 _STAR, _BAR = "\udb01", "\udb02"  # lone surrogates, which no valid text holds
 _DEEPEST = 60
@@ -76,7 +78,7 @@ def lines(texts: Sequence[str], skip: int) -> list[Line]:
     found = [Line(number, text) for number, text in enumerate(texts, 1)][skip:]
     parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST + 3}).disable(["inline", "reference"])
     parser.block.ruler.at("html_block", _comment, {"alt": ["paragraph", "blockquote"]})
-    for token in parser.parse("".join(line.text.replace("\xa0", " ") + "\n" for line in found)):
+    for token in parser.parse("".join(text + "\n" for text in _without_inner_fences(found))):
         span = found[slice(*token.map)] if token.map else []
         if span and token.level > _DEEPEST:  # any deeper, and markdown-it would skip the rest
             raise BadPlan(span[0].number, "This is nested too deeply. Flatten it.")
@@ -100,6 +102,42 @@ def lines(texts: Sequence[str], skip: int) -> list[Line]:
             elif span[0].text.lstrip().startswith("#") and numbering(span[0].text.lstrip(" #")).word:
                 span[0].level = int(token.tag[1])  # indented by accident, after a list
     return found
+
+
+def _without_inner_fences(found: Sequence[Line]) -> list[str]:
+    """People quote a fenced block inside a fence of the same length. Where those pair up, they are code."""
+    texts = [line.text.replace("\xa0", " ") for line in found]
+    fence, depth, inner = "", 0, []
+    for place, text in enumerate(map(str.strip, texts)):
+        info = text.lstrip(text[:1])
+        marks = text.removesuffix(info)
+        if not marks.startswith(fence or ("```", "~~~")) or "`" in info:
+            continue
+        depth += 1 if info or not fence else -1
+        if not fence:
+            fence = marks
+        elif depth:
+            inner.append(place)
+        else:
+            for one in inner:
+                texts[one] = texts[one].replace(fence[0], "x")
+            fence, inner = "", []
+    return texts
+
+
+def table_rows(found: Sequence[Line]) -> Iterator[tuple[Line, dict[str, str]]]:
+    """Each row of the tables among these lines, with its cells by their column's heading."""
+    from markdown_it import MarkdownIt
+    from markdown_it.tree import SyntaxTreeNode
+
+    texts = [line.text.strip() if "|" in line.text and not line.code else "" for line in found]
+    if any(texts):
+        tree = SyntaxTreeNode(MarkdownIt("zero").enable("table").parse("\n".join(texts)))
+        for table in (node for node in tree.children if node.type == "table"):
+            rows = [row for half in table.children for row in half.children]
+            names, *cells = ([cell.children[0].content for cell in row.children] for row in rows)
+            for row, own in zip(rows[1:], cells, strict=True):
+                yield found[row.map[0] if row.map else 0], dict(zip(map(unbold, names), own, strict=False))
 
 
 def _comment(state: "StateBlock", start: int, end: int, silent: bool) -> bool:

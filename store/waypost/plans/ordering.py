@@ -8,11 +8,12 @@ from itertools import pairwise
 
 from waypost.plans import values
 from waypost.plans.markdown import unbold
-from waypost.plans.outline import BadPlan, Part, Said
+from waypost.plans.outline import BadPlan, Said
+from waypost.plans.parts import Part
 from waypost.plans.variables import as_written, has_placeholder
 from waypost.plans.vocabulary import key, numbering
 
-_WORD = r"(?:(?:steps?|tasks?|phases?|stages?|parts?|milestones?)\s*)?#?"
+_WORD = r"(?:(?:steps?|tasks?|phases?|stages?|parts?|milestones?)[\s-]*|t)?#?"
 _NUMBER = rf"{_WORD}(\d{{1,9}}(?:\.\d{{1,9}})*[a-z]?)"
 _RANGE = re.compile(rf"{_NUMBER}\s*(?:[-–—]|\.\.|to|through)\s*{_NUMBER}", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[,;](?:\s*and\s)?|\s(?:and|&|\+)\s")
@@ -28,26 +29,46 @@ _NO = ("no", "false")
 class Order:
     """Steps are known by their place, from 0. `find_task` gives the id of a task outside the plan."""
 
-    def __init__(self, steps: Sequence[Part], find_task: Callable[[str], str | None], is_free: bool) -> None:
-        self._steps = steps
+    def __init__(self, epic: Part, find_task: Callable[[str], str | None]) -> None:
+        self._epic = epic
+        self._steps = epic.steps
+        self._places = {step: place for place, step in enumerate(self._steps)}
         self._find_task = find_task
         self._numbers: dict[str, list[int]] = defaultdict(list)
         self._titles: dict[str, list[int]] = defaultdict(list)
         self._groups: dict[str, list[int]] = defaultdict(list)
         self._index()
         # For each step, the steps that it waits on, each with the line that says so (0 if none does).
-        self.after: list[dict[int, int]] = [{} for _ in steps]
-        self.waits_on: list[list[str]] = [[] for _ in steps]
-        leaders = self._leaders()
+        self.after: list[dict[int, int]] = [{} for _ in self._steps]
+        self.waits_on: list[list[str]] = [[] for _ in self._steps]
+
+    def require_known(self, part: Part, said: Said) -> None:
+        """Refuse a value of After, Blocks or Parallel that names nothing."""
+        if values.word(said.text) not in (*_YES, *_NO):
+            self._named(said, self._places[(part.steps or [part])[0]])
+
+    def settle(self) -> None:
+        steps, leaders = self._steps, self._leaders()
+        is_free = any(values.word(said.text) in _YES for said in self._epic["parallel"])
+        # A group's After is that of its first step.
+        inherited = {one.steps[0]: one["after"] for one in self._epic.below() if one.parts and one["after"]}
         for place, step in enumerate(steps):
-            if stated := [said for said in step["after"] if values.word(said.text) not in _YES]:
+            after = step["after"] or inherited.get(step, [])
+            if stated := [said for said in after if values.word(said.text) not in _YES]:
                 self._read(place, stated)
             elif leaders[place] != place:
                 self.after[place] = dict(self.after[leaders[place]])
                 self.waits_on[place] = list(self.waits_on[leaders[place]])
             elif place and not is_free:
-                self.after[place] = {one: 0 for one in range(place) if leaders[one] == leaders[place - 1]}
+                before = [one for one in range(place) if leaders[one] == leaders[place - 1]]
+                # A finished step holds nothing back, so what it waited on is passed along.
+                passed = (other for one in before if steps[one].ticked for other in self.after[one])
+                unfinished = (one for one in passed if one < place and not steps[one].ticked)
+                self.after[place] = dict.fromkeys((*before, *unfinished), 0)
         for place, step in enumerate(steps):
+            for said in step["also after"]:
+                named = self._named(said, place)
+                self.after[place] |= {one: said.line for one in named if isinstance(one, int) and one < place}
             for said in step["blocks"]:
                 for other in self._steps_named(said, place):
                     self.after[other].setdefault(place, said.line)
@@ -57,16 +78,24 @@ class Order:
         is_numbered = any(step.number for step in self._steps)
         for place, step in enumerate(self._steps):
             self._titles[key(step.title.text)].append(place)
-            if step.group and step.group.name[:1].isalpha():
-                self._groups[key(step.group.name)].append(place)
-            number = _plain(step.number) if is_numbered else str(place + 1)
+            number = (
+                _plain(step.number).removeprefix("task-").removeprefix("t") if is_numbered else str(place + 1)
+            )
             for other in (self._steps[one] for one in self._numbers[number] if number):
-                if other.group == step.group or key(other.title.text) == key(step.title.text):
+                is_twin = other.section == step.section or key(other.title.text) == key(step.title.text)
+                if is_twin and not step.is_listed:
                     raise BadPlan(
                         step.title.line,
                         f"Step {number} is already on line {other.title.line}. Give each its own number.",
                     )
             self._numbers[number].append(place)
+        for group in (part for part in self._epic.below() if part.parts):
+            number = group.number.replace(".", "dot")
+            names = [group.word + number, key(group.title.text)]
+            names += [] if group.word else [word + number for word in ("step", "task", "phase")]
+            is_taken = not group.word and self._numbers.get(_plain(group.number))
+            for name in () if is_taken else (name for name in names if name and name not in self._titles):
+                self._groups[name] += [self._places[step] for step in group.steps]
 
     def _leaders(self) -> list[int]:
         """For each step, the first of those that it runs beside."""
@@ -79,6 +108,12 @@ class Order:
                     pairs += [(place, other) for other in self._steps_named(said, place)]
         # Several marked steps in a row run beside one another; one alone, beside the step before it.
         pairs += [(one, one - 1) for one in marked if one and (one - 1 in marked or one + 1 not in marked)]
+        # Tasks marked [P] run beside their marked neighbours under the same heading.
+        pairs += [
+            (place, place + 1)
+            for place, (one, other) in enumerate(pairwise(self._steps))
+            if one["beside"] and other["beside"] and one.section == other.section
+        ]
         leaders = list(range(len(self._steps)))
         for pair in pairs:
             first, second = sorted(leaders[place] for place in pair)
@@ -124,18 +159,20 @@ class Order:
 
     def _one(self, text: str, line: int, place: int) -> Sequence[int | str]:
         bare = text.strip(" `\"'“”*_").removesuffix(".").strip("`\"'“”*_")
-        if members := self._groups.get(key(bare)):
+        if members := self._groups.get(key(bare.replace(".", "dot"))):
             return members
         if found := re.fullmatch(rf"{_NUMBER}(?:\s\([^()]*\))?", bare, re.IGNORECASE):
             return self._only(self._numbers.get(_plain(found[1]), []), bare, line)
         if found := _RANGE.fullmatch(bare):
             first, last = (self._one(number, line, place) for number in found.groups())
-            return range(int(first[0]), int(last[0]) + 1) if first and last else []
+            return range(int(first[0]), int(last[-1]) + 1) if first and last else []
         if re.fullmatch(r"[\d\s,#;&]*", bare):
             return []
+        if bare.lower() in self._numbers:
+            return self._only(self._numbers[bare.lower()], bare, line)
         name = numbering(bare)
-        if (name.number and not name.title) or (len(bare) == 1 and bare.lower() in self._numbers):
-            return self._only(self._numbers.get(name.number or bare.lower(), []), bare, line)
+        if name.number and not name.title:
+            return self._only(self._numbers.get(name.number, []), bare, line)
         titled = self._titles.get(key(bare)) or [
             one for one in self._titles.get(key(name.title), []) if one in self._numbers[_plain(name.number)]
         ]
@@ -173,13 +210,10 @@ class Order:
             ) from None
 
 
-def is_free(epic: Part) -> bool:
-    """Whether the plan says that its steps do not follow one another."""
-    for said in epic["parallel"]:
-        if values.word(said.text) not in (*_YES, *_NO):
-            raise BadPlan(said.line, "For the whole plan, Parallel is yes or no. Name steps inside a step.")
-    return any(values.word(said.text) in _YES for said in epic["parallel"])
+def require_yes_or_no(said: Said) -> None:
+    if values.word(said.text) not in (*_YES, *_NO):
+        raise BadPlan(said.line, "For the whole plan, Parallel is yes or no. Name steps inside a step.")
 
 
 def _plain(number: str) -> str:
-    return re.sub(r"\b0+(?=\d)", "", number.lower())
+    return re.sub(r"(?:\b|(?<=^t))0+(?=\d)", "", number.lower())

@@ -1,8 +1,7 @@
-"""A plan as its file gives it, with the line that each thing stands on."""
+"""What a file says and what is wrong with it, with the line that each stands on."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from waypost.errors import BadInput, WaypostError
@@ -14,36 +13,6 @@ class Said(NamedTuple):
 
     line: int
     text: str
-
-
-class Group(NamedTuple):
-    """The heading that some steps stand under."""
-
-    line: int
-    name: str  # such as "phase2"
-
-
-@dataclass
-class Part:
-    """The plan itself, or one of its steps."""
-
-    title: Said
-    number: str = ""  # as written
-    group: Group | None = None
-    description: str = ""
-    prompt: str = ""
-    values: dict[str, list[Said]] = field(default_factory=dict)
-
-    def __getitem__(self, name: str) -> list[Said]:
-        return self.values.get(name, [])
-
-
-@dataclass
-class Outline:
-    epic: Part
-    steps: list[Part]
-    kept: list[str]  # the headings of the sections that are not steps
-    warnings: list[Said]
 
 
 class BadPlan(Exception):

@@ -1,4 +1,4 @@
-"""Finding the steps among a plan file's headings and lists. Every other line is the plan's own."""
+"""Finding the steps among a plan file's headings, lists and tables. Every other line is the plan's own."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -6,116 +6,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from waypost.plans import vocabulary
+from waypost.plans.items import from_list, from_tables, has_ids, is_checklist
 from waypost.plans.markdown import Line, unbold
-from waypost.plans.outline import Group
+from waypost.plans.outline import Said
+from waypost.plans.parts import Part
 from waypost.plans.vocabulary import LIKELY_STEP_LISTS, STEP_LISTS, key, label, numbering
 
-_BOLD_LEAD = re.compile(r"(\*\*|__)(.+?)(?:[:.]\1|\1\s*[:.–—-])\s+(.+)")
-_SENTENCE = re.compile(r"(?<=[^\s.]{2}\.)\s+(?=[A-Z])")
-_GROUP_NAME = re.compile(r"\*\*[^*]+\*\*:?\s*")
-_LONG_TITLE = 100
-_STEP_WORDS = ("step", "task")
+_STEP_WORDS = ("step", "task", "t")
 _BELOW_HEADINGS = 7
-
-
-@dataclass
-class Written:
-    """A step's lines, before its fields are read."""
-
-    first: Line
-    number: str
-    title: str
-    body: list[Line]
-    group: Group
-    wrapped: list[Line] = field(default_factory=list)  # the further lines that its title ran onto
-
-
-def listed_steps(lines: Sequence[Line], *, bullets: bool, group: Group) -> list[Written]:
-    """With `bullets`, plain bullets can be steps too."""
-    free = _outside_labels(lines)
-    top = [line for line in free if line.indent <= free[0].indent + 1]
-    starts = [line for line in top if line.ordinal]
-    if not starts:
-        boxes = [line for line in top if line.ticked is not None]
-        starts = [line for line in top if not _field(line)] if bullets else boxes
-    if not starts:
-        return []
-    places = [line.number - lines[0].number for line in starts]
-    ends = [*places[1:], _end(lines, places)]
-    # Markdown lets every item be "1."
-    is_lazy = len({line.ordinal for line in starts}) == 1
-    return [
-        _step(lines[place], lines[place + 1 : end], "" if is_lazy else lines[place].ordinal, group)
-        for place, end in zip(places, ends, strict=True)
-    ]
-
-
-def _field(line: Line) -> bool:
-    said = None if line.code or line.ticked is not None else label(line.content)
-    # `Docs: write the guide` is work.
-    return bool(said and said.field and not (vocabulary.can_be_work(said.word) and " " in said.value))
-
-
-def _outside_labels(lines: Sequence[Line]) -> list[Line]:
-    """The items, but for those of a list that a line such as `Risks:` or `Acceptance:` introduces."""
-    free: list[Line] = []
-    is_owned, count, owned_count = False, 0, 0
-    for line in lines:
-        if line.is_item:
-            number = int(line.ordinal or 0)
-            if is_owned and count and number == count + 1 and number != owned_count + 1:
-                is_owned = False
-            if is_owned:
-                owned_count = number
-            else:
-                free.append(line)
-                count = number if number and line.indent <= free[0].indent + 1 else count
-        elif not (line.blank or line.code or line.indent):
-            said = label(line.content)
-            is_owned, owned_count = bool(said and not said.value and vocabulary.is_aside(said.word)), 0
-    return free
-
-
-def _end(lines: Sequence[Line], places: Sequence[int]) -> int:
-    """The last step ends at a paragraph in the margin, unless the other steps have their text there too."""
-    margin = lines[places[-1]].indent
-
-    def in_margin(place: int) -> bool:
-        line = lines[place]
-        return not (line.blank or line.is_item) and line.indent <= margin and lines[place - 1].blank
-
-    is_habit = any(in_margin(place) for place in range(places[0], places[-1]))
-    for place in range(places[-1] + 1, len(lines)):
-        said = label(lines[place].content)
-        is_aside = bool(said and not said.field and vocabulary.is_aside(said.word))
-        is_steps_own = lines[place].code or (said and said.field in ("after", "parallel", "prompt", "type"))
-        if in_margin(place) and not is_steps_own and (is_aside or not is_habit):
-            return place
-    return len(lines)
-
-
-def _step(first: Line, below: Sequence[Line], ordinal: str, group: Group) -> Written:
-    text, body, wrapped = first.content, list(below), []
-    while body and _continues(body[0]):
-        wrapped.append(body.pop(0))
-        text += " " + wrapped[-1].content
-    written = [line for line in body if not line.blank]
-    if written and _GROUP_NAME.fullmatch(written[-1].text) and not _field(written[-1]):
-        del body[body.index(written[-1]) :]  # it heads the steps that follow
-    rest = ""
-    if (lead := _BOLD_LEAD.fullmatch(text)) and numbering(lead[2]).title:
-        text, rest = lead[2], lead[3]
-    elif len(text) > _LONG_TITLE:
-        text, rest = [*_SENTENCE.split(text, 1), ""][:2]
-    if rest:
-        indent = min((line.indent for line in body if not line.blank), default=0)
-        body.insert(0, Line(first.number, " " * indent + rest))
-    name = numbering(unbold(text))
-    return Written(first, name.number or ordinal, name.title, body, group, wrapped)
-
-
-def _continues(line: Line) -> bool:
-    return not (line.code or line.is_item or _field(line)) and line.content[:1].islower()
+_DONE = re.compile(r"(?:✅ ?|[(\[]|[-–—] )(?:done|completed?)[)\]]?$", re.IGNORECASE)
+_MARKS = ("✅", "✔️", "✔", "✓", "[x]", "[X]", "[ ]")
 
 
 @dataclass
@@ -126,17 +26,22 @@ class Section:
 
     @cached_property
     def name(self) -> vocabulary.Numbering:
-        return numbering(unbold(self.heading.content))
+        title = unbold(self.heading.content)
+        mark = next((mark for mark in _MARKS if title.startswith(mark)), "")
+        name = numbering(title.removeprefix(mark).strip())
+        return name if name.number else numbering(title)
 
-    @property
+    @cached_property
     def is_aside(self) -> bool:
+        if has_ids(self.body) or (self.name.number and is_checklist(self.body, self.name.number)):
+            return False
         if self.name.number:
             return not self.name.word and not vocabulary.can_be_work(self.name.title)
         return vocabulary.is_aside(self.name.title)
 
     @property
-    def as_group(self) -> Group:
-        return Group(self.heading.number, self.name.word + self.name.number)
+    def line(self) -> int:
+        return self.heading.number
 
     @property
     def non_asides(self) -> list["Section"]:
@@ -173,25 +78,41 @@ def tree(lines: Sequence[Line]) -> Section:
     return trail[0]
 
 
-def steps(root: Section) -> list[Written]:
+def steps(root: Section) -> list[Part]:
     """The surest sign of steps that the file has decides. Lesser signs are then only text."""
-    finders: tuple[Callable[[Section], Iterable[Written]], ...] = (
+    finders: tuple[Callable[[Section], Iterable[Part]], ...] = (
+        lambda top: _checklists(top, is_top=True) if _has_checklists(top) else (),
+        _living,
         lambda top: _headed(top, STEP_LISTS),
         lambda top: _listed(top, STEP_LISTS),
+        lambda top: _tabled(top, STEP_LISTS),
         _numbered,
         lambda top: _headed(top, LIKELY_STEP_LISTS),
         lambda top: _listed(top, LIKELY_STEP_LISTS),
-        lambda top: listed_steps(top.body, bullets=False, group=top.as_group),
+        lambda top: from_list(top.body, top.line),
+        lambda top: _tabled(top, LIKELY_STEP_LISTS),
+        lambda top: _listed(top, ["progress"]),
         lambda top: (_as_step(one, top) for one in top.non_asides if has_step_fields(one.contents())),
+        lambda top: from_tables(top.body, top.line, any_table=True),
+        lambda top: (step for one in top.below() for step in from_tables(one.body, one.line)),
     )
     return next((found for finder in finders if (found := list(finder(root)))), [])
 
 
-def unmarked_steps(root: Section) -> list[Written]:
-    """The last resort: plain headings, or else plain bullets under the title."""
-    headed = [_as_step(child, root) for child in root.non_asides]
-    found = headed or listed_steps(root.body, bullets=True, group=root.as_group)
+def unmarked_steps(root: Section) -> list[Part]:
+    """The last resort: headings that count up, any plain headings, or else plain bullets under the title."""
+    found = max(map(_series, (root, *root.below())), key=len)
+    found = (
+        found or [_as_step(child, root) for child in root.non_asides] or from_list(root.body, 0, bullets=True)
+    )
     return found if len(found) > 1 else []
+
+
+def _series(section: Section) -> list[Part]:
+    """Headings such as Session 1 and Session 2, in any language."""
+    found = [one for one in section.children if numbering(one.name.title.partition(" ")[2]).number]
+    is_series = len(found) > 1 and len({one.name.title.split()[0] for one in found}) == 1
+    return [_as_step(one, section) for one in found] if is_series else []
 
 
 def has_step_fields(lines: Sequence[Line]) -> bool:
@@ -209,7 +130,7 @@ def _is_peer(section: Section, above: Section) -> bool:
 def _promote(lines: Sequence[Line]) -> None:
     """In a file with no step headings, a line such as **Step 1: ...** or Steps: stands for one."""
     titles = [numbering(unbold(line.content)) for line in lines if line.level]
-    if any(title.word in _STEP_WORDS for title in titles):
+    if any(title.word in _STEP_WORDS for title in titles) or has_ids(lines):
         return
     is_free = True
     for line in lines:
@@ -220,18 +141,83 @@ def _promote(lines: Sequence[Line]) -> None:
         elif name and is_free and not line.is_item:
             is_bold = line.text.startswith(("**", "__"))
             is_marked = is_bold or ":" in line.text[:12] or name.title[:1].isupper()
-            if (name.word in _STEP_WORDS and is_marked) or (name.number and is_bold):
+            if (name.word in ("step", "task") and is_marked) or (name.number and is_bold):
                 line.level = _BELOW_HEADINGS + 1
             elif key(name.title) in STEP_LISTS and (is_bold or name.title.endswith(":")):
                 line.level = _BELOW_HEADINGS
 
 
-def _as_step(section: Section, group: Section) -> Written:
-    name = section.name
-    return Written(section.heading, name.number, name.title, section.contents(), group.as_group)
+def _as_step(section: Section, above: Section, parts: Iterable[Part] = ()) -> Part:
+    """With `parts`, it is their group."""
+    name, lines, title = section.name, section.contents(), unbold(section.heading.content)
+    is_ticked = title.startswith(_MARKS[:-1]) or title.endswith(_MARKS[:-1]) or _DONE.search(title)
+    span = range(section.line, (lines or [section.heading])[-1].number + 1)
+    part = Part(
+        Said(section.line, name.title), name.number, name.word, above.line, None, lines, span, [*parts]
+    )
+    part.ticked = True if is_ticked and all(line.ticked is not False for line in lines) else None
+    for step in part.below():
+        step.ticked = part.ticked if step.ticked is None else step.ticked
+    return part
 
 
-def _headed(section: Section, list_names: Sequence[str], is_inside: bool = False) -> Iterator[Written]:
+def _grouped(section: Section, above: Section, parts: Iterable[Part]) -> list[Part]:
+    """Only a numbered heading is the parent of the steps under it."""
+    found = list(parts)
+    is_parent = found and section.name.number and not section.is_called((*STEP_LISTS, *LIKELY_STEP_LISTS))
+    return [_as_step(section, above, found)] if is_parent else found
+
+
+def _has_checklists(root: Section) -> bool:
+    """Whether the work is numbered checkboxes, as in spec-kit, Kiro and OpenSpec."""
+    sections = [root, *root.below()]
+    holders = {one.line for one in sections if is_checklist(one.body, one.name.number)}
+    others = (
+        one.name.word in _STEP_WORDS
+        or (one.is_called(STEP_LISTS) and holders.isdisjoint(inner.line for inner in (one, *one.below())))
+        for one in sections
+    )
+    return any(has_ids(one.body) for one in sections) or (bool(holders) and not any(others))
+
+
+def _checklists(section: Section, *, is_top: bool = False) -> Iterator[Part]:
+    if is_checklist(section.body, section.name.number) or any(
+        line.ticked is not None and numbering(line.content).number for line in section.body
+    ):
+        yield from from_list(section.body, section.line)
+    for child in section.non_asides:
+        is_listing = not child.name.number and child.is_called((*STEP_LISTS, *LIKELY_STEP_LISTS))
+        parts = list(_checklists(child, is_top=is_top and is_listing))
+        if len(parts) == 1 and parts[0].number == child.name.number and not child.name.word:
+            yield from parts  # the heading only repeats its item
+        elif parts and (child.name.number or (is_top and not is_listing and has_ids(child.contents()))):
+            yield _as_step(child, section, parts)
+        elif parts:
+            yield from parts
+        elif child.name.number and (
+            any(line.ticked is not None for line in child.contents())
+            or (is_top and sum(one.name == child.name for one in section.children) == 1)
+        ):
+            yield _as_step(child, section)
+
+
+def _living(root: Section) -> list[Part]:
+    """An ExecPlan's work is its milestones, or else the longer list of Concrete Steps and Progress."""
+    if sum(one.is_called((*vocabulary.LOGS, "concretesteps")) for one in root.children) < 2:
+        return []
+    concrete, progress, planned = (
+        [
+            step
+            for one in root.children
+            if one.is_called([name])
+            for step in [*_numbered(one)] or from_list(one.body, one.line)
+        ]
+        for name in ("concretesteps", "progress", "planofwork")
+    )
+    return [*_headed(root, ["milestones"])] or max(concrete or planned, progress, key=len)
+
+
+def _headed(section: Section, list_names: Sequence[str], is_inside: bool = False) -> Iterator[Part]:
     """Headings that say Step, and any that stand under a heading such as Steps."""
     # One list that counts on from heading to heading is the steps, and the headings only group them.
     are_groups = any(_first_ordinal(child) > 1 for child in section.children[1:])
@@ -242,27 +228,38 @@ def _headed(section: Section, list_names: Sequence[str], is_inside: bool = False
         elif word in _STEP_WORDS:
             yield _as_step(child, section)
         elif child.is_called(list_names):
-            is_list = _first_ordinal(child) and not any(one.name.number for one in child.below())
+            has_own = _first_ordinal(child) or any(from_tables(child.body, 0, any_table=True))
+            is_list = has_own and not any(one.name.number for one in child.below())
             yield from () if is_list else _headed(child, list_names, is_inside=True)
         elif not (word or is_inside):
-            yield from _headed(child, list_names)
+            yield from _grouped(child, section, _headed(child, list_names))
         elif any(one.name.number for one in child.below()):
-            yield from _headed(child, list_names, is_inside=True)
+            yield from _grouped(child, section, _headed(child, list_names, is_inside=True))
         else:
-            is_group = are_groups or not child.name.title
-            listed = listed_steps(child.body, bullets=False, group=child.as_group) if is_group else []
-            yield from listed or [_as_step(child, section)]
+            listed = from_list(child.body, child.line) if are_groups or not child.name.title else []
+            listed = listed or list(from_tables(child.body, child.line))
+            yield from _grouped(child, section, listed) or [_as_step(child, section)]
 
 
-def _listed(root: Section, list_names: Sequence[str]) -> Iterator[Written]:
+def _listed(root: Section, list_names: Sequence[str]) -> Iterator[Part]:
     for section in root.below():
         if section.is_called(list_names):
-            yield from listed_steps(section.body, bullets=True, group=section.as_group)
+            yield from from_list(section.body, section.line, bullets=True)
 
 
-def _numbered(section: Section) -> Iterator[Written]:
+def _tabled(root: Section, list_names: Sequence[str]) -> Iterator[Part]:
+    for section in root.below():
+        if section.is_called(list_names):
+            yield from from_tables(section.body, section.line, any_table=True)
+
+
+def _numbered(section: Section) -> Iterator[Part]:
     for child in section.non_asides:
-        yield from [_as_step(child, section)] if child.name.number else _numbered(child)
+        if number := child.name.number:
+            parts = [one for one in _numbered(child) if one.number.startswith(number + ".")]
+            yield _as_step(child, section, parts or from_tables(child.body, child.line))
+        elif not child.is_called(["verification"]):
+            yield from _numbered(child)
 
 
 def _first_ordinal(section: Section) -> int:

@@ -18,6 +18,7 @@ _COMMA = re.compile(r"[,;](?![^{}]{0,200}\})|\s(?:and|&)\s")
 _LINE_RANGE = re.compile(r"(:\d+(-\d+)?|#L\d+(-L?\d+)?)$")
 _BRACES = re.compile(r"(?<!\{)\{([^{},]*(?:,[^{},]*)+)\}")
 _PRIORITIES = {"critical": 0, "urgent": 0, "high": 1, "medium": 2, "normal": 2, "low": 3, "backlog": 4}
+_PRIORITIES |= {f"{mark}{level}": level for level in range(5) for mark in ("", "p")}
 _SYMBOLS = re.compile(r"[\u2600-\u2bff\ufe0f\U0001f300-\U0001faff]")  # as in a red dot before High
 _STEP_NUMBERS = re.compile(r"((steps?|tasks?|and)\b|[\d\s,#.&–-])+", re.I)
 
@@ -89,10 +90,15 @@ def word(text: str) -> str:
     return text.strip(" `*_.\"'").casefold()
 
 
+def is_priority(text: str) -> bool:
+    return _priority_word(text) in _PRIORITIES
+
+
 def priority(text: str) -> int:
-    said = word(_SYMBOLS.sub("", text.partition(" (")[0]))
-    if said.removeprefix("p") in tuple("01234"):
-        return int(said[-1])
-    if said not in _PRIORITIES:
+    if not is_priority(text):
         raise BadInput(f"{text[:60]!r} is not a priority. Use 0 (most urgent) to 4, or high, medium or low.")
-    return _PRIORITIES[said]
+    return _PRIORITIES[_priority_word(text)]
+
+
+def _priority_word(text: str) -> str:
+    return word(_SYMBOLS.sub("", text.partition(" (")[0]))

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping
 from waypost import limits
 from waypost.errors import BadInput
 from waypost.hints import Hint, Message
-from waypost.plans.markdown import CODE_SPAN, Entry, unquoted
+from waypost.plans.markdown import CODE_SPAN
 from waypost.plans.outline import BadPlan, Said
+from waypost.util import front_matter
 
 # `${{ x }}` belongs to GitHub Actions.
 _PLACEHOLDER = re.compile(r"(\\?)(?<!\$)\{\{\s*([^\W\d][\w-]*)\s*\}\}")
@@ -17,13 +18,13 @@ _BRACE = "\udb00"
 
 
 class Variables:
-    def __init__(self, given: Mapping[str, str], declaration: Entry | None) -> None:
+    def __init__(self, given: Mapping[str, str], declaration: front_matter.Entry | None, head: str) -> None:
         self._given = {
             limits.name(name, "variable's name"): limits.text(value, f"value of {name[:60]}")
             for name, value in given.items()
         }
         self._declaration = declaration
-        self._declared = dict(_declared(declaration.items)) if declaration else {}
+        self._declared = dict(_declared(declaration, head)) if declaration else {}
         defaults = {name: value for name, value in self._declared.items() if value is not None}
         self.values = defaults | self._given
         self.warnings: list[Said] = []
@@ -99,9 +100,10 @@ def has_placeholder(text: str) -> bool:
     return _LIVE.search(text) is not None
 
 
-def _declared(items: Iterable[Said]) -> Iterable[tuple[str, str | None]]:
-    for line, text in items:
-        found = re.fullmatch(r"([^\W\d][\w-]*)(?:\s*[:=](.*))?", text)
+def _declared(entry: front_matter.Entry, written: str) -> Iterable[tuple[str, str | None]]:
+    for text in front_matter.items(entry.value):
+        found = re.fullmatch(r"(?s)([^\W\d][\w-]*)(?:\s*[:=]\s*([\"']?)(.*)\2)?", text)
         if not found:
-            raise BadPlan(line, f"{text[:60]!r} is not a variable. Write NAME, or NAME: DEFAULT.")
-        yield found[1], unquoted(found[2]) if found[2] and found[2].strip() else None
+            raise BadPlan(entry.line, f"{text[:60]!r} is not a variable. Write NAME, or NAME: DEFAULT.")
+        is_empty = any(f"{found[1]}: {quotes}" in written for quotes in ('""', "''"))
+        yield found[1], found[3] or ("" if found[2] or is_empty else None)

@@ -38,8 +38,19 @@ STEP_LISTS = _words(
 # These hold the steps only when nothing else does.
 LIKELY_STEP_LISTS = _words(
     "plan, the plan, implementation, checklist, approach, work, milestones, procedure, next steps, "
-    "changes, proposed changes, execution, action items"
+    "changes, proposed changes, execution, action items, implementation sequence, "
+    "implementation order, execution order, execution plan, work plan"
 )
+# The sections that a living document (an ExecPlan) keeps beside its work.
+LOGS = _words(
+    "progress, decision log, surprises discoveries, surprises and discoveries, outcomes retrospective"
+)
+TITLE_COLUMNS = _words(
+    "title, task, step, action, task name, task description, work item, work, name, what, description, "
+    "deliverable"
+)
+NUMBER_COLUMNS = ["", *_words("id, no, step, task, task id, order, phase")]
+STATUS_COLUMNS = _words("status, state, done, completed, complete")
 _ASIDES = _words(
     "background, context, overview, summary, introduction, motivation, problem, problem statement, why, "
     "risks, risk, notes, note, open questions, questions, assumptions, constraints, non goals, out of scope, "
@@ -58,12 +69,15 @@ _LABEL = re.compile(
 )
 _COUNTS = _words("one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve")
 _NAMED = re.compile(
-    r"\W{0,4}?(step|task|phase|stage|milestone|part)\s*#?"
+    r"\W{0,4}?(?:implementation (?=phase))?(step|task|phase|stage|milestone|part)\s*#?"
     rf"(\d{{1,9}}(?:\.\d{{1,9}})*[a-z]?|(?<=\s)(?:{'|'.join(_COUNTS)}|[a-z])(?=\s*[:.)–—]|\s-|$))"
     r"(?:\s*[:.)：–—-]+\s*|\s+|$)",
     re.IGNORECASE,
 )
-_NUMBERED = re.compile(r"()(\d{1,9}(?:\.\d{1,9})*[a-z]?)(?:\\?[.):]\s+|\s+[–—-]\s+|(?<=\.\d)\s+)")
+_NUMBERED = re.compile(
+    r"\[?(T(?=\d[\d:])|TASK-|(?<!\[))(\d{1,9}(?:\.\d{1,9})*[a-z]?)\]?(?:\\?[.):]\s+|\s+[–—-]\s+|\s+|$)"
+)
+_DONE = re.compile(r"^\W*(?:x|yes|done|completed?|finished)\W*(?:\(.*)?$|[✅✔✓☑]", re.IGNORECASE)
 
 
 class Label(NamedTuple):
@@ -98,13 +112,20 @@ def label(text: str) -> Label | None:
     return Label(word, field, value) if field or is_marked else None
 
 
+@lru_cache(256)
 def numbering(title: str) -> Numbering:
+    """An id such as T001 has the word "t"."""
     found = _NAMED.match(title) or _NUMBERED.match(title)
-    if not found:
+    # A bare number needs a mark after it or a dot in it: "3 ways to pay" has none.
+    if not found or not (found[1] or (found[0][-1].isspace() and not found[0].strip().isalnum())):
         return Numbering("", "", title)
     number = found[2].lower()
     number = str(_COUNTS.index(number) + 1) if number in _COUNTS else number
-    return Numbering(found[1].lower(), number, title[found.end() :].strip())
+    return Numbering(found[1].lower().replace("task-", "t"), number, title[found.end() :].strip())
+
+
+def is_done(status: str) -> bool:
+    return _DONE.search(status) is not None
 
 
 def is_aside(title: str) -> bool:

@@ -1,9 +1,11 @@
 """What a sync, a plan file, `doctor` or `setup` did or found, as text."""
 
+from textwrap import indent
+
 from waypost.hints import Hint, Wording, as_command
 from waypost.render.layout import advice, field, joined, lines
 from waypost.render.paint import accent, bad, faint, good, strong, warning
-from waypost.results.plans import NewPlan, NewStep, NewTask
+from waypost.results.plans import NewPart, NewPlan, NewStep, NewTask
 from waypost.results.sync import Destination, Synced
 from waypost.util.text import counted, one_line
 
@@ -50,13 +52,18 @@ def received(done: Synced) -> str:
 def created(plan: NewPlan, wording: Wording = as_command) -> str:
     """A dry run shows every field, so that it can be checked against the file; a real one, a line a step."""
     size = counted(len(plan.steps), "step")
+    size += f" in {counted(len(plan.groups), 'group')}" if plan.groups else ""
+    size += f", {done} finished" if (done := sum(step.finished for step in plan.steps)) else ""
     run = joined(plan.workflow, *(f"{name}={value}" for name, value in plan.variables.items()))
     if plan.id is None:
         return lines(
             f"Would create {strong(plan.title)} · {size} · P{plan.priority}",
             field("Run of", run),
             _fields(plan),
-            *(f"\n{lines(_step(step, plan), _fields(step))}" for step in plan.steps),
+            *(
+                indent(f"\n{lines(_step(one, plan), _fields(one))}", "  " * depth)
+                for depth, one in plan.in_order()
+            ),
             faint("\nNothing was written, because this was a dry run."),
         )
     return lines(
@@ -65,26 +72,29 @@ def created(plan: NewPlan, wording: Wording = as_command) -> str:
         field("Waits on", ", ".join(plan.waits_on)),
         field("Read", ", ".join(plan.documents)),
         field("Kept in its description", ", ".join(plan.sections)),
-        *(_step(step, plan) for step in plan.steps),
+        *("  " * depth + _step(one, plan) for depth, one in plan.in_order()),
         faint(advice(wording, "", Hint("follow it", "plan show", plan.id), Hint("take it back", "undo"))),
     )
 
 
-def _step(step: NewStep, plan: NewPlan) -> str:
-    after = joined(*step.after, *step.waits_on, by=", ")
+def _step(part: NewPart, plan: NewPlan) -> str:
+    after = joined(*part.after, *part.waits_on, by=", ") if isinstance(part, NewStep) else None
     return joined(
-        joined(f"{step.number}.", accent(step.id or ""), step.title, by=" "),
-        step.type != "task" and step.type,
-        step.priority != plan.priority and f"P{step.priority}",
-        faint(f"after {after}" if after else "no wait"),
+        joined("Group" if after is None else f"{part.number}.", accent(part.id or ""), part.title, by=" "),
+        part.type != "task" and part.type,
+        part.priority != plan.priority and f"P{part.priority}",
+        good("finished")
+        if part.finished
+        else after is not None and faint(f"after {after}" if after else "no wait"),
     )
 
 
 def _fields(task: NewTask) -> str:
+    met = task.met if isinstance(task, NewPart) else ()
     text = lines(
         field("Description", task.description),
         field("Prompt", task.prompt),
-        field("Acceptance", "".join(f"\n[ ] {criterion}" for criterion in task.acceptance)),
+        field("Acceptance", "".join(f"\n[{'x' if one in met else ' '}] {one}" for one in task.acceptance)),
         field("Paths", ", ".join(task.paths)),
         field("Labels", ", ".join(task.labels)),
         field("Read", ", ".join(task.documents)),

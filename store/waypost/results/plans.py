@@ -90,8 +90,18 @@ class NewTask(Frozen):
     waits_on: tuple[str, ...]  # tasks outside the plan
 
 
-class NewStep(NewTask):
-    number: int  # its place in the plan, from 1
+class NewPart(NewTask):
+    number: int  # its place among the plan's steps, or among its groups, from 1
+    group: int | None  # the number of the group that is its parent
+    finished: bool
+    met: tuple[str, ...]  # the criteria that are ticked
+
+
+class NewGroup(NewPart):
+    """A numbered heading or item with steps under it."""
+
+
+class NewStep(NewPart):
     after: tuple[int, ...]
 
 
@@ -100,3 +110,14 @@ class NewPlan(NewTask):
     variables: Mapping[str, str]
     sections: tuple[str, ...]  # the headings that were kept in its description
     steps: tuple[NewStep, ...]
+    groups: tuple[NewGroup, ...]
+
+    def in_order(self) -> list[tuple[int, NewPart]]:
+        """The groups and steps as the file has them, each with its depth."""
+        found: dict[tuple[type, int], tuple[int, NewPart]] = {}
+        for step in self.steps:
+            trail: list[NewPart] = [step]
+            while trail[0].group:
+                trail.insert(0, self.groups[trail[0].group - 1])
+            found |= {(type(part), part.number): (depth, part) for depth, part in enumerate(trail)}
+        return list(found.values())

@@ -58,7 +58,7 @@ def items(value: Any) -> list[str]:
 def _value(first: str, *below: str) -> Any:
     import yaml  # slow to import, and most files have no front matter
 
-    rest = dedent("\n".join(line.expandtabs(2) for line in below)).strip("\n")
+    rest = dedent("\n".join(line.expandtabs(2).rstrip() for line in below)).strip("\n")
     source = "\n".join((f"key: {first}", *(f"  {line}" for line in rest.split("\n"))))
     if first[:1] in "\"'[{|>#" and len(source) <= _LONGEST:
         try:
