@@ -78,7 +78,7 @@ def test_an_imports_leftovers_do_not_crowd_the_briefing(cli, tmp_path):
         return json.dumps({"id": f"bd-{name}", "title": name, "updated_at": "2020-01-01T00:00:00Z", **fields})
 
     issues = [issue(f"old{n}", status="in_progress", assignee="gone") for n in range(10)]
-    issues += [issue(f"wisp{n}", status="blocked", priority=0, ephemeral=True) for n in range(10)]
+    issues += [issue(f"wisp{n}", status="blocked", priority=0, is_template=True) for n in range(10)]
     (tmp_path / "issues.jsonl").write_text("\n".join(issues))
     cli.text("import", tmp_path / "issues.jsonl")
     live, held = cli.new("Live"), cli.new("Held")

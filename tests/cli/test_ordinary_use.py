@@ -65,10 +65,10 @@ def test_the_hints_of_madrs_template_are_no_part_of_a_record(cli):
     assert "Why: Hiring." in listed and "<!--" not in listed
 
 
-def test_lists_mark_what_was_imported_as_ephemeral(cli):
-    wisp = issue("bd-wisp", status="blocked", issue_type="epic", ephemeral=True)
+def test_lists_mark_what_was_imported_as_a_template(cli):
+    wisp = issue("bd-wisp", status="blocked", issue_type="epic", is_template=True)
     cli.text("import", export(wisp, issue("bd-real", status="blocked", issue_type="epic")))
     for command in (["list"], ["blocked"], ["plan", "list"]):
-        marked = [line.split()[0] for line in cli.text(*command).splitlines() if "[ephemeral, " in line]
+        marked = [line.split()[0] for line in cli.text(*command).splitlines() if "[template, " in line]
         assert marked == ["bd-wisp"]
         assert cli.json(*command)["total"] == 2

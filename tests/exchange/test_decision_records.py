@@ -121,7 +121,7 @@ def test_two_clones_make_the_same_events(person, repo, clock):
             session.run(import_path, ".")
             session.run(import_path, "AGENTS.md")
             made.append(set(journal(session)) - before)
-    assert made[0] == made[1] and len(made[0]) == 2
+    assert made[0] == made[1] and len(made[0]) == 3  # the old decision also leaves the Inbox
 
 
 def test_a_date_that_could_be_two_days_is_reported_until_a_neighbour_settles_it(person):

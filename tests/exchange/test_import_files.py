@@ -92,5 +92,6 @@ def test_pydantic_loads_only_when_a_file_is_read():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-def test_an_empty_file_gets_a_warning(person):
-    assert "holds no records" in person.ask(import_path, export()).warnings[0]
+def test_a_run_that_reads_nothing_is_refused(person):
+    with pytest.raises(BadInput, match="holds no records"):
+        person.run(import_path, export(), format="beads")

@@ -202,7 +202,7 @@ def _tasks(
     *,
     only_work: bool = False,
 ) -> Section:
-    """With `only_work`, what was imported as ephemeral or a template is counted but not shown."""
+    """With `only_work`, what was imported as pinned or a template is counted but not shown."""
     if but:
         found = found.where(TaskRow.id.not_in([task.id for task in but]))
     section.total = found.count()

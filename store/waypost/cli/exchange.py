@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -12,6 +12,7 @@ from waypost.cli.command import command
 from waypost.cli.door import Door, write
 from waypost.cli.progress import logged_progress, shown_progress
 from waypost.errors import BadInput, Refused
+from waypost.records import Page
 from waypost.render import paint, reports
 from waypost.results import EXPORT_PATHS, ONE_FILE_FORMATS
 from waypost.session import Session
@@ -20,26 +21,51 @@ from waypost.util.text import counted, one_line, printable
 if TYPE_CHECKING:
     from waypost.operations.exports import Exported
     from waypost.operations.imports import Remark, Summary, Tally
+_SHOWN = 10
 _POLL_SECONDS = 2
 _DEBOUNCE_MS = 500
 
 
 @command(
-    "waypost import .beads/issues.jsonl --dry-run", "waypost import docs/adr", "waypost import CLAUDE.md"
+    "waypost import .beads/issues.jsonl --dry-run",
+    "waypost import docs/adr",
+    "waypost import docs/adr --undo",
 )
-@click.argument("path")
-@click.option("--dry-run", is_flag=True, help="Check the file and say what would come in; write nothing.")
-def import_(door: Door, path: str, dry_run: bool) -> None:
-    """Bring in an export, decision records or a memory file. Safe to repeat.
+@click.argument("path", required=False)
+@click.option("--format", metavar="NAME", help="Read it as this format, whatever it looks like.")
+@click.option("--dry-run", is_flag=True, help="Say what would happen; write nothing.")
+@click.option("--undo", is_flag=True, help="Take back the last import, or the last of PATH.")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
+def import_(door: Door, path: str | None, format: str | None, dry_run: bool, undo: bool, yes: bool) -> None:
+    """Bring in a tracker, decision records or memory files. Safe to repeat.
 
-    PATH is a Beads or Waypost export, a folder of decision records, or a MEMORY.md, CLAUDE.md or AGENTS.md.
-    Newer work here is never overwritten.
+    PATH is a file or a folder, and is refused unless its format is recognised.
+    Newer work here is never overwritten, and --undo spares what has been worked on since.
+    On a terminal it asks first if decisions would bind agents.
     """
-    from waypost.operations.imports import import_path
+    from waypost.operations.imports import import_path, undo_import
 
+    if undo:
+        change = door.run(undo_import, path, dry_run=dry_run)
+        text = f"{'Would undo' if dry_run else 'Undone:'} {change.summary}"
+        door.say(Page((change,), 1), text, dry_run=dry_run)
+        return
+    if path is None:
+        raise click.UsageError("Missing argument 'PATH'.")
+    at_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
+    can_ask = at_terminal and not (yes or door.json or door.session.caller.is_agent)
     try:
-        with shown_progress() as progress:
-            summary = door.run(import_path, path, dry_run=dry_run, progress=progress)
+        with ExitStack() as bar:
+
+            def ask(found: "Summary") -> bool:
+                bar.close()
+                write("\n".join((*_findings("Found in", found), *_binding(found))), sys.stderr)
+                return click.confirm("Import?", err=True)
+
+            progress, consent = bar.enter_context(shown_progress()), ask if can_ask else None
+            summary = door.run(
+                import_path, path, format=format, dry_run=dry_run, progress=progress, consent=consent
+            )
     except KeyboardInterrupt:
         if not dry_run:
             write("Stopped. Run the same command again to finish the import.", sys.stderr)
@@ -47,8 +73,19 @@ def import_(door: Door, path: str, dry_run: bool) -> None:
     door.say(summary, lambda: "\n".join(_lines(summary)))
 
 
-def _lines(summary: "Summary") -> Iterator[str]:
-    verb = "Would import" if summary.dry_run else "Imported"
+def _binding(summary: "Summary") -> Iterator[str]:
+    if summary.binding:
+        yield paint.strong(f"Would bind agents: {len(summary.binding):,}")
+        yield from _first([one_line(rule, 76) for rule in summary.binding])
+
+
+def _first(items: list[str]) -> Iterator[str]:
+    yield from (f"  {item}" for item in items[:_SHOWN])
+    if len(items) > _SHOWN:
+        yield f"  and {len(items) - _SHOWN:,} more"
+
+
+def _findings(verb: str, summary: "Summary") -> Iterator[str]:
     yield f"{paint.strong(verb)} {one_line(summary.path)} ({summary.format})"
     tallies = (
         (summary.tasks, "task", None),
@@ -65,7 +102,15 @@ def _lines(summary: "Summary") -> Iterator[str]:
         if remarks := [remark for remark in summary.remarks if remark.skipped == skipped]:
             yield paint.strong(heading)
             yield from map(_remark, remarks)
+    if summary.passed_over:
+        yield paint.strong("Passed over")
+        yield from _first([one_line(f"{one.file}: {one.why}", 200) for one in summary.passed_over])
+
+
+def _lines(summary: "Summary") -> Iterator[str]:
+    yield from _findings("Would import" if summary.dry_run else "Imported", summary)
     if summary.dry_run:
+        yield from _binding(summary)
         yield "Nothing was written. Run it without --dry-run to import."
     elif summary.tasks.new:
         yield "Next: `waypost ready`, or `waypost` for the workstation."

@@ -8,12 +8,16 @@ from typing import Any
 
 from peewee import SQL, NodeList
 
+# What was imported as ephemeral has its place beyond the closed tasks, where no list or count reaches.
+FIRST_EPHEMERAL_PLACE = 12 * 2**58
+
 # Tasks
 OFFERED: Any = SQL("offered")
 PLAINLY_OFFERED: Any = SQL("offered AND NOT held_until AND claim IS NULL AND NOT reserved_until")
 CONDITIONALLY_OFFERED: Any = SQL("offered AND (held_until OR claim IS NOT NULL OR reserved_until)")
 HELD: Any = SQL("held_until AND status != 'closed'")
 CLAIMED: Any = SQL("claim IS NOT NULL")
+LASTING: Any = SQL(f"+place < {FIRST_EPHEMERAL_PLACE}")
 EPIC: Any = SQL("type = 'epic'")
 IN_REVIEW: Any = SQL("status = 'review'")
 # Checkpoints

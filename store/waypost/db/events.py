@@ -28,6 +28,11 @@ _RECORD_ID_LENGTH = 10
 ID_PREFIX = "wp-"
 # An undo's batch is named after the batch that it takes back.
 UNDO = "undo-"
+UNDO_IMPORT = UNDO + "import-"
+# The field that makes an event a mark, and the start of those that say whether an imported event, by its
+# id, is set aside. Each has a slash and a boolean, which no version contests or redacts.
+MARK = "import/mark"
+SET_ASIDE = "set_aside/"
 # Who wrote the text that an event puts back. The slash keeps it from ever counting as a conflict.
 TEXT_AUTHOR = "author/text"
 

@@ -6,6 +6,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from waypost.db.conditions import LASTING
 from waypost.db.record_row import FOREVER
 from waypost.db.store import Store
 
@@ -27,7 +28,9 @@ _OWN_HOLD = f"""
 _OFFERED = f"""(
         ?1 < {FOREVER} AND workable AND status IN ('open', 'in_progress', 'deferred')
         AND (status != 'in_progress' OR claim IS NOT NULL)
-        AND NOT EXISTS (SELECT 1 FROM tasks AS child WHERE parent = tasks.id AND child.status != 'closed')
+        AND NOT EXISTS (
+            SELECT 1 FROM tasks AS child WHERE parent = tasks.id AND status != 'closed' AND {LASTING.sql}
+        )
 )"""
 _SETTLE = f"UPDATE tasks SET held_until = ?1, offered = {_OFFERED} WHERE id = ?2"
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from waypost import limits
 from waypost.db import clocks, commit_index, folds, holds, posts, redaction, search_index
-from waypost.db.events import Event
+from waypost.db.events import MARK, Event
 from waypost.db.merge import Merged, advance, fence_of, merge
 from waypost.db.projection import project
 from waypost.db.store import Store
@@ -47,9 +47,13 @@ def append(store: Store, draft: Event) -> Event:
     earlier = [folded.top] if folded else events_of(store, draft.kind, draft.record)
     before = folded or merge(earlier)
     heads = before.heads if before else {}
+    replaces = {field: [head.id for head in heads[field]] for field in draft.fields if field in heads}
+    for mark in () if folded else (seen for seen in earlier if MARK in seen.fields):
+        for field in mark.fields.keys() & draft.fields.keys():  # to 0.1.0 a mark is an edit like any other
+            replaces.setdefault(field, []).append(mark.id)
     event = draft._replace(
         clock=clocks.next_clock(store, draft, max((seen.clock for seen in earlier), default=-1)),
-        replaces={field: [head.id for head in heads[field]] for field in draft.fields if field in heads},
+        replaces=replaces,
     )
     _insert(store, event, limits.event(event.encode()))
     clocks.note(store, [event])
@@ -129,7 +133,7 @@ def _merge_whole(store: Store, events: list[Event]) -> Merged | None:
     merged = merge(redaction.enforce(store, events))
     if len(events) >= folds.FEWEST_EVENTS:
         folds.drop(store, events[0].kind, events[0].record)
-        # A fold knows nothing of events in a later format, whose clocks the next write must pass.
+        # A fold knows nothing of marks or of events in a later format, whose clocks the next write must pass.
         if merged and merged.tally.events == len(events):
             folds.save(store, merged)
     return merged

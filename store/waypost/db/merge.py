@@ -5,7 +5,7 @@ from functools import reduce
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from waypost.db.events import BLANK, FORMAT, IMPORT, Event
+from waypost.db.events import BLANK, FORMAT, IMPORT, MARK, SET_ASIDE, UNDO, Event
 
 # Status, holder, reason and defer time are one value, so that no merge mixes two people's.
 STATE = "state"
@@ -83,9 +83,41 @@ def applicable(events: Iterable[Event]) -> list[Event]:
     return sorted((event for event in events if event.v <= FORMAT), key=lambda event: event.sort_key)
 
 
+def standing(events: Iterable[Event]) -> list[Event]:
+    """One record's events, less the imports that were undone and the marks that say so."""
+    every = list(events)
+    rest = [event for event in every if MARK not in event.fields]
+    if len(rest) == len(every):
+        return every
+    undone = set_aside(every)
+    rest = [event for event in rest if event.actor_kind != IMPORT or event.id not in undone]
+    return rest if substantial(rest) else []
+
+
+def set_aside(events: Iterable[Event]) -> set[str]:
+    """The ids that one record's marks set aside. The last mark to name an id decides."""
+    verdicts: dict[str, Any] = {}
+    for event in applicable(events):
+        if MARK in event.fields:
+            verdicts |= {field: said for field, said in event.fields.items() if field.startswith(SET_ASIDE)}
+    return {field.removeprefix(SET_ASIDE) for field, said in verdicts.items() if said is True}
+
+
+def substantial(events: Sequence[Event]) -> list[Event]:
+    """Without marks, clearings from the Inbox, and the changes that were undone with their undoing."""
+    undone = {event.batch.removeprefix(UNDO) for event in events if event.batch.startswith(UNDO)}
+    return [
+        event
+        for event in events
+        if event.batch.removeprefix(UNDO) not in undone
+        and event.action != "seen"
+        and MARK not in event.fields
+    ]
+
+
 def merge(events: Iterable[Event]) -> Merged | None:
-    """Fold one record's events into its values. None when this version can apply none of them."""
-    ordered = applicable(events)
+    """Fold one record's events into its values. None when none of them applies."""
+    ordered = standing(applicable(events))
     if not ordered:
         return None
     return settle(ordered[0], ordered[-1], _heads(ordered), reduce(_counted, ordered, Tally()))

@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 from waypost.db import anchors, holds, search_index
+from waypost.db.conditions import FIRST_EPHEMERAL_PLACE, LASTING
 from waypost.db.merge import Merged
 from waypost.db.record_row import RecordRow
 from waypost.db.store import Store
@@ -13,6 +14,7 @@ from waypost.db.tables import RECORD_TABLES, LinkRow, QuestionRow, TaskRow
 _NOT_OVERWRITTEN = ("id", *holds.COLUMNS)
 # The records that can hold a task, each with the column that names it.
 _HOLDS: dict[type[RecordRow], str] = {LinkRow: "source", QuestionRow: "task"}
+_STANDING = f"SELECT status = 'closed', parent, {LASTING.sql} FROM tasks WHERE id = ?"
 
 
 def project(store: Store, kind: str, record: str, merged: Merged | None) -> set[str]:
@@ -42,8 +44,8 @@ def _unsettled(store: Store, table: type[RecordRow], record: str, row: dict[str,
         return {task for task in (*(before or ()), row and row[column]) if isinstance(task, str)}
     if table is not TaskRow:
         return set()
-    was = store.sql("SELECT status = 'closed', parent FROM tasks WHERE id = ?", record).fetchone()
-    now = (row["status"] == "closed", row["parent"]) if row else None
+    was = store.sql(_STANDING, record).fetchone()
+    now = (row["status"] == "closed", row["parent"], row["place"] < FIRST_EPHEMERAL_PLACE) if row else None
     if was == now:
         return {record}
     parents = (state[1] for state in (was, now) if state and state[1])

@@ -8,7 +8,7 @@ from typing import Any
 
 from peewee import SQL
 
-from waypost.db.conditions import CONDITIONALLY_OFFERED, PLAINLY_OFFERED
+from waypost.db.conditions import CONDITIONALLY_OFFERED, FIRST_EPHEMERAL_PLACE, PLAINLY_OFFERED
 from waypost.db.events import to_json
 from waypost.db.local import AgentRow, LeaseRow
 from waypost.db.prepared import Statement
@@ -28,10 +28,14 @@ _LAPSED = """claim IN (SELECT leases.claim FROM leases LEFT JOIN agents ON agent
     WHERE iif(agent = '', hub_until, expires_at) <= ?)"""
 _READY = f"""offered AND held_until <= ? AND (claim IS NULL OR {_LAPSED})
     AND (reserved_until <= ? OR reserved_for = ?)"""
+# It asks the index of places for the few ephemeral tasks, and so reads no row of the many others.
+_IS_STEP = f"tasks.rowid NOT IN (SELECT rowid FROM tasks WHERE place >= {FIRST_EPHEMERAL_PLACE})"
 # Every recursive query has UNION, not UNION ALL, so that a cycle ends.
-_BELOW = """WITH RECURSIVE below(plan, id, closed) AS (
+_BELOW = f"""WITH RECURSIVE below(plan, id, closed) AS (
     SELECT parent, id, status = 'closed' FROM tasks WHERE parent IN (SELECT value FROM json_each(?))
+        AND {_IS_STEP}
     UNION SELECT plan, tasks.id, status = 'closed' FROM tasks JOIN below ON parent = below.id
+        WHERE {_IS_STEP}
 )"""
 
 
@@ -60,7 +64,9 @@ lease = _statement(
     SELECT id, claim, name, expires_at FROM tasks JOIN agents ON name = holder WHERE id = ? AND claim > ''"""
 )
 end_lease = _statement("DELETE FROM leases WHERE task = ?")
-count_unfinished_children = _statement("SELECT count(*) FROM tasks WHERE parent = ? AND status != 'closed'")
+count_unfinished_children = _statement(
+    f"SELECT count(*) FROM tasks WHERE parent = ? AND status != 'closed' AND {_IS_STEP}"
+)
 unfinished_blockers = _statement(
     """SELECT source, target FROM links JOIN tasks ON tasks.id = target
     WHERE source IN (SELECT value FROM json_each(?)) AND links.type = 'blocks' AND status != 'closed'
@@ -111,6 +117,12 @@ def count_ready(store: Store, now: int, caller: str) -> int:
     counts = f"""SELECT (SELECT count(*) FROM tasks WHERE {PLAINLY_OFFERED.sql})
         + (SELECT count(*) FROM tasks WHERE {CONDITIONALLY_OFFERED.sql} AND {_READY})"""
     return int(store.sql(counts, now, now, now, caller).fetchone()[0])
+
+
+def count_tasks(store: Store) -> int:
+    """How many tasks are not ephemeral. SQLite counts a whole table faster than any part of it."""
+    ephemeral = f"SELECT count(*) FROM tasks WHERE place >= {FIRST_EPHEMERAL_PLACE}"
+    return int(store.sql(f"SELECT (SELECT count(*) FROM tasks) - ({ephemeral})").fetchone()[0])
 
 
 def is_lapsed(now: int) -> Any:

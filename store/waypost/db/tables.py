@@ -84,7 +84,9 @@ class TaskRow(RecordRow):
         # A status from a later version must not be offered as work.
         status = row["status"] if row["status"] in STATUSES else "blocked"
         priority = min(max(row["priority"], 0), 4)
-        if status == "closed":
+        if not row["workable"] and (row["extra"].get("ephemeral") or row["extra"].get("wisp")):
+            place = conditions.FIRST_EPHEMERAL_PLACE + row["born"]
+        elif status == "closed":
             place = cls.closed_place(row["since"])
         else:
             begun = status == "in_progress" or row["handed_off_by"] is not None

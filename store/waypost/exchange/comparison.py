@@ -7,14 +7,15 @@ from typing import Any
 
 from waypost.db import journal
 from waypost.db.call import Call
-from waypost.db.events import IMPORT, Event, imported
+from waypost.db.events import IMPORT, MARK, Event, derived_id, imported
 from waypost.db.local import EventRow
-from waypost.db.merge import DELETED, STATE, merge
+from waypost.db.merge import DELETED, STATE, merge, standing
 from waypost.db.prepared import prepared
 from waypost.db.store import Store
-from waypost.db.tables import KnowledgeRow, LinkRow, MemoryRow, NoteRow, TaskRow
+from waypost.db.tables import DecisionRow, InvariantRow, KnowledgeRow, LinkRow, MemoryRow, NoteRow, TaskRow
+from waypost.exchange import undoing
 from waypost.exchange.readers import PROGRESS_STEP, Incoming, Progress, Topic
-from waypost.util.times import SECOND
+from waypost.util.times import DAY, SECOND
 
 Values = Mapping[str, Any]
 # A task's start or finish, as in work/cycles.py.
@@ -30,13 +31,23 @@ _GONE = Topic(
     "gone_from_source", "Records that the source no longer has, or has reworded or renamed, stay here"
 )
 
+_HISTORY = Topic("not_in_inbox", "Older decisions came in without waiting in the Inbox")
+# Of an import's new decisions, the Inbox gets only the latest few, and only if they are recent.
+_MOST_FOR_THE_INBOX = 5
+_RECENT = 30 * DAY
+
 
 class Comparison:
     """The events to write and what they will do, worked out by the merge itself so a dry run is exact."""
 
     def __init__(self, call: Call, incoming: Incoming, progress: Progress) -> None:
         self.events: list[Event] = []
+        self.clearings: list[Event] = []  # from the Inbox
+        self.binding: list[str] = []  # what each decision or invariant says that would newly bind agents
+        self._call = call
         self._store = call.store
+        self._marks: list[Event] = []  # for the records of an import that was undone
+        self._changed_rules: dict[str, tuple[Event, Values, bool]] = {}  # each with whether it is new
         self._incoming = incoming
         self.outcomes: Counter[tuple[str, str]] = Counter()  # by kind, and new, updated or unchanged
         by_record = defaultdict(list)
@@ -47,8 +58,14 @@ class Comparison:
             if done % PROGRESS_STEP == 0:
                 progress("Comparing", done, len(by_record))
             results[kind][record] = self._compare(journal.events_of(call.store, kind, record), offered)
+        replaced = {
+            values.get("supersedes") for values in results[DecisionRow.kind].values() if _stands(values)
+        }
+        rules = [rule for record, rule in self._changed_rules.items() if record not in replaced]
+        self.binding = [str(values.get("choice") or values.get("text")) for _, values, _ in rules]
         if incoming.journal:
             return  # it is taken as sync would take it
+        self._spare_the_inbox([(event, values) for event, values, is_new in rules if is_new])
         links = list(results[LinkRow.kind].values())
         for topic, subject in _link_faults(call.store, results[TaskRow.kind], links):
             incoming.remark(topic, subject)
@@ -60,15 +77,33 @@ class Comparison:
     def _under_former_key(self, event: Event) -> Event:
         """A topic takes the place of its line of the index, unless that was changed or forgotten here."""
         former = self._incoming.former_keys.get(event.record)
-        if not former or journal.events_of(self._store, event.kind, event.record):
+        if not former or standing(journal.events_of(self._store, event.kind, event.record)):
             return event
-        known = journal.events_of(self._store, event.kind, former)
+        known = standing(journal.events_of(self._store, event.kind, former))
         is_untouched = bool(known) and all(one.actor_kind == IMPORT for one in known)
         if not is_untouched and "topic" not in _values(known).get("extra", ()):
             return event
         return imported(
             event.kind, former, event.fields, at=event.at, actor=event.actor, source=event.origin, task=None
         )
+
+    def _spare_the_inbox(self, new: list[tuple[Event, Values]]) -> None:
+        dated = [(values.get("created_at") or event.at, event.record) for event, values in new]
+        latest = sorted(dated)[-_MOST_FOR_THE_INBOX:]
+        shown = {record for at, record in latest if at > self._call.now - _RECENT}
+        for event, values in new:
+            if event.kind == DecisionRow.kind and event.record not in shown:
+                self._incoming.remark(_HISTORY, str(values.get("choice")))
+                # Of a source of its own, or the next snapshot would clear it. It outlasts an undo.
+                self.clearings.append(
+                    event._replace(
+                        clock=event.clock + 1,
+                        id=derived_id("seen", event.id),
+                        origin="inbox",
+                        action="seen",
+                        fields={"seen": True},
+                    )
+                )
 
     def _gone(self, table: type[KnowledgeRow], place: str, present: Container[str]) -> Iterator[str]:
         """The records in force that an earlier import took from this file or folder."""
@@ -84,15 +119,25 @@ class Comparison:
         if as_written := self._incoming.journal:
             new = {event.id for event in self.events}
             return (line for event_id, line in as_written.items() if event_id in new)
-        return map(Event.encode, sorted(self.events, key=lambda event: _WRITING_ORDER.get(event.kind, 2)))
+        # A mark goes first, since a repeat would not write it after its record's events.
+        events = (*self._marks, *self.events, *self.clearings)
+        return map(Event.encode, sorted(events, key=lambda event: _WRITING_ORDER.get(event.kind, 2)))
 
-    def _compare(self, known: list[Event], offered: list[Event]) -> Mapping[str, Any]:
+    def _compare(self, history: list[Event], offered: list[Event]) -> Mapping[str, Any]:
         """Compare one record, and return the values that it will have."""
         kind, record = offered[0].kind, offered[0].record
+        known = history if self._incoming.journal else standing(history)
         before = _values(known)
         added = self._additions(known, offered)
         self.events += added
         after = _values([*known, *added]) if added else before
+        if added and len(known) < len(history):
+            present = {event.id for event in history}
+            again = {event.id: False for event in added if event.id in present}
+            new = [event for event in added if event.id not in present]
+            self._marks.append(undoing.mark(self._call, [*history, *new], again))
+        if kind in (DecisionRow.kind, InvariantRow.kind) and before != after and _stands(after):
+            self._changed_rules[record] = (offered[0], after, not before)
         if kind == TaskRow.kind and after.get(DELETED):
             self._incoming.remark(_REMOVED if before and not before.get(DELETED) else _DELETED, record)
             return after
@@ -116,6 +161,10 @@ class Comparison:
     def _count(self, kind: str, before: object, after: object) -> None:
         outcome = "unchanged" if before == after else "updated" if before else "new"
         self.outcomes[kind, outcome] += 1
+
+
+def _stands(values: Values) -> bool:
+    return bool(values) and not (values.get("withdrawn") or values.get(DELETED))
 
 
 def _missing_events(known: Sequence[Event], snapshots: Sequence[Event]) -> list[Event]:
@@ -162,9 +211,11 @@ def _would_bury_newer_work(store: Store, snapshot: Event) -> bool:
     if not _is_deletion(snapshot):
         return False
     history = [Event.decode(line) for line in store.scalars(_lines_of_task(snapshot.record))]
-    if any(event.id == snapshot.id for event in history):
+    own = [event for event in history if (event.kind, event.record) == (snapshot.kind, snapshot.record)]
+    if any(event.id == snapshot.id for event in standing(own)):
         return False
-    return any(event.actor_kind != IMPORT and event.clock > snapshot.clock for event in history)
+    work = (event for event in history if event.actor_kind != IMPORT and MARK not in event.fields)
+    return any(event.clock > snapshot.clock for event in work)
 
 
 def _clearings(events: Sequence[Event]) -> Iterator[Event]:

@@ -6,6 +6,7 @@ from waypost.db import journal, redaction, skew
 from waypost.db.call import Call
 from waypost.db.events import Event
 from waypost.db.local import EventRow
+from waypost.exchange import undoing
 from waypost.work import cycles, redactions
 
 # Where the journal stood before an arrival that has not yet been searched for loops. It outlasts a kill.
@@ -23,6 +24,9 @@ def take(call: Call, lines: Iterable[str], progress: journal.Progress | None = N
         after = journal.last_seq(store) if after is None else after
         store.set_local_value(_UNSEARCHED_AFTER, after)
     added = journal.receive(store, lines, progress)
+    with store.reading():
+        rescues = undoing.rescuing(call, added)
+    journal.receive(store, map(Event.encode, rescues))
     with store.reading():
         arrived = EventRow.select(EventRow.task).where(
             EventRow.seq > after, EventRow.kind.in_(("task", "link"))

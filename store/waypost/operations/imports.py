@@ -2,17 +2,22 @@
 
 import os
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 from waypost.db.call import Call
-from waypost.db.events import Event
+from waypost.db.events import IMPORT, Event
 from waypost.db.tables import DecisionRow, DocumentRow, InvariantRow, LinkRow, MemoryRow, NoteRow, TaskRow
-from waypost.errors import BadInput
-from waypost.exchange import ingest
+from waypost.errors import BadInput, NotFound, Refused
+from waypost.exchange import ingest, recognition, undoing
 from waypost.exchange.comparison import Comparison
-from waypost.exchange.readers import FORMATS, Format, Progress, Topic
+from waypost.exchange.readers import Progress, Topic
+from waypost.hints import Hint
+from waypost.records import Change
 from waypost.util import credentials
 from waypost.util.frozen import Frozen
+from waypost.util.text import counted, encodable, one_line
+from waypost.util.times import to_datetime
 
 _EXAMPLES = 5
 
@@ -27,7 +32,6 @@ _TALLIES = {
     DocumentRow.kind: "documents",
 }
 _OTHER = "other"
-_PASSED_OVER = Topic("passed_over", "Files that were passed over", skipped=True)
 
 
 class Tally(Frozen):
@@ -49,6 +53,13 @@ class Remark(Frozen):
     examples: tuple[str, ...]
 
 
+class PassedOver(Frozen):
+    """A file that gave no record."""
+
+    file: str
+    why: str
+
+
 class Summary(Frozen):
     """What an import did, or would do. A task's parent counts as one of the links."""
 
@@ -64,23 +75,33 @@ class Summary(Frozen):
     documents: Tally
     other: Tally
     remarks: tuple[Remark, ...]
+    passed_over: tuple[PassedOver, ...]
+    binding: tuple[str, ...]  # the decisions and invariants that newly bind agents
 
 
 def import_path(
-    call: Call, path: str | os.PathLike[str], *, dry_run: bool = False, progress: Progress | None = None
+    call: Call,
+    path: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+    consent: Callable[[Summary], bool] | None = None,
 ) -> Summary:
-    """Import a file or a folder. What is already here is left alone, so a repeat finishes a killed run."""
+    """Import a file or a folder. What is already here is left alone, so a repeat finishes a killed run.
+
+    `consent` is asked before anything is written, if the import would bind agents.
+    """
     if os.fspath(path) == "-":
         raise BadInput(
             "An import is dated by its file, so it cannot come from stdin. Save it to a file first."
         )
     report = progress or (lambda stage, done, total: None)
-    found_format, source = _recognise(Path(call.cwd, path))
+    found_format, source = recognition.recognise(Path(call.cwd, path), format)
     incoming = found_format.reader.read(source, report)
-    for file, why in incoming.passed_over.items():
-        incoming.remark(_PASSED_OVER, f"{os.path.basename(file)} ({why})")
     if not incoming.events:
-        call.warn(f"{source} holds no records. If it should, check the path or export it again.")
+        left_out = {one: topic.message for topic, some in incoming.remarks.items() for one in some}
+        raise recognition.nothing_read(source, found_format, left_out | incoming.passed_over)
     with call.store.reading():
         compared = Comparison(call, incoming, report)
     for event in () if call.allows_secrets else compared.events:
@@ -88,15 +109,83 @@ def import_path(
         credentials.refuse([event.record, event.fields], f"The {event.kind} {name} in {source}")
     if not incoming.journal:  # whose lines were checked as they were read
         _refuse_what_cannot_sync(compared.events, source)
-    if not dry_run:
-        ingest.take(call, compared.lines(), lambda done: report("Writing", done, len(compared.events)))
-    return Summary(
+    summary = Summary(
         format=found_format.name,
         path=str(source),
         dry_run=dry_run,
         **_tallies(compared.outcomes),
         remarks=tuple(_remark(topic, subjects) for topic, subjects in incoming.remarks.items()),
+        passed_over=tuple(
+            PassedOver(file=recognition.relative(source, file), why=why)
+            for file, why in incoming.passed_over.items()
+        ),
+        binding=tuple(one_line(rule, 200) for rule in compared.binding),
     )
+    if dry_run:
+        return summary
+    if consent and summary.binding and not consent(summary):
+        raise Refused("Nothing was imported.")
+    events = compared.events
+    run = undoing.begin(call, _place(source), events, is_merge=bool(incoming.journal)) if events else None
+    ingest.take(call, compared.lines(), lambda done: report("Writing", min(done, len(events)), len(events)))
+    if run:
+        undoing.finish(call.store, run)
+    return summary
+
+
+def undo_import(call: Call, path: str | None = None, *, dry_run: bool = False) -> Change:
+    """Take back the last import here, or the last from this path, whatever has been done since."""
+    place = _place(Path(call.cwd, path)) if path else None
+    with call.store.reading():
+        runs = undoing.runs(call.store)
+    for run in reversed(runs):
+        is_meant = place is None or Path(run.source).is_relative_to(place)
+        if is_meant and (run.actor == call.caller.name or not call.caller.is_agent):
+            return take_back(call, run, dry_run=dry_run)
+    raise NotFound(f"No import{f' of {path}' if path else ''} that you could undo was made in this clone.")
+
+
+def take_back(call: Call, run: undoing.Run, *, dry_run: bool = False) -> Change:
+    """Undo an import, but for the records that have been worked on since. The change sums it up."""
+    if run.is_merge:
+        raise Refused(
+            f"The import of {run.source} cannot be undone: Waypost's own export merges as a sync does, "
+            "and undoing it would erase that work in the clones that did it.",
+            Hint("go back to a backup", "restore"),
+        )
+    with call.store.reading():
+        marks, kept = undoing.taking_back(call, run)
+    if not dry_run:
+        ingest.take(call, map(Event.encode, marks))
+        with call.store.writing():
+            undoing.forget(call.store, run)
+    said = f"the import of {os.path.basename(run.source)} ({_counts([one.kind for one in marks])})"
+    if kept:
+        names = [record for kind, record in kept if kind not in (LinkRow.kind, NoteRow.kind)]
+        more = ", …" * (len(names) > _EXAMPLES)
+        said += f". Kept {_counts([kind for kind, _ in kept])} that later work rests on"
+        said += f": {', '.join(names[:_EXAMPLES])}{more}" * bool(names)
+    return Change(
+        id=run.id,
+        at=to_datetime(run.at),
+        actor=run.actor,
+        actor_kind=IMPORT,
+        kind="import",
+        record="",
+        task=None,
+        action="import",
+        summary=one_line(said, 1000),
+        fields={"path": run.source, "taken_back": len(marks), "kept": [record for _, record in kept]},
+    )
+
+
+def _place(path: Path) -> str:
+    return encodable(os.path.realpath(path))
+
+
+def _counts(kinds: list[str]) -> str:
+    counts = Counter(kinds).most_common()
+    return ", ".join(counted(count, kind, _TALLIES.get(kind)) for kind, count in counts) or "no records"
 
 
 def _refuse_what_cannot_sync(events: list[Event], source: Path) -> None:
@@ -110,17 +199,6 @@ def _refuse_what_cannot_sync(events: list[Event], source: Path) -> None:
             raise BadInput(
                 f"{source}, {event.kind} {name}: {error.cause} Nothing was imported.", *error.hints
             ) from None
-
-
-def _recognise(path: Path) -> tuple[Format, Path]:
-    for candidate in FORMATS:
-        if source := candidate.reader.locate(path):
-            return candidate, source
-    known = ", ".join(sorted(candidate.name for candidate in FORMATS))
-    raise BadInput(
-        f"{path} holds nothing to import. Name a file or folder in one of these formats: {known}. "
-        "For Beads, `bd export -o FILE` writes one."
-    )
 
 
 def _tallies(outcomes: Counter[tuple[str, str]]) -> dict[str, Tally]:

@@ -73,7 +73,7 @@ def blocked(call: Call, filter: Filter = "", limit: int = 0) -> Page[Held]:
 
 
 def not_work(call: Call, listed: tuple[Task, ...]) -> dict[str, str]:
-    """By id, a word for each of these tasks that was imported as ephemeral, pinned or a template."""
+    """By id, a word for each of these tasks that was imported as pinned or a template."""
     return listing.not_work(call, listed)
 
 

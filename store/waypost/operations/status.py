@@ -7,6 +7,7 @@ from typing import Any
 from waypost import limits
 from waypost.db import queries, rows
 from waypost.db.call import Call, writing
+from waypost.db.conditions import LASTING
 from waypost.db.prepared import prepared
 from waypost.db.tables import TaskRow
 from waypost.errors import BadInput, Refused
@@ -123,7 +124,7 @@ def finish(call: Call, closing: Sequence[TaskRow], action: str, reason: str) -> 
     for warning in [f"{said}." for row in closing if (said := ownership.unmet_criteria(row))]:
         call.warn(warning)
     for task in ids:
-        children = TaskRow.select().where(TaskRow.parent == task, TaskRow.status != "closed")
+        children = TaskRow.select().where(TaskRow.parent == task, TaskRow.status != "closed", LASTING)
         if left := call.store.count(children):
             call.warn(f"{task} still has {counted(left, 'unfinished child', 'unfinished children')}.")
     _announce_completed_plans(call, closing)
@@ -202,7 +203,7 @@ def _announce_completed_plans(call: Call, closed: Sequence[TaskRow]) -> None:
 
 
 def _completed(call: Call, parent: str) -> TaskRow | None:
-    unfinished = TaskRow.select().where(TaskRow.status != "closed")
+    unfinished = TaskRow.select().where(TaskRow.status != "closed", LASTING)
     # The siblings answer for most closes, without a walk.
     if call.store.first(unfinished.where(TaskRow.parent == parent)):
         return None

@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from waypost.db import journal
 from waypost.db.call import Call, reading, writing
-from waypost.db.events import IMPORT, TEXT_AUTHOR, UNDO, Event, element_changes
+from waypost.db.events import IMPORT, MARK, TEXT_AUTHOR, UNDO, Event, element_changes
 from waypost.db.local import EventRow
-from waypost.db.merge import DELETED, STATE, Merged, applicable, fence_of, merge
+from waypost.db.merge import DELETED, STATE, Merged, applicable, fence_of, merge, set_aside, standing
 from waypost.db.tables import RECORD_TABLES, DecisionRow, LinkRow, NoteRow, TaskRow
 from waypost.errors import NotFound, Refused
+from waypost.exchange import undoing
 from waypost.records import Change
 from waypost.util.frozen import Frozen
 from waypost.views import history
@@ -33,13 +35,36 @@ class LastAction(Frozen):
 @reading
 def last_action(call: Call) -> LastAction:
     """What `undo` would take back."""
+    if run := _last_import(call):
+        return LastAction(at=run.at, batch=run.id)
     last = _last_batch(call)[-1]
     return LastAction(at=last.at, batch=last.batch)
 
 
-@writing
 def undo(call: Call) -> Undoing:
     """Take back the caller's last action on this machine that has not been undone."""
+    with call.store.reading():
+        run = _last_import(call)
+    if run is None:
+        return _undo_batch(call)
+    from waypost.operations import imports
+
+    return Undoing(undone=(imports.take_back(call, run),))
+
+
+def _last_import(call: Call) -> undoing.Run | None:
+    """The caller's last import, unless they have done something since."""
+    run = next((one for one in reversed(undoing.runs(call.store)) if one.actor == call.caller.name), None)
+    if run:
+        with suppress(NotFound):
+            last = EventRow.select(EventRow.seq).where(EventRow.id == _last_batch(call)[-1].id)
+            if call.store.scalars(last)[0] > (run.until or run.after):
+                return None
+    return run
+
+
+@writing
+def _undo_batch(call: Call) -> Undoing:
     batch = _last_batch(call)
     by_record: dict[tuple[str, str], list[Event]] = defaultdict(list)
     for event in batch:
@@ -66,7 +91,7 @@ def _last_batch(call: Call) -> list[Event]:
         event = Event.decode(line)
         if event.actor_kind == IMPORT or event.origin != call.machine or event.actor_kind != call.caller.kind:
             continue
-        if event.action == redactions.FOLLOW_UP:  # Waypost's own doing
+        if event.action == redactions.FOLLOW_UP or MARK in event.fields:  # Waypost's own doing
             continue
         if batch and event.batch != batch[0].batch:
             break
@@ -85,7 +110,7 @@ def _inverse(call: Call, own: list[Event]) -> dict[str, Any]:
     if first.action in _FOR_GOOD or first.kind not in RECORD_TABLES:
         raise Refused(f"Your last action cannot be undone. {_FOR_GOOD.get(first.action, 'Upgrade Waypost.')}")
     task_records.require_removable(call, first.kind)
-    events = applicable(journal.events_of(call.store, first.kind, first.record))
+    events = standing(applicable(journal.events_of(call.store, first.kind, first.record)))
     before = merge(event for event in events if event.sort_key < first.sort_key)
     written = {field for event in own for field in event.fields} - {TEXT_AUTHOR}
     since = _in_force([event for event in events if event.sort_key > own[-1].sort_key])
@@ -150,8 +175,10 @@ def _require_unused(call: Call, created: Event) -> None:
     found = call.store.tuples(
         lines.where(EventRow.task == record) + lines.where(EventRow.record.in_(built_on))
     )
-    for later in _in_force([Event.decode(line) for (line,) in found]):
-        if later.batch != created.batch and later.action != "seen":
+    events = [Event.decode(line) for (line,) in found]
+    undone = set_aside(events) | {event.id for event in events if MARK in event.fields}
+    for later in _in_force(events):
+        if later.batch != created.batch and later.action != "seen" and later.id not in undone:
             _refuse(created, later)
 
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from waypost.db import posts, queries, rows
 from waypost.db.call import Call, reading
+from waypost.db.conditions import FIRST_EPHEMERAL_PLACE, LASTING
 from waypost.db.tables import RECORD_TABLES, DecisionRow, KnowledgeRow, MemoryRow, TaskRow
 from waypost.knowledge import decisions, documents, findings, standing
 from waypost.records import Verification
@@ -72,9 +73,10 @@ def _doing(call: Call, row: TaskRow) -> "Doing | None":
 
 def _task(call: Call, row: TaskRow, limit: int, most_children: int, with_git: bool) -> Detail:
     task = lookup.tasks(call, [row])[0]
-    children = rows.Listing(
-        call, TaskRow.select().where(TaskRow.parent == row.id), TaskRow.place, lookup.tasks
-    )
+    below = TaskRow.select().where(TaskRow.parent == row.id)
+    if row.place < FIRST_EPHEMERAL_PLACE:
+        below = below.where(LASTING)
+    children = rows.Listing(call, below, TaskRow.place, lookup.tasks)
     decided = standing.rows(DecisionRow).where(DecisionRow.task == row.id)
     chosen = call.store.rows(decided.order_by(DecisionRow.born.desc()).limit(limit or None))[::-1]
     links, more_links = task_records.latest_links(call, task, limit)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from peewee import fn
 
-from waypost.db import periods, queries, rows
+from waypost.db import conditions, periods, queries, rows
 from waypost.db.call import Call, reading
 from waypost.db.events import CLOCK_SLACK, IMPORT
 from waypost.db.tables import DecisionRow, TaskRow
@@ -77,7 +77,9 @@ def stats(call: Call) -> Stats:
     store, is_unfinished = call.store, TaskRow.place < TaskRow.FIRST_CLOSED_PLACE
     grouped = TaskRow.select(TaskRow.status, fn.COUNT()).where(is_unfinished).group_by(TaskRow.status)
     counts = dict.fromkeys(STATUSES, 0) | dict(store.tuples(grouped))
-    counts["closed"] = store.count(TaskRow.select().where(TaskRow.place >= TaskRow.FIRST_CLOSED_PLACE))
+    counts["closed"] = store.count(
+        TaskRow.select().where(TaskRow.place.between(TaskRow.FIRST_CLOSED_PLACE, TaskRow.closed_place(0)))
+    )
     is_due = (TaskRow.status == "deferred") & (TaskRow.until <= call.now)
     due = store.count(TaskRow.select().where(is_unfinished, is_due))  # which is shown as open
     counts["deferred"] -= due
@@ -152,7 +154,11 @@ def _by_agent(
         Counter(openers),
         Counter(deciders),
     )
-    claims = [*call.store.tuples(frontier.claimed_rows().select(TaskRow.holder, TaskRow.since))]
+    claims = [
+        *call.store.tuples(
+            frontier.claimed_rows().select(TaskRow.holder, TaskRow.since).where(conditions.LASTING)
+        )
+    ]
     held = Counter(holder for holder, _ in claims)
     names = {*closed, *opened, *decided, *(holder for holder, at in claims if holder and at >= since)}
     shares = (

@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cache, partial
 from typing import Any, Literal, NamedTuple
 
-from waypost.db import conditions, redaction, rows, tables
+from waypost.db import conditions, queries, redaction, rows, tables
 from waypost.db.call import Call
 from waypost.db.prepared import prepared
 from waypost.db.record_row import Column, RecordRow
@@ -122,9 +122,7 @@ def _proposals(call: Call) -> Iterator[Notice]:
 
 
 def _handoffs(call: Call) -> Iterator[Notice]:
-    from waypost.db.queries import unread_handoffs
-
-    for row in unread_handoffs(call.store):
+    for row in queries.unread_handoffs(call.store):
         if task := call.store.get(TaskRow, row.task):
             yield Notice(row, task.title, holds_up=task.claim is None)
 
@@ -156,10 +154,18 @@ _TASK = Kind(
         "unfinished": ListRule(
             lambda _: TaskRow.select().where(TaskRow.place < TaskRow.FIRST_CLOSED_PLACE), TaskRow.place
         ),
-        "all": ListRule(None, TaskRow.place),
+        "all": ListRule(
+            lambda _: TaskRow.select().where(conditions.LASTING),
+            TaskRow.place,
+            quick_count=lambda call: queries.count_tasks(call.store),
+        ),
         # The latest first, or an import's old claims would crowd out the agents at work now.
-        "claims": ListRule(lambda _: frontier.claimed_rows(), TaskRow.since, True, build=_claims),
-        "plans": ListRule(lambda _: TaskRow.select().where(conditions.EPIC), TaskRow.place, build=_plans),
+        "claims": ListRule(
+            lambda _: frontier.claimed_rows().where(conditions.LASTING), TaskRow.since, True, build=_claims
+        ),
+        "plans": ListRule(
+            lambda _: TaskRow.select().where(conditions.EPIC, conditions.LASTING), TaskRow.place, build=_plans
+        ),
     },
     inbox=(
         InboxRule("review", 2, _submissions, informational=False),

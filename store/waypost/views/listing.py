@@ -168,7 +168,7 @@ def _narrowed(listing: Listing[Any, Any], wanted: TaskFilter) -> Listing[Any, An
     return listing.where(*filters.meeting(wanted, conditions))
 
 
-_FLAG_WORDS = {"pinned": "pinned", "is_template": "template", "wisp": "ephemeral", "ephemeral": "ephemeral"}
+_FLAG_WORDS = {"pinned": "pinned", "is_template": "template"}
 _not_workable = prepared(lambda ids: TaskRow.select().where(~TaskRow.workable, rows.among(TaskRow.id, ids)))
 _held_by_questions = prepared(
     lambda yes: QuestionRow.select(QuestionRow.task).where(QuestionRow.pending == yes, QuestionRow.hold)
@@ -188,7 +188,7 @@ def held(call: Call, filter: Filter = "", limit: int = 0) -> Page[Held]:
 
 @reading
 def not_work(call: Call, tasks: Sequence[Task]) -> dict[str, str]:
-    """By id, a word for each task that was imported as ephemeral, pinned or a template."""
+    """By id, a word for each task that was imported as pinned or a template."""
     found: list[TaskRow] = call.store.rows(_not_workable([task.id for task in tasks]))
     return {row.id: word for row in found for flag, word in _FLAG_WORDS.items() if row.extra.get(flag)}
 

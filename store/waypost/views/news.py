@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from waypost.db import deliveries, posts, queries, unheard
 from waypost.db.call import Call, reading
-from waypost.db.events import IMPORT, UNDO, Event
+from waypost.db.events import IMPORT, MARK, UNDO, Event
 from waypost.db.merge import STATE, fence_of
 from waypost.db.tables import RECORD_TABLES, NoteRow, QuestionRow, TaskRow
 from waypost.hints import Hint
@@ -91,10 +91,14 @@ def _posts(call: Call, *, is_own: bool) -> tuple[list[_Post], int]:
     ]
     if is_own:
         return posts, total - len(posts)
-    written_here = [post for post in posts if post.event and post.event.actor_kind != IMPORT]
+    written_here = [post for post in posts if post.event and not _is_bulk(post.event)]
     if total > _FLOOD or total - len(written_here) > _TOLD_IN_A_FLOOD:
         posts = written_here[-_TOLD_IN_A_FLOOD:]
     return posts, total - len(posts)
+
+
+def _is_bulk(event: Event) -> bool:
+    return event.actor_kind == IMPORT or MARK in event.fields
 
 
 def _taken_back(undo: Event) -> News:

@@ -77,6 +77,8 @@ _ANY_KIND = {
     "annotate": "{when_said}",
     "endorse": "approved the {kind} {record}",
     "seen": "cleared the {kind} {record} from the Inbox",
+    "undo-import": "took back the import of the {kind} {record}",
+    "redo-import": "brought back the imported {kind} {record}",
     "undo": "undid a change to the {kind} {record}{restored}",
 }
 _LINK_WORDS = {"blocks": "waits on", "discovered-from": "was discovered from"}

@@ -4,7 +4,7 @@ from peewee import ModelSelect
 
 from waypost.db import queries
 from waypost.db.call import Call, reading
-from waypost.db.conditions import CLAIMED, HELD
+from waypost.db.conditions import CLAIMED, HELD, LASTING
 from waypost.db.tables import TaskRow
 from waypost.records import WORK_TYPES, Claim, Task
 from waypost.system import git
@@ -28,7 +28,7 @@ def count_ready(call: Call) -> int:
 
 def held_rows(call: Call) -> "ModelSelect[TaskRow]":
     """The unfinished tasks that a block, a deferral, a blocker or a question keeps from starting."""
-    return TaskRow.select().where(HELD, TaskRow.held_until > call.now)
+    return TaskRow.select().where(HELD, LASTING, TaskRow.held_until > call.now)
 
 
 def claimed_rows() -> "ModelSelect[TaskRow]":
