@@ -1,0 +1,1 @@
+"""Backlog.md, Task Master and GitHub. Each reader describes issues, and `snapshots` makes the events."""
