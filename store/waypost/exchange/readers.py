@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Protocol, cast
 
 from waypost import limits
+from waypost.db.call import Call
 from waypost.db.events import Event
 from waypost.db.tables import KnowledgeRow
 from waypost.errors import BadInput
@@ -48,6 +49,8 @@ class Incoming:
     former_keys: dict[str, str] = field(default_factory=dict)
     # The files that gave no record, each with the reason.
     passed_over: dict[str, str] = field(default_factory=dict)
+    # For a reader whose ids and times depend on what the store has: it adds its events then.
+    finish: Callable[[Call], None] | None = None
 
     def remark(self, topic: Topic, subject: str) -> None:
         self.remarks[topic].append(subject)
@@ -84,6 +87,9 @@ class Format:
 FORMATS = (
     Format("waypost", "Waypost's export", "journal_file"),
     Format("three-file", "three-file folders", "three_file"),
+    Format("backlog", "Backlog.md's tasks", "trackers.backlog"),
+    Format("taskmaster", "Task Master's tasks.json", "trackers.taskmaster"),
+    Format("github", "the output of `gh issue list --json`", "trackers.github"),
     Format("rules", "the rules of Claude Code and Cursor", "rules"),
     Format("memory-bank", "a memory bank", "memory_bank"),
     Format("memory-file", "memory files such as CLAUDE.md", "memory_file"),

@@ -99,6 +99,9 @@ def import_path(
     report = progress or (lambda stage, done, total: None)
     found_format, source = recognition.recognise(Path(call.cwd, path), format)
     incoming = found_format.reader.read(source, report)
+    if incoming.finish:
+        with call.store.reading():
+            incoming.finish(call)
     if not incoming.events:
         left_out = {one: topic.message for topic, some in incoming.remarks.items() for one in some}
         raise recognition.nothing_read(source, found_format, left_out | incoming.passed_over)

@@ -10,7 +10,7 @@ from typing import Any
 from waypost import limits
 from waypost.db.call import Call
 from waypost.errors import BadInput
-from waypost.exchange import adr
+from waypost.exchange import adr, beads
 from waypost.exchange.readers import Incoming, Progress, bad_line, head
 from waypost.exchange.trackers import issue
 from waypost.exchange.trackers.issue import Issue, Note
@@ -35,6 +35,8 @@ _CRITERIA = ("acceptancecriteria", "definitionofdone")
 def locate(path: Path) -> Path | None:
     if not os.path.isdir(path):
         return path if _is_task(path) else None
+    if beads.locate(path):  # a project with both means Beads
+        return None
     for folder in (path / "backlog", path / ".backlog", path):
         if any(_is_task(file) for name in _TASK_FOLDERS for file in _files(folder / name)):
             return folder

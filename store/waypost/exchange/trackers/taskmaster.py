@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from waypost.db.call import Call
+from waypost.exchange import beads
 from waypost.exchange.readers import Incoming, Progress, Topic, head
 from waypost.exchange.trackers import issue, json_file
 from waypost.exchange.trackers.issue import Issue
@@ -25,6 +26,8 @@ _LEFT_OVER = Topic("left_over", "Unfinished subtasks of a finished task came in 
 
 
 def locate(path: Path) -> Path | None:
+    if os.path.isdir(path) and beads.locate(path):  # a project with both means Beads
+        return None
     return next(filter(_is_task_list, _candidates(path)), None)
 
 
