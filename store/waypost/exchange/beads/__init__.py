@@ -11,11 +11,12 @@ NAME = "beads"
 # In a project or in its .beads folder. Some releases named the export beads.jsonl.
 _USUAL_PLACES = (".beads/issues.jsonl", ".beads/beads.jsonl", "issues.jsonl", "beads.jsonl")
 _OWN_KEY = re.compile(r'"issue_type"\s*:|"_type"\s*:\s*"(?:issue|memory)"|"status"\s*:\s*"tombstone"')
-# Without one of those, a line needs an id such as bd-a3f, a title, and another of Beads' fields.
-_ISSUE = (
-    re.compile(r'"id"\s*:\s*"[^"-]+-[^"]'),
-    re.compile(r'"title"\s*:'),
-    re.compile(r'"(?:status|priority|created_at|updated_at|dependencies)"\s*:'),
+_SIGNS = (
+    r'"id"\s*:\s*"bd-',
+    r'"id"\s*:\s*"[^"-]+-[^"]',
+    r'"status"\s*:\s*"(?:open|closed|in_progress|blocked|deferred)"',
+    r'"priority"\s*:\s*(?:[0-4]\b|null)',
+    r'"depends_on_id"\s*:',
 )
 
 
@@ -33,7 +34,15 @@ def _is_export(path: Path) -> bool:
     if text.lstrip()[:1] in ("{", "[") and _OWN_KEY.search(text):
         return True
     lines = (line for line in text.split("\n") if line.lstrip(" \t\ufeff").startswith("{"))
-    return any(_OWN_KEY.search(line) or all(mark.search(line) for mark in _ISSUE) for line in lines)
+    return any(_OWN_KEY.search(line) or _is_issue(line) for line in lines)
+
+
+def _is_issue(line: str) -> bool:
+    """Other programs write an id and a title too, so it takes two more signs, or Beads' usual prefix."""
+    if not re.search(r'"id"\s*:\s*"', line) or '"title"' not in line:
+        return False
+    signs = sum(bool(re.search(sign, line)) for sign in _SIGNS)
+    return signs + ('"created_at"' in line) + ('"updated_at"' in line) >= 2
 
 
 def read(path: Path, progress: Progress) -> Incoming:

@@ -22,10 +22,11 @@ from waypost.util.text import encodable
 NAME = "backlog"
 
 # Ids are used again after archiving, and the first to be read keeps its own.
-_TASK_FOLDERS = ("tasks", "completed", "drafts", "archive/tasks", "archive/drafts")
-_DOCUMENT_FOLDERS = ("docs", "milestones", "archive/milestones")
+_TASK_FOLDERS = ("tasks", "completed", "drafts", "archive")
+_DOCUMENT_FOLDERS = ("docs", "milestones", "archive/docs", "archive/milestones", "archive/decisions")
 _HEAD_BYTES = 20_000
 _ID = re.compile(r"(?:([^\W\d][\w-]*?)-)?(\d{1,12}(?:\.\d{1,12})*)")
+_NO_TASK = re.compile(r"(?:doc|decision)-\d", re.I)
 _MARKER = re.compile(r"\s*<!--\s*([A-Z_:]+):(BEGIN|END)\s*-->\s*")
 _COMMENT = re.compile(r"((?:(?:author|created|index):.*\n)+)---\n((?s:.*?))\n---(?:\n+|\Z)")
 _NOTES = ("implementationplan", "implementationnotes", "finalsummary", "notes", "comments")
@@ -49,7 +50,10 @@ def read(path: Path, progress: Progress) -> Incoming:
     has_decisions = path == root and any(_is_record(file) for file in _files(root / "decisions"))
     incoming = adr.read(root / "decisions", progress) if has_decisions else Incoming()
     config = _config(root)
-    everything = [file for name in _TASK_FOLDERS for file in _files(root / name)]
+    documents = [file for name in _DOCUMENT_FOLDERS for file in _files(root / name)]
+    filed = [file for name in _TASK_FOLDERS for file in _files(root / name) if file not in documents]
+    documents += [file for file in filed if _NO_TASK.match(file.name)]
+    everything = [file for file in filed if not _NO_TASK.match(file.name)]
     asked = [file for file in everything if file.is_relative_to(path)]
     if not asked:
         everything = asked = _files(path, deep=False) if path.is_dir() else [path]
@@ -62,11 +66,9 @@ def read(path: Path, progress: Progress) -> Incoming:
             if found := _issue(file, root, config):
                 issues.append(found)
             elif file in wanted:
-                incoming.pass_over(file, "it has no front matter with a task's id")
+                incoming.pass_over(file, "it has no front matter that can be read, with a task's id")
     _resolve_references(issues)
-    documents = []
     if path == root:
-        documents = [file for name in _DOCUMENT_FOLDERS for file in _files(root / name)]
         read_files = {*everything, *documents, *_files(root / "decisions")}
         for file in sorted(set(_files(root)) - read_files):
             incoming.pass_over(file, "it is outside Backlog.md's own folders")
@@ -76,7 +78,8 @@ def read(path: Path, progress: Progress) -> Incoming:
         scope = issue.scope_of(project, call.cwd, _text(config.get("project_name")))
         snapshots = Snapshots(call, incoming, NAME, scope)
         for file in documents:
-            _add_document(snapshots, incoming, file, root)
+            if file.is_relative_to(path):
+                _add_document(snapshots, incoming, file, root)
         snapshots.add_issues(issues, only=wanted)
 
     incoming.finish = finish
@@ -111,7 +114,7 @@ def _root(path: Path) -> Path:
     if start.name != "archive" and any((start / name).is_dir() for name in _TASK_FOLDERS):
         return start
     for folder in (start, *start.parents[:2]):
-        if folder.name in (*_TASK_FOLDERS, "archive"):
+        if folder.name in _TASK_FOLDERS:
             return folder.parent.parent if folder.parent.name == "archive" else folder.parent
     return start
 
@@ -138,7 +141,7 @@ def _issue(file: Path, root: Path, config: Mapping[str, Any]) -> Issue | None:
     fields, body = _whole(file)
     name, _, named_title = encodable(file.stem).partition(" - ")
     stated = _text(fields.pop("id", "")) or (name if _ID.fullmatch(name) else "")
-    if not stated:
+    if not stated or not fields:
         return None
     word = _text(fields.pop("status", ""))
     status, reason = _status(word, file.relative_to(root).parts[0], config)
@@ -255,5 +258,7 @@ def _add_document(snapshots: Snapshots, incoming: Incoming, file: Path, root: Pa
     heading = re.match(r"\s*# (.+)", body)
     title = _text(fields.get("title")) or (heading[1] if heading else encodable(file.stem))
     # A file is renamed with its title, and keeps the id at the start of its name.
-    key = file.relative_to(root).with_name(file.stem.partition(" - ")[0] if fields.get("id") else file.name)
+    key, start = file.relative_to(root), file.stem.partition(" - ")[0]
+    if fields.get("id") and start and sum(n.startswith(f"{start} - ") for n in os.listdir(file.parent)) == 1:
+        key = key.with_name(start)
     snapshots.add_document(file, encodable(key.as_posix()), title, body.strip() or title)

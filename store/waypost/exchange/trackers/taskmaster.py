@@ -114,7 +114,7 @@ def _family(
     if parent and parent.status in ("closed", "deferred") and status == "open":
         one.status = "deferred"
         if parent.status == "closed":
-            incoming.remark(_LEFT_OVER, one.id)
+            incoming.remark(_LEFT_OVER, one.title)
     subtasks = listed(fields.pop("subtasks", None))
     yield one
     for place, subtask in enumerate(subtasks, 1):
