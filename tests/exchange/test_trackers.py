@@ -91,7 +91,9 @@ def links(session):
 def test_a_backlog_task_keeps_its_fields_and_all_its_text(person):
     card("BAKE-1")
     card("BAKE-2", "Done")
-    more = "priority: high\nlabels: [oven]\nassignee:\n  - @baker\ndependencies:\n  - task-02\nmilestone: Spring"
+    more = (
+        "priority: high\nlabels: [oven]\nassignee:\n  - @baker\ndependencies:\n  - task-02\nmilestone: Spring"
+    )
     card("BAKE-1.01", "In Progress", more, BODY)
     person.run(import_path, ".")
     task = row(person, "bake-1.01")
@@ -116,14 +118,20 @@ def test_a_backlog_folder_brings_every_part_and_each_way_in_agrees(person):
     card("task-1", folder="backlog/archive/tasks", title="Old")
     write("backlog/completed/doc-2 - Flour.md", "---\nid: doc-2\ntitle: Flour\n---\nRye.")
     write("backlog/docs/ovens.md", "# Ovens\nHot.")
-    decision = "---\nid: decision-1\ntitle: Use rye\nstatus: accepted\n---\n## Decision\n\nWe bake with rye.\n"
+    decision = (
+        "---\nid: decision-1\ntitle: Use rye\nstatus: accepted\n---\n## Decision\n\nWe bake with rye.\n"
+    )
     write("backlog/decisions/decision-1 - Use-rye.md", decision)
     assert person.run(import_path, first).tasks.new == 1
     assert person.run(import_path, "backlog/tasks").tasks.new == 2
     (archived,) = remarks(person.run(import_path, "backlog"))["shared_id"]
     assert {task.id: task.status for task in rows(person, TaskRow)} == {
-        **{"task-1": "open", "task-2": "blocked", "task-3": "closed", "task-4": "closed"},
-        **{"draft-1": "deferred", archived: "closed"},
+        "task-1": "open",
+        "task-2": "blocked",
+        "task-3": "closed",
+        "task-4": "closed",
+        "draft-1": "deferred",
+        archived: "closed",
     }
     assert {one.title for one in rows(person, DocumentRow)} == {"Ovens", "Flour"}
     assert [one.choice for one in rows(person, DecisionRow)] == ["Use rye"]
@@ -137,11 +145,24 @@ def test_bare_backlog_tasks_are_tasks_and_not_decisions(person):
     assert [row(person, f"bakery-task-{number}").status for number in (1, 2)] == ["closed", "open"]
 
 
+def test_a_task_with_broken_front_matter_is_mended_or_named(person):
+    card("task-1")
+    write("backlog/tasks/task-2 - Glued.md", "---\nid: task-2\nstatus: Done\n---## Description\nRye")
+    write("backlog/tasks/task-3 - Open.md", "---\nid: task-3\nstatus: Done\n\nRye")
+    assert [Path(file).name for file in backlog.read(Path("backlog"), print).passed_over] == [
+        "task-3 - Open.md"
+    ]
+    person.run(import_path, "backlog")
+    assert (row(person, "task-2").status, row(person, "task-2").description) == ("closed", "Rye")
+
+
 def test_task_master_gives_subtasks_their_parents_priority_and_siblings(person):
     parts = [job(1, "done"), job(2, dependencies=[1, "1.1", 7]), job(10, "review", dependencies=[2])]
     main = [
         job(1, "cancelled", subtasks=[job(1)]),
-        job(3, priority="low", description="Mix.", details="Slowly.", testStrategy="Taste it", subtasks=parts),
+        job(
+            3, priority="low", description="Mix.", details="Slowly.", testStrategy="Taste it", subtasks=parts
+        ),
         job(7, dependencies=["RAW"], testStrategy="Run:\n```\nmake\n```"),
     ]
     text = json.dumps({"master": {"tasks": main}, "rye": {"tasks": [job(1, "done")]}})
@@ -152,7 +173,10 @@ def test_task_master_gives_subtasks_their_parents_priority_and_siblings(person):
     statuses = [row(person, f"tm-{name}").status for name in ("1", "1.1", "3.10", "rye-1")]
     assert statuses == ["closed", "deferred", "blocked", "closed"]
     assert (row(person, "tm-3.2").parent, row(person, "tm-3.2").priority) == ("tm-3", 3)
-    assert (row(person, "tm-3").description, row(person, "tm-3").acceptance) == ("Mix.\n\nSlowly.", ["Taste it"])
+    assert (row(person, "tm-3").description, row(person, "tm-3").acceptance) == (
+        "Mix.\n\nSlowly.",
+        ["Taste it"],
+    )
     assert row(person, "tm-7").description == "## Test strategy\n\nRun:\n```\nmake\n```"
 
 
@@ -204,8 +228,12 @@ def test_a_wider_gh_export_fills_in_and_an_older_one_changes_nothing(person):
 
 SOURCES = {
     "task-1": lambda done, label: card("task-1", "Done" if done else "To Do", f"labels: [{label}]"),
-    "tm-1": lambda done, label: write("tasks.json", {"tasks": [job(1, "done" if done else "", tags=[label])]}),
-    "gh-1": lambda done, label: write("i.json", [ticket(1, state="CLOSED" if done else "OPEN", labels=[label])]),
+    "tm-1": lambda done, label: write(
+        "tasks.json", {"tasks": [job(1, "done" if done else "", tags=[label])]}
+    ),
+    "gh-1": lambda done, label: write(
+        "i.json", [ticket(1, state="CLOSED" if done else "OPEN", labels=[label])]
+    ),
 }
 
 
@@ -214,7 +242,7 @@ def test_a_repeat_takes_the_sources_changes_and_spares_ours(person, task):
     path = SOURCES[task](False, "rye")
     os.utime(path, (1e9, 1e9))
     person.run(import_path, path)
-    person.run(tasks.edit, task, title="Ours")
+    person.run(tasks.update, task, title="Ours")
     once = journal(person)
     person.run(import_path, SOURCES[task](False, "rye"))
     assert journal(person) == once

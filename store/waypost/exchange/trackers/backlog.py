@@ -21,6 +21,7 @@ from waypost.util.text import encodable
 
 NAME = "backlog"
 
+_ROOTS = ("backlog", ".backlog")
 # Ids are used again after archiving, and the first to be read keeps its own.
 _TASK_FOLDERS = ("tasks", "completed", "drafts", "archive")
 _DOCUMENT_FOLDERS = ("docs", "milestones", "archive/docs", "archive/milestones", "archive/decisions")
@@ -38,7 +39,7 @@ def locate(path: Path) -> Path | None:
         return path if _is_task(path) else None
     if beads.locate(path):  # a project with both means Beads
         return None
-    for folder in (path / "backlog", path / ".backlog", path):
+    for folder in (*(path / name for name in _ROOTS), path):
         if any(_is_task(file) for name in _TASK_FOLDERS for file in _files(folder / name)):
             return folder
     return path if any(map(_is_task, _files(path, deep=False))) else None
@@ -47,15 +48,18 @@ def locate(path: Path) -> Path | None:
 def read(path: Path, progress: Progress) -> Incoming:
     path = Path(os.path.realpath(locate(path) or path))
     root = _root(path)
-    has_decisions = path == root and any(_is_record(file) for file in _files(root / "decisions"))
-    incoming = adr.read(root / "decisions", progress) if has_decisions else Incoming()
     config = _config(root)
+    # Otherwise it may be a project that keeps its tasks at the top, whose other files are not Backlog.md's.
+    is_whole = path == root and (root.name in _ROOTS or (root / "config.yml").is_file())
+    has_decisions = is_whole and any(_is_record(file) for file in _files(root / "decisions"))
+    incoming = adr.read(root / "decisions", progress) if has_decisions else Incoming()
     documents = [file for name in _DOCUMENT_FOLDERS for file in _files(root / name)]
     filed = [file for name in _TASK_FOLDERS for file in _files(root / name) if file not in documents]
+    documents = documents if is_whole else []
     documents += [file for file in filed if _NO_TASK.match(file.name)]
     everything = [file for file in filed if not _NO_TASK.match(file.name)]
     asked = [file for file in everything if file.is_relative_to(path)]
-    if not asked:
+    if not asked and not is_whole:
         everything = asked = _files(path, deep=False) if path.is_dir() else [path]
     issues = []
     # Even one task needs its neighbours, to tell which ids it means and which it may take.
@@ -68,13 +72,13 @@ def read(path: Path, progress: Progress) -> Incoming:
             elif file in wanted:
                 incoming.pass_over(file, "it has no front matter that can be read, with a task's id")
     _resolve_references(issues)
-    if path == root:
+    if is_whole:
         read_files = {*everything, *documents, *_files(root / "decisions")}
         for file in sorted(set(_files(root)) - read_files):
             incoming.pass_over(file, "it is outside Backlog.md's own folders")
 
     def finish(call: Call) -> None:
-        project = root.parent if root.name in ("backlog", ".backlog") else root
+        project = root.parent if root.name in _ROOTS else root
         scope = issue.scope_of(project, call.cwd, _text(config.get("project_name")))
         snapshots = Snapshots(call, incoming, NAME, scope)
         for file in documents:
@@ -131,6 +135,9 @@ def _text(value: Any) -> str:
 def _whole(file: Path) -> tuple[dict[str, Any], str]:
     text = textfile.read(file, limits.MARKDOWN_FILE).rstrip("\x1a")
     fields, body = front_matter.read(text)
+    if not fields:  # a script that joins texts can leave the first heading on the closing line
+        fields, rest = front_matter.read(text.replace("\n---#", "\n---\n#", 1))
+        body = rest if fields else body
     if not fields and text.startswith("---") and (mark := re.search("^<{7}", text, re.M)):
         line = text.count("\n", 0, mark.start()) + 1
         raise bad_line(file, line, "this is a git conflict marker. Resolve the conflict.")
@@ -185,7 +192,9 @@ def _status(word: str, folder: str, config: Mapping[str, Any]) -> tuple[str, str
     if not issue.is_status(word) and issue.folded(word) in columns:
         if issue.folded(word) in (columns[0], issue.folded(_text(config.get("default_status")))):
             status = "open"
-        elif issue.folded(word) == columns[-1] and not any(issue.status_of(c)[0] == "closed" for c in columns):
+        elif issue.folded(word) == columns[-1] and not any(
+            issue.status_of(c)[0] == "closed" for c in columns
+        ):
             status = "closed"
     if folder == "archive" and status != "closed":
         return "closed", "archived"

@@ -27,7 +27,9 @@ _ISSUE_KEY = re.compile(r'"(?:title|state|body)"\s*:')
 _BEADS_KEY = re.compile(r'"(?:issue_type|_type)"\s*:')
 _PULL_KEYS = ("pull_request", "headRefName", "baseRefName", "isDraft", "mergedAt", "mergeable")
 _HEADING = re.compile(r"(#{1,6})\s+(.*)|\*\*([^*]+)\*\*:?")
-_PRIORITY_LABEL = re.compile(r"\W*(?:(p[0-4])\b.*|prio(?:rity)?[\W_]*([^\W_]+).*|(\w+)\W+priority|(critical|urgent))")
+_PRIORITY_LABEL = re.compile(
+    r"\W*(?:(p[0-4])\b.*|prio(?:rity)?[\W_]*([^\W_]+).*|(\w+)\W+priority|(critical|urgent))"
+)
 _RELATION = re.compile(
     r"[-*\s]*(depends on|blocked by|blocks|parent|part of)[*:\s]*((?:#\d{1,12}\b(?:[,\s]|and)*)+)", re.I
 )
@@ -43,8 +45,14 @@ _FILLS = {
 }
 # GitHub's REST API, as `gh api` prints it, spells these otherwise.
 _REST_KEYS = {
-    **{"html_url": "url", "node_id": "id", "user": "author", "state_reason": "stateReason"},
-    **{"created_at": "createdAt", "updated_at": "updatedAt", "closed_at": "closedAt", "type": "issueType"},
+    "html_url": "url",
+    "node_id": "id",
+    "user": "author",
+    "state_reason": "stateReason",
+    "created_at": "createdAt",
+    "updated_at": "updatedAt",
+    "closed_at": "closedAt",
+    "type": "issueType",
 }
 
 
@@ -95,7 +103,7 @@ def read(path: Path, progress: Progress) -> Incoming:
             incoming.remark(_NO_STATE, f"#{number}")
     for (repository, child), parent in children.items():
         if found := repositories[repository].get(child):
-            found.parent = parent
+            found.parent, found.unsaid = parent, tuple(set(found.unsaid) - {"parent"})
 
     def finish(call: Call) -> None:
         for repository, issues in repositories.items():
@@ -129,6 +137,8 @@ def _issue(path: Path, number: str, fields: dict[str, Any], repository: str) -> 
     if issue.take_time(dict(fields), "closedAt"):
         fields.setdefault("state", "closed")
     unsaid = [name for key, filled in _FILLS.items() if key not in fields for name in filled]
+    if fields.get("issueType") and "type" in unsaid:
+        unsaid.remove("type")
     body, labels = take_text(fields, "body").replace("\r\n", "\n"), names(fields.pop("labels", None))
     priorities = (issue.priority_of(_priority_word(label)) for label in labels)
     kinds = [*names(fields.pop("issueType", None)), *(re.split("[:/]", label)[-1] for label in labels)]
@@ -190,7 +200,7 @@ def _references(value: Any, repository: str) -> list[str]:
 
 def _relations(body: str) -> dict[str, list[str]]:
     """The issues named by lines that start like "Depends on #3"."""
-    found = defaultdict(list)
+    found: dict[str, list[str]] = defaultdict(list)
     for line, is_code in issue.fenced(body):
         if not is_code and (stated := _RELATION.match(line)):
             found[stated[1].lower()] += [f"gh-{number}" for number in re.findall(r"\d+", stated[2])]
@@ -212,7 +222,7 @@ def _criteria_lines(body: str) -> Iterator[str]:
 
 
 def _scope(call: Call, path: Path, repository: str, issues: Sequence[Issue]) -> str:
-    """The repository's name, unless these issues are here already from a file that differs in having `url`."""
+    """The repository's name, unless these issues came in before under another, for want of a `url`."""
     earlier: dict[str, dict[str, TaskRow]] = defaultdict(dict)
     for row in call.store.rows(TaskRow.select().where(TaskRow.id.contains("gh-"))):
         if found := re.fullmatch(r"(?:(.+)-)?(gh-\d+)", row.id):
@@ -228,7 +238,9 @@ def _scope(call: Call, path: Path, repository: str, issues: Sequence[Issue]) -> 
     # One issue with another title may have been renamed; several were not.
     retitled = [one for one, _ in shared if "title" not in one.unsaid]
     if len(retitled) > 1 or any(one.extra.get("id") and row.extra.get("id") for one, row in shared):
-        raise refusal(path, f"other issues with these numbers are here already, from another repository. {_ASK}")
+        raise refusal(
+            path, f"other issues with these numbers are here already, from another repository. {_ASK}"
+        )
     return issue.slug(repository)
 
 

@@ -58,7 +58,9 @@ def _words(meanings: Mapping[Any, str]) -> dict[str, Any]:
 
 
 _DONE = "done closed complete completed finished resolved fixed shipped released merged implemented"
-_DROPPED = "cancelled canceled wontdo wontfix notplanned duplicate rejected dropped abandoned obsolete archived"
+_DROPPED = (
+    "cancelled canceled wontdo wontfix notplanned duplicate rejected dropped abandoned obsolete archived"
+)
 _STATUSES = _words(
     {
         "open": "open todo pending new ready backlog notstarted planned next reopened",

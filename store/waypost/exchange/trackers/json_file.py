@@ -30,7 +30,9 @@ def values(path: Path) -> list[Any]:
             problem = "this is a git conflict marker. Resolve the conflict."
         raise bad_line(path, error.lineno, problem) from None
     except (ValueError, RecursionError):
-        raise refusal(path, "it has half a character, a huge number or endless nesting. Correct it.") from None
+        raise refusal(
+            path, "it has half a character, a huge number or endless nesting. Correct it."
+        ) from None
     return found
 
 

@@ -58,7 +58,9 @@ def _candidates(path: Path) -> list[Path]:
 def _is_task_list(path: Path) -> bool:
     text = head(path).lstrip()
     return bool(
-        text.startswith("{") and _TASKS.search(text) and all(re.search(rf'"(?:{k})"\s*:', text) for k in _KEYS)
+        text.startswith("{")
+        and _TASKS.search(text)
+        and all(re.search(rf'"(?:{k})"\s*:', text) for k in _KEYS)
     )
 
 
@@ -78,7 +80,9 @@ def _tags(path: Path) -> dict[str, list[Any]]:
         lists["untagged" if lists.get(_MAIN_TAG) else _MAIN_TAG] = whole["tasks"]
     tags = {tag: tasks for tag, tasks in lists.items() if isinstance(tasks, list)}
     if not tags:
-        raise refusal(path, 'Task Master writes one object with a "tasks" list, at its top or under each tag.')
+        raise refusal(
+            path, 'Task Master writes one object with a "tasks" list, at its top or under each tag.'
+        )
     return tags
 
 
@@ -127,7 +131,9 @@ def _take_texts(one: Issue, fields: dict[str, Any]) -> None:
     texts = [take_text(fields, "description"), take_text(fields, "details")]
     for key, heading in (("acceptanceCriteria", "Acceptance criteria"), ("testStrategy", "Test strategy")):
         text = take_text(fields, key).strip()
-        items, is_whole = issue.checklist(text if "\n" in text or not text else f"- {text.removeprefix('- ')}")
+        items, is_whole = issue.checklist(
+            text if "\n" in text or not text else f"- {text.removeprefix('- ')}"
+        )
         one.criteria |= items
         if not is_whole:
             texts.append(f"## {heading}\n\n{text}")
