@@ -13,7 +13,7 @@ from waypost.errors import BadInput
 from waypost.exchange import beads
 from waypost.exchange.trackers import backlog, github, taskmaster
 from waypost.operations import tasks
-from waypost.operations.imports import import_path
+from waypost.operations.imports import import_path, undo_import
 from waypost.session import Session
 
 BODY = """
@@ -249,6 +249,15 @@ def test_a_repeat_takes_the_sources_changes_and_spares_ours(person, task):
     assert person.run(import_path, SOURCES[task](True, "wheat")).tasks.updated == 1
     found = row(person, task)
     assert (found.title, found.status, found.labels) == ("Ours", "closed", ["wheat"])
+
+
+@pytest.mark.parametrize("task", SOURCES)
+def test_an_import_can_be_undone_and_run_again(person, task):
+    person.run(import_path, SOURCES[task](False, "rye"))
+    person.run(undo_import)
+    assert ids(person) == []
+    person.run(import_path, SOURCES[task](False, "rye"))
+    assert row(person, task).labels == ["rye"]
 
 
 def test_two_clones_write_the_same_events(tmp_path_factory):

@@ -10,7 +10,7 @@ from waypost import limits
 from waypost.db import journal
 from waypost.db.call import Call
 from waypost.db.events import ID_PREFIX, IMPORT, Event, derived_id, element_changes, imported
-from waypost.db.merge import STATE
+from waypost.db.merge import STATE, standing
 from waypost.db.tables import DocumentRow, LinkRow, NoteRow, TaskRow
 from waypost.errors import BadInput
 from waypost.exchange import markdown_file
@@ -63,7 +63,7 @@ class Snapshots:
         return f"{self._scope}-{name}" if self._scope and name[:1] != "/" else name.removeprefix("/")
 
     def _is_anothers(self, task: str) -> bool:
-        known = journal.events_of(self._store, TaskRow.kind, task)
+        known = standing(journal.events_of(self._store, TaskRow.kind, task))
         return bool(known) and all(event.origin != self._source for event in known)
 
     def _add_issue(self, task: str, issue: Issue) -> None:
@@ -89,6 +89,10 @@ class Snapshots:
         for name, texts in (("labels", labels), ("met", filter(issue.criteria.get, issue.criteria))):
             for text in texts:
                 fields |= element_changes(name, (), [text])
+        last = self._last(TaskRow.kind, task)
+        if last and issue.updated_at and extra[_UPDATED] < last.fields.get("extra", {}).get(_UPDATED, ""):
+            self._incoming.events.append(last)  # an older copy, whose notes are out of date too
+            return
         at = self._add(TaskRow.kind, task, task, fields, issue.file, issue.updated_at, unsaid=issue.unsaid)
         for note in issue.notes:
             record = ID_PREFIX + derived_id(self._source, task, note.key, length=12)
@@ -136,8 +140,7 @@ class Snapshots:
         at = stated
         if last := self._last(kind, record):
             said = _filled(said, last.fields, unsaid)
-            was, now = (one.get("extra", {}).get(_UPDATED, "") for one in (last.fields, fields))
-            if said == last.fields or (now and now < was):
+            if said == last.fields:
                 self._incoming.events.append(last)
                 return last.at
             if at <= last.at:  # edited by hand, which leaves the stated time as it was
@@ -148,10 +151,10 @@ class Snapshots:
         return at
 
     def _last(self, kind: str, record: str) -> Event | None:
-        """The source's newest snapshot. Its other events only clear fields, or take an import back."""
+        """The source's newest snapshot. Its other events only clear fields."""
         snapshots = (
             event
-            for event in journal.events_of(self._store, kind, record)
+            for event in standing(journal.events_of(self._store, kind, record))
             if (event.actor_kind, event.origin) == (IMPORT, self._source)
             and any(event.fields.get(name) for name in ("title", "text", "target"))
         )
