@@ -13,7 +13,7 @@ from tests.docs.reference import PAGES, ROOT
 from tests.support import WAYPOST, commit, waypost_json
 
 # These open the screen, run until stopped, or are another program's.
-NOT_RUN = re.compile(r"(waypost( demo)? *(#|$)|waypost .*--watch|make |bd |uv |pipx |\.venv/)")
+NOT_RUN = re.compile(r"(waypost( demo)? *(#|$)|waypost .*--watch|make |bd |gh |uv |pipx |\.venv/)")
 BEADS = {
     "id": "bd-1",
     "title": "Fix login",
@@ -24,6 +24,9 @@ BEADS = {
 FILES = {
     "beads.jsonl": json.dumps(BEADS),
     ".beads/issues.jsonl": json.dumps(BEADS),
+    "backlog/tasks/task-1 - Login.md": "---\nid: task-1\ntitle: Login\nstatus: To Do\n---\n",
+    ".taskmaster/tasks/tasks.json": '{"tasks": [{"id": 1, "title": "A", "status": "done", "subtasks": []}]}',
+    "issues.json": '[{"number": 1, "title": "Fix login", "state": "OPEN"}]',
     "CLAUDE.md": "# Notes\n- Run make db first\n",
     ".claude/rules/tests.md": "---\npaths: tests/**\n---\nUse a real database.\n",
     "draft.md": "# Tokens\n",
