@@ -129,6 +129,18 @@ def test_work_that_the_undo_had_not_heard_of_brings_its_task_back(person, clone,
     assert journal(person) == journal(clone)
 
 
+def test_an_undo_that_arrives_in_parts_leaves_work_all_that_it_needs(person, clone):
+    bring(person, *TRACKER)
+    sync(person, clone)
+    clone.run(messages.note, "bd-next", "Begun")
+    person.run(undo)
+    for line in sorted(journal(person), key=lambda line: Event.decode(line).record != "bd-next"):
+        clone.run(ingest.take, [line])
+    sync(clone, person)
+    assert ids(person) == ids(clone) == ["bd-epic", "bd-first", "bd-next"]
+    assert (ids(person, "ready"), len(shown(person, "bd-next").notes)) == (["bd-first"], 2)
+
+
 def test_waypost_s_own_export_is_not_undone(person, clone):
     clone.run(tasks.create, "Theirs")
     person.run(import_path, export(*journal(clone)))

@@ -5,11 +5,12 @@ import json
 import pytest
 
 from tests.db.clones import foreign_line
+from tests.exchange.exports import export, issue
 from tests.team.conftest import execute
 from tests.team.fleet import PROJECT, fleet
 from waypost.db import journal
 from waypost.db.hub import connection, schema
-from waypost.operations import backups, redacting, tasks
+from waypost.operations import backups, imports, messages, redacting, tasks, undo
 from waypost.team import ledger, replication
 
 SCHEMA = f'"{schema.name_of(PROJECT)}"'
@@ -36,6 +37,21 @@ def rewind(url, to):
 
 def at_hub(url):
     return "".join(line or "" for (line,) in execute(url, f"SELECT line FROM {SCHEMA}.events"))
+
+
+def test_an_undone_import_goes_from_every_store_but_for_what_one_has_worked_on(team, tmp_path):
+    one, two = team.add("one"), team.add("two")
+    path = export(issue("bd-1"), issue("bd-2"), name=tmp_path / "issues.jsonl")
+    one.run(imports.import_path, path)
+    one.exchange(), two.exchange()
+    two.run(messages.note, "bd-2", "Begun")
+    one.run(undo.undo)
+    for machine in (one, two, two, one):
+        machine.exchange()
+    assert titles(one) == titles(two) == {"Title of bd-2"}
+    one.run(imports.import_path, path)
+    one.exchange(), two.exchange()
+    assert titles(two) == {"Title of bd-1", "Title of bd-2"}
 
 
 def test_events_travel_once_each_way(team):

@@ -26,7 +26,8 @@ def take(call: Call, lines: Iterable[str], progress: journal.Progress | None = N
     added = journal.receive(store, lines, progress)
     with store.reading():
         rescues = undoing.rescuing(call, added)
-    journal.receive(store, map(Event.encode, rescues))
+    if rescues:
+        journal.receive(store, map(Event.encode, rescues))
     with store.reading():
         arrived = EventRow.select(EventRow.task).where(
             EventRow.seq > after, EventRow.kind.in_(("task", "link"))

@@ -22,6 +22,7 @@ Key = tuple[str, str]  # a record's kind and id
 
 _RUNS = "imports"
 _RUNS_KEPT = 50
+_RESCUE = "rescue-"  # and the batch of the undo that missed some work
 # The fields by which a record rests on another.
 _REFERENCES = ("parent", "target", "supersedes")
 
@@ -112,15 +113,19 @@ def rescuing(call: Call, arrived: Sequence[Event]) -> list[Event]:
         for name in (event.record, event.task, *_rests_on(event))
         if name
     }
-    gone = _taken_back(store, among(EventRow.record, names)) if names else {}
-    wanted = _worked_on(store, {record for _, record in gone}, 0, of_their_own=False) if gone else set()
-    if not wanted:
-        return []
-    gone = _taken_back(store, EventRow.seq > 0)
-    return [
-        mark(call, journal.events_of(store, *key), {event.id: False for event in gone[key]})
-        for key in sorted(_needed(gone, wanted))
-    ]
+    marks = []
+    for batch, touched in (_taken_back(store, among(EventRow.record, names)) if names else {}).items():
+        wanted = _worked_on(store, {record for _, record in touched}, 0, of_their_own=False)
+        # An undo can arrive in parts, so a record that came back earlier may need some of these.
+        earlier = _by_record(_events(store, EventRow.line.contains(_RESCUE + batch)))
+        if not (wanted or earlier):
+            continue
+        gone = _taken_back(store, EventRow.line.contains(batch)).get(batch, {})
+        back = {key: [e for e in journal.events_of(store, *key) if e.actor_kind == IMPORT] for key in earlier}
+        for key in sorted(_needed(back | gone, wanted | {record for _, record in back}) & gone.keys()):
+            rescue = mark(call, journal.events_of(store, *key), {event.id: False for event in gone[key]})
+            marks.append(rescue._replace(batch=_RESCUE + batch))
+    return marks
 
 
 def mark(call: Call, history: Sequence[Event], verdicts: Mapping[str, bool]) -> Event:
@@ -170,15 +175,16 @@ def _spelled_out(history: Sequence[Event], draft: Event) -> tuple[dict[str, Any]
     return fields, {name: [head.id for head in heads[name]] for name in fields if name in heads}
 
 
-def _taken_back(store: Store, where: Any) -> dict[Key, list[Event]]:
-    """The records that have no imported event left, each with those that its last undo set aside."""
+def _taken_back(store: Store, where: Any) -> dict[str, dict[Key, list[Event]]]:
+    """By the batch of their last undo, the records with no imported event left, and what that set aside."""
     marked = EventRow.select(EventRow.record).where(where, EventRow.line.contains(MARK))
-    found = {}
+    found: dict[str, dict[Key, list[Event]]] = defaultdict(dict)
     for key, history in _by_record(_events(store, EventRow.record.in_(marked))).items():
         undos = [event for event in history if event.batch.startswith(UNDO_IMPORT)]
         if undos and not any(event.actor_kind == IMPORT for event in substantial(standing(history))):
-            named = set_aside([max(undos, key=lambda event: event.sort_key)])
-            found[key] = [event for event in history if event.id in named and event.actor_kind == IMPORT]
+            last = max(undos, key=lambda event: event.sort_key)
+            named = set_aside([last])
+            found[last.batch][key] = [e for e in history if e.id in named and e.actor_kind == IMPORT]
     return found
 
 
