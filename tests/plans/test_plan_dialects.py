@@ -27,6 +27,9 @@ def drawn(plan):
 
 
 DIALECTS = {
+    "-\xa0[\xa0]\xa01.\xa0Sand\n- [ ] 2. Oil": "Sand Oil<1",
+    "### Task A1: Sand\n### Task B1: Oil\nAfter: none\n### Task B2: Wax\nAfter: A1": "Sand Oil Wax<1",
+    "## Phase 1: Setup\nNothing to do.\n## Phase 2: Bench\n- [ ] T001 Sand": "Bench: >Sand",
     "- [ ] 1. Bench\n- [x] 1.1 Sand\n- [-] 1.2 Oil\n- [ ] 2. Stool\n- [ ]* 2.1 Paint": (
         "Bench: >Sand✓ >Oil<1 Stool: >Paint<2"
     ),

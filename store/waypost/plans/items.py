@@ -15,6 +15,7 @@ _BOLD_LEAD = re.compile(r"(\*\*|__)(.+?)(?:[:.]\1|\1\s*[:.–—-])\s+(.+)")
 _SENTENCE = re.compile(r"(?<=[^\s.]{2}\.)\s+(?=[A-Z])")
 _ID = re.compile(r"[A-Za-z#-]{0,6}\d[\d.-]{0,9}[a-z]?")
 _LONG_TITLE = 100
+_DEEPEST = 8
 
 
 def from_list(lines: Sequence[Line], section: int, *, bullets: bool = False) -> list[Part]:
@@ -41,7 +42,11 @@ def from_list(lines: Sequence[Line], section: int, *, bullets: bool = False) -> 
         part = _step(lines[place], list(lines[place + 1 : stop]), section)
         part.number = part.number or ("" if is_lazy else lines[place].ordinal)
         siblings = found
-        while siblings and part.number.startswith(siblings[-1].number + "."):
+        while (
+            siblings
+            and part.number.startswith(siblings[-1].number + ".")
+            and part.number.count(".") < _DEEPEST
+        ):
             part.ticked = siblings[-1].ticked if part.ticked is None else part.ticked
             siblings = siblings[-1].parts
         siblings.append(part)

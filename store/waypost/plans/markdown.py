@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from markdown_it.rules_block import StateBlock
 
 _ITEM = re.compile(
-    r"\s*(?:[-*+•◦–]|\(?(\d{1,9})[.)])\s+(?:\[([ xX~/-]?)\](?:\\?\*)?(?:\s+|$))?|\s*\[([ xX])\]\s+"
+    r"\s*(?:[-*+•◦–]|\(?(\d{1,9})[.)])\s+(?:\[([\sxX~/-]?)\](?:\\?\*)?(?:\s+|$))?|\s*\[([ xX])\]\s+"
 )
 _BOLD = re.compile(r"(?<![\w/*])(\*\*|__)(?![\s/])(.{1,500}?)(?<![\s/])\1(?![\w/*]|\.\w)")
 _STAR, _BAR = "\udb01", "\udb02"  # lone surrogates, which no valid text holds

@@ -1,6 +1,7 @@
 """Finding the steps among a plan file's headings, lists and tables. Every other line is the plan's own."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -185,6 +186,8 @@ def _checklists(section: Section, *, is_top: bool = False) -> Iterator[Part]:
         line.ticked is not None and numbering(line.content).number for line in section.body
     ):
         yield from from_list(section.body, section.line)
+    names = Counter(child.name for child in section.children)
+    has_ids_below = has_ids(section.contents())  # then a phase with no task has nothing to do
     for child in section.non_asides:
         is_listing = not child.name.number and child.is_called((*STEP_LISTS, *LIKELY_STEP_LISTS))
         parts = list(_checklists(child, is_top=is_top and is_listing))
@@ -196,7 +199,7 @@ def _checklists(section: Section, *, is_top: bool = False) -> Iterator[Part]:
             yield from parts
         elif child.name.number and (
             any(line.ticked is not None for line in child.contents())
-            or (is_top and sum(one.name == child.name for one in section.children) == 1)
+            or (is_top and not has_ids_below and names[child.name] == 1)
         ):
             yield _as_step(child, section)
 

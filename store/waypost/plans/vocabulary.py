@@ -70,7 +70,7 @@ _LABEL = re.compile(
 _COUNTS = _words("one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve")
 _NAMED = re.compile(
     r"\W{0,4}?(?:implementation (?=phase))?(step|task|phase|stage|milestone|part)\s*#?"
-    rf"(\d{{1,9}}(?:\.\d{{1,9}})*[a-z]?|(?<=\s)(?:{'|'.join(_COUNTS)}|[a-z])(?=\s*[:.)–—]|\s-|$))"
+    rf"(\d{{1,9}}(?:\.\d{{1,9}})*[a-z]?|(?<=\s)(?:{'|'.join(_COUNTS)}|[a-z]\d{{0,3}})(?=\s*[:.)–—]|\s-|$))"
     r"(?:\s*[:.)：–—-]+\s*|\s+|$)",
     re.IGNORECASE,
 )
