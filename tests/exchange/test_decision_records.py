@@ -30,7 +30,7 @@ def test_madr_keeps_its_date_choice_and_options(person, encoding, newline):
     save("docs/decisions/log.md", "# Log\n\n- [Queue](0001-queue.md)\n")
     assert person.run(import_path, ".", dry_run=True).decisions.new == 1
     assert decisions(person) == {}
-    assert len(remarks(person.run(import_path, "."))["not_a_record"]) == 3
+    assert len(person.run(import_path, ".").passed_over) == 3
     (one,) = decisions(person).values()
     assert (one.choice, one.created_at.date()) == ("Job queue: A Postgres table", date(2021, 3, 25))
     assert one.why.startswith("Chosen option") and "Receipts are sent late." in one.why
@@ -52,7 +52,7 @@ def test_only_accepted_records_stand(person):
         "Rejected\n\nDecided against it.\n\nAmended by ADR-90",
         "Not accepted",
         "~~Accepted~~ Deprecated",
-        "On ice",
+        "Accepted, but since\nsuperseded by ADR-90",
         "Superseded by ADR-90",
     ]
     for number, status in enumerate(binding + others, 1):
@@ -144,7 +144,7 @@ def test_a_project_with_beads_means_beads_and_other_markdown_is_refused(person):
     save("docs/adr/0001-x.md", MADR)
     export(issue("bd-1"), name=".beads/issues.jsonl")
     assert person.run(import_path, ".").format == "beads"
-    with pytest.raises(BadInput, match="not a decision record"):
+    with pytest.raises(BadInput, match=r"notes\.md"):
         person.run(import_path, save("notes.md", "# Notes\n\nHello.\n"))
 
 

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -11,12 +11,29 @@ from waypost.exchange.readers import bad_line
 from waypost.plans import markdown
 from waypost.plans.outline import BadPlan
 from waypost.system import git, gitdir, textfile
+from waypost.util import front_matter
 from waypost.util.text import encodable, without_escapes
 from waypost.util.times import SECOND
 
 
 def read(path: Path) -> tuple[list[markdown.Entry], list[markdown.Line]]:
     """The file's front matter and its other lines. Call it under `naming`."""
+    texts = _texts(path)
+    entries, skip = markdown.front_matter(texts)
+    return entries, markdown.lines(texts, skip)
+
+
+def read_with_values(
+    path: Path, as_markdown: Callable[[list[str]], list[str]] | None = None
+) -> tuple[dict[str, object], list[markdown.Line]]:
+    """The front matter's values by key, and the other lines, which may first be turned into Markdown."""
+    texts = _texts(path)
+    entries, skip = front_matter.entries(texts)
+    body = as_markdown([text.replace("\xa0", " ") for text in texts[skip:]]) if as_markdown else texts[skip:]
+    return {entry.key: entry.value for entry in entries}, markdown.lines([*texts[:skip], *body], skip)
+
+
+def _texts(path: Path) -> list[str]:
     # Files that were joined carry byte-order marks in the middle, and DOS ended a file with Ctrl-Z.
     texts = (
         without_escapes(textfile.read(path, limits.MARKDOWN_FILE))
@@ -27,8 +44,7 @@ def read(path: Path) -> tuple[list[markdown.Entry], list[markdown.Line]]:
     for number, text in enumerate(texts, 1):
         if "\0" in text:
             raise BadPlan(number, "This has a NUL character, so it is not text. Save it as UTF-8.")
-    entries, skip = markdown.front_matter(texts)
-    return entries, markdown.lines(texts, skip)
+    return texts
 
 
 @contextmanager

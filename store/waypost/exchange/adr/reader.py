@@ -4,29 +4,33 @@ import os
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from waypost.db.events import ID_PREFIX, derived_id, imported
+from waypost.db.call import Call
+from waypost.db.events import imported
 from waypost.db.tables import DecisionRow
 from waypost.errors import BadInput
 from waypost.exchange import markdown_file
-from waypost.exchange.adr import NAME, NUMBERED, SUFFIXES, dates, record
-from waypost.exchange.adr.record import Record
-from waypost.exchange.adr.status import SUPERSEDED, Statuses
+from waypost.exchange.adr import NAME, NUMBERED, dates, documents, questions, record
+from waypost.exchange.adr.earlier import Earlier
+from waypost.exchange.adr.record import NoRecord, Record
+from waypost.exchange.adr.status import UNKNOWN, Statuses, wording
+from waypost.exchange.adr.vocabulary import SUPERSEDED
 from waypost.exchange.readers import Incoming, Progress, Topic
 from waypost.util.text import encodable, one_line
 from waypost.util.times import HOUR, to_milliseconds
 
-_NO_RECORD = Topic("not_a_record", "Templates, indexes and other files with no decision", skipped=True)
 _NOT_BINDING = Topic("not_binding", "Records that are not accepted came in as withdrawn, and bind nobody")
 _NO_SUCCESSOR = Topic("no_successor", "Superseded records with no successor to link came in as withdrawn")
 _UNCLEAR_DATE = Topic("unclear_date", "Unclear dates gave way to the file's own; write them as 2026-01-31")
-
-_NEVER_RECORDS = re.compile(
-    r"readme|_?index|toc|summary|(?:[\W_\d]|m?adr|x{3,}|n{3,}|decision|record)*template(?:-bare|-minimal)*",
-    re.I,
+_UNKNOWN_STATUS = Topic(
+    "unknown_status",
+    "Records with an unknown status wait, and bind nobody; answer the question in the Inbox and import again",
+    skipped=True,
 )
+_RENAMED = Topic("renamed", "Records whose files were renamed stay the same decisions")
 
 
 def read_records(path: Path, progress: Progress) -> Incoming:
@@ -34,75 +38,85 @@ def read_records(path: Path, progress: Progress) -> Incoming:
     incoming = Incoming(
         files=(DecisionRow, markdown_file.name_of(path / "_").removesuffix("_") if is_folder else "")
     )
-    records = _folder(path, incoming, progress) if is_folder else _with_neighbours(path)
-    statuses = Statuses(records)
+    records = _folder(path, incoming, progress) if is_folder else _with_neighbours(path, incoming)
+    incoming.finish = partial(_add_events, incoming, records, is_folder)
+    return incoming
+
+
+def _add_events(incoming: Incoming, records: list[Record], is_folder: bool, call: Call) -> None:
+    if not records:
+        return
+    statuses = Statuses(records, {})
+    unknown = {wording(one) for one in records if statuses.status[one] == UNKNOWN}
+    statuses = Statuses(records, {text: questions.meaning(call.store, text) for text in unknown})
     in_force = statuses.in_force()
     day_first = dates.day_comes_first(map(_date_text, records))
+    earlier = Earlier(call, records)
+    waiting: dict[str, list[Record]] = {}
     for one in records if is_folder else _chain(records[0], statuses):
+        if statuses.status[one] == UNKNOWN:
+            waiting.setdefault(wording(one), []).append(one)
+            incoming.remark(_UNKNOWN_STATUS, f"{encodable(one.name)}: {wording(one)}")
+            if not earlier.has(one):
+                continue
         name = markdown_file.name_of(one.path)
         why = f"{one.why}\nFull record: {name}".lstrip()
         fields: dict[str, Any] = {"choice": one.title, "why": why, "rejected": one.rejected}
         stated = {key: one_line(text, 200) for key, text in one.fields.items() if key in ("status", "date")}
         fields["extra"] = {"file": name, **stated}
         if one in statuses.replaces:
-            fields["supersedes"] = _id(statuses.replaces[one])
+            fields["supersedes"] = earlier.ids[statuses.replaces[one]]
         if one not in in_force:
-            is_superseded = statuses.status[one] == SUPERSEDED
-            incoming.remark(_NO_SUCCESSOR if is_superseded else _NOT_BINDING, encodable(one.path.name))
-            successors = ", ".join(new.title for old, new in statuses.pairs if old is one)
-            status = f"superseded by {successors}" if is_superseded and successors else stated.get("status")
-            fields |= {"withdrawn": True, "reason": f"Status in {name}: {status or SUPERSEDED}"}
+            fields |= {"withdrawn": True, "reason": f"Status in {name}: {_why_not(one, statuses, incoming)}"}
         if decided := _decided_at(one, day_first, incoming):
             fields["created_at"] = decided
-        at = markdown_file.changed_at(one.path)
+        if former := earlier.former_name(one):
+            incoming.remark(_RENAMED, f"{former} -> {name}")
+        at = earlier.time_for(one, fields)
         incoming.events.append(
-            imported(DecisionRow.kind, _id(one), fields, at=at, actor=NAME, source=NAME, task=None)
+            imported(DecisionRow.kind, earlier.ids[one], fields, at=at, actor=NAME, source=NAME, task=None)
         )
-    return incoming
+    incoming.events += [questions.ask(call.store, text, those) for text, those in waiting.items()]
 
 
-def _id(one: Record) -> str:
-    return ID_PREFIX + derived_id(NAME, markdown_file.name_of(one.path), length=10)
-
-
-def _is_markdown(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and os.path.isfile(path)
-
-
-def _read(path: Path) -> Record | None:
-    return None if _NEVER_RECORDS.fullmatch(path.stem) else record.read(path)
+def _why_not(one: Record, statuses: Statuses, incoming: Incoming) -> str:
+    """The status that keeps a record from binding."""
+    status = one_line(one.fields.get("status", ""), 200)
+    if statuses.status[one] == UNKNOWN:  # it came in before, and the store has no other way to suspend it
+        return f"{status}. It is set aside until the person says what that means."
+    is_superseded = statuses.status[one] == SUPERSEDED
+    incoming.remark(_NO_SUCCESSOR if is_superseded else _NOT_BINDING, encodable(one.name))
+    successors = ", ".join(new.title for old, new in statuses.pairs if old is one)
+    return f"superseded by {successors}" if is_superseded and successors else status or statuses.status[one]
 
 
 def _folder(folder: Path, incoming: Incoming, progress: Progress) -> list[Record]:
-    paths: list[Path] = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [
-            name for name in folders if name[0] != "." and name not in ("node_modules", "templates")
-        ]
-        paths += filter(_is_markdown, (Path(parent, name) for name in names))
+    paths = sorted(documents(folder))
     records = []
-    for done, path in enumerate(sorted(paths)):
+    for done, path in enumerate(paths):
         progress("Reading", done, len(paths))
-        if found := _read(path):
-            records.append(found)
-        else:
-            incoming.remark(_NO_RECORD, encodable(path.name))
-    return records
+        try:
+            records.append(record.read(path))
+        except NoRecord as other:
+            incoming.pass_over(path, other.why)
+    # With no evident record, the folder is read only because the user named the format.
+    evident = [one for one in records if one.is_evident] or records
+    for one in (one for one in records if one not in evident):
+        incoming.pass_over(one.path, "too little shows that it is a decision record")
+    return evident
 
 
-def _with_neighbours(path: Path) -> list[Record]:
+def _with_neighbours(path: Path, incoming: Incoming) -> list[Record]:
     """The file's record first. Only its neighbours can say whether it still stands."""
-    found = record.read(path)
-    if found is None:
-        raise BadInput(
-            f"{path} is not a decision record: it needs a title, and a Status or a Decision section. "
-            "To import its items as memories, name it MEMORY.md."
-        )
-    records = [found]
-    for other in sorted(filter(_is_markdown, path.parent.glob("*"))):
-        with suppress(BadInput):  # a fault in a file that was not asked for
-            if other != path and (neighbour := _read(other)):
-                records.append(neighbour)
+    try:
+        records = [record.read(path)]
+    except NoRecord as other:
+        incoming.pass_over(path, other.why)
+        return []
+    for neighbour in documents(path.parent, depth=0):
+        with suppress(BadInput, NoRecord):  # a fault in a file that was not asked for
+            if neighbour != path:
+                records.append(record.read(neighbour))
     return records
 
 
@@ -126,5 +140,5 @@ def _decided_at(one: Record, day_first: bool | None, incoming: Incoming) -> int 
             incoming.remark(_UNCLEAR_DATE, f"{encodable(one.path.name)}: {text}")
         return None
     # Noon is the same day in nearly every zone, and the number keeps one day's records in order.
-    number = NUMBERED.match(one.path.name)
+    number = NUMBERED.match(one.name)
     return to_milliseconds(datetime.combine(day, time(12), UTC)) + (int(number[1]) % HOUR if number else 0)

@@ -1,39 +1,47 @@
-"""Parsing one decision record: its fields, its sections and the options that it weighed."""
+"""Parsing one decision record, and telling it from a template, an index or another kind of document."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from waypost import limits
 from waypost.exchange import markdown_file
-from waypost.plans.markdown import Line, prose, unbold
+from waypost.exchange.adr import ASCIIDOC, FOLDER, NUMBERED, RST, markup, options, sections
+from waypost.exchange.adr import vocabulary as words
+from waypost.exchange.adr.sections import Line, Section, unbold
+from waypost.exchange.adr.vocabulary import plain
 from waypost.plans.outline import blaming
+from waypost.util import front_matter
 
-_FIELDS = {
-    **dict.fromkeys(("status", "state"), "status"),
-    **dict.fromkeys(("date", "decision date", "date decided", "decided", "decided on"), "date"),
-    **dict.fromkeys(("created", "last updated", "updated"), "other date"),
-    **dict.fromkeys(("supersedes", "supercedes", "replaces"), "supersedes"),
-    **dict.fromkeys(("superseded by", "superceded by", "replaced by"), "superseded by"),
-}
-_FIELD = re.compile(r"[|>_* ]*([A-Za-z][A-Za-z _-]{2,20}?)[_* ]*[:|][_* ]*(.*)")
-_NEXT_FIELD = re.compile(r"(?:[|·•,;—]|<br ?/?>| (?=\*\*)) *(?=[*_]{0,2}(?:status|date)[*_]{0,2}:)", re.I)
-_NUMBER = re.compile(r"\[?(?:ADR[-_ #]*\d+\]?\s*[-.:–—]?|\d+\s*[.:–—-](?=\s)|0\d+)\s*", re.I)
-_DECISION = re.compile(r"(the |proposed )?decisions?( outcome| made)?|outcome|chosen (option|solution)")
-_PLACEHOLDER = re.compile(r"[{\[<].*[}\]>]|(NUMBER\. )?TITLE|Title")
-_CONTEXT = re.compile(r"context|problem|background|motivation|rationale|summary")
+_NUMBER = re.compile(
+    r"\[?(?:(?:[A-Z]{2,12}-)?ADR(?:-[A-Z]{2,12})?[-_ #]*\d+\]?\s*[-.:：–—]?|\d+\s*[.:–—-](?=\s)"
+    r"|(?:Nr\. ?)?0\d+\s*[-.:：]?|ADR ?[:：])\s*",
+    re.I,
+)
+_SAYS_ADR = re.compile(r"(?<![a-z])adr(?![a-z])|decision record", re.I)
+_PLACEHOLDER = re.compile(
+    r"[{\[<][^\]]*[}\]>]|adr\W*\{.*|(number\. )?title|titulo|titel|titre|标题|タイトル|adr\W*(x{3,}|n{3,}).*"
+)
+# The template's own title, which a real record sometimes keeps.
+_LEFT_OVER = re.compile(r"(^|[-–—:] )(architecture )?decision record( template)?$", re.I)
+_INDEX = re.compile(r"readme(\W\w\w)?|_?index|toc|summary|contributing", re.I)
+# With these and the word for a template taken away, nothing is left of a template's name.
+_FILLER = words.pattern(
+    r"\b(?:m?adrs?|x{3,}|n{3,}|y{4}|mm|dd|architectur\w+|decisions?|records?|bare|minimal|short|long|full"
+    r"|nygard|for|para|für|de|pour|an?|the|new)\b|[^\w]"
+)
+_TASK_KEYS = {"assignee", "dependencies", "created_date", "parent_task_id"}
 # Every agent's briefing carries the reason whole, so it is an excerpt that points to the file.
 _DECISION_LENGTH = 800
 _CONTEXT_LENGTH = 300
-_CONSIDERED = re.compile(
-    r"[\d. ]*(considered |rejected |other )?(options|alternatives)( considered| rejected)?:?", re.I
-)
-_WEIGHED = re.compile(r"[\d. ]*pros (and|&) cons.*", re.I)
-_CHOSEN = re.compile(r"chosen option\s*:?\s*(?:[\"“](.+?)[\"”]|(.+?)(?:,? because\b|\.\s|\.?$))", re.I | re.M)
-_LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
-_ORDINAL = re.compile(r"(?:option|alternative) (\w)\b[\s:.)–—-]*", re.I)
-_AGAINST = re.compile(r"(?:bad|cons?|rejected)\b[,:]?\s*(?:because\s+)?(.+)", re.I)
-_MARKED = re.compile(r"\((chosen|selected|accepted)\)", re.I)
+_MOST_HEADINGS = 1000
+
+
+class NoRecord(Exception):
+    """The file is something else. `belongs` says that folders of records usually have such a file."""
+
+    def __init__(self, why: str, *, belongs: bool = False) -> None:
+        self.why, self.belongs = why, belongs
 
 
 @dataclass(eq=False)
@@ -42,50 +50,141 @@ class Record:
     title: str
     why: str
     rejected: list[list[str]]
-    fields: dict[str, str]  # by the names that _FIELDS gives
+    fields: dict[str, str]  # by the names in vocabulary.FIELDS
     links: list[str]  # the lines that may speak of supersession
+    is_evident: bool  # it could be no other kind of document
+
+    @property
+    def name(self) -> str:
+        """The name of its file, or of its folder if it has one to itself."""
+        return _name(self.path)
 
 
-def read(path: Path) -> Record | None:
-    """None when the file is not a decision record."""
+def is_named(path: Path) -> bool:
+    """Whether the file's name or a folder just above it says that it is a record."""
+    return bool(_SAYS_ADR.search(path.name)) or any(FOLDER.fullmatch(name) for name in path.parts[-3:-1])
+
+
+def read(path: Path) -> Record:
+    """The file's record. Raises `NoRecord` when it has none."""
+    if _INDEX.fullmatch(Path(_name(path)).stem):
+        raise NoRecord("it is an index", belongs=True)
+    if _is_template(path.stem) or path.parent.name.lower() == "templates":
+        raise NoRecord("it is a template", belongs=True)
+    suffix = path.suffix.lower()
+    convert = markup.from_asciidoc if suffix in ASCIIDOC else markup.from_rst if suffix in RST else None
     with markdown_file.naming(path):
-        entries, lines = markdown_file.read(path)
+        front, lines = markdown_file.read_with_values(path, convert)
         lines = [_without_hint(line) for line in markdown_file.without_comments(lines)]
-        front = {_label(entry.key.text): entry for entry in entries}
-        fields = {
-            _FIELDS[key]: ", ".join(said.text for said in entry.items) if entry.below else entry.text
-            for key, entry in front.items()
-            if key in _FIELDS
-        }
-        first = next((line for line in lines if line.level), None)
-        if first and not _is_section(first):
-            title = first.content
-            lines = [line for line in lines if line is not first]
-        else:
-            title = front["title"].text if "title" in front else path.stem.replace("-", " ")
-        sections = _sections(lines)
-        kept = _take_fields(sections, fields)
-        decided = [section for section in kept if _DECISION.fullmatch(_name(section))]
-        title = unbold(title)
-        if number := _NUMBER.match(title):
-            title = title[number.end() :] or title
-        if _PLACEHOLDER.fullmatch(title) or not (decided or fields.get("status")):
-            return None
-        outcome = "\n".join(prose(section[1:]) for section in decided)
-        with blaming(first.number if first else 1):
-            chosen, rejected, considered = _weigh(lines, outcome)
-            context = next((s for s in kept if _CONTEXT.match(_name(s))), kept[0])
-            background = _opening(context, _CONTEXT_LENGTH)
-            reasons = (
-                _opening(decided[0], _DECISION_LENGTH) if decided else "",
-                background and f"Context: {background}",
-                considered and f"Considered: {considered}",
-            )
-            why = limits.text("\n".join(filter(None, reasons)), "record")
-            if chosen and chosen.casefold() not in title.casefold():
-                title = f"{title}: {chosen}"[: max(limits.LINE, len(title))]
-            links = [line.content for s in sections if _may_link(s) for line in s if not line.code]
-            return Record(path, limits.line(title, "title"), why, rejected, fields, links)
+        if sum(bool(line.level) for line in lines) > _MOST_HEADINGS:
+            raise NoRecord(f"it has over {_MOST_HEADINGS:,} headings")
+        with blaming(next((line.number for line in lines if line.level), 1)):
+            return _parse(path, {key.lower(): value for key, value in front.items()}, lines)
+
+
+def _parse(path: Path, front: dict[str, object], lines: list[Line]) -> Record:
+    stated = {key: ", ".join(front_matter.items(value)) for key, value in front.items()}
+    heading, lines = _take_title(lines, stated.get("title", ""))
+    number = NUMBERED.match(_name(path))
+    if number and int(number[1]) and _LEFT_OVER.search(heading):
+        heading = ""
+    title = _unnumbered(heading) or _title_of_file(path)
+    parts = sections.split(lines)
+    fields = sections.fields(parts)
+    fields |= {
+        words.role(key): text for key, text in stated.items() if text and words.role(key) in words.FIELDS
+    }
+    roles = {part.role for part in parts}
+    if _PLACEHOLDER.fullmatch(plain(title)) or _is_template(title):
+        raise NoRecord("it is a template", belongs=True)
+    has_criteria = any(part.heading.lower().startswith("acceptance criteria") for part in parts)
+    if re.match(r"(task|back)-\d", stated.get("id", ""), re.I) or (
+        (has_criteria or _TASK_KEYS & front.keys()) and not (is_named(path) or _SAYS_ADR.search(heading))
+    ):
+        raise NoRecord("it is a task")
+    if sum(bool(line.level and re.match(r"\W*ADR\W*\d", line.content)) for line in lines) > 1 and (
+        sum(sections.unmarked(line.content).strip(": ").lower() == "decision" for line in lines) > 1
+        or not (NUMBERED.match(_name(path)) or _SAYS_ADR.match(heading))
+    ):
+        raise NoRecord("it lists or holds several records, and each needs a file of its own", belongs=True)
+    decided = _first(parts, words.DECISION) or _first(parts, words.PROPOSAL)
+    if not (decided or words.STATUS in fields):
+        raise NoRecord("it has no status and no decision, in a language that is known")
+    outcome = _opening(decided, 5000) if decided else ""
+    chosen, rejected, considered = options.weigh(parts, title, outcome)
+    why = limits.text(_reason(parts, decided, considered), "record")
+    if chosen and chosen.casefold() not in title.casefold():
+        title = f"{title}: {chosen}"[: max(limits.LINE, len(title))]
+    heads = (part for part in parts if not part.level or part.role in (words.STATUS, words.LINKS))
+    links = [text for part in heads for text in _paragraphs(part.own)]
+    is_evident = _is_evident(path, heading, roles, fields.get(words.STATUS, ""))
+    return Record(path, limits.line(title, "title"), why, rejected, fields, links, is_evident)
+
+
+def _is_evident(path: Path, heading: str, roles: set[str], status: str) -> bool:
+    """A status, a number or a Decision heading is common in other documents. Only several signs will do."""
+    if is_named(path) or _SAYS_ADR.match(heading.lstrip("[")):
+        return True
+    is_numbered = bool(NUMBERED.match(_name(path)))
+    is_argued = bool(roles & {words.CONTEXT, words.WHY})
+    is_weighed = bool(roles & {words.CONSEQUENCES, words.OPTIONS, words.ALTERNATIVES, words.REJECTED})
+    if words.DECISION in roles:
+        return bool(status) or is_numbered + is_argued + is_weighed >= 2
+    is_ruled = bool(re.match(r"\W*(accepted|approved|rejected|super[sc]eded)", status, re.I))
+    return is_ruled and is_numbered and is_argued and (is_weighed or words.PROPOSAL in roles)
+
+
+def _name(path: Path) -> str:
+    is_alone = path.stem.lower() in ("readme", "index") and NUMBERED.match(path.parent.name)
+    return (
+        path.parent.name + path.suffix if is_alone and not FOLDER.fullmatch(path.parent.name) else path.name
+    )
+
+
+def _is_template(name: str) -> bool:
+    """True of "DEPOT-ADR-0000-template", and not of "0007-email-template"."""
+    text = plain(name[:200]).replace("_", " ")
+    if not words.TEMPLATE.search(text):
+        return False
+    if re.search(r"(?<!\d)0{2,}(?!\d)|(decision record|adr) template$|^adr template", text) and not re.search(
+        r"\buse\b", text
+    ):
+        return True
+    return not _FILLER.sub("", words.TEMPLATE.sub(" ", re.sub(r"\d", " ", text)))
+
+
+def _take_title(lines: list[Line], stated: str) -> tuple[str, list[Line]]:
+    """The title as written, and the lines without it."""
+    first = next((line for line in lines if line.level), None)
+    if first is None:
+        return stated, lines
+    rest = [line for line in lines if line is not first]
+    label, _, named = unbold(first.content).partition(":")
+    if re.fullmatch(r"[\d. ]*(title|titulo|titel|titre|标题|タイトル)", plain(label)):
+        below = next((line for line in lines if line.number > first.number and line.content), first)
+        return named.strip() or ("Title" if below.level else below.content), rest
+    is_top = first.level == 1 and not any(line.level == 1 for line in rest)
+    role = words.role(first.content)
+    if role == words.DECISION and named.strip() and is_top:
+        return named.strip(), rest
+    is_section = role and (not is_top or len(first.content.split()) == 1 or role == words.STATUS)
+    if (is_section and not _NUMBER.match(first.content.lstrip("123456789"))) or (
+        stated and not is_top and not _NUMBER.match(first.content)
+    ):
+        return stated, lines
+    return first.content if _NUMBER.sub("", first.content, count=1) else stated or first.content, rest
+
+
+def _title_of_file(path: Path) -> str:
+    stem = Path(_name(path)).stem
+    number = NUMBERED.match(stem)
+    return re.sub(r"[-_ ]+", " ", stem[number.end() if number else 0 :]).strip() or stem
+
+
+def _unnumbered(title: str) -> str:
+    title = unbold(title)
+    number = _NUMBER.match(title)
+    return (title[number.end() :] or title) if number else title
 
 
 def _without_hint(line: Line) -> Line:
@@ -95,160 +194,57 @@ def _without_hint(line: Line) -> Line:
     return replace(line, text=line.text.rpartition("<!--")[0].rstrip())
 
 
-def _opening(section: list[Line], most: int) -> str:
-    said = (unbold(line.content if line.level else line.text.rstrip()) for line in section if not line.rule)
-    text = "\n".join(filter(None, list(said)[bool(section and section[0].level) :]))
-    return text if len(text) <= most else text[:most].rsplit(" ", 1)[0] + "…"
+def _first(parts: list[Section], role: str) -> Section | None:
+    """The outermost section of this role that says something."""
+    found = (part for part in parts if part.role == role and _opening(part, 1))
+    return min(found, key=lambda part: part.level, default=None)
 
 
-def _label(text: str) -> str:
-    return " ".join(re.findall("[a-z]+", text[:200].lower()))
+def _reason(parts: list[Section], decided: Section | None, considered: str) -> str:
+    why, context = _first(parts, words.WHY), _first(parts, words.CONTEXT)
+    if decided and why and why.heading in (line.content for line in decided.text if line.level):
+        why = None
+    # With no section for the decision, the record's first text of its own is the nearest thing.
+    main = decided or next((p for p in parts if p.level and not p.role and _opening(p, 1)), None)
+    lead = "\n".join(text for text in _paragraphs(parts[0].own) if not re.match(r"\||.{0,40}[:：]", text))
+    background = _opening(context, _CONTEXT_LENGTH) if context else _cut(lead, _CONTEXT_LENGTH)
+    reasons = (
+        main and _opening(main, _DECISION_LENGTH),
+        why and f"Rationale: {_opening(why, _CONTEXT_LENGTH)}",
+        background and f"Context: {background}",
+        considered and f"Considered: {considered}",
+    )
+    return "\n".join(text for text in reasons if text)
 
 
-def _name(section: list[Line]) -> str:
-    return _label(section[0].content) if section and section[0].level else ""
+def _opening(section: Section, most: int) -> str:
+    inline = re.split("[:：]", section.heading, maxsplit=1)[1:]
+    lines = (line for line in section.text if not (line.rule or _repeats_role(line, section)))
+    said = (line.content if line.level else line.text.rstrip() for line in lines)
+    return _cut("\n".join(unbold(text) for text in (*map(str.strip, inline), *said) if text).lstrip(), most)
 
 
-def _is_section(heading: Line) -> bool:
-    name = _label(heading.content)
-    return name in (*_FIELDS, "context", "context and problem statement") or bool(_DECISION.fullmatch(name))
+def _repeats_role(line: Line, section: Section) -> bool:
+    """Such as a heading "Chosen option" under "Decision"."""
+    return (
+        bool(line.level) and not re.search("[:：]", line.content) and words.role(line.content) == section.role
+    )
 
 
-def _may_link(section: list[Line]) -> bool:
-    return _name(section).startswith(("status", "links", "related", "more information")) or not _name(section)
+def _cut(text: str, most: int) -> str:
+    if len(text) <= most:
+        return text
+    whole_words = text[:most].rsplit(" ", 1)[0]
+    return (whole_words if len(whole_words) > most - 40 else text[:most]) + "…"
 
 
-def _sections(lines: list[Line]) -> list[list[Line]]:
-    """What precedes the first heading, then each heading with what is under it."""
-    sections: list[list[Line]] = [[]]
+def _paragraphs(lines: list[Line]) -> list[str]:
+    """The text, with each line that only continues a sentence joined to its start."""
+    found = [""]
     for line in lines:
-        head = sections[-1][0] if sections[-1] else None
-        if line.level and not (head and 0 < head.level < line.level and not _is_section(line)):
-            sections.append([])
-        sections[-1].append(line)
-    return sections
-
-
-def _take_fields(sections: list[list[Line]], fields: dict[str, str]) -> list[list[Line]]:
-    """Add to `fields`, and return the sections without the lines that gave them."""
-    kept = []
-    for section in sections:
-        name = _FIELDS.get(_name(section))
-        rest = []
-        is_head = name or _name(section) in ("", "metadata") or _name(section).startswith(("status", "date"))
-        for line in _one_field_a_line(_columns(section)) if is_head else section:
-            found = _FIELD.fullmatch(line.content[:1000]) if is_head and not line.code else None
-            if found and found[2] and (key := _FIELDS.get(_label(found[1]))):
-                fields[key] = fields.get(key) or found[2].strip("|*_ \\")
-            else:
-                rest.append(line)
-        said = [line.content for line in rest[1:] if line.content and not line.rule]
-        if name and said:
-            fields[name] = fields.get(name) or "\n".join(said)
-        if not name or len(said) > 1:
-            kept.append(rest)
-    return kept
-
-
-def _columns(section: list[Line]) -> list[Line]:
-    """A table whose columns are fields, such as Status and Date, as a line for each."""
-    rows = [line for line in section if line.text.lstrip().startswith("|") and not line.code]
-    if len(rows) != 3:
-        return section
-    names, _, values = ([cell.strip() for cell in row.text.strip().strip("|").split("|")] for row in rows)
-    if not any(_label(name) in _FIELDS for name in names[1:]):
-        return section
-    pairs = [Line(rows[0].number, f"{name}: {value}") for name, value in zip(names, values, strict=False)]
-    return [line for line in section if line not in rows] + pairs
-
-
-def _one_field_a_line(section: list[Line]) -> list[Line]:
-    """Part fields that share a line, and join a value to a label that stands alone above it."""
-    found: list[Line] = []
-    label = ""
-    for line in section:
-        if line.code or line.level or len(line.text) > limits.LINE:
-            found.append(line)
-        elif label:
-            if not line.blank:
-                found.append(Line(line.number, f"{label}: {line.content}"))
-                label = ""
-        elif line.text.rstrip().endswith((":", "**")) and _label(line.content) in _FIELDS:
-            label = _label(line.content)
+        is_wrapped = not line.is_item and (line.content[:1].islower() or found[-1].endswith(" by"))
+        if is_wrapped and len(found[-1]) < limits.LINE and not line.code:
+            found[-1] = f"{found[-1]} {line.content}".strip()
         else:
-            found += [Line(line.number, part, rule=line.rule) for part in _NEXT_FIELD.split(line.text)]
-    return found
-
-
-@dataclass
-class _Option:
-    name: str
-    said: list[str] = field(default_factory=list)
-    ordinal: str = ""
-
-
-def _weigh(lines: list[Line], outcome: str) -> tuple[str, list[list[str]], str]:
-    """The chosen option, if named, an [option, why not] pair for each other, and any left unsorted."""
-    heading, section = _under(lines, _CONSIDERED)
-    weighed = _options(_under(lines, _WEIGHED)[1])
-    considered = _options(section) or weighed
-    limits.few([option.name for option in (*considered, *weighed[len(considered) :])], "options")
-    found = _CHOSEN.search(_plain(outcome[:5000]))
-    chosen = (found[1] or found[2]).strip() if found else ""
-    taken = _match(chosen, considered) or next((o for o in considered if _MARKED.search(o.name)), None)
-    if taken is None and not re.search("alternatives|rejected|other", heading, re.I):
-        # One of them was chosen. To call that one rejected would mislead.
-        return chosen, [], "; ".join(option.name for option in considered)
-    others = [option for option in considered if option is not taken and option.name]
-    pairs = [[option.name, _against(option, _match(option.name, weighed))] for option in others]
-    is_bare_number = taken and _ORDINAL.fullmatch(chosen)
-    return taken.name if taken and is_bare_number else chosen, pairs, ""
-
-
-def _plain(text: str) -> str:
-    return _LINK.sub(r"\1", unbold(text)).replace("\xa0", " ")
-
-
-def _under(lines: list[Line], title: re.Pattern[str]) -> tuple[str, list[Line]]:
-    for place, head in enumerate(lines):
-        if head.level and title.fullmatch(_plain(head.content)):
-            rest = lines[place + 1 :]
-            end = next((at for at, line in enumerate(rest) if 0 < line.level <= head.level), None)
-            # A heading with nothing under it has its options at its own level.
-            return head.content, rest if title is _WEIGHED and not prose(rest[:end]) else rest[:end]
-    return "", []
-
-
-def _options(section: list[Line]) -> list[_Option]:
-    level = min((line.level for line in section if line.level), default=0)
-    indent = min((line.indent for line in section if line.is_item), default=0)
-    found: list[_Option] = []
-    for line in section:
-        text = _plain(line.content[: limits.CRITERION])
-        if line.level == level if level else line.is_item and line.indent <= indent + 1:
-            number = _ORDINAL.match(text)
-            text = (text[number.end() :] or text) if number else text
-            name, *rest = [text] if level else re.split(r": | [-–—] ", text, maxsplit=1)
-            found.append(_Option(name, rest, number[1].lower() if number else str(len(found) + 1)))
-        elif found and text and not (line.code or line.level or line.rule):
-            found[-1].said.append(text)
-    return found
-
-
-def _match(name: str, among: list[_Option]) -> _Option | None:
-    if number := _ORDINAL.match(name):
-        return next((option for option in among if option.ordinal == number[1].lower()), None)
-    wanted = _words(name)
-    same = [option for option in among if _words(option.name) == wanted]
-    near = [option for option in among if wanted in _words(option.name) or _words(option.name) in wanted]
-    return same[0] if same else near[0] if len(near) == 1 else None
-
-
-def _words(text: str) -> str:
-    return " " + " ".join(re.findall(r"[\w+#]+", text.casefold())) + " "
-
-
-def _against(option: _Option, weighed: _Option | None) -> str:
-    said = option.said + (weighed.said if weighed and weighed is not option else [])
-    faults = [found[1].rstrip(".") for text in said if (found := _AGAINST.match(text))]
-    return "; ".join(faults) or " ".join(option.said)
+            found.append("" if line.code or line.rule else line.content)
+    return list(filter(None, found))

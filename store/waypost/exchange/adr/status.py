@@ -1,26 +1,34 @@
 """Which decision records still bind, and which replaced which."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from urllib.parse import unquote
 
 from waypost.exchange.adr import NUMBERED
+from waypost.exchange.adr import vocabulary as words
 from waypost.exchange.adr.record import Record
+from waypost.exchange.adr.vocabulary import ACCEPTED, ENDED, NOT_ACCEPTED, PARTLY, SUPERSEDED, pattern, plain
 
-ACCEPTED, SUPERSEDED, ENDED, NOT_ACCEPTED = "accepted", "superseded", "ended", "not accepted"
+UNKNOWN = "unknown"
 
-_WORDS = {
-    ACCEPTED: "accepted|approved|adopted|decided|implemented|active|agreed|final|done|amended",
-    SUPERSEDED: "super[sc]eded|replaced",
-    ENDED: "deprecated|obsolete|retired|withdrawn|revoked|reverted",
-    NOT_ACCEPTED: "proposed|draft|rejected|declined|pending|abandoned|(?:not|to be) (?:yet )?\\w+",
-}
-_STATUS = re.compile("|".join(rf"\b({words})\b" for words in _WORDS.values()), re.I)
-_PARTLY = re.compile(r"\b(partial|partly|in part)", re.I)
-_RELATION = re.compile(r"\W*(?:(?:super[sc]eded|replaced)\W+(by)|super[sc]edes|replaces)\b", re.I)
-_INLINE = re.compile(r"(?<=[,;.(] )(?=super[sc]ede|replace)|(?<=\()(?=super[sc]ede|replace)", re.I)
+# What may stand before the word that gives the status: marks, an emoji's name, a date, a few small words.
+_LEAD = pattern(
+    r"(?::\w{1,30}:|<[^<>]{1,200}>|[^\w]|[\d_年月日]|(?:status|this|adr|decision|is|was|has"
+    r"|been|now|fully|formally"
+    r"|partially|partly|parcialmente|teilweise|partiellement)\b|部分|一部)*+"
+)
+_AFTER_ENTRY = re.compile(r"[\W_]*($|\d)|[*_`]* *([(:,—–-]|(on|by|in favou?r|since|as of|le|am|el|em)\b)")
+_ASIDE = re.compile(r"[(,;/|—–]|\b(?:but|then|later)\b")
+_RELATION = pattern(rf"[^\w]*(?:({words.REPLACED_BY})|(?:{words.REPLACES})(?![a-z]))")
+_NAMES_SUCCESSOR = pattern(rf"(?:{words.REPLACED_BY})[^\w]*(?:adr|\d)")
+_AROUND = pattern("(?:被|由)(.{1,200})(?:取代|替代)|(.{1,200})(?:により|によって|に)置き?換え")
+_INLINE = pattern(
+    r"(?:(?<=[,;.(—–-] )|(?<=\()|(?<=\bbut |\bnow |\band )|(?<=\bsince |\blater ))"
+    f"(?={words.REPLACED_BY}|{words.REPLACES})"
+)
 _REFERENCE = re.compile(
-    r"\[([^\[\]]*)\]\(([^()#]*)[^()]*\)|\d{4}-\d\d-\d\d|(?:ADR[-_ #]*|^\W*|(?:,|and) #?)(\d{1,8})\b(?!-\d)",
+    r"\[([^\[\]]*)\]\(([^()#]*)[^()]*\)|\d{4}-\d\d-\d\d|(?:ADR[-_ #]*|^(?:\W|a\b)*|(?:,"
+    r"|and) #?)(\d{1,8})\b(?!-\d)",
     re.I,
 )
 
@@ -28,14 +36,19 @@ _REFERENCE = re.compile(
 class Statuses:
     """Each record's status, once those that supersede it are taken into account."""
 
-    def __init__(self, records: list[Record]) -> None:
+    def __init__(self, records: list[Record], meanings: Mapping[str, str]) -> None:
+        """`meanings` has what the person said of statuses that are not known, by `wording`."""
         self._records = records
+        self._names = {record: (plain(record.path.name), plain(record.path.stem)) for record in records}
         self.status = {record: _status(record) for record in records}
+        for record in (record for record in records if self.status[record] == UNKNOWN):
+            self.status[record] = meanings.get(wording(record), UNKNOWN)
         self.replaces: dict[Record, Record] = {}
         self.pairs = list(dict.fromkeys(pair for record in records for pair in self._pairs(record)))
         for old, new in self.pairs:
-            if self.status[new] != NOT_ACCEPTED:
-                self.status[old] = SUPERSEDED if self.status[old] == ACCEPTED else self.status[old]
+            if self.status[new] not in (NOT_ACCEPTED, UNKNOWN):
+                if self.status[old] in (ACCEPTED, UNKNOWN):
+                    self.status[old] = SUPERSEDED
                 # A decision has one predecessor, and a second successor would be a fork to settle.
                 if self.status[old] == SUPERSEDED and old not in self.replaces.values():
                     self.replaces.setdefault(new, old)
@@ -58,10 +71,10 @@ class Statuses:
 
     def _named(self, text: str, source: Record) -> Iterator[Record]:
         for label, target, digits in _REFERENCE.findall(text):
-            name = unquote(target).rpartition("/")[2]
+            name = plain(unquote(target)).rpartition("/")[2]
             number = _number(digits) or _number(name) or _number(label)
-            found = [record for record in self._records if record.path.name == name] or [
-                record for record in self._records if number and _number(record.path.name) == number
+            found = [record for record in self._records if name in self._names[record]] or [
+                record for record in self._records if number and _number(record.name) == number
             ]
             found = [record for record in found if record.path.parent == source.path.parent] or found
             if len(found) == 1:
@@ -75,35 +88,82 @@ def _number(text: str) -> str:
 
 def _relations(record: Record) -> Iterator[tuple[bool, str]]:
     """Whether the record is the one replaced, and the words that name the other."""
-    stated = [
-        f"{key} {record.fields[key]}" for key in ("supersedes", "superseded by") if key in record.fields
-    ]
-    for line in (*record.fields.get("status", "").split("\n"), *stated, *record.links):
-        for text in _INLINE.split(" ".join(line[:1000].split("\n"))):
-            if (found := _RELATION.match(text)) and not _PARTLY.search(text):
+    keys = (words.SUPERSEDES, words.SUPERSEDED_BY)
+    stated = [f"{key} {record.fields[key]}" for key in keys if key in record.fields]
+    for line in (*_statements(record.fields.get(words.STATUS, "")), *stated, *record.links):
+        for text in _INLINE.split(" ".join(plain(line[:1000]).split())):
+            if PARTLY.search(text):
+                continue
+            if around := _AROUND.search(text):
+                yield True, around[1] or around[2]
+            elif found := _RELATION.match(text):
                 yield bool(found[1]), text[found.end() :]
+
+
+def _statements(text: str) -> list[str]:
+    """A status as its separate statements, with wrapped lines joined and what is struck out dropped."""
+    found = [""]
+    for line in re.sub(r"~~[^~]*~~", "", text[:5000]).split("\n"):
+        is_open = found[-1] and not found[-1].endswith((".", "。"))
+        is_cut = found[-1].endswith((" by", " por", " par", " durch"))
+        if line and is_open and (is_cut or (" " in found[-1] and line.lstrip("`*_(")[:1].islower())):
+            found[-1] += f" {line}"
+        else:
+            found.append(line)
+    return [part for line in found for part in re.split("→|->", line) if re.search(r"\w", part)]
+
+
+def wording(record: Record) -> str:
+    """The status without dates and remarks, which is the same for all records that share it."""
+    first = next(iter(_statements(record.fields.get(words.STATUS, ""))), record.fields.get(words.STATUS, ""))
+    bare = re.sub(r"[*_`]|\d{4}-\d\d-\d\d|\(\W*\)", "", first[:200])
+    return " ".join(re.sub(r"\(\W*\)", "", bare).strip(" .,:–—-").split()).lower() or first[:200]
+
+
+def _leading(text: str) -> tuple[str, str]:
+    """The status that the text starts with, and the rest of it."""
+    text = plain(text)
+    lead = _LEAD.match(text)
+    for status, names in words.STATUSES.items():
+        found = names.match(text, lead.end() if lead else 0)
+        if found and not (found[0][-1].isascii() and text[found.end() :][:1].isalpha()):
+            return ACCEPTED if status == SUPERSEDED and PARTLY.search(text) else status, text[found.end() :]
+    return UNKNOWN, text
+
+
+def meaning(text: str) -> str:
+    """What a status says. One that is kept as a history ends with the present one."""
+    status = UNKNOWN
+    for place, line in enumerate(_statements(text)):
+        said, rest = _leading(line)
+        if place == 0:
+            asides = [_leading(aside) for aside in _ASIDE.split(rest)[1:]]
+            if said == UNKNOWN and len(asides) == 1 and not re.search("[a-z]", rest.partition("(")[0]):
+                said = asides[0][0]  # another script, with the English in brackets
+            others = {other for other, after in asides if not re.search(r"[^\W\d]", after)} - {said, UNKNOWN}
+            # Such as "proposed | accepted", left as the template had it.
+            is_torn = others and ACCEPTED in (said, *others) and said not in (SUPERSEDED, ENDED)
+            is_doubtful = said == ACCEPTED and _NAMES_SUCCESSOR.search(rest) and not PARTLY.search(rest)
+            status = UNKNOWN if is_torn or is_doubtful else said
+        elif said != UNKNOWN and _AFTER_ENTRY.match(rest) and not _only_explains(line, said):
+            status = said
+    return status
+
+
+def _only_explains(line: str, said: str) -> bool:
+    """Such as "Amended by..." or "Proposed by...", which leave the status above as it is."""
+    is_credit = re.search(
+        r"(amended|proposed|decided|implemented)\W+by|^\W*(ersetzt|proposal|draft)\W+\w", line, re.I
+    )
+    return bool(is_credit or (said == ACCEPTED and PARTLY.search(plain(line))))
 
 
 def _status(record: Record) -> str:
     if any(is_replaced and re.search(r"\d|\]\(", text) for is_replaced, text in _relations(record)):
         return SUPERSEDED
-    text = record.fields.get("status", "")
-    if not text.strip():
-        return ACCEPTED  # MADR makes the status optional
-    # A status that is kept as a history ends with the present one.
-    status = NOT_ACCEPTED
-    for place, line in enumerate(re.split("\n|→|->", re.sub(r"~~[^~]*~~", "", text[:5000]))):
-        found = _STATUS.search(line)
-        if found and found.lastindex and (place == 0 or _is_entry(line, found)):
-            status = list(_WORDS)[found.lastindex - 1]
-            if status == SUPERSEDED and _PARTLY.search(line):
-                status = ACCEPTED
-    return status
-
-
-def _is_entry(line: str, word: re.Match[str]) -> bool:
-    """Unlike "Decided against, since..." or "Amended by...", which only explain the status above."""
-    if re.search("[a-z]", line[: word.start()], re.I):
-        return False
-    is_bare = re.match(r"[\W_]*($|\d|on\b)", line[word.end() :])
-    return bool(is_bare or re.fullmatch("accepted|approved|rejected|deprecated|super[sc]eded", word[0], re.I))
+    if text := record.fields.get(words.STATUS, "").strip():
+        return meaning(text)
+    # MADR makes the status optional, and some sort their records into a folder for each.
+    folder = record.path.parent.name
+    said, rest = (ENDED, "") if folder.lower() in ("archive", "archived") else _leading(folder)
+    return ACCEPTED if said == UNKNOWN or rest not in ("", "s") else said

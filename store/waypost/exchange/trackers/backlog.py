@@ -77,7 +77,11 @@ def read(path: Path, progress: Progress) -> Incoming:
         for file in sorted(set(_files(root)) - read_files):
             incoming.pass_over(file, "it is outside Backlog.md's own folders")
 
+    add_decisions = incoming.finish
+
     def finish(call: Call) -> None:
+        if add_decisions:
+            add_decisions(call)
         project = root.parent if root.name in _ROOTS else root
         scope = issue.scope_of(project, call.cwd, _text(config.get("project_name")))
         snapshots = Snapshots(call, incoming, NAME, scope)

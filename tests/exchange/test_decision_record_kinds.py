@@ -1,0 +1,196 @@
+"""Decision records as people really keep them: in any markup, language and folder, and beside other files."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.exchange.exports import journal
+from tests.exchange.markdown_files import nygard, save
+from tests.exchange.test_decision_records import decisions, statuses
+from waypost.exchange import adr
+from waypost.exchange.adr import record, status
+from waypost.operations import messages, verdicts
+from waypost.operations.imports import import_path
+from waypost.views import listing
+
+
+def read(tmp_path, text, name="adr/0001-x.md"):
+    return record.read(save(tmp_path / name, text))
+
+
+def standing_of(one):
+    return status.Statuses([one], {}).status[one]
+
+
+def questions(session):
+    return [one for one in session.run(listing.page, "inbox").items if one.kind == "question"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "a.md",
+            "---\ntitle: Bake at night\nstatus: rejected\n---\n## Summary\n\n## Decision\n\nOvens at two.\n",
+        ),
+        (
+            "a.md",
+            "# Bake at night\n\nStatus: rejected\n\n## Decision Outcome / Next Steps\n\nOvens at two.\n",
+        ),
+        (
+            "a.md",
+            "# Bake at night\n\n| | |\n|-|-|\n| Status | Rejected |\n| By | Us |\n\n"
+            "## What\n\nOvens at two.\n",
+        ),
+        ("a.md", "# ADR 4: Bake at night\n\n- **Status:** Rejected\n- **Decision:** Ovens at two.\n"),
+        ("a.adoc", "=\xa0Bake at night\n:status: rejected\n\n// a note\n== Decision\n\nOvens at two.\n"),
+        ("a.adoc", "= Bake at night\n\n|===\n|Status\n|Rejected\n|===\n\n== Decision\n\nOvens at two.\n"),
+        (
+            "a.adoc",
+            "= Bake at night\n\n|===\n|Status |Date\n\n|Rejected\n|2021-03-25\n|"
+            "===\n\n== Decision\nOvens at two.",
+        ),
+        (
+            "a.rst",
+            "=====\nBake at night\n=====\n\nStatus\n======\n\n**Rejected**\n\n"
+            "Decision\n========\n\nOvens at two.",
+        ),
+        (
+            "a.rst",
+            ".. _bake:\n\nBake at night\n####\n\n:Status: Rejected\n\nDecision\n~~~~~~~~\n\nOvens at two.\n",
+        ),
+        ("a.md", "# Bake at night\n\nEstado: Rechazada\n\n## Decisión\n\nOvens at two.\n"),
+        ("a.md", "# Bake at night\n\n## Situação\n\nRejeitado\n\n## Decisão\n\nOvens at two.\n"),
+        ("a.md", "# Bake at night\n\n## 1. Status\n\nAbgelehnt\n\n## 2. Entscheidung\n\nOvens at two.\n"),
+        ("a.md", "# Bake at night\n\n* Statut : rejeté\n\n## Résultat de la décision\n\nOvens at two.\n"),
+        ("a.md", "# Bake at night\n\n**状态**：已拒绝\n\n## 二、决策\n\nOvens at two.\n"),
+        ("a.md", "# Bake at night\n\n## ステータス\n\n却下\n\n## 決定 (Decision)\n\nOvens at two.\n"),
+    ],
+)
+def test_every_layout_and_language_gives_the_same_record(tmp_path, name, text):
+    one = read(tmp_path, text, f"adr/{name}")
+    assert (one.title, one.why, standing_of(one)) == ("Bake at night", "Ovens at two.", "not accepted")
+
+
+@pytest.mark.parametrize(
+    ("expected", "texts"),
+    [
+        (
+            "accepted",
+            "Aceptado|✅ Aceita|Akzeptiert|Acceptée|已采纳|承認済み|2021-03-25 accepted|승인됨 (Accepted)",
+        ),
+        ("accepted", "Accepted\n\nThe old tins still fit, but they are marked\n`deprecated` and go in May."),
+        (
+            "accepted",
+            "Accepted\n\nProposed by the night shift|Accepted, not yet implemented|Proposed → Accepted",
+        ),
+        ("not accepted", "No aceptado|Nicht akzeptiert|未承認|承認待ち|不採用|待批准|Brouillon"),
+        ("ended", "Obsoleto|Veraltet|已废弃|廃止|Accepted\nDeprecated in favour of gas"),
+        ("superseded", "Reemplazado por ADR-9|Ersetzt durch ADR-9|被 ADR-9 取代|Superseded by\nADR-9"),
+        ("unknown", "On ice|Trialing|Nearly accepted|Proposed / Accepted / Rejected|Принято|Finalising|🟡"),
+    ],
+)
+def test_what_a_status_means(tmp_path, expected, texts):
+    found = {text: standing_of(read(tmp_path, nygard("Bake", text))) for text in texts.split("|")}
+    assert found == dict.fromkeys(found, expected)
+
+
+def test_the_reason_has_the_rationale_and_nothing_of_the_header(tmp_path):
+    text = "# Bake\n\n| Status | Accepted |\n|-|-|\n| By | Us |\n\n## What\n\nAt two.\n\n"
+    text += "## Why\n\nCheap power.\n"
+    assert read(tmp_path, text).why == "At two.\nRationale: Cheap power."
+
+
+@pytest.mark.parametrize(
+    ("section", "rejected"),
+    [
+        ("## Alternatives\n\n### How to heat\n\n- Slowly\n\n### Comparison summary\n\nClose.", []),
+        ("## Alternatives\n\n### Wood\n\nCons:\n\n- Smoke\n\n### Gas ovens\n\n### Pros", [["Wood", "Smoke"]]),
+        ("## Options\n\n### Option 1: Wood\n\n### Option 2: Coal ✅\n\n### Costs", [["Wood", ""]]),
+        ("## Options\n\n- Wood\n- Methane", []),
+        ("## Alternatives\n\nWood lost for the following reasons:\n\n- Smoke", []),
+        (
+            "## Alternativas\n\n| Horno | Contras |\n|-|-|\n| **Metano** | - |\n| Leña | Humo |",
+            [["Leña", "Humo"]],
+        ),
+        ("## Alternatives\n\n- Methane\n- Wood\n\n## Rejected options\n\n- Wood: smoke", [["Wood", "smoke"]]),
+    ],
+)
+def test_only_real_options_that_lost_are_rejected(tmp_path, section, rejected):
+    text = f"# Heat\n\n## Decision\n\nUse gas ovens instead of wood.\n\n{section}\n"
+    assert read(tmp_path, text).rejected == rejected
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "why"),
+    [
+        ("SHOP-ADR-0000-template.md", "Shop", "template"),
+        ("blank.md", "Shop - decision record template", "template"),
+        ("plantilla.md", "Horno", "template"),
+        ("README.md", "Records", "index"),
+    ],
+)
+def test_templates_and_indexes_are_left_out(tmp_path, name, title, why):
+    with pytest.raises(record.NoRecord) as raised:
+        read(tmp_path, nygard(title), f"adr/{name}")
+    assert why in raised.value.why
+
+
+def test_a_record_about_templates_or_in_a_folder_of_its_own_is_a_record(tmp_path):
+    assert read(tmp_path, nygard("Receipt template"), "adr/0007-receipt-template.md").is_evident
+    assert read(tmp_path, nygard("Decision record template"), "adr/0009-rye-flour.md").title == "rye flour"
+    assert read(tmp_path, nygard("Ovens"), "adr/0008-ovens/README.md").title == "Ovens"
+
+
+def test_a_folder_of_any_name_is_recognised_only_by_its_records(tmp_path):
+    save(tmp_path / "a/designs/SHOP-ADR-0001-ovens.md", nygard("Ovens"))
+    save(tmp_path / "a/papers/ovens.md", nygard("Ovens"))
+    save(
+        tmp_path / "a/tasks/task-1 - Knead.md",
+        "---\nid: task-1\nstatus: Done\n---\n## Decision\n\nBy hand.\n",
+    )
+    save(tmp_path / "a/guide/01-start.md", "# Start\n\nStatus: final\n\n## Summary\n\nLight the oven.\n")
+    save(
+        tmp_path / "a/minutes/2021-03-25.md", "# Monday\n\n## Context\n\nCold.\n\n## Decisions\n\nBuy coal.\n"
+    )
+    found = {folder.name for folder in (tmp_path / "a").iterdir() if adr.locate(folder)}
+    assert found == {"designs", "papers"}
+
+
+def test_an_unknown_status_is_put_to_the_person_and_binds_only_once_they_say_so(person, agent):
+    save("adr/0001-gas.md", nygard("Gas"))
+    save("adr/0002-wood.md", nygard("Wood", "On trial\n\nSupersedes ADR-1"))
+    save("adr/0003-rye.md", nygard("Rye", "**On trial** (2021-04-01)"))
+    person.run(import_path, "adr")
+    (asked,) = questions(person)
+    assert '"on trial"' in asked.title and statuses(person) == {"Gas": "standing"}
+    agent("ada").run(messages.answer, asked.id, "accepted")
+    person.run(import_path, "adr")
+    (asked,) = questions(person)
+    assert statuses(person) == {"Gas": "standing"}
+    person.run(verdicts.reject, asked.id)
+    person.run(import_path, "adr")
+    (asked,) = questions(person)
+    person.run(messages.answer, asked.id, "1")
+    person.run(import_path, "adr")
+    assert statuses(person) == {"Gas": "superseded", "Wood": "standing", "Rye": "standing"}
+    assert questions(person) == []
+    person.run(import_path, save("adr/0003-rye.md", nygard("Rye", "Paused"), day=2))
+    assert statuses(person)["Rye"] == "withdrawn" and len(questions(person)) == 1
+
+
+def test_a_renamed_file_is_the_same_record(person):
+    save("adr/0001-gas.md", nygard("Gas"))
+    person.run(import_path, "adr")
+    first = decisions(person)["Gas"].id
+    Path("adr/0001-gas.md").rename("adr/0004-gas-ovens.md")
+    Path("adr").rename("decisions")
+    assert person.run(import_path, "decisions").decisions.updated == 1
+    before = journal(person)
+    person.run(import_path, "decisions")
+    assert journal(person) == before
+    save("adr/0001-gas.md", nygard("Coal"))
+    person.run(import_path, "adr")
+    found = decisions(person)
+    assert found.keys() == {"Gas", "Coal"} and found["Gas"].id == first
+    assert found["Gas"].why.endswith("decisions/0004-gas-ovens.md")
