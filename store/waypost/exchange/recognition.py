@@ -90,8 +90,7 @@ def looks_like(path: Path) -> str:
 
 
 def _refusal(path: Path) -> BadInput:
-    formats = ", ".join(f"{one.title} ({one.name})" for one in FORMATS)
-    known = f"Waypost reads {formats}."
+    known = "\n  ".join(["Waypost reads:", *(f"{one.name}: {one.title}" for one in FORMATS)])
     forcing = Hint("read it as one of those anyway", "import", str(path), format="NAME")
     if os.path.isdir(path):
         return BadInput(f"{path} holds nothing to import.{_listed(path, _survey(path))}\n{known}", forcing)
