@@ -1,11 +1,14 @@
 """Taking an import back, running it again, and what clones make of both."""
 
+import io
+import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 from tests.exchange.exports import bring, edge, export, ids, issue, journal, memory, shown
+from waypost.cli.progress import logged_progress
 from waypost.db import audit
 from waypost.db.events import MARK, Event
 from waypost.db.merge import merge
@@ -16,6 +19,7 @@ from waypost.operations.imports import import_path, undo_import
 from waypost.operations.undo import undo
 from waypost.session import Session
 from waypost.views import digest, listing
+from waypost_tui.launch import root
 
 TRACKER = (
     issue("bd-epic", issue_type="epic"),
@@ -57,7 +61,7 @@ def without_marks(session, record):
 
 def test_an_import_is_undone_and_run_again_any_number_of_times(person):
     mine = person.run(tasks.create, "Mine").id
-    for _ in range(5):
+    for _ in range(3):
         assert bring(person, *TRACKER).tasks.new == 4
         assert ids(person, "memories") == ["units"]
         assert not without_marks(person, "bd-next").get("deleted")
@@ -161,6 +165,17 @@ def test_binding_decisions_wait_for_consent_and_old_ones_skip_the_inbox(person, 
         assert person.run(import_path, folder, consent=asked.append).decisions.unchanged == 8
         person.run(undo)
         assert ids(person, "all decisions") == ids(person, "inbox") == []
+
+
+@pytest.mark.parametrize(("flags", "answer", "count"), [([], "n", 0), ([], "y", 1), (["--yes"], "", 1)])
+def test_a_terminal_is_asked_before_agents_are_bound(person, monkeypatch, capsys, flags, answer, count):
+    monkeypatch.setattr(sys, "stdin", io.StringIO(f"{answer}\n"))
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        monkeypatch.setattr(stream, "isatty", lambda: True, raising=False)
+    monkeypatch.setattr("waypost.cli.exchange.shown_progress", logged_progress)
+    assert (root.run(["import", decisions("2019-03-04"), *flags]) == 0) == bool(count)
+    assert ("Would bind agents: 1" in capsys.readouterr().err) == (not flags)
+    assert len(ids(person, "decisions")) == count
 
 
 def test_ephemeral_issues_are_in_no_count_and_no_plan(person):

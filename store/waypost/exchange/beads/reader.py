@@ -42,7 +42,9 @@ _KEPT_AS_WRITTEN = (
     *("created_at", "updated_at", "started_at", "closed_at", "defer_until"),
     *("acceptance_criteria", "parent"),
 )
-_NOT_WORK = Topic("never_ready", "Pinned, template and ephemeral issues are never ready; lists omit the ephemeral")
+_NOT_WORK = Topic(
+    "never_ready", "Pinned, template and ephemeral issues are never ready; lists omit the ephemeral"
+)
 _OTHER_TYPE = Topic("other_type", "Issues of a type that is not work here kept it, and are never ready")
 _OTHER_STATUS = Topic("other_status", "Issues with a custom status are blocked, with it as the reason")
 _CLAIMED = Topic("claimed", "Issues in progress stay claimed until released or taken")
