@@ -16,13 +16,6 @@ from waypost.util.text import encodable, without_escapes
 from waypost.util.times import SECOND
 
 
-def read(path: Path) -> tuple[list[markdown.Entry], list[markdown.Line]]:
-    """The file's front matter and its other lines. Call it under `naming`."""
-    texts = _texts(path)
-    entries, skip = markdown.front_matter(texts)
-    return entries, markdown.lines(texts, skip)
-
-
 def read_with_values(
     path: Path, as_markdown: Callable[[list[str]], list[str]] | None = None
 ) -> tuple[dict[str, object], list[markdown.Line]]:

@@ -38,7 +38,7 @@ def locate(path: Path) -> Path | None:
 def read(path: Path, progress: Progress) -> Incoming:
     path = path / memory_index.NAME if os.path.isdir(path) else path
     with markdown_file.naming(path):
-        lines, blocks = outside_blocks(markdown_file.read(path)[1])
+        lines, blocks = outside_blocks(markdown_file.read_with_values(path)[1])
         name, at = markdown_file.name_of(path), markdown_file.changed_at(path)
         incoming = Incoming(files=(MemoryRow, name))
         for block in blocks:

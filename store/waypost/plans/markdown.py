@@ -1,4 +1,4 @@
-"""A Markdown file as its front matter, and numbered lines that know what they are.
+"""A Markdown file as numbered lines that know what they are.
 
 markdown-it says which are headings and which are code. Nesting is left to indentation, because people
 indent lists by eye and CommonMark would tear those apart.
@@ -6,12 +6,12 @@ indent lists by eye and CommonMark would tear those apart.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from textwrap import dedent
 from typing import TYPE_CHECKING
 
-from waypost.plans.outline import BadPlan, Said
+from waypost.plans.outline import BadPlan
 from waypost.plans.vocabulary import label, numbering
 
 if TYPE_CHECKING:
@@ -24,8 +24,6 @@ _BOLD = re.compile(r"(?<![\w/*])(\*\*|__)(?![\s/])(.{1,500}?)(?<![\s/])\1(?![\w/
 _STAR, _BAR = "\udb01", "\udb02"  # lone surrogates, which no valid text holds
 _DEEPEST = 60
 CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)")
-_KEY = re.compile(r"([A-Za-z_][\w -]*+)\s*:(?:\s+(.*)|$)")
-_QUOTED = re.compile(r"""(["'])(.*)\1(?:\s+#.*)?""")
 
 
 @dataclass
@@ -169,53 +167,3 @@ def prose(found: Iterable[Line]) -> str:
         kept.pop()
     text = "\n".join(line.text if line.code else line.text.rstrip() for line in kept)
     return dedent(text)
-
-
-def paragraphs(*texts: str) -> str:
-    return "\n\n".join(text for text in texts if text)
-
-
-@dataclass
-class Entry:
-    """One key of the front matter, which is the flat part of YAML. Every value is text."""
-
-    key: Said
-    value: str
-    below: list[Said] = field(default_factory=list)
-
-    @property
-    def text(self) -> str:
-        rest = [said.text.strip() for said in self.below]
-        if re.fullmatch(r"[|>][+-]?", self.value):
-            return ("\n" if self.value[0] == "|" else " ").join(rest).strip()
-        return unquoted(" ".join([self.value, *rest]))
-
-    @property
-    def items(self) -> list[Said]:
-        is_flow = self.value.startswith("[") and self.text.endswith("]")
-        own = re.findall(r"""\s*("[^"]*"|'[^']*'|[^,]+)""", self.text[1:-1]) if is_flow else [self.value]
-        below = (Said(line, text.strip().removeprefix("- ")) for line, text in self.below if not is_flow)
-        every = (*(Said(self.key.line, text) for text in own), *below)
-        return [Said(line, unquoted(text)) for line, text in every if text.strip()[:1] not in ("", "#")]
-
-
-def front_matter(texts: Sequence[str]) -> tuple[list[Entry], int]:
-    """The `key: value` block that can open a file, and its last line's number: 0 when there is none."""
-    start = next((place for place, text in enumerate(texts) if text.strip()), 0)
-    entries: list[Entry] = []
-    if texts[start].strip() == "---":
-        for number, text in enumerate(texts[start + 1 :], start + 2):
-            if text.rstrip() in ("---", "..."):
-                return (entries, number) if entries else ([], 0)
-            if found := _KEY.match(text):
-                entries.append(Entry(Said(number, found[1].rstrip()), (found[2] or "").strip()))
-            elif entries and (not text or text[0] in " \t-"):
-                entries[-1].below.append(Said(number, text))
-            elif text.strip() and not text.startswith("#"):
-                break  # the first line was only a divider
-    return [], 0
-
-
-def unquoted(text: str) -> str:
-    found = _QUOTED.fullmatch(text := text.strip())
-    return found[2] if found else text.partition("  #")[0].partition(" # ")[0].rstrip()
