@@ -113,7 +113,7 @@ def test_a_backlog_folder_brings_every_part_and_each_way_in_agrees(person):
     first = card("task-1", "Inbox")
     card("task-2", "Tasting")
     card("task-3", "Served")
-    card("task-4", folder="backlog/completed")
+    write("backlog/completed/task-4 - By-hand.md", "No front matter.")
     card("draft-1", folder="backlog/drafts")
     card("task-1", folder="backlog/archive/tasks", title="Old")
     write("backlog/completed/doc-2 - Flour.md", "---\nid: doc-2\ntitle: Flour\n---\nRye.")
@@ -178,6 +178,12 @@ def test_task_master_gives_subtasks_their_parents_priority_and_siblings(person):
         ["Taste it"],
     )
     assert row(person, "tm-7").description == "## Test strategy\n\nRun:\n```\nmake\n```"
+
+
+def test_odd_numbers_and_priorities_are_read_or_named(person):
+    path = write("tasks.json", {"tasks": [job(1.0, priority="\uff48igh"), job(2, priority="soonish")]})
+    assert remarks(person.run(import_path, path)) == {"other_priority": ["tm-2"]}
+    assert row(person, "tm-1").priority == 1
 
 
 def test_task_masters_move_to_tags_changes_nothing(person):

@@ -150,12 +150,14 @@ def _whole(file: Path) -> tuple[dict[str, Any], str]:
 
 def _issue(file: Path, root: Path, config: Mapping[str, Any]) -> Issue | None:
     fields, body = _whole(file)
+    has_fields = bool(fields)
     name, _, named_title = encodable(file.stem).partition(" - ")
     stated = _text(fields.pop("id", "")) or (name if _ID.fullmatch(name) else "")
-    if not stated or not fields:
+    folder = file.relative_to(root).parts[0]
+    if not stated or not (has_fields or folder in _TASK_FOLDERS[1:]):  # those folders give the status
         return None
     word = _text(fields.pop("status", ""))
-    status, reason = _status(word, file.relative_to(root).parts[0], config)
+    status, reason = _status(word, folder, config)
     if status == "closed" and reason == "archived":
         fields["status"] = word
     priority = issue.priority_of(_text(fields.get("priority")))

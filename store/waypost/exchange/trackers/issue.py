@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -88,7 +89,7 @@ _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 
 def folded(word: str) -> str:
     """Only the letters and digits, so that "To Do", "to-do" and "TODO" are one word."""
-    return re.sub(r"[\W_]", "", word.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", word).casefold())
 
 
 def status_of(word: str) -> tuple[str, str]:

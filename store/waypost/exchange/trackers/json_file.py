@@ -17,7 +17,9 @@ _CONFLICT_MARK = re.compile(r"^<{7}", re.M)
 def values(path: Path) -> list[Any]:
     """Every value in the file. A fraction stays text, since subtask 1.10 is not subtask 1.1."""
     text = textfile.read(path, limits.IMPORT_FILE)
-    decoder = json.JSONDecoder(parse_float=str, parse_constant=str, strict=False)
+    decoder = json.JSONDecoder(
+        parse_float=lambda written: written.removesuffix(".0"), parse_constant=str, strict=False
+    )
     found, place = [], 0
     try:
         while (blank := _BETWEEN.match(text, place)) and blank.end() < len(text):

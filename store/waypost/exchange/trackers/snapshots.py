@@ -20,6 +20,7 @@ from waypost.util.times import iso, to_datetime
 
 _CLAIMED = Topic("claimed", "Issues in progress stay claimed until released or taken")
 _OTHER_STATUS = Topic("other_status", "Issues with a custom status are blocked, with it as the reason")
+_OTHER_PRIORITY = Topic("other_priority", "Issues with a priority that Waypost does not know are P2")
 _SHARED_ID = Topic("shared_id", "Issues whose id another one has were given a longer id")
 _SELF_LINK = Topic("self_link", "Links from an issue to itself or its parent were left out", skipped=True)
 _STATUSES = ("open", "in_progress", "blocked", "deferred", "closed")
@@ -70,6 +71,8 @@ class Snapshots:
         issue = _fitted(issue)
         labels = limits.lines(filter(str.strip, issue.labels), "labels")
         extra = {key: value for key, value in issue.extra.items() if value not in (None, "", [], {})}
+        if "priority" in extra and issue.priority is None:
+            self._incoming.remark(_OTHER_PRIORITY, task)
         if issue.updated_at:
             extra[_UPDATED] = iso(to_datetime(issue.updated_at))
         fields = {

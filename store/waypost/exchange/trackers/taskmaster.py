@@ -106,7 +106,7 @@ def _family(
         title=title,
         status=status,
         reason=reason,
-        priority=parent.priority if parent and priority is None else priority,
+        priority=parent.priority if parent and priority is None and not fields.get("priority") else priority,
         parent=parent.id if parent else "",
         blockers=[issue.slug(str(name)) for name in listed(fields.pop("dependencies", None))],
         labels=names(fields.pop("labels", None)) + names(fields.pop("tags", None)),
