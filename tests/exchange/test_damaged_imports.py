@@ -33,7 +33,7 @@ def survives(session, name, text, day):
     try:
         session.run(import_path, save(name, text, day))
     except BadInput as error:
-        assert name in error.message and len(error.message) < 600
+        assert name in error.message and len(error.message) < 900  # with the list of formats
         return False
     return True
 
