@@ -121,7 +121,7 @@ def test_a_change_too_large_to_travel_is_not_stored(person):
 @pytest.mark.parametrize("levels", [limits.NESTING, 198])
 def test_an_import_too_deep_to_sync_is_refused(cli, person, repo, levels):
     (repo / "in.jsonl").write_text(f'{{"id": "t-1", "title": "One", "odd": {"[" * levels}{"]" * levels}}}')
-    refused = cli("import", "in.jsonl")
+    refused = cli("import", "in.jsonl", "--format", "beads")
     assert "t-1: this is nested deeper than the limit of 100 levels" in refused.err
     assert person.run(journal_of) == []
 
