@@ -87,12 +87,34 @@ def test_every_layout_and_language_gives_the_same_record(tmp_path, name, text):
         ("not accepted", "No aceptado|Nicht akzeptiert|未承認|承認待ち|不採用|待批准|Brouillon"),
         ("ended", "Obsoleto|Veraltet|已废弃|廃止|Accepted\nDeprecated in favour of gas"),
         ("superseded", "Reemplazado por ADR-9|Ersetzt durch ADR-9|被 ADR-9 取代|Superseded by\nADR-9"),
-        ("unknown", "On ice|Trialing|Nearly accepted|Proposed / Accepted / Rejected|Принято|Finalising|🟡"),
+        (
+            "unknown",
+            "On ice|Trialing|Nearly accepted|Proposed / Accepted / Rejected|Принято|Final call|決定保留|🟡",
+        ),
     ],
 )
 def test_what_a_status_means(tmp_path, expected, texts):
     found = {text: standing_of(read(tmp_path, nygard("Bake", text))) for text in texts.split("|")}
     assert found == dict.fromkeys(found, expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "head"),
+    [
+        ("a.md", "# Gas\n\nStatus - Rejected"),
+        ("a.md", "# [Rejected] Gas"),
+        ("a.md", '+++\nstatus = "rejected"\n+++'),
+        ("a.md", "# Gas\n\n<table><tr><td>Status</td><td>Rejected</td></tr></table>"),
+        ("a.md", "# Gas\n\n## Context\n\nCold.\n\n## Details\n\nStatus: Rejected"),
+        ("a.adoc", "= Gas\n:page-status: rejected"),
+        ("a.rst", "Gas\n===\n\n.. list-table::\n\n   * - Status\n     - Rejected"),
+        ("a.rst", "Gas\n===\n\n.. meta::\n   :status: rejected"),
+        ("a.rst", "Gas\n===\n\n+--------+----------+\n| Status | Rejected |\n+--------+----------+"),
+    ],
+)
+def test_a_status_in_an_odd_place_is_not_taken_for_none(tmp_path, name, head):
+    one = read(tmp_path, f"{head}\n\nDecision: use gas.\n", name)
+    assert standing_of(one) == "not accepted"
 
 
 def test_the_reason_has_the_rationale_and_nothing_of_the_header(tmp_path):

@@ -14,6 +14,7 @@ _ADOC_BLOCK = re.compile(r"-{4,}|\.{4,}|/{4,}|\+{4,}|`{3}")
 _ADOC_NOISE = re.compile(r"\[.*\]|={4,}|\*{4,}|_{4,}|--|\+|'''|<<<|[a-z]+::\S*\[.*\]|:!?[\w-]+!?:")
 _ADOC_LINK = re.compile(r"(?:link:|xref:|(?=https?://))([^\s\[]{1,300})\[([^\]]{0,300})\]")
 _ADOC_REFERENCE = re.compile(r"<<([^,<>]{1,300}),? ?([^<>]{0,300})>>")
+_RST_SHOWN = ("", "list-table", "meta", "code", "code-block", "note", "warning", "important", "admonition")
 _RST_RULE = re.compile(r"""([-=~^"'`#*+_.:])\1+""")
 _RST_LINK = re.compile(r"(?::[a-z]{1,20}:)?`([^`<]{0,300}?) ?<([^`>]{1,300})>`_{0,2}")
 _RST_ROLE = re.compile(r":(?:doc|ref):`([^`]{1,300})`|`([^`]{1,300})`__?")
@@ -70,18 +71,26 @@ def from_rst(lines: list[str]) -> list[str]:
     lines = [line.rstrip() for line in lines]
     out: list[str] = []
     styles: list[tuple[str, bool]] = []  # a heading's level is the order in which its style first came
-    is_hidden = False
+    directive, row_at = "", 0
     for at, line in enumerate(lines):
         below = lines[at + 1] if at + 1 < len(lines) else ""
-        is_hidden = is_hidden and not line[:1].strip()
+        directive = "" if line[:1].strip() else directive
         if line.startswith(".. ") or line == "..":
-            is_hidden = not re.match(r"\.\. (code|sourcecode|note|warning|important|admonition)", line)
-            line = ""
+            directive, line = line[3:].partition("::")[0] or "comment", ""
+        elif directive == "list-table":
+            text = line.lstrip()
+            row_at = at if text.startswith("* - ") else row_at
+            if text.startswith("- ") and row_at:
+                out[row_at] += f" {text[2:]} |"
+            line = f"| {text[4:]} |" if row_at == at else ""
+        elif directive == "meta":
+            line = line.lstrip()
+        is_hidden = directive not in _RST_SHOWN
         line = _RST_LINK.sub(lambda link: f"[{link[1] or link[2]}]({link[2]})", line)
         line = _RST_ROLE.sub(lambda link: f"[{link[1] or link[2]}]({link[1] or ''})", line).replace("``", "`")
         if is_hidden or _RST_RULE.fullmatch(lines[at]) or re.fullmatch(r"[-=+]{3}[-=+ ]*", line):
             line = ""
-        elif line and _RST_RULE.fullmatch(below) and len(below) >= min(len(line), 3):
+        elif line and line[0] != "|" and _RST_RULE.fullmatch(below) and len(below) >= min(len(line), 3):
             style = below[0], at > 0 and lines[at - 1] == below
             styles += [style] * (style not in styles)
             line = f"{'#' * min(styles.index(style) + 1, 6)} {line.strip()}"

@@ -14,7 +14,7 @@ _CHOSEN = re.compile(
     r"|option (?:choisie|retenue)|选[择定]的?(?:方案|选项)(?=\s*[:：])|(?:選択"
     r"|採用)した(?:選択肢|案)(?=\s*[:：]))"
     r"\s*[:：]?\s*(?:[\"“„«「](.+?)[\"”“»」]"
-    r"|(.+?)(?:,? (?:because|porque|weil|car|parce que)\b|[，。]|\.\s|\.?$))",
+    r"|(.+?)(?:,? \**(?:because|porque|weil|car|parce que)\b|[，。]|\.\s|\.?$))",
     re.I | re.M,
 )
 _ORDINAL = re.compile(

@@ -11,6 +11,9 @@ from waypost.plans.markdown import unbold as unbold
 
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
 _LABELLED = re.compile(r"[|>_* ]*([^:：|]{1,40}?)[_* ]*(?:[:：|][_* ]*(.*)|(?<=\*\*))")
+_CELL_TAG = re.compile(r"</?(?:table|tbody|tr|b|strong)>|<t[dh]>|</t[dh]>(?=\s*(</|$))")
+# As in "Status - accepted", TOML's `status = "accepted"` and a row of an HTML table.
+_OTHER_COLON = re.compile(r"^([*_]{0,2}(?:status|date)[*_]{0,2})(?: [-–—=] |</t[dh]>\s*)", re.I)
 _NEXT_FIELD = re.compile(r"(?:[|·•,;—]|<br ?/?>| (?=\*\*)) *(?=[*_]{0,2}(\w{2,12})[*_]{0,2}[:：])")
 _PARTS = (words.DECISION, words.WHY, words.CONTEXT, words.CONSEQUENCES)
 _LISTS = (words.OPTIONS, words.ALTERNATIVES, words.REJECTED, words.WEIGHED)
@@ -84,8 +87,9 @@ def split(lines: list[Line]) -> list[Section]:
 
 def _labelled(line: Line) -> tuple[str, str]:
     """The role of the label that starts the line, and what follows it."""
-    found = None if line.code else _LABELLED.fullmatch(line.content[: limits.LINE * 4])
-    return (words.role(found[1]), (found[2] or "").strip("|*_ \\")) if found else ("", "")
+    text = _OTHER_COLON.sub(r"\1: ", _CELL_TAG.sub("", line.content[: limits.LINE * 4]).lstrip())
+    found = None if line.code else _LABELLED.fullmatch(text)
+    return (words.role(found[1]), (found[2] or "").strip('|*_ \\"')) if found else ("", "")
 
 
 def _labels_as_headings(lines: list[Line]) -> list[Line]:
@@ -105,6 +109,7 @@ def _labels_as_headings(lines: list[Line]) -> list[Line]:
 def fields(sections: list[Section]) -> dict[str, str]:
     """The status, the dates and the supersessions, from labels, tables and sections of their own."""
     found: dict[str, str] = {}
+    elsewhere: dict[str, str] = {}
     for place, section in enumerate(sections):
         role = section.role
         is_head = role in (*words.FIELDS, words.METADATA) or (place < 2 and not role)
@@ -114,17 +119,23 @@ def fields(sections: list[Section]) -> dict[str, str]:
         rest = []
         for line in lines:
             key, value = _labelled(line)
-            # Elsewhere, only a status in bold type is the record's own, as in a footer.
-            is_own = is_head or (key == words.STATUS and line.text.startswith("**") and role not in _LISTS)
-            if key in words.FIELDS and value and is_own:
+            if key in words.FIELDS and value and is_head:
                 found.setdefault(key, value)
+            elif key == words.STATUS and role not in _LISTS and _looks_like_status(line, value):
+                elsewhere.setdefault(key, value)
             elif not line.rule and line.ticked is not False:
                 rest.append(line.content if not line.is_item else f"\n{line.content}")
         if role in words.FIELDS:
             below = [line.content for line in section.text[len(section.own) :]]
             if text := "\n".join(rest).strip() or "\n\n".join(below).strip():
                 found.setdefault(role, text)
-    return found
+    return elsewhere | found
+
+
+def _looks_like_status(line: Line, value: str) -> bool:
+    """Away from the head, as in a footer, "Status:" may be that of anything."""
+    is_known = any(names.search(words.plain(value[:40])) for names in words.STATUSES.values())
+    return bool(value) and (is_known or line.text.startswith("**"))
 
 
 def _columns(lines: list[Line]) -> list[Line]:

@@ -126,9 +126,18 @@ def _leading(text: str) -> tuple[str, str]:
     lead = _LEAD.match(text)
     for status, names in words.STATUSES.items():
         found = names.match(text, lead.end() if lead else 0)
-        if found and not (found[0][-1].isascii() and text[found.end() :][:1].isalpha()):
+        if found and _ends_there(status, found[0], text[found.end() :]):
             return ACCEPTED if status == SUPERSEDED and PARTLY.search(text) else status, text[found.end() :]
     return UNKNOWN, text
+
+
+def _ends_there(status: str, word: str, rest: str) -> bool:
+    """Unlike "Finalising", "Final comment period" or "決定保留", which only start with a word that binds."""
+    if word in ("active", "final", "done"):
+        return not rest.lstrip()[:1].isalpha() or bool(_AFTER_ENTRY.match(rest))
+    if word[-1].isascii():
+        return not rest[:1].isalpha()
+    return status != ACCEPTED or not rest[:1].isalpha() or rest.startswith(("済", "された", "み", "并", "了"))
 
 
 def meaning(text: str) -> str:
@@ -163,6 +172,10 @@ def _status(record: Record) -> str:
         return SUPERSEDED
     if text := record.fields.get(words.STATUS, "").strip():
         return meaning(text)
+    for mark in re.findall(r"[\[(]([^\[\]()]{1,40})[\])]|^(\w+):", record.title):
+        said, rest = _leading("".join(mark))
+        if said != UNKNOWN and not rest:  # as in "[Deprecated] Use gas"
+            return said
     # MADR makes the status optional, and some sort their records into a folder for each.
     folder = record.path.parent.name
     said, rest = (ENDED, "") if folder.lower() in ("archive", "archived") else _leading(folder)

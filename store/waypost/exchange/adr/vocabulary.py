@@ -47,9 +47,11 @@ _ALTERNATIVES = (
 )
 _EITHER = f"(?:{_OPTIONS}|{_ALTERNATIVES})"
 _ROLES = {
+    # A record with no status binds, so this label is known in a few more languages.
     STATUS: pattern(
-        "(?:adr |decision |current )?status|state|estado|estatus|situação|statut|état|(?:当前|决策)?状态|狀態"
-        "|ステータス|状態"
+        "(?:adr |decision |current |page )?status|state|estado|estatus|situação|statut|état"
+        "|(?:当前|决策)?状态|狀態"
+        "|ステータス|状態|stato|статус|상태"
     ),
     DATE: pattern(
         "date|decision date|date decided|decided|decided on|fecha(?: de decisión)?|data(?: da decisão)?|datum"
