@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from tests.tui.driver import running
+from waypost.errors import StoreError
 from waypost.operations import claims, status, tasks
 from waypost.work import lookup
 from waypost_tui.live import refresh
@@ -152,3 +153,12 @@ async def test_a_refresh_that_is_cut_short_is_made_again(person, add, monkeypatc
         with pytest.raises(asyncio.CancelledError):
             await live.catch_up()
         await ui.sees("Paint the shed")
+
+
+async def test_each_new_problem_is_told_once_even_over_one_that_stands(person):
+    async with running(person) as ui:
+        for cause in ("It is gone.", "It is gone.", "It is damaged.", "It is gone."):
+            with ui.app.ctx.live.reading():
+                raise StoreError(cause)
+        await ui.until(lambda: len(ui.app._notifications) >= 2)
+        assert [one.message for one in ui.app._notifications] == ["It is gone.", "It is damaged."]

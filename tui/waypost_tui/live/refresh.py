@@ -87,6 +87,7 @@ class Live:
         self.is_syncing = self.sync_failed = False
         self.sync_tried_at: datetime | None = None
         self.problem: str | None = None
+        self._told: set[str] = set()  # the causes shown since the last sound read
         self._failure: str | None = None
         self._cursor: int | None = None
         self._version: int | None = None
@@ -131,6 +132,7 @@ class Live:
                 raise
             if self.problem and not self._failure:
                 self.problem = None
+                self._told.clear()
                 self.repaint()
                 self._version = None  # a list of all projects has left this one out
                 self._written.set()
@@ -158,7 +160,8 @@ class Live:
             yield
         except WaypostError as error:
             # The header has room for only the start, and the fix comes last.
-            if self.problem is None and self._is_attended():
+            if error.cause not in self._told and self._is_attended():
+                self._told.add(error.cause)
                 self._app.notify(one_line(error.message, 600), severity="error", timeout=15, markup=False)
             self.problem = self._failure = error.message
             self.repaint()
