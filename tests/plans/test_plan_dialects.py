@@ -56,6 +56,17 @@ DIALECTS = {
     "## Phase 1: Bench\n| Task | Description | Completed |\n|-|-|-|\n| TASK-001 | Sand | ✅ |": (
         "Bench✓: >Sand✓"
     ),
+    "## Part A — Bench\n### Task A1: Sand\n### Task A2: Oil\n## Part B — Stool\n### Task B3: Wax": (
+        "Bench: >Sand >Oil<1 Stool: >Wax<2"
+    ),
+    "## Progress\n- [x] Sanded\n- [x] Oiled\n## Decision Log\n## Concrete Steps\n1. Sand\n2. Oil": (
+        "Sand✓ Oil✓<1"
+    ),
+    "## Progress\n- [x] Milestone 1 is in\n## Decision Log\n## Plan of Work\n### Milestone 1: Sand\n"
+    "### Milestone 1a: Dust\n### Milestone 2: Oil": "Sand✓ Dust✓<1 Oil<2",
+    "## Prerequisite\n## Sand\n## Oil\n## Verification\n## Important notes": "Sand Oil<1",
+    "## 変更\n### 1. Sand\n### 2. Oil\n## 検証手順\n### 1. Touch it": "Sand Oil<1",
+    "## Steps\n### 1. Sand\n### 2. Oil\n### Verification": "Sand Oil<1",
     "- [ ] Sand\n- [x] Oil\n- [ ] Wax": "Sand Oil✓<1 Wax<1<2",
     "## 1. Bench\n### 1.1 Sand\n### 1.2 Oil\n## 2. Wax\n## 3. Sell\nAfter: 1": (
         "Bench: >Sand >Oil<1 Wax<2 Sell<1<2"
@@ -88,6 +99,23 @@ def test_groups_are_parents_with_a_priority_and_ticked_work_is_closed(person):
     ]
     assert person.run(lookup.require, oil.id).met == ["Once"]
     assert person.run(plans.show, plan.id).ready_steps == (oil.id,)
+
+
+def test_a_priority_past_the_lowest_is_the_lowest(read):
+    plan = read("# P\n## Phase 1: Bench (Priority: P6)\n- [ ] T001 Sand\n- [ ] T002 Oil (P5)").value
+    assert [step.priority for step in plan.steps] == [4, 4]
+
+
+def test_a_plan_that_calls_itself_finished_is_warned_of_if_a_step_is_open(read):
+    for head in ("---\nstatus: Completed\n---\n# P\n", "# P\n**Status:** Done\n\n"):
+        (warning,) = read(head + "- [ ] Sand").warnings
+        assert warning.startswith("a.md, line 2: The plan says that it is finished")
+        assert not read(head + "- [x] Sand").warnings
+
+
+def test_a_wrapped_criterion_is_one(read):
+    (step,) = read("# P\n## Step 1: A\nAcceptance: It bears\n  `80 kg` at least.").value.steps
+    assert (step.acceptance, step.prompt) == (("It bears `80 kg` at least.",), "")
 
 
 def test_a_missing_title_comes_from_the_file_or_its_folder(read):

@@ -122,6 +122,7 @@ def test_code_keeps_its_own_braces(person):
 BAD = {
     "# P\n\nOnly words.": "line 1: This plan has no steps",
     "# P\n## Step 1\n## Step 2: B": "line 2: This step has no title",
+    "# P\n1. A\n2. \n3. C": "line 3: This step has no title",
     "# P\n1. A\n2. B\n2. C": "line 4: Step 2 is already on line 3",
     "# P\n1. A\n2. B\n   After: 1, 7": "line 4: '7' is no step",
     "# P\n1. A\n2. B\n   After:\n   - A\n   - wp-gone": "line 6: 'wp-gone' is no step",

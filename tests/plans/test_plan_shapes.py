@@ -131,6 +131,8 @@ def test_which_lines_are_steps(read):
         "## Step 1: A\n### Step 2: B\n- x\n  ## Step 3: C",
         "## Step 1\nA\n## Step 2: B\n<context>\n## Step 3: C\n<!--\n## Step 4: x\n-->",
         "## 1. Background\n## 2. A\n## 3. B\n## 4. C\n## Notes\n1. x",
+        "**Step 1: A**\n> x\n**Step 2: B**\n> y\n**Step 3: C**",
+        "## Steps\n- A\nAfter: none\n  - x\n- B\n- C",
         "## Steps\n### A\n### B\n### C\n### Notes",
         "## Steps\n1. A\n   ### Notes\n   1. x\n2. B\n\n**Later**\n\n3. C\n### Details",
         "## Plan\n- A\n  - x\n- B\n- C\n\nNotes:\n- y",

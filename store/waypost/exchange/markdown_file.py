@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from waypost import limits
+from waypost.exchange.lines import Line, lines
 from waypost.exchange.readers import bad_line
-from waypost.plans import markdown
 from waypost.plans.outline import BadPlan
 from waypost.system import git, gitdir, textfile
 from waypost.util import front_matter
@@ -18,12 +18,12 @@ from waypost.util.times import SECOND
 
 def read_with_values(
     path: Path, as_markdown: Callable[[list[str]], list[str]] | None = None
-) -> tuple[dict[str, object], list[markdown.Line]]:
+) -> tuple[dict[str, object], list[Line]]:
     """The front matter's values by key, and the other lines, which may first be turned into Markdown."""
     texts = _texts(path)
     entries, skip = front_matter.entries(texts)
     body = as_markdown([text.replace("\xa0", " ") for text in texts[skip:]]) if as_markdown else texts[skip:]
-    return {entry.key: entry.value for entry in entries}, markdown.lines([*texts[:skip], *body], skip)
+    return {entry.key: entry.value for entry in entries}, lines([*texts[:skip], *body], skip)
 
 
 def _texts(path: Path) -> list[str]:
@@ -49,7 +49,7 @@ def naming(path: Path) -> Iterator[None]:
         raise bad_line(path, problem.line, problem.cause, *problem.hints) from None
 
 
-def without_comments(lines: list[markdown.Line]) -> list[markdown.Line]:
+def without_comments(lines: list[Line]) -> list[Line]:
     kept, inside, fence = [], False, ""
     for line in lines:
         text = line.text.strip()

@@ -11,9 +11,10 @@ from waypost import limits
 from waypost.db.events import derived_id, imported
 from waypost.db.tables import MemoryRow
 from waypost.exchange import markdown_file, memory_index, memory_pages
+from waypost.exchange.lines import Line, prose
 from waypost.exchange.readers import Incoming, Progress, Topic
 from waypost.knowledge.memories import slug
-from waypost.plans.markdown import Line, prose, unbold
+from waypost.plans.markdown import unbold
 from waypost.plans.outline import BadPlan, blaming
 from waypost.util import credentials
 

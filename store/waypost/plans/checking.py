@@ -45,20 +45,17 @@ def checked(
         checker.readers[name] = 1
     order.settle()
     if (waits := sum(map(len, (*order.after, *order.waits_on)))) > limits.WAITS:
-        busiest = max(
-            zip(map(len, order.after), (step.title.line for step in outline.epic.steps), strict=True)
+        _, busiest = max(
+            (len(order.after[at]), step.title.line) for at, step in enumerate(outline.epic.steps)
         )
-        raise BadPlan(
-            busiest[1],
-            f"A plan takes at most {limits.WAITS:,} dependencies, not {waits:,}. "
-            "Let steps like this one wait on fewer.",
-        )
+        cause = f"A plan takes at most {limits.WAITS:,} dependencies, not {waits:,}."
+        raise BadPlan(busiest, f"{cause} Let steps like this one wait on fewer.")
     steps: list[NewStep] = []
     groups: list[NewGroup] = []
 
     def add(part: Part, priority: int, group: int | None) -> None:
         own = checker.fields(part, priority)
-        ticked = {line.number for line in part.lines if line.ticked}
+        ticked = {node.line for one in part.passages for node in one.nodes if node.ticked}
         met = {variables.fill(said.text, given) for said in part["acceptance"] if said.line in ticked}
         own |= {
             "type": checker.single(part, "type", _type) or "task",
@@ -96,6 +93,16 @@ class _Checker:
     source: str
     readers: Counter[str] = field(default_factory=Counter)
 
+    def __post_init__(self) -> None:
+        self._converters: dict[str, Callable[[str], Any]] = {
+            "priority": values.priority,
+            "type": _type,
+            "labels": lambda text: limits.name(text, "label"),
+            "paths": lambda text: from_top(self.call, [limits.line(text, "path")])[0],
+            "acceptance": lambda text: limits.line(text, "criterion", limit=limits.CRITERION),
+            "documents": lambda text: resolve_document(self.call, text, self.source),
+        }
+
     def keep_as_prose(self, part: Part, passage: Passage, order: ordering.Order | None) -> list[Said]:
         """Give up the values that a field cannot have, and keep its text. Returns the warnings.
 
@@ -120,16 +127,8 @@ class _Checker:
         return warnings
 
     def _try(self, part: Part, name: str, said: Said, order: ordering.Order | None) -> None:
-        converters: dict[str, Callable[[str], object]] = {
-            "priority": values.priority,
-            "type": _type,
-            "labels": lambda text: limits.name(text, "label"),
-            "paths": self._path,
-            "acceptance": lambda text: limits.line(text, "criterion", limit=limits.CRITERION),
-            "documents": lambda text: resolve_document(self.call, text, self.source),
-        }
-        if name in converters:
-            self._read(said, converters[name])
+        if convert := self._converters.get(name):
+            self._read(said, convert)
         elif order and part.parts and name != "after":
             raise BadPlan(said.line, "A group of steps takes only After.")
         elif order:
@@ -144,7 +143,7 @@ class _Checker:
         name = "priority" if part["priority"] else "usual priority"
         own_priority = self.single(part, name, values.priority)
         description, prompt = fields.texts(part, is_step=not part.parts)
-        documents = self._each(part, "documents", lambda name: resolve_document(self.call, name, self.source))
+        documents = self._each(part, "documents")
         for name in documents:
             self.readers[name] += 1
             with blaming(part["documents"][0].line):
@@ -155,11 +154,7 @@ class _Checker:
             "description": self._read(Said(line, description), lambda t: limits.text(t, "description")),
             "prompt": self._read(Said(line, prompt), lambda text: limits.text(text, "prompt")),
             "priority": priority if own_priority is None else own_priority,
-            "labels": self._each(part, "labels", lambda text: limits.name(text, "label")),
-            "paths": self._each(part, "paths", self._path),
-            "acceptance": self._each(
-                part, "acceptance", lambda text: limits.line(text, "criterion", limit=limits.CRITERION)
-            ),
+            **{name: self._each(part, name) for name in ("labels", "paths", "acceptance")},
             "documents": documents,
         }
 
@@ -190,14 +185,11 @@ class _Checker:
         name = stem if extension else variables.as_written(epic.title.text)
         return limits.name(name[: limits.NAME], "workflow's name") if self.given else None
 
-    def _path(self, text: str) -> str:
-        return from_top(self.call, [limits.line(text, "path")])[0]
-
-    def _each(self, part: Part, name: str, convert: Callable[[str], str]) -> tuple[str, ...]:
+    def _each(self, part: Part, name: str) -> tuple[str, ...]:
         if len(part[name]) > limits.ITEMS:
             with blaming(part[name][limits.ITEMS].line):
                 limits.few([said.text for said in part[name]], name)
-        return tuple(dict.fromkeys(self._read(said, convert) for said in part[name]))
+        return tuple(dict.fromkeys(self._read(said, self._converters[name]) for said in part[name]))
 
     def _read(self, said: Said, convert: Callable[[str], Value]) -> Value:
         with blaming(said.line):

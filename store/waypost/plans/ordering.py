@@ -15,7 +15,7 @@ from waypost.plans.vocabulary import key, numbering
 
 _WORD = r"(?:(?:steps?|tasks?|phases?|stages?|parts?|milestones?)[\s-]*|t)?#?"
 _NUMBER = rf"{_WORD}(\d{{1,9}}(?:\.\d{{1,9}})*[a-z]?)"
-_RANGE = re.compile(rf"{_NUMBER}\s*(?:[-–—]|\.\.|to|through)\s*{_NUMBER}", re.IGNORECASE)
+_NUMBERS = re.compile(rf"{_NUMBER}(?:\s\([^()]*\)|\s*(?:[-–—]|\.\.|to|through)\s*{_NUMBER})?", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[,;](?:\s*and\s)?|\s(?:and|&|\+)\s")
 _PIECE = re.compile(r'"[^"]*"|“[^“”]*”|\s\([^()]*\)')
 _HIDE = str.maketrans(",; ", "\udb05\udb06\udb07")  # lone surrogates, which no valid text holds
@@ -55,7 +55,9 @@ class Order:
         for place, step in enumerate(steps):
             after = step["after"] or inherited.get(step, [])
             if stated := [said for said in after if values.word(said.text) not in _YES]:
-                self._read(place, stated)
+                found = {one: said.line for said in stated for one in self._named(said, place)}
+                self.after[place] = {one: line for one, line in found.items() if isinstance(one, int)}
+                self.waits_on[place] = [one for one in found if isinstance(one, str)]
             elif leaders[place] != place:
                 self.after[place] = dict(self.after[leaders[place]])
                 self.waits_on[place] = list(self.waits_on[leaders[place]])
@@ -78,9 +80,7 @@ class Order:
         is_numbered = any(step.number for step in self._steps)
         for place, step in enumerate(self._steps):
             self._titles[key(step.title.text)].append(place)
-            number = (
-                _plain(step.number).removeprefix("task-").removeprefix("t") if is_numbered else str(place + 1)
-            )
+            number = _plain(step.number.removeprefix("task-")) if is_numbered else str(place + 1)
             for other in (self._steps[one] for one in self._numbers[number] if number):
                 is_twin = other.section == step.section or key(other.title.text) == key(step.title.text)
                 if is_twin and not step.is_listed:
@@ -121,14 +121,6 @@ class Order:
                 leaders = [first if leader == second else leader for leader in leaders]
         return leaders
 
-    def _read(self, place: int, stated: Sequence[Said]) -> None:
-        for said in stated:
-            for found in self._named(said, place):
-                if isinstance(found, int):
-                    self.after[place][found] = said.line
-                elif found not in self.waits_on[place]:
-                    self.waits_on[place].append(found)
-
     def _steps_named(self, said: Said, place: int) -> Iterator[int]:
         for found in self._named(said, place):
             if isinstance(found, str):
@@ -143,7 +135,7 @@ class Order:
         if whole := self._one(text, said.line, place):
             return whole
         hidden = _PIECE.sub(lambda piece: piece[0].translate(_HIDE), text)
-        if re.fullmatch(r"(#?\d+\s+)+#?\d+", hidden):
+        if all(one.removeprefix("#").isdecimal() for one in hidden.split()):
             hidden = ",".join(hidden.split())
         found: list[int | str] = []
         for piece in _SEPARATOR.split(hidden):
@@ -161,12 +153,12 @@ class Order:
         bare = text.strip(" `\"'“”*_").removesuffix(".").strip("`\"'“”*_")
         if members := self._groups.get(key(bare.replace(".", "dot"))):
             return members
-        if found := re.fullmatch(rf"{_NUMBER}(?:\s\([^()]*\))?", bare, re.IGNORECASE):
-            return self._only(self._numbers.get(_plain(found[1]), []), bare, line)
-        if found := _RANGE.fullmatch(bare):
+        if found := _NUMBERS.fullmatch(bare):
+            if not found[2]:
+                return self._only(self._numbers.get(_plain(found[1]), []), bare, line)
             first, last = (self._one(number, line, place) for number in found.groups())
             return range(int(first[0]), int(last[-1]) + 1) if first and last else []
-        if re.fullmatch(r"[\d\s,#;&]*", bare):
+        if not bare.strip("0123456789 ,#;&"):
             return []
         if bare.lower() in self._numbers:
             return self._only(self._numbers[bare.lower()], bare, line)
@@ -190,9 +182,8 @@ class Order:
     def _only(self, places: Sequence[int], text: str, line: int) -> Sequence[int]:
         if len(places) > 1:
             where = " and ".join(str(self._steps[place].title.line) for place in places[:2])
-            raise BadPlan(
-                line, f"{as_written(text)[:80]!r} fits the steps on lines {where}. Make one of them differ."
-            )
+            shown = repr(as_written(text)[:80])
+            raise BadPlan(line, f"{shown} fits the steps on lines {where}. Make one of them differ.")
         return places
 
     def _refuse_loops(self) -> None:
@@ -216,4 +207,4 @@ def require_yes_or_no(said: Said) -> None:
 
 
 def _plain(number: str) -> str:
-    return re.sub(r"(?:\b|(?<=^t))0+(?=\d)", "", number.lower())
+    return ".".join(one.lstrip("0") or one[:1] for one in number.lower().removeprefix("t").split("."))

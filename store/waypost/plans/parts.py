@@ -1,17 +1,17 @@
-"""A plan as its file gives it: a tree of parts, each with its own lines."""
+"""A plan as its file gives it: a tree of parts, each with its own blocks."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from waypost.plans.markdown import Line
+from waypost.plans.markdown import Node
 from waypost.plans.outline import Said
 
 
 @dataclass
 class Passage:
-    """Some lines of a part, and the field that they give. A field that `is_text` stays in the text too."""
+    """Some blocks of a part, and the field that they give. A field that `is_text` stays in the text too."""
 
-    lines: list[Line]
+    nodes: list[Node]
     field: str = ""
     values: Sequence[Said] = ()
     word: str = ""  # its label, as written
@@ -27,8 +27,8 @@ class Part:
     word: str = ""  # before the number, such as "phase"
     section: int = 0  # the line of the heading that it stands under
     ticked: bool | None = None  # None when it has no checkbox
-    lines: list[Line] = field(default_factory=list)  # its own, after its title
-    span: range = range(0)  # the numbers of its lines, and of its parts' lines
+    nodes: list[Node] = field(default_factory=list)  # the blocks that it takes from the file
+    body: list[Node] = field(default_factory=list)  # what follows its title
     parts: list["Part"] = field(default_factory=list)
     is_listed: bool = False  # a checkbox or a table's row, whose number may repeat
     passages: list[Passage] = field(default_factory=list)

@@ -2,24 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
 from textwrap import dedent
 
 from waypost import limits
-from waypost.plans import fields, items, markdown, sections, values, vocabulary
-from waypost.plans.fields import Reader
-from waypost.plans.markdown import Line, unbold
+from waypost.plans import fields, markdown, steps, values, vocabulary
+from waypost.plans.markdown import Node, plain, unbold, walk
 from waypost.plans.outline import BadPlan, Said
 from waypost.plans.parts import Outline, Part, Passage
-from waypost.plans.sections import Section, has_step_fields
 from waypost.plans.variables import Variables
-from waypost.plans.vocabulary import FIELDS, LIKELY_STEP_LISTS, STEP_LISTS, key, label
+from waypost.plans.vocabulary import FIELDS, STEP_LISTS, key, label
 from waypost.util import front_matter
 from waypost.util.text import one_line
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_LIKE_A_STEP = re.compile(r"(?:\w+\s)?\d+(?:\.\d+)*[:.)]?\s|(?:final |last )?(?:step|task)\b", re.IGNORECASE)
 _BORROWED_TITLE = 80
 _TITLE_NOTE = re.compile(
     r"\s[*_]*[(\[](?:(after|depends on|blocked by|(?:in )?parallel(?: with)?)(?::?\s([^()\[\]]+))?|(?-i:P))"
@@ -27,7 +23,7 @@ _TITLE_NOTE = re.compile(
     re.IGNORECASE,
 )
 _PRIORITY_NOTE = re.compile(
-    r"[(\[（](?:Priority:\s*([^()\[\]]+)|(?:\w+[:：]\s*)?(P[0-4]))[)\]）]", re.IGNORECASE
+    r"[(\[（](?:Priority:\s*([^()\[\]]+)|(?:\w+[:：]\s*)?(P\d))[)\]）]", re.IGNORECASE
 )
 
 
@@ -44,55 +40,75 @@ def read(text: str, given: Mapping[str, str], name: str = "") -> tuple[Outline, 
         if len(one) > limits.TEXT:
             raise BadPlan(number, f"This line is over {limits.TEXT:,} characters. Shorten it.")
     entries, skip = front_matter.entries(texts)
-    ends = [*(entry.line for entry in entries[1:]), skip]
-    spans = [(entry, range(entry.line, end)) for entry, end in zip(entries, ends, strict=False)]
     declaration = next((one for one in entries if key(one.key) in ("variables", "vars")), None)
     variables = Variables(given, declaration, "\n".join(texts[:skip]))
     epic = Part(Said(1, ""))
     unread: list[Passage] = []
-    for entry, span in spans:
+    for entry, end in zip(entries, [*(entry.line for entry in entries[1:]), skip], strict=False):
         if entry is not declaration:
-            written = [Line(at, variables.prepare(at, texts[at - 1])) for at in span]
-            given_items = [variables.prepare(entry.line, one) for one in front_matter.items(entry.value)]
-            unread += _read_entry(epic, key(entry.key), given_items, written)
-    lines = [_prepared(line, variables) for line in markdown.lines(texts, skip)]
+            written = [plain(at, variables.prepare(at, texts[at - 1])) for at in range(entry.line, end)]
+            items = [variables.prepare(entry.line, one) for one in front_matter.items(entry.value)]
+            unread += _read_entry(epic, key(entry.key), items, written)
+
+    def prepare(line: int, text: str, is_code: bool) -> str:
+        # Backticks round a field's paths only quote them.
+        said = label(markdown.ITEM.sub("", text, 1).strip()) if "{{" in text else None
+        quotes = bool(said and said.field in ("paths", "documents", "after"))
+        return variables.prepare(line, text, is_code=is_code, has_code=not quotes)
+
+    blocks = markdown.blocks(texts, skip, prepare)
     variables.require_matched(text)
-    outline = _outline(epic, lines, variables.warnings, name)
-    epic.passages += [Passage([Line(0, "")]), *unread]
+    outline = _outline(epic, _take_title(epic, blocks, name), variables.warnings, name)
+    epic.passages += [Passage([plain(0)]), *unread]
+    if (status := _done([node for one in epic.passages for node in one.nodes])) and not epic.is_finished:
+        doubt = "The plan says that it is finished, but only the steps that are ticked come in closed."
+        outline.warnings.append(Said(status.line, doubt))
     return outline, variables.values
 
 
 def _plain_lines(text: str) -> list[str]:
     """Without what pasting adds: a common indent, or a terminal's colours."""
-    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff").replace("\0", "\u2400"))
+    text = text.removeprefix("\ufeff").replace("\0", "\u2400").replace("\r\n", "\n").replace("\r", "\n")
     texts = (dedent(text) if text.lstrip("\n")[0] in " \t" else text).rstrip("\n").split("\n")
     if texts[0].strip("` ") in ("md", "markdown") and texts[0][0] == "`" and texts[-1].startswith("```"):
         texts = ["", *texts[1:-1]]  # the whole plan is quoted, as ExecPlans often are
     return [_COLOUR.sub("", one) if one.startswith("\x1b") else one for one in texts]
 
 
-def _prepared(line: Line, variables: Variables) -> Line:
-    if "{{" not in line.text:
-        return line
-    # Backticks round a field's paths only quote them.
-    said = label(line.content)
-    quotes = bool(said and said.field in ("paths", "documents", "after"))
-    return replace(
-        line, text=variables.prepare(line.number, line.text, is_code=line.code, has_code=not quotes)
-    )
+def _take_title(epic: Part, blocks: list[Node], name: str) -> list[Node]:
+    """Returns the other blocks. A title in the front matter comes first, and leaves another as text."""
+    node = _title(blocks)
+    if not node or (epic.title.text and not node.level):
+        return blocks
+    title = unbold(node.text)
+    title = title[6:].lstrip() if title.lower().startswith("title:") else title
+    epic.title = Said(1, name) if key(title) == "introduction" and not epic.title.text else epic.title
+    is_other = epic.title.text and key(title) != key(epic.title.text)
+    epic.title = epic.title if is_other else Said(node.line, title)
+    left = Node("code" if is_other else "rule", node.line, node.line, source=[title * bool(is_other), ""])
+    return [left if one is node else one for one in blocks]
 
 
-def _outline(epic: Part, lines: list[Line], warnings: list[Said], name: str) -> Outline:
-    heading = _title(lines)
-    if heading and (heading.level or not epic.title.text):
-        title = re.sub(r"(?i)^title:\s*", "", unbold(heading.content))
-        epic.title = Said(1, name) if key(title) == "introduction" and not epic.title.text else epic.title
-        is_other = epic.title.text and key(title) != key(epic.title.text)
-        epic.title = epic.title if is_other else Said(heading.number, title)
-        lines = [Line(one.number, title if is_other else "") if one is heading else one for one in lines]
-    root = sections.tree(lines)
-    epic.parts = sections.steps(root)
-    if not epic.parts and (found := sections.unmarked_steps(root)):
+def _title(blocks: Sequence[Node]) -> Node | None:
+    """The first heading if it names the whole, or else a first line that stands alone."""
+    if headings := [node for node in blocks if node.level]:
+        first, *rest = headings
+        is_alone = first.level == 1 and all(node.level > 1 for node in rest)
+        if is_alone and (rest or not first.name.number):
+            return first
+        if not (first.name.number or steps.is_aside(first) or first.is_called(STEP_LISTS)):
+            return first
+    node = next((node for node in blocks if node.kind not in ("code", "rule")), None)
+    if not node or node.kind != "text" or len(node.text) > limits.NAME or node.gives:
+        return None
+    return None if node.name.number or node.text.rstrip("*").endswith(":") else node
+
+
+def _outline(epic: Part, blocks: list[Node], warnings: list[Said], name: str) -> Outline:
+    steps.promote(blocks)
+    root = markdown.tree(blocks)
+    epic.parts = steps.marked(root)
+    if not epic.parts and (found := steps.unmarked(root)):
         epic.parts = found
         doubt = "Nothing is marked as a step, so this and those like it were taken as the steps. Check them."
         warnings.append(Said(found[0].title.line, doubt))
@@ -110,56 +126,94 @@ def _outline(epic: Part, lines: list[Line], warnings: list[Said], name: str) -> 
             parts[limits.STEPS].title.line,
             f"A plan takes at most {limits.STEPS:,} steps, not {len(parts):,}. Split it here.",
         )
-    # Each line belongs to the innermost part that spans it, and otherwise to the plan.
-    owners = {number: part for part in parts for number in part.span}
-    progress = _progress([line for line in lines if line.number not in owners])
+    # Each part is cut out of the tree, so every block is left in exactly one place.
+    owners = {node: part for part in parts for node in part.nodes}
+    holders = {node for node in blocks if node.level and not owners.keys().isdisjoint(walk(node.children))}
+    for node in (root, *blocks):
+        node.children = [child for child in node.children if child not in owners]
+    _tick_from_progress(root, parts)
     for part in parts:
-        if ticks := progress.get((part.word, part.number)):
-            part.ticked = part.ticked or all(ticks)
-        part.lines = [line for line in part.lines if owners[line.number] is part]
+        part.body = [node for node in part.body if owners.get(node, part) is part]
         _read_part(part, warnings)
     among_steps = range(parts[0].title.line, parts[-1].title.line)
-    kept = Remainder(Reader(epic, warnings, is_step=False), owners, among_steps).read(root)
-    return Outline(epic, kept, warnings)
+    return Outline(epic, _read_rest(epic, root, holders, among_steps, warnings), warnings)
 
 
-def _progress(lines: Sequence[Line]) -> dict[tuple[str, str], list[bool]]:
-    """The ticks that a list or table of progress gives to steps that it names, as in `[x] Milestone 1`."""
-    found: dict[tuple[str, str], list[bool]] = defaultdict(list)
-    for line in lines:
-        if line.ticked is not None:
-            text = unbold(line.content)
-            name = vocabulary.numbering(text.partition(") ")[2] if text.startswith("(") else text)
-            found[name.word, name.number] += [line.ticked] if name.word else []
-    for row in items.from_tables(lines, 0, any_table=True):
-        for word in ("step", "task") if row.ticked else ():
-            found[word, row.number].append(True)
-    return found
+def _tick_from_progress(root: Node, parts: Sequence[Part]) -> None:
+    """A list or table of progress finishes the steps that it names, as in `[x] Milestone 1`."""
+    ticks: dict[tuple[str, str], list[bool]] = defaultdict(list)
+    for node in walk(root.children):
+        name = (
+            vocabulary.numbering(unbold(node.text).partition(") ")[2]) if node.text[:1] == "(" else node.name
+        )
+        if node.ticked is not None and name.word:
+            ticks[name.word, name.number].append(node.ticked)
+        for row in steps.from_table([node], root, any_table=True):
+            for word in ("step", "task") if row.ticked else ():
+                ticks[word, row.number].append(True)
+    progress = walk(one for one in root.sections if one.is_called(["progress"]) and steps.is_living(root))
+    # An ExecPlan's Progress is its whole state, so where it names no step it speaks for them all.
+    overall = [] if ticks else [node.ticked for node in progress if node.ticked is not None]
+    is_over = all(overall) and len(overall) > max(1, len(parts) / 2)  # a tick or two is only the start
+    for part in parts:
+        whole = part.number.rstrip("abcdef") if part.word == "milestone" else part.number
+        said = ticks.get((part.word, part.number)) or ticks.get((part.word, whole))
+        if said or (is_over and part.ticked is None):
+            part.ticked = part.ticked or all(said or overall)
 
 
-def _title(lines: Sequence[Line]) -> Line | None:
-    """The first heading if it names the whole, or else a first line that stands alone."""
-    headings = [line for line in lines if line.level]
-    if headings:
-        first = sections.Section(headings[0])
-        is_alone = all(line.level > headings[0].level for line in headings[1:])
-        is_part = first.is_aside or first.is_called(vocabulary.STEP_LISTS)
-        is_first_step = first.name.number and not (is_alone and headings[0].level == 1 and headings[1:])
-        if (is_alone and headings[0].level == 1 and not is_first_step) or not (is_part or first.name.number):
-            return headings[0]
-    line = next((line for line in lines if not (line.blank or line.code or line.rule)), None)
-    if not line or line.level or line.is_item or len(line.content) > limits.NAME:
-        return None
-    said = label(line.content)
-    is_structure = vocabulary.numbering(unbold(line.content)).number or (
-        said and (said.field or not said.value)
-    )
-    return None if is_structure and not (said and line.content.startswith("**") and not said.field) else line
+def _read_rest(
+    epic: Part, section: Node, holders: set[Node], among: range, warnings: list[Said]
+) -> list[str]:
+    """Reads the plan's own fields and text. Returns the headings that are kept as text."""
+    body, said, kept = list(walk(section.body)), label(section.name.title), []
+    if not section.level or (section in holders and section.is_called(steps.LISTS)):
+        is_shown = "".join(section.source).startswith("#") and markdown.prose(body)
+        fields.read(epic, [section if is_shown else plain(section.line), *body], warnings, is_step=False)
+        return [name for one in section.sections for name in _read_rest(epic, one, holders, among, warnings)]
+    if said and said.field and not section.name.word and section.line not in among:
+        section.text = section.name.title
+        fields.read(epic, [section, *body], warnings, is_step=False)
+    else:
+        epic.passages.append(Passage([plain(section.line), section, *body]))
+        kept = [unbold(section.text)]
+        _doubt(section, section in holders, among, warnings, is_outer=True)
+    for node in walk(section.sections):
+        epic.passages.append(Passage([plain(node.line), node] if node.level else [node]))
+        if node.level:
+            _doubt(node, node in holders, among, warnings, is_outer=False)
+    return kept
 
 
-def _read_entry(epic: Part, name: str, items: list[str], lines: list[Line]) -> list[Passage]:
+def _doubt(section: Node, holds_steps: bool, among: range, warnings: list[Said], *, is_outer: bool) -> None:
+    is_work = not steps.is_aside(section)
+    is_alike = steps.counts(section) or section.name.number or section.is_called(STEP_LISTS)
+    if is_work and steps.has_step_fields(section.body):
+        doubt = "has a step's fields but is no step"
+    elif holds_steps:
+        return
+    elif section.is_called(["progress"]):
+        doubt = "is not the list of steps (check which of them came in finished)"
+    elif section.line in among:
+        doubt = "stands among the steps but is not written like them"
+    elif is_work and is_outer and (is_alike or steps.boxes(walk(section.body))):
+        doubt = "looks like work but is not written like the steps"
+    else:
+        return
+    warnings.append(Said(section.line, f"This section {doubt}, so it went into the description."))
+
+
+def _done(nodes: Sequence[Node]) -> Node | None:
+    """The first Status, if it says that the work is done."""
+    for node in nodes:
+        if (said := node.label) and key(said.word) == "status":
+            return node if vocabulary.is_done(said.value) else None
+    return None
+
+
+def _read_entry(epic: Part, name: str, items: list[str], lines: list[Node]) -> list[Passage]:
     """Reads a key of the front matter. Returns what goes at the end of the description."""
-    line, field, text = lines[0].number, FIELDS.get(name), ", ".join(items)
+    line, field, text = lines[0].line, FIELDS.get(name), ", ".join(items)
     if name == "title":
         is_list = lines[0].text.partition(":")[2].strip().startswith("[")
         epic.title = Said(line, f"[{text}]" if is_list else text)
@@ -168,7 +222,7 @@ def _read_entry(epic: Part, name: str, items: list[str], lines: list[Line]) -> l
     elif name in vocabulary.STEP_LISTS:
         raise BadPlan(line, "Steps cannot go in the front matter. Write them below it, as Markdown.")
     elif field in ("objective", "description"):
-        epic.passages.append(Passage([Line(line, text), Line(line, "")], "objective"))
+        epic.passages.append(Passage([plain(line, text), plain(line)], "objective"))
     elif field in (None, "prompt", "type", "blocks"):
         return [Passage(lines)]
     elif field:
@@ -176,53 +230,6 @@ def _read_entry(epic: Part, name: str, items: list[str], lines: list[Line]) -> l
         found = [Said(line, value) for texts, _ in split for value in texts]
         return [Passage(lines, field, found, name, is_text=not all(is_all for _, is_all in split))]
     return []
-
-
-@dataclass
-class Remainder:
-    """Reads what is in no step: the plan's own fields, and the sections of its description."""
-
-    _epic: Reader
-    _taken: Container[int]
-    _among_steps: range
-
-    def read(self, section: Section, *, is_own: bool = True) -> list[str]:
-        """Returns the headings that are kept as text. Under those, nothing `is_own` field of the plan."""
-        heading = section.heading
-        if heading.number in self._taken:
-            return []
-        body = [line for line in section.body if line.number not in self._taken]
-        said = label(section.name.title) if not section.name.word else None
-        holds_steps = any(line.number in self._taken for line in section.contents())
-        is_listing = holds_steps and section.is_called((*STEP_LISTS, *LIKELY_STEP_LISTS))
-        kept = []
-        if not heading.level or (is_own and is_listing):
-            has_text = heading.text.startswith("#") and any(not (line.blank or line.rule) for line in body)
-            self._epic.read([heading if has_text else Line(heading.number, ""), *body])
-        elif is_own and said and said.field and heading.number not in self._among_steps:
-            self._epic.read([replace(heading, text=f"{'#' * heading.level} {section.name.title}"), *body])
-        else:
-            self._epic.part.passages.append(Passage([Line(heading.number, ""), heading, *body]))
-            kept = [unbold(heading.content)] if is_own else []
-            if doubt := self._doubt(section, body, holds_steps, is_own):
-                self._epic.warnings.append(Said(heading.number, f"{doubt}, so it went into the description."))
-        is_own = is_own and (not heading.level or is_listing)
-        return [*kept, *(name for child in section.children for name in self.read(child, is_own=is_own))]
-
-    def _doubt(self, section: Section, body: Sequence[Line], holds_steps: bool, is_own: bool) -> str:
-        if section.is_called(["progress"]) and not holds_steps:
-            return "This section is not the list of steps, and a tick here finishes only a step that it names"
-        if not section.is_aside and has_step_fields(body):
-            return "This section has a step's fields but is no step"
-        if holds_steps:
-            return ""
-        if section.heading.number in self._among_steps:
-            return "This section stands among the steps but is not written like them"
-        is_alike = _LIKE_A_STEP.match(unbold(section.heading.content)) or section.is_called(STEP_LISTS)
-        has_boxes = any(line.ticked is not None for line in body)
-        if not section.is_aside and is_own and (is_alike or has_boxes):
-            return "This section looks like work but is not written like the steps"
-        return ""
 
 
 def _read_part(part: Part, warnings: list[Said]) -> None:
@@ -239,15 +246,14 @@ def _read_part(part: Part, warnings: list[Said]) -> None:
         name = "also after" if part.word == "t" and name == "after" else name
         said = Said(line, note[2] or "yes")
         part.passages.append(
-            Passage([Line(line, note[0].strip())], name, [said], note[1] or "P", is_text=False)
+            Passage([plain(line, note[0].strip())], name, [said], note[1] or "P", is_text=False)
         )
         title = title[: note.start()]
-    Reader(part, warnings, is_step=True).read(part.lines)
+    nodes = list(walk(part.body))
+    fields.read(part, nodes, warnings, is_step=True)
     if part.ticked is None:
-        boxes = [one.ticked for one in part.lines if one.ticked is not None]
-        labels = (label(one.content) for one in part.lines if not one.code)
-        states = (one.value for one in labels if one and key(one.word) == "status")
-        part.ticked = all(boxes) if boxes else vocabulary.is_done(next(states, ""))
+        boxes = steps.boxes(nodes)
+        part.ticked = all(one.ticked for one in boxes) if boxes else bool(_done(nodes))
     numbered = f"{part.word} {part.number}".strip().title() if part.parts else ""
     part.title = Said(line, title.rstrip(": ") or numbered or _opening_words(part))
 

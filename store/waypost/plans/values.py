@@ -7,32 +7,33 @@ from waypost.errors import BadInput
 from waypost.plans.markdown import CODE_SPAN, unbold
 from waypost.plans.variables import has_placeholder
 
-_NOTHING = re.compile(
-    r"[(_*`]*(none|nothing|n/?a|no dependencies|\[\]|[-–—])[)_*`.]*( \(.*\)| [-–—] .*)?", re.I
-)
+_NOTHING = ("none", "nothing", "n/a", "na", "no dependencies", "[]", "-", "–", "—")
 _QUOTED, _IN_REMARK = "\udb03", "\udb04"  # lone surrogates, which no valid text holds
 _LINK = re.compile(r"\[[^\]\[]*\]\(<?([^\s()<>]+)>?\)")
-_ACTION = re.compile(r"[A-Za-z]+:\s+")
 _REMARK = re.compile(r"\s[-–—#]\s.*|:\s.*|\s\([^()]*\)")
 _COMMA = re.compile(r"[,;](?![^{}]{0,200}\})|\s(?:and|&)\s")
 _LINE_RANGE = re.compile(r"(:\d+(-\d+)?|#L\d+(-L?\d+)?)$")
 _BRACES = re.compile(r"(?<!\{)\{([^{},]*(?:,[^{},]*)+)\}")
 _PRIORITIES = {"critical": 0, "urgent": 0, "high": 1, "medium": 2, "normal": 2, "low": 3, "backlog": 4}
 _PRIORITIES |= {f"{mark}{level}": level for level in range(5) for mark in ("", "p")}
-_SYMBOLS = re.compile(r"[\u2600-\u2bff\ufe0f\U0001f300-\U0001faff]")  # as in a red dot before High
-_STEP_NUMBERS = re.compile(r"((steps?|tasks?|and)\b|[\d\s,#.&–-])+", re.I)
+_SPACED = str.maketrans(dict.fromkeys("0123456789,#.&–-", " "))
 
 
 def is_nothing(text: str) -> bool:
-    return _NOTHING.fullmatch(text) is not None
+    """`None`, with or without a remark after it."""
+    for remark in (" (", " - ", " – ", " — "):
+        text = text.partition(remark)[0]
+    return word(text.strip("()")) in _NOTHING
 
 
 def is_reference(text: str, *, steps: bool) -> bool:
     """Whether it can only mean tasks or, with `steps`, steps."""
     words = text.replace(",", " ").replace("`", " ").split()
     are_ids = all(word.startswith(ID_PREFIX) or has_placeholder(word) for word in words)
-    is_imported_id = re.fullmatch(r"`?[a-z]+-[a-z0-9.]*\d[a-z0-9.]*`?", text)
-    return bool(is_nothing(text) or are_ids or is_imported_id or (steps and _STEP_NUMBERS.fullmatch(text)))
+    prefix, _, rest = text.strip("`").replace(".", "").partition("-")
+    is_imported_id = text.islower() and prefix.isalpha() and rest.isalnum() and not rest.isalpha()
+    are_steps = {*text.lower().translate(_SPACED).split()} <= {"step", "steps", "task", "tasks", "and"}
+    return bool(is_nothing(text) or are_ids or is_imported_id or (steps and are_steps))
 
 
 def split(field: str, text: str) -> tuple[list[str], bool]:
@@ -42,13 +43,13 @@ def split(field: str, text: str) -> tuple[list[str], bool]:
     if is_nothing(text):
         return [], True
     if field == "acceptance":
-        return [re.sub(r"^\[[ xX]\]\s+", "", text)], True
+        return [text[4:].lstrip() if text[:4].lower() in ("[ ] ", "[x] ") else text], True
     if field == "labels":
-        parts = re.split(r"[,;]|\s(?=[#`])", text.strip("[]"))
+        parts = text.strip("[]").replace(";", ",").replace(" #", ",").replace(" `", ",").split(",")
         return [label for part in parts if (label := part.strip().strip("`#\"'"))], True
     found, is_all = _paths(text)
     if field == "documents":
-        named = [one.partition("#")[0] for one in found if re.search(r"[./{-]|\d", one)]
+        named = [one.partition("#")[0] for one in found if set(one) & set("./{-0123456789")]
         return named, is_all and named == found
     return [path for one in found for path in _expanded(one)], is_all
 
@@ -60,15 +61,20 @@ def _paths(text: str) -> tuple[list[str], bool]:
         text = text[1:-1]
     # A name in backticks can hold spaces and commas, so it is set aside while the rest is split.
     masked = CODE_SPAN.sub(_QUOTED, text)
-    listed = masked[action.end() :] if (action := _ACTION.match(masked)) else masked
+    action, colon, rest = masked.partition(": ")
+    listed = rest if colon and action.isalpha() else masked
     bare = _REMARK.sub(lambda remark: "," + _IN_REMARK * remark[0].count(_QUOTED) + ",", listed)
     found, is_all, waiting = [], bare == masked, iter(spans)
     for part in _COMMA.split(bare):
         words = unbold(part).split()
-        are_paths = all(re.search(f"[/.*{_QUOTED}]", one) for one in words)
+        are_paths = all(set(one) & {*"/.*", _QUOTED} for one in words)
         for word in words:
             quoted = [next(waiting) for mark in word if mark in (_QUOTED, _IN_REMARK)]
-            path = quoted[0] if quoted else re.sub(r"(?<=[\w*/])\.$", "", word).strip("\"'")
+            path = (
+                quoted[0]
+                if quoted
+                else (word.removesuffix(".") if word[-2:-1] not in "." else word).strip("\"'")
+            )
             # Among other words, only backticks make a path.
             is_path = quoted or len(words) == 1 or are_paths
             if is_path and _IN_REMARK not in word and "://" not in path:
@@ -101,4 +107,7 @@ def priority(text: str) -> int:
 
 
 def _priority_word(text: str) -> str:
-    return word(_SYMBOLS.sub("", text.partition(" (")[0]))
+    """Without symbols, such as a red dot before High. Some tools count on past P4, the lowest here."""
+    said = word("".join(one for one in text.partition(" (")[0] if one < "\u2600" or one.isalnum()))
+    is_past = said[:1] == "p" and said[1:].isdecimal() and said not in _PRIORITIES and said[1] != "0"
+    return "p4" if is_past else said

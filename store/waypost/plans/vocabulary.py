@@ -45,6 +45,8 @@ LIKELY_STEP_LISTS = _words(
 LOGS = _words(
     "progress, decision log, surprises discoveries, surprises and discoveries, outcomes retrospective"
 )
+# How to check the work, which is no step unless it is written as one.
+CHECKS = _words("verification, verification steps, verification plan, how to verify, 検証, 検証手順, 验证")
 TITLE_COLUMNS = _words(
     "title, task, step, action, task name, task description, work item, work, name, what, description, "
     "deliverable"
@@ -56,7 +58,7 @@ _ASIDES = _words(
     "risks, risk, notes, note, open questions, questions, assumptions, constraints, non goals, out of scope, "
     "scope, references, links, appendix, alternatives, alternatives considered, rollback, rollback plan, "
     "requirements, prerequisites, timeline, glossary, table of contents, contents, future work, follow ups, "
-    "decisions, architecture, current state, testing strategy"
+    "decisions, architecture, current state, testing strategy, prerequisite, important notes"
 )
 # Among steps, these are work to do.
 _ALSO_WORK = _words(
@@ -66,6 +68,11 @@ _ALSO_WORK = _words(
 _LABEL = re.compile(
     r"[^\w`\"'>|\[(]{0,4}?(\*\*|__|\*|_|)([^\W\d_][A-Za-z\s_-]{0,30}?)(?:\(s\))?"
     r"(?:\s?[:：]\s?\1|\1\s?[:：]|(?<=[A-Za-z])\1(?:$|(?<=[*_])\s+[-–—]\s))(.*)"
+)
+_WITHOUT_COLON = re.compile(
+    r"[*_(]*(after|depends on|blocked by|(?:in )?parallel with)[*_]* "
+    r"((?:steps? |tasks? |#)?\d(?:[\d, ]|\.\d)*(?:and (?:step |task )?\d[\d.]*)?)[.*_)]*",
+    re.IGNORECASE,
 )
 _COUNTS = _words("one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve")
 _NAMED = re.compile(
@@ -77,7 +84,8 @@ _NAMED = re.compile(
 _NUMBERED = re.compile(
     r"\[?(T(?=\d[\d:])|TASK-|(?<!\[))(\d{1,9}(?:\.\d{1,9})*[a-z]?)\]?(?:\\?[.):]\s+|\s+[–—-]\s+|\s+|$)"
 )
-_DONE = re.compile(r"^\W*(?:x|yes|done|completed?|finished)\W*(?:\(.*)?$|[✅✔✓☑]", re.IGNORECASE)
+_DONE = _words("x, yes, done, complete, completed, finished")
+_TICKS = "✅✔✓☑"
 
 
 class Label(NamedTuple):
@@ -97,40 +105,43 @@ class Numbering(NamedTuple):
 
 
 def key(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text.casefold())
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 @lru_cache(256)
 def label(text: str) -> Label | None:
     """`Word: value`, with or without bold. A field's name alone on its line needs no colon."""
+    if bare := _WITHOUT_COLON.fullmatch(text):
+        text = f"{bare[1]}: {bare[2]}"
     found = _LABEL.match(text)
     if not found:
         return None
     word, value = found[2].strip(), found[3].strip()
     field = FIELDS.get(key(word)) or _LOOSE.get(key(word))
-    is_marked = found[1] or re.search("[:：]", text[: found.start(3)])
+    is_marked = found[1] or set(":：") & set(text[: found.start(3)])
     return Label(word, field, value) if field or is_marked else None
 
 
 @lru_cache(256)
 def numbering(title: str) -> Numbering:
     """An id such as T001 has the word "t"."""
-    found = _NAMED.match(title) or _NUMBERED.match(title)
+    bare = title[3:].lstrip() if title.startswith(("[x]", "[X]", "[ ]")) else title.lstrip(_TICKS + "\ufe0f ")
+    found = _NAMED.match(bare) or _NUMBERED.match(bare)
     # A bare number needs a mark after it or a dot in it: "3 ways to pay" has none.
     if not found or not (found[1] or (found[0][-1].isspace() and not found[0].strip().isalnum())):
         return Numbering("", "", title)
     number = found[2].lower()
     number = str(_COUNTS.index(number) + 1) if number in _COUNTS else number
-    return Numbering(found[1].lower().replace("task-", "t"), number, title[found.end() :].strip())
+    return Numbering(found[1].lower().replace("task-", "t"), number, bare[found.end() :].strip())
 
 
 def is_done(status: str) -> bool:
-    return _DONE.search(status) is not None
+    return key(status.lstrip("(").partition("(")[0]) in _DONE or any(tick in status for tick in _TICKS)
 
 
 def is_aside(title: str) -> bool:
     """Background, Risks and the like, or one of the plan's own fields."""
-    first = re.split(r" and | & | / ", title, maxsplit=1)[0]
+    first = title.replace(" & ", " and ").replace(" / ", " and ").partition(" and ")[0]
     return key(title) in FIELDS or key(title) in _ASIDES or (first != title and key(first) in _ASIDES)
 
 

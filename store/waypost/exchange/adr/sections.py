@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from waypost import limits
 from waypost.exchange.adr import vocabulary as words
-from waypost.plans.markdown import Line as Line
+from waypost.exchange.lines import Line as Line
 from waypost.plans.markdown import unbold as unbold
 
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
