@@ -2,12 +2,15 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
+
+import pytest
 
 from tests.support import WAYPOST
 
@@ -60,6 +63,8 @@ class Tmux:
 
 @contextmanager
 def server(environ=None):
+    if not shutil.which("tmux"):
+        pytest.skip("tmux is not installed.")
     with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
         tmux = Tmux(os.path.join(folder, "s"), environ)
         tmux("new-session", "-d", "-s", "main", "-n", "first", "-x", "120", "-y", "40", "sleep", "3600")
