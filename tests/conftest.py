@@ -3,7 +3,9 @@
 import gc
 import os
 import shutil
+import signal
 import tempfile
+import threading
 import time
 from collections import Counter
 from pathlib import Path
@@ -32,6 +34,15 @@ def pytest_configure(config):
     if runs_programs and shutil.disk_usage(_MEMORY).free > _ROOM_NEEDED:
         os.environ["TMPDIR"] = tempfile.tempdir = scratch = tempfile.mkdtemp(dir=_MEMORY)
         config.add_cleanup(lambda: shutil.rmtree(scratch, ignore_errors=True))
+
+
+def pytest_sessionstart():
+    """A shell's background job ignores Ctrl+C, and so would every process that a test interrupts."""
+    if (
+        signal.getsignal(signal.SIGINT) is signal.SIG_IGN
+        and threading.current_thread() is threading.main_thread()
+    ):
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_xdist_auto_num_workers():

@@ -1,4 +1,5 @@
 import pytest
+from textual._compositor import Compositor
 from textual.css.stylesheet import Stylesheet
 
 from tests.support import git
@@ -28,6 +29,17 @@ def styles_parsed_once():
     with pytest.MonkeyPatch.context() as monkeypatch:
         monkeypatch.setattr(Stylesheet, "_parse_rules", parse_once)
         yield
+
+
+@pytest.fixture(autouse=True)
+def drawn_when_read(monkeypatch):
+    """With no terminal, Textual draws each frame only to drop it. A test draws what it reads."""
+    draw = Compositor.render_update
+
+    def draw_if_whole(compositor, full=False, **options):
+        return draw(compositor, full, **options) if full else compositor._dirty_regions.clear()
+
+    monkeypatch.setattr(Compositor, "render_update", draw_if_whole)
 
 
 @pytest.fixture(autouse=True)
