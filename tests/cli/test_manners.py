@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import shlex
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import click
 import pytest
 
 from tests.support import WAYPOST, every_command, waypost
+from waypost.cli import index
 from waypost.views.history import changed_since
 
 HOSTILE = "list [b + [/dim] \x1b[31m\x1b]0;x\x07 \x9b \u202e 🙂 " + "w" * 300
@@ -170,3 +172,12 @@ def test_what_the_libraries_do_not_need_is_put_off_and_still_works():
     """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_help_leads_with_a_dozen_commands_and_names_every_other(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    help = cli.text("--help")
+    first_screen = "\n".join(help.splitlines()[:23])
+    assert re.findall(r"^  ([a-z]+)  +[A-Z].*\.$", first_screen, re.MULTILINE) == index.EVERYDAY.split()
+    assert {path[0] for path, _ in every_command()} <= set(re.findall(r"[a-z]+", help))
+    assert len(help.splitlines()) < 48

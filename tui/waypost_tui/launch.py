@@ -31,7 +31,7 @@ def _workstation(door: Door) -> int:
 @command("waypost demo", "waypost demo --team")
 @click.option("--team", is_flag=True, help="Show two machines, on a throwaway PostgreSQL server.")
 def demo(door: Door, team: bool) -> int:
-    """Open the workstation on a throwaway project with simulated agents."""
+    """Try the workstation on a throwaway project with simulated agents."""
     _require_terminal(door, "The demo")
     from waypost_tui import demo
 

@@ -98,7 +98,7 @@ def list_(
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @options.record_limit
 def show(door: Door, ids: tuple[str, ...], limit: int | None) -> None:
-    """Show any record. Several ids give a list."""
+    """Show a task, a decision or any other record. Several ids give a list."""
     from waypost.render.detail import detail
     from waypost.render.tasks import other_machine
 

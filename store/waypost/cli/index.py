@@ -2,6 +2,8 @@
 
 FIRST_SECTION = "Start"
 COMPLETION_VARIABLE = "_WAYPOST_COMPLETE"
+# What a person needs first, in the order that they meet them. The help only names the others.
+EVERYDAY = "demo init setup import create list show start inbox answer review merge"
 
 SECTIONS: dict[str, dict[str, str]] = {
     FIRST_SECTION: {"init": "store", "import": "exchange"},
@@ -29,7 +31,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         ("decide", "decisions", "invariant", "invariants", "remember", "recall", "memories", "forget"),
         "knowledge",
     ),
-    "Plan and document": {
+    "Plans and docs": {
         "plan": "plans",
         "doc": "documents",
         **dict.fromkeys(("stale", "confirm"), "verifying"),
@@ -48,7 +50,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         "export": "exchange",
         **dict.fromkeys(("conflicts", "resolve"), "supervising"),
     },
-    "Look after the store": {
+    "Upkeep": {
         **dict.fromkeys(("config", "doctor", "backup", "restore"), "store"),
         "redact": "supervising",
         "completion": "completion",

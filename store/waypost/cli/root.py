@@ -18,7 +18,9 @@ _PIPE_CLOSED = 141
 
 
 class Root(click.Group):
-    """Durable memory for coding agents. With no command, opens the workstation."""
+    """Durable memory for coding agents. With no command, it opens the workstation: a full-screen app
+    in which you watch and direct them.
+    """
 
     def __init__(self, workstation: Callable[[Door], int], extra: Mapping[str, click.Command]) -> None:
         super().__init__(
@@ -29,7 +31,8 @@ class Root(click.Group):
             params=common_options(),
             callback=self._without_command,
             context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-            epilog="`waypost COMMAND --help` gives its options and an example.",
+            epilog="`waypost COMMAND --help` explains a command and gives an example. "
+            "An agent starts with `waypost prime`, which prints all that it needs to know.",
         )
         click.version_option(__version__, "--version", "-V", message="waypost %(version)s")(self)
         self._workstation = workstation
@@ -60,13 +63,21 @@ class Root(click.Group):
             raise BadInput(f"{args[0][:60]!r} is not a command. {instead}")
         return super().resolve_command(ctx, args)
 
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """The commands come before the options, so that the everyday ones are on the first screen."""
+        self.format_commands(ctx, formatter)
+        click.Command.format_options(self, ctx, formatter)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, names in self.sections().items():
-            commands = ((name, self.get_command(ctx, name)) for name in names)
-            with formatter.section(heading):
-                formatter.write_dl(
-                    [(f"{name:10}", one.get_short_help_str(90)) for name, one in commands if one]
-                )
+        everyday = {name: self.get_command(ctx, name) for name in index.EVERYDAY.split()}
+        with formatter.section("Everyday commands"):
+            formatter.write_dl([(name, one.get_short_help_str(90)) for name, one in everyday.items() if one])
+        others = (
+            (heading, ", ".join(name for name in names if name not in everyday))
+            for heading, names in self.sections().items()
+        )
+        with formatter.section("More commands"):
+            formatter.write_dl([(heading, names) for heading, names in others if names])
 
     def run(self, arguments: Sequence[str]) -> int:
         """Returns the exit code."""

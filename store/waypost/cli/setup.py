@@ -29,7 +29,10 @@ _CAVEATS = {
     help="Let agents use the MCP tools and everyday commands unasked. Default: your last choice, else yes.",
 )
 def setup(door: Door, host: str, check: bool, remove: bool, permissions: bool | None) -> int:
-    """Connect an agent host: hooks, the MCP server, permissions and instructions."""
+    """Connect Claude Code, Codex, Gemini CLI or Cursor to this project.
+
+    It writes the host's hooks, MCP server, permissions and instructions.
+    """
     from waypost.hosts.setup import install, layout
     from waypost.hosts.setup.check import findings
     from waypost.hosts.setup.permissions import ALLOWED

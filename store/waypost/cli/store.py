@@ -25,7 +25,10 @@ _MOST_LISTED = 10
 
 @command("waypost init")
 def init(door: Door) -> None:
-    """Make this project's store, and fill it from the sync branch if there is one. Safe to repeat."""
+    """Start using Waypost in this project.
+
+    It makes the store, and fills it from the sync branch if there is one. Safe to repeat.
+    """
     from waypost.operations import sync
 
     created = Session.make_store()

@@ -25,7 +25,7 @@ from waypost.util.text import counted, one_line
 )
 @options.limit
 def inbox(door: Door, ids: tuple[str, ...], clear: bool, limit: int) -> None:
-    """List what needs the person, with the most work waiting first."""
+    """List what needs you, starting with what holds up the most work."""
     if clear:
         cleared = door.run(verdicts.clear, ids or None)
         return door.say(Page(cleared, len(cleared)), f"Cleared {counted(len(cleared), 'item')}.")
@@ -57,7 +57,7 @@ def review(
     fetch: bool,
     limit: int | None,
 ) -> None:
-    """Show submitted or handed-off work with its commits, for a verdict."""
+    """Show an agent's work and commits, for you to approve or reject."""
     if fetch:
         from waypost.operations import fetching
 
