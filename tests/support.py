@@ -50,8 +50,9 @@ def isolate(home):
     (home / ".gitconfig").write_text(GIT_CONFIG)
 
 
-def every_command(group=root, path=()):
-    """Each with the words that name it."""
+def every_command(group=None, path=()):
+    """Each as Click's command, with the words that name it."""
+    group = group or root.with_click()
     context = click.Context(group)
     for name in group.list_commands(context):
         found = group.get_command(context, name)

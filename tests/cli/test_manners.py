@@ -145,7 +145,7 @@ def test_everyday_commands_load_no_heavy_library(cli):
         from waypost_tui.launch import root
         for line in ("create T", "ready", "claim --next --as a", "list", "prime", "remember Fact", "blocked"):
             assert root.run(line.split()) == 0
-        heavy = {"textual", "rich", "pydantic", "mcp", "waypost.views.attention"}
+        heavy = {"click", "textual", "rich", "pydantic", "mcp", "waypost.views.attention"}
         sys.exit(" ".join(heavy & set(sys.modules)) or 0)
     """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
@@ -157,17 +157,15 @@ def test_what_the_libraries_do_not_need_is_put_off_and_still_works():
         import sys
         from waypost_tui import stand_ins
         with stand_ins.in_place():
-            import dataclasses, click, peewee
+            import dataclasses, peewee
             assert peewee.calendar.isleap(2024)
         assert peewee.SqliteDatabase(":memory:").execute_sql("SELECT 1").fetchone() == (1,)
-        assert click.Option(["--one"], help="One line.").help == "One line."
-        put_off = {"decimal", "gettext", "hashlib", "inspect", "logging", "socket", "uuid"}
+        put_off = {"decimal", "hashlib", "inspect", "logging", "socket", "uuid"}
         assert not put_off & set(sys.modules)
-        assert click.Option(["--two"], help=" Two\\n    lines.").help == "Two\\nlines."
         assert dataclasses.make_dataclass("Point", ["x"])(1).__doc__.startswith("Point(x")
         import decimal, logging, uuid
         assert logging.getLogger("peewee").name == "peewee"
-        assert click.UUID("0" * 32) == uuid.UUID(int=0)
+        assert peewee.UUIDField().python_value("0" * 32) == uuid.UUID(int=0)
         assert peewee.DecimalField().python_value("1.5") == decimal.Decimal("1.5")
     """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)

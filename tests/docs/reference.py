@@ -9,7 +9,7 @@ from textual.keys import key_to_character
 from tests.support import every_command
 from waypost import settings
 from waypost.cli import index
-from waypost.cli.door import common_options
+from waypost.cli.command import COMMON
 from waypost.render.data import to_json
 from waypost_tui.key_reference import every_key
 from waypost_tui.launch import root
@@ -43,7 +43,7 @@ def _commands():
 
 
 def _command(path, command):
-    context, common = click.Context(command), {option.name for option in common_options()}
+    context, common = click.Context(command), {option.name for option in COMMON}
     usage = [*path, *(one.make_metavar(context) for one in command.params if isinstance(one, click.Argument))]
     blocks = [f"### `{' '.join(usage).strip()}`"]
     for paragraph in inspect.cleandoc(command.help).split("\n\n"):

@@ -12,7 +12,6 @@ from tests.mcp.conftest import connect as connect
 from tests.mcp.conftest import serve as serve
 from tests.support import every_command
 from waypost import Agent
-from waypost.cli.options import Verbatim
 from waypost.db import journal
 from waypost.errors import BadInput, WaypostError
 from waypost.mcp.server import TOOLS
@@ -50,7 +49,7 @@ def test_every_command_refuses_an_empty_value(cli):
         arguments = [one for one in command.params if isinstance(one, click.Argument)]
         # An id is looked up, and `verify` passes its words on as they are.
         looked_up = [one for one in arguments if one.required and one.metavar in ("ID", "ID...")]
-        looked_up += [one for one in arguments if isinstance(one, Verbatim)]
+        looked_up += [one for one in arguments if one.name in command.may_be_empty]
         places = [place for place, one in enumerate(arguments) if one not in looked_up]
         lines = [["x"] * place + [" "] for place in places]
         for one in valued(command):

@@ -42,7 +42,9 @@ def granted(repo, host):
 
 
 def test_every_command_is_either_allowed_or_withheld():
-    assert sorted([*ALLOWED, *ASKED]) == sorted(commands(root)), "class it in hosts/setup/permissions.py"
+    assert sorted([*ALLOWED, *ASKED]) == sorted(commands(root.with_click())), (
+        "class it in hosts/setup/permissions.py"
+    )
 
 
 @pytest.mark.parametrize("host", HOSTS)

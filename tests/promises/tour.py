@@ -45,7 +45,7 @@ class Tour:
         output.seek(0)
         answer = json.load(output)
         assert exit_code == code, (line, answer)
-        is_family = hasattr(root.get_command(None, words[0]), "commands")
+        is_family = hasattr(root.find(words[0]), "commands")
         self.answers.append((" ".join(words[: 1 + is_family]), answer))
         return answer
 

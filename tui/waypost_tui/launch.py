@@ -3,9 +3,7 @@
 import gc
 import sys
 
-import click
-
-from waypost.cli.command import command
+from waypost.cli.command import command, option
 from waypost.cli.door import Door
 from waypost.cli.root import Root
 from waypost.errors import BadInput, NoStore
@@ -29,7 +27,7 @@ def _workstation(door: Door) -> int:
 
 
 @command("waypost demo", "waypost demo --team")
-@click.option("--team", is_flag=True, help="Show two machines, on a throwaway PostgreSQL server.")
+@option("--team", is_flag=True, help="Show two machines, on a throwaway PostgreSQL server.")
 def demo(door: Door, team: bool) -> int:
     """Try the workstation on a throwaway project with simulated agents."""
     _require_terminal(door, "The demo")
@@ -43,4 +41,4 @@ def _require_terminal(door: Door, what: str) -> None:
         raise BadInput(f"{what} needs a terminal. In a script, name a command: `waypost --help` lists them.")
 
 
-root = Root(_workstation, {"demo": demo})
+root = Root(_workstation, demo)

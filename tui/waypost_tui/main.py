@@ -27,7 +27,6 @@ def main() -> None:
         with stand_ins.in_place():
             import dataclasses  # noqa: F401
 
-            import click  # noqa: F401
             import peewee  # noqa: F401
         from waypost_tui.launch import root
 

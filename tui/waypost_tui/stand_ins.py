@@ -1,11 +1,10 @@
-"""Puts off the modules that Click, Peewee and `dataclasses` import for features that few commands use.
+"""Puts off the modules that Peewee and `dataclasses` import for features that few commands use.
 
-Only those three ever hold a stand-in, and only in the `waypost` command's own process. Whatever else
+Only those two ever hold a stand-in, and only in the `waypost` command's own process. Whatever else
 imports such a module gets the real one.
 """
 
 import sys
-import typing
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
@@ -16,13 +15,6 @@ class _Unused:
     """Takes the place of a class that a library names while it loads."""
 
 
-class _PlainDict(dict[str, Any]):
-    """Takes the place of `TypedDict`, whose classes Click declares only for type checkers."""
-
-    def __init_subclass__(cls, **_options: object) -> None:
-        return
-
-
 class _SilentLogger:
     """Peewee logs its queries at a level that Waypost never turns on."""
 
@@ -30,28 +22,15 @@ class _SilentLogger:
         return lambda *_arguments, **_options: False
 
 
-def _cleandoc(text: str) -> str:
-    """Click tidies each option's help as it is declared. One plain line needs nothing done."""
-    if text.isprintable() and text == text.lstrip():
-        return text
-    if isinstance(held := sys.modules.get("inspect"), _StandIn):
-        _step_aside(held)
-    import inspect
-
-    return inspect.cleandoc(text)
-
-
 # Each module, with what the libraries take from it in every run.
 _TAKEN: dict[str, dict[str, object]] = {
     "calendar": {},
     "hashlib": {},
     "socket": {},
-    "inspect": {"isclass": lambda value: isinstance(value, type), "cleandoc": _cleandoc},
+    "inspect": {"isclass": lambda value: isinstance(value, type)},
     "decimal": {"Decimal": _Unused},
     "uuid": {"UUID": _Unused},
     "logging": {"getLogger": lambda _name: _SilentLogger(), "NullHandler": _Unused, "DEBUG": 10},
-    # Click has no translations, and would look for them on the disk.
-    "gettext": {"gettext": str, "ngettext": lambda one, many, count: one if count == 1 else many},
 }
 # Peewee tries to import these for other databases.
 _DRIVERS = ("psycopg", "psycopg2", "psycopg2cffi", "pymysql", "MySQLdb")
@@ -66,11 +45,9 @@ def in_place() -> Iterator[None]:
         sys.modules[one.__name__] = one
     absent: dict[str, Any] = {name: None for name in _DRIVERS if name not in sys.modules}
     sys.modules.update(absent)
-    typed_dict, vars(typing)["TypedDict"] = vars(typing)["TypedDict"], _PlainDict
     try:
         yield
     finally:
-        vars(typing)["TypedDict"] = typed_dict
         for name in absent:
             del sys.modules[name]
         for one in stand_ins:

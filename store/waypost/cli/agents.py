@@ -1,16 +1,12 @@
 """Commands that get memory to agents."""
 
-import click
-
-from waypost.cli.command import command
+from waypost.cli.command import argument, command, option
 from waypost.cli.door import Door
 
 
 @command("waypost prime", "waypost prime --task wp-7k2m9qd4xe --budget 4000")
-@click.option("--task", metavar="ID", help="Brief on this task, in place of your own work.")
-@click.option(
-    "--budget", type=int, metavar="BYTES", help="At most this long. Default: the briefing_bytes setting."
-)
+@option("--task", metavar="ID", help="Brief on this task, in place of your own work.")
+@option("--budget", type=int, metavar="BYTES", help="At most this long. Default: the briefing_bytes setting.")
 def prime(door: Door, task: str | None, budget: int | None) -> None:
     """Print the briefing: all that a cold agent needs to resume."""
     from waypost.operations.briefing import prime
@@ -20,11 +16,11 @@ def prime(door: Door, task: str | None, budget: int | None) -> None:
 
 
 @command("waypost hook start --host claude")
-@click.argument(
+@argument(
     "stage",
-    type=click.Choice(("start", "prompt", "before", "permission", "tool", "compact", "stop", "idle", "end")),
+    choices=("start", "prompt", "before", "permission", "tool", "compact", "stop", "idle", "end"),
 )
-@click.option("--host", metavar="HOST", help="claude, codex, gemini or cursor. Default: told from the input.")
+@option("--host", metavar="HOST", help="claude, codex, gemini or cursor. Default: told from the input.")
 def hook(door: Door, stage: str, host: str | None) -> int:
     """Answer a host's hook, given its JSON on stdin. `setup` installs these."""
     from waypost.hosts.hook import run
@@ -33,7 +29,7 @@ def hook(door: Door, stage: str, host: str | None) -> int:
 
 
 @command("waypost mcp", "waypost mcp --read-only")
-@click.option("--read-only", is_flag=True, help="Offer no tool that writes.")
+@option("--read-only", is_flag=True, help="Offer no tool that writes.")
 def mcp(door: Door, read_only: bool) -> None:
     """Serve this project's store over MCP, on stdin and stdout."""
     from waypost.mcp.server import serve

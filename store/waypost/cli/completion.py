@@ -7,7 +7,7 @@ from functools import partial
 import click
 from click.shell_completion import CompletionItem, get_completion_class, shell_complete
 
-from waypost.cli.command import command
+from waypost.cli.command import argument, command
 from waypost.cli.door import Door
 from waypost.cli.index import COMPLETION_VARIABLE
 from waypost.errors import WaypostError
@@ -38,7 +38,7 @@ _ZSH_START = "(( $+functions[compdef] )) || { autoload -Uz compinit && compinit 
 
 
 @command("waypost completion bash")
-@click.argument("shell", type=click.Choice(("bash", "zsh", "fish")))
+@argument("shell", choices=("bash", "zsh", "fish"))
 def completion(door: Door, shell: str) -> None:
     """Print the script that completes commands, ids and keys in a shell.
 
@@ -47,9 +47,9 @@ def completion(door: Door, shell: str) -> None:
     In ~/.zshrc:     eval "$(waypost completion zsh)"
     In config.fish:  waypost completion fish | source
     """
-    root, completer = click.get_current_context().find_root().command, get_completion_class(shell)
+    completer = get_completion_class(shell)
     assert completer
-    script = completer(root, {}, "waypost", COMPLETION_VARIABLE).source()
+    script = completer(click.Command("waypost"), {}, "waypost", COMPLETION_VARIABLE).source()
     if shell == "zsh":
         script = script.replace("\n", f"\n{_ZSH_START}\n", 1)
     door.say({"shell": shell, "script": script}, script)

@@ -1,8 +1,6 @@
 """Commands that sum up: what happened, and the counts."""
 
-import click
-
-from waypost.cli.command import command
+from waypost.cli.command import command, option
 from waypost.cli.door import Door
 from waypost.errors import BadInput
 from waypost.hints import as_command
@@ -12,14 +10,14 @@ from waypost.render.layout import sheet_text
 
 
 @command("waypost digest", "waypost digest --since 7d --markdown")
-@click.option(
+@option(
     "--since",
     metavar="WHEN",
     default=digests.SINCE,
     help=f"7d, yesterday, 18:00 or a date: local unless it names a zone. Default: {digests.SINCE}.",
 )
-@click.option("--markdown", is_flag=True, help="Print Markdown.")
-@click.option(
+@option("--markdown", is_flag=True, help="Print Markdown.")
+@option(
     "-n",
     "--limit",
     type=int,

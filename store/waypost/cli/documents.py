@@ -2,17 +2,15 @@
 
 from typing import Any
 
-import click
-
 from waypost.cli import options
-from waypost.cli.command import Family, command
+from waypost.cli.command import Family, argument, command, option
 from waypost.cli.door import Door
 from waypost.operations import documents, queries
 from waypost.operations.queries import TaskFilter
 from waypost.records import DOCUMENT_TYPES
 from waypost.render import knowledge
 
-_document_id = click.argument("document_id", metavar="ID")
+_document_id = argument("document_id", metavar="ID")
 _TYPES = f"One of: {', '.join(DOCUMENT_TYPES)}."
 
 
@@ -20,15 +18,15 @@ _TYPES = f"One of: {', '.join(DOCUMENT_TYPES)}."
     'waypost doc add "Policies spec" --points-to docs/policies.md --task wp-7k2m9qd4xe',
     'waypost doc add "Token contract" -t contract --file draft.md --path "src/auth/**"',
 )
-@click.argument("title")
+@argument("title")
 @options.text_argument
-@click.option("--points-to", metavar="PATH", help="Point to this file of the repository, and store no copy.")
-@click.option("-t", "--type", default="spec", metavar="TYPE", help=f"{_TYPES} Default: spec.")
+@option("--points-to", metavar="PATH", help="Point to this file of the repository, and store no copy.")
+@option("-t", "--type", default="spec", metavar="TYPE", help=f"{_TYPES} Default: spec.")
 @options.many("--task", "tasks", metavar="ID", help="A task or plan that must read it.")
 @options.paths
 def add(door: Door, text: str | None, file: str | None, points_to: str | None, **details: Any) -> None:
     """Store a document, or point to a file in the repository."""
-    text = options.given_or_read(text, file, "text")
+    text = options.given_or_read(door, text, file, "text")
     added = door.run(documents.add, text=text, file=points_to, **details)
     door.say(added, f"Added {knowledge.document(added, door.now)}")
 
@@ -36,15 +34,16 @@ def add(door: Door, text: str | None, file: str | None, points_to: str | None, *
 @command("waypost doc edit wp-2fq8c6vh1m --file draft.md --revision 3")
 @_document_id
 @options.text_argument
-@click.option(
+@option(
     "--revision",
-    type=click.IntRange(1),
+    type=int,
+    least=1,
     metavar="N",
     help="The revision that you edited. Default: the last that you read.",
 )
-@click.option("--title")
-@click.option("-t", "--type", metavar="TYPE", help=_TYPES)
-@click.option("--points-to", metavar="PATH", help="Where its file has moved to.")
+@option("--title")
+@option("-t", "--type", metavar="TYPE", help=_TYPES)
+@option("--points-to", metavar="PATH", help="Where its file has moved to.")
 @options.many("--task", "add_tasks", metavar="ID", help="Link it to this task or plan.")
 @options.many("--remove-task", "remove_tasks", metavar="ID", help="Unlink it from this one.")
 @options.paths
@@ -57,15 +56,15 @@ def edit(
     **details: Any,
 ) -> None:
     """Write a new revision, or change its title, links or paths."""
-    text = options.given_or_read(text, file, "text")
+    text = options.given_or_read(door, text, file, "text")
     edited = door.run(documents.edit, text=text, file=points_to, paths=paths or None, **details)
     door.say(edited, f"Saved {knowledge.document(edited, door.now)}")
 
 
 @command("waypost doc show wp-2fq8c6vh1m", "waypost doc show wp-2fq8c6vh1m --raw > draft.md")
 @_document_id
-@click.option("--revision", type=int, metavar="N", help="An earlier revision.")
-@click.option("--raw", is_flag=True, help="Only the text.")
+@option("--revision", type=int, metavar="N", help="An earlier revision.")
+@option("--raw", is_flag=True, help="Only the text.")
 def show(door: Door, document_id: str, revision: int | None, raw: bool) -> None:
     """Print a document."""
     read = door.run(documents.read, document_id, revision)
@@ -84,8 +83,8 @@ def list_(door: Door, words: tuple[str, ...], limit: int) -> None:
 
 @command("waypost doc diff wp-2fq8c6vh1m 1 3")
 @_document_id
-@click.argument("old", type=int, required=False)
-@click.argument("new", type=int, required=False)
+@argument("old", type=int, required=False)
+@argument("new", type=int, required=False)
 def diff(door: Door, document_id: str, old: int | None, new: int | None) -> None:
     """Compare two revisions. By default, the last change."""
     pair = door.run(documents.compare, document_id, old, new)

@@ -3,13 +3,9 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TextIO
 
-import click
-
-from waypost.cli.options import MayBeEmpty
-from waypost.errors import BadInput
 from waypost.records import Item, News, Page, Stored, Task
 from waypost.render import data, paint, replies
 from waypost.render.layout import lines, listed
@@ -24,6 +20,10 @@ class OutputFailed(Exception):
     """No WaypostError, since reporting one may need the very stream that failed."""
 
 
+class Aborted(Exception):
+    """The person left a question with Ctrl-C or Ctrl-D."""
+
+
 class Door(BaseDoor):
     """One run of the command line. Each command gets it as its first argument."""
 
@@ -32,6 +32,8 @@ class Door(BaseDoor):
         self.json = False
         self.allow_secret = False
         self.name: str | None = None
+        self.after_dashes: int | None = None  # how many words followed `--`, if it was given
+        self.has_read_stdin = False
 
     @cached_property
     def session(self) -> Session:  # type: ignore[override]  # a cached property can be set
@@ -120,51 +122,11 @@ def write(text: str, stream: TextIO | None = None) -> None:
         ) from error
 
 
-def door_of(context: click.Context) -> Door:
-    return context.ensure_object(Door)
+def confirm(question: str, *, on_stderr: bool = True) -> bool:
+    """Ask the person at the terminal for a yes or a no."""
+    import click
 
-
-def common_options() -> list[click.Parameter]:
-    """The options that every command takes, before or after its name."""
-    return list(_common_options())
-
-
-@cache  # every command of a module is declared at each start
-def _common_options() -> list[click.Parameter]:
-    def keep(context: click.Context, option: click.Parameter, value: Any) -> None:
-        if value is not None and value is not False:
-            setattr(door_of(context), option.name or "", value)
-
-    def name(context: click.Context, _option: click.Parameter, names: tuple[str, ...]) -> None:
-        door = door_of(context)
-        for one in names:  # before the command or after it
-            if door.name not in (None, one) and not context.resilient_parsing:
-                raise BadInput("--as takes one value, and was given 2. Give it once.")
-            door.name = one
-
-    def move(_context: click.Context, _option: click.Parameter, folders: tuple[str, ...]) -> None:
-        for folder in folders:
-            from waypost.system.directory import change_to
-
-            change_to(folder)
-
-    naming: dict[str, Any] = {"multiple": True, "expose_value": False, "callback": name}
-    return [
-        click.Option(
-            ["--json"], is_flag=True, expose_value=False, callback=keep, help="Print one JSON object."
-        ),
-        click.Option(["--as", "name"], metavar="NAME", help="Act as this agent.", **naming),
-        # Eager, so that the paths among the other arguments count from there.
-        MayBeEmpty(
-            ["-C", "directory"],
-            metavar="DIR",
-            help="Run as if started in this folder.",
-            multiple=True,
-            is_eager=True,
-            expose_value=False,
-            callback=move,
-        ),
-        # Hidden, since the refusal names it.
-        click.Option(["--allow-secret"], is_flag=True, expose_value=False, callback=keep, hidden=True),
-        click.Option(["--actor", "name"], hidden=True, **naming),
-    ]
+    try:
+        return click.confirm(question, err=on_stderr)
+    except click.Abort:
+        raise Aborted from None

@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, nullcontext, suppress
 from typing import TYPE_CHECKING
 
-import click
-
-from waypost.cli.command import command
-from waypost.cli.door import Door, write
+from waypost.cli.command import argument, command, option
+from waypost.cli.door import Door, confirm, write
 from waypost.cli.progress import logged_progress, shown_progress
 from waypost.errors import BadInput, Refused
 from waypost.records import Page
@@ -31,11 +29,11 @@ _DEBOUNCE_MS = 500
     "waypost import docs/adr",
     "waypost import docs/adr --undo",
 )
-@click.argument("path", required=False)
-@click.option("--format", metavar="NAME", help="Read it as this format, whatever it looks like.")
-@click.option("--dry-run", is_flag=True, help="Say what would happen; write nothing.")
-@click.option("--undo", is_flag=True, help="Take back the last import, or the last of PATH.")
-@click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
+@argument("path", required=False)
+@option("--format", metavar="NAME", help="Read it as this format, whatever it looks like.")
+@option("--dry-run", is_flag=True, help="Say what would happen; write nothing.")
+@option("--undo", is_flag=True, help="Take back the last import, or the last of PATH.")
+@option("-y", "--yes", is_flag=True, help="Do not ask first.")
 def import_(door: Door, path: str | None, format: str | None, dry_run: bool, undo: bool, yes: bool) -> None:
     """Bring in a tracker, decision records or memory files. Safe to repeat.
 
@@ -51,7 +49,7 @@ def import_(door: Door, path: str | None, format: str | None, dry_run: bool, und
         door.say(Page((change,), 1), text, dry_run=dry_run)
         return
     if path is None:
-        raise click.UsageError("Missing argument 'PATH'.")
+        raise BadInput("Missing argument 'PATH'. See `waypost import --help`.")
     at_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
     can_ask = at_terminal and not (yes or door.json or door.session.caller.is_agent)
     try:
@@ -60,7 +58,7 @@ def import_(door: Door, path: str | None, format: str | None, dry_run: bool, und
             def ask(found: "Summary") -> bool:
                 bar.close()
                 write("\n".join((*_findings("Found in", found), *_binding(found))), sys.stderr)
-                return click.confirm("Import?", err=True)
+                return confirm("Import?")
 
             progress, consent = bar.enter_context(shown_progress()), ask if can_ask else None
             summary = door.run(
@@ -137,14 +135,14 @@ def _remark(remark: "Remark") -> str:
     "waypost export --format three-file --watch",
     "waypost export --format beads -o issues.jsonl",
 )
-@click.option(
+@option(
     "--format",
-    type=click.Choice(tuple(EXPORT_PATHS)),
+    choices=tuple(EXPORT_PATHS),
     default="waypost",
     help="Default: waypost, which loses nothing.",
 )
-@click.option("-o", "--output", metavar="PATH", help="The file or folder to write; - for standard output.")
-@click.option("--watch", is_flag=True, help="Keep the export current until Ctrl-C.")
+@option("-o", "--output", metavar="PATH", help="The file or folder to write; - for standard output.")
+@option("--watch", is_flag=True, help="Keep the export current until Ctrl-C.")
 def export(door: Door, format: str, output: str | None, watch: bool) -> None:
     """Write the store out: whole, for Beads, or as files to read.
 
@@ -221,10 +219,10 @@ def _line(done: "Exported") -> str:
 
 
 @command("waypost sync", "waypost sync --remote private")
-@click.option("--remote", metavar="NAME", help="The git remote. Default: the last one used, else origin.")
-@click.option("--no-push", is_flag=True, help="Only receive.")
-@click.option("--no-verify", is_flag=True, help="Skip the project's pre-push hook.")
-@click.option("-y", "--yes", is_flag=True, help="Do not ask before the first push.")
+@option("--remote", metavar="NAME", help="The git remote. Default: the last one used, else origin.")
+@option("--no-push", is_flag=True, help="Only receive.")
+@option("--no-verify", is_flag=True, help="Skip the project's pre-push hook.")
+@option("-y", "--yes", is_flag=True, help="Do not ask before the first push.")
 def sync(door: Door, remote: str | None, no_push: bool, no_verify: bool, yes: bool) -> None:
     """Exchange memory with other clones, on a git branch of its own.
 
@@ -236,7 +234,7 @@ def sync(door: Door, remote: str | None, no_push: bool, no_verify: bool, yes: bo
     at_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
     if at_terminal and not (yes or no_push) and (place := door.run(syncing.destination, remote)).is_new:
         write(reports.consent(place), sys.stderr)
-        if not click.confirm("Push?", err=True):
+        if not confirm("Push?"):
             raise Refused("Nothing was sent. --no-push only receives, and --remote NAME pushes elsewhere.")
     from waypost.system import lifetime
 

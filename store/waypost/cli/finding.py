@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-import click
-
 from waypost.cli import options
-from waypost.cli.command import command
+from waypost.cli.command import argument, command, option
 from waypost.cli.door import Door
 from waypost.operations import queries
 from waypost.operations.queries import TaskFilter
@@ -17,8 +15,8 @@ filters = options.together(
     options.many("-l", "--label", "--labels", metavar="LABEL", help="Only those with this label."),
     options.many("-t", "--type", metavar="TYPE", help="Only this type."),
     options.priority(multiple=True),
-    click.option("--parent", metavar="ID", help="Only those under this task, at any depth."),
-    click.option("-a", "--assignee", metavar="NAME", help="Only those claimed by this name."),
+    option("--parent", metavar="ID", help="Only those under this task, at any depth."),
+    option("-a", "--assignee", metavar="NAME", help="Only those claimed by this name."),
     options.many("--exclude", metavar="TERM", help="Leave out a word, or type:bug, label:x, p4 or the like."),
     options.limit,
 )
@@ -37,7 +35,7 @@ def wanted(given: dict[str, Any], **more: Any) -> TaskFilter:
 
 @command("waypost ready -l auth")
 @filters
-@click.option("--claim", is_flag=True, hidden=True)
+@option("--claim", is_flag=True, hidden=True)
 def ready(door: Door, limit: int, claim: bool, **given: Any) -> None:
     """List the work that can be claimed now, best first."""
     if claim:
@@ -60,15 +58,15 @@ def blocked(door: Door, limit: int, **given: Any) -> None:
 
 @command("waypost list --status in_progress", "waypost list --exclude type:bug --sort updated")
 @options.many("-s", "--status", metavar="STATUS", help=f"One of: {', '.join(STATUSES)}.")
-@click.option("--all", "everything", is_flag=True, help="Include closed work.")
-@click.option("--mine", is_flag=True, help="Only those that you hold.")
-@click.option(
+@option("--all", "everything", is_flag=True, help="Include closed work.")
+@option("--mine", is_flag=True, help="Only those that you hold.")
+@option(
     "--sort",
     metavar="KEY",
     help="priority, created, updated (latest first), title, type, status, holder or id.",
 )
-@click.option("--reverse", is_flag=True, help="Turn the order round.")
-@click.option("--ready", "only_ready", is_flag=True, hidden=True)
+@option("--reverse", is_flag=True, help="Turn the order round.")
+@option("--ready", "only_ready", is_flag=True, hidden=True)
 @filters
 def list_(
     door: Door,
@@ -95,7 +93,7 @@ def list_(
 
 
 @command("waypost show wp-7k2m9qd4xe")
-@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@argument("ids", metavar="ID...", multiple=True, required=True)
 @options.record_limit
 def show(door: Door, ids: tuple[str, ...], limit: int | None) -> None:
     """Show a task, a decision or any other record. Several ids give a list."""
@@ -121,7 +119,7 @@ def show(door: Door, ids: tuple[str, ...], limit: int | None) -> None:
 
 
 @command("waypost history wp-7k2m9qd4xe")
-@click.argument("record", metavar="ID")
+@argument("record", metavar="ID")
 @options.limit
 def history(door: Door, record: str, limit: int) -> None:
     """List every change to a record, newest first."""
@@ -135,11 +133,9 @@ def history(door: Door, record: str, limit: int) -> None:
     "waypost search src/auth/login.py",
     "waypost search token label:auth p1",
 )
-@click.argument("words", nargs=-1, required=True)
-@click.option("--kind", metavar="KIND", help="Only this kind of record, such as task or decision.")
-@click.option(
-    "-n", "--limit", type=int, default=20, metavar="N", help="Show at most N; 0 shows all. Default: 20."
-)
+@argument("words", multiple=True, required=True)
+@option("--kind", metavar="KIND", help="Only this kind of record, such as task or decision.")
+@option("-n", "--limit", type=int, default=20, metavar="N", help="Show at most N; 0 shows all. Default: 20.")
 def search(door: Door, words: tuple[str, ...], kind: str | None, limit: int) -> None:
     """Search every kind of record by words, a question, a path or an id.
 
@@ -151,10 +147,8 @@ def search(door: Door, words: tuple[str, ...], kind: str | None, limit: int) -> 
 
 
 @command("waypost why src/auth.py", "waypost why src/auth.py:40-52")
-@click.argument("path", metavar="PATH[:LINE]")
-@click.option(
-    "-n", "--limit", type=int, metavar="N", help="Show at most N of each list; 0 shows all. Default: 10."
-)
+@argument("path", metavar="PATH[:LINE]")
+@option("-n", "--limit", type=int, metavar="N", help="Show at most N of each list; 0 shows all. Default: 10.")
 def why(door: Door, path: str, limit: int | None) -> None:
     """Show what governs a file, and the task that wrote a line."""
     from waypost.operations.why import SHOWN, why
@@ -166,10 +160,10 @@ def why(door: Door, path: str, limit: int | None) -> None:
 
 
 @command("waypost activity --since 2h --by amber")
-@click.option("--since", metavar="WHEN", help="2h, yesterday, or a date or time.")
+@option("--since", metavar="WHEN", help="2h, yesterday, or a date or time.")
 @options.many("--by", metavar="NAME", help="Only this agent or person.")
 @options.many("--kind", metavar="KIND", help="Only this kind of record.")
-@click.option("--task", metavar="ID", help="Only this task.")
+@option("--task", metavar="ID", help="Only this task.")
 @options.limit
 def activity(
     door: Door, since: str | None, by: tuple[str, ...], kind: tuple[str, ...], task: str | None, limit: int

@@ -4,10 +4,8 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-import click
-
 from waypost.cli import options
-from waypost.cli.command import Family, command
+from waypost.cli.command import Family, argument, command, option
 from waypost.cli.door import Door
 from waypost.errors import BadInput
 from waypost.operations import knowledge as operations
@@ -22,12 +20,12 @@ from waypost.render.paint import accent
     'waypost decide "Keep the old cookie name" --why "Apps pin it" --rejected "Rename: logs everyone out"'
     ' --when "changing login, sessions or sign-in from a phone"'
 )
-@click.argument("choice")
+@argument("choice")
 @options.text("--why", "--reason", "why", help="The reason; - reads stdin.")
 @options.file("reason")
 @options.many("--rejected", metavar='"OPTION: WHY"', help="An alternative, and why not.")
-@click.option("--task", metavar="ID", help="The task that it was made for. Default: an agent's only claim.")
-@click.option("--supersedes", metavar="ID", help="The decision that it replaces.")
+@option("--task", metavar="ID", help="The task that it was made for. Default: an agent's only claim.")
+@option("--supersedes", metavar="ID", help="The decision that it replaces.")
 @options.paths
 @options.when
 def decide(
@@ -37,14 +35,14 @@ def decide(
 
     It keeps the paths and --when of a decision that it supersedes, unless you give others; "" clears them.
     """
-    why = options.required_text(why, file, "reason (--why)")
+    why = options.required_text(door, why, file, "reason (--why)")
     made = door.run(operations.decide, choice, why=why, paths=paths or None, **details)
     door.say(made, replies.decided(made))
 
 
 @command("waypost decisions cookie")
 @options.words
-@click.option("--all", "everything", is_flag=True, help="Include superseded and withdrawn ones.")
+@option("--all", "everything", is_flag=True, help="Include superseded and withdrawn ones.")
 @options.limit
 def decisions(door: Door, words: tuple[str, ...], everything: bool, limit: int) -> None:
     """List the standing decisions, newest first."""
@@ -54,12 +52,12 @@ def decisions(door: Door, words: tuple[str, ...], everything: bool, limit: int) 
 
 @command('waypost invariant add "Money is stored in integer cents"', "waypost invariant add --from test-db")
 @options.text_argument
-@click.option("--from", "key", metavar="KEY", help="Turn this memory into the invariant.")
+@option("--from", "key", metavar="KEY", help="Turn this memory into the invariant.")
 @options.paths
 def add(door: Door, text: str | None, file: str | None, key: str | None, paths: tuple[str, ...]) -> None:
     """Add a rule that every change must keep."""
     if key is None:
-        text = options.required_text(text, file, "invariant")
+        text = options.required_text(door, text, file, "invariant")
         added = door.run(operations.add_invariant, text, paths=paths)
     elif text is None and file is None:
         added = door.run(operations.promote, key, paths=paths)
@@ -69,18 +67,18 @@ def add(door: Door, text: str | None, file: str | None, key: str | None, paths: 
 
 
 @command('waypost invariant edit wp-9c4tq2m7ab "Money is stored in integer minor units"')
-@click.argument("invariant_id", metavar="ID")
+@argument("invariant_id", metavar="ID")
 @options.text_argument
 @options.paths
 def edit(door: Door, invariant_id: str, text: str | None, file: str | None, paths: tuple[str, ...]) -> None:
     """Reword an invariant. It keeps its paths, unless you give others; --path "" clears them."""
-    text = options.required_text(text, file, "invariant")
+    text = options.required_text(door, text, file, "invariant")
     edited = door.run(operations.edit_invariant, invariant_id, text, paths=paths or None)
     door.say_recorded("Reworded the invariant", edited)
 
 
 @command("waypost invariant retire wp-9c4tq2m7ab")
-@click.argument("invariant_id", metavar="ID")
+@argument("invariant_id", metavar="ID")
 def retire(door: Door, invariant_id: str) -> None:
     """Stop an invariant from binding. It stays in history."""
     door.say_recorded("Retired the invariant", door.run(operations.retire_invariant, invariant_id))
@@ -93,7 +91,7 @@ invariant = Family(
 
 @command("waypost invariants")
 @options.words
-@click.option("--all", "everything", is_flag=True, help="Include retired ones.")
+@option("--all", "everything", is_flag=True, help="Include retired ones.")
 @options.limit
 def invariants(door: Door, words: tuple[str, ...], everything: bool, limit: int) -> None:
     """List the invariants."""
@@ -108,17 +106,17 @@ def invariants(door: Door, words: tuple[str, ...], everything: bool, limit: int)
     ' --when "setting up CI, or pytest cannot connect"'
 )
 @options.text_argument
-@click.option("--key", help="Overwrites the memory with this key. Default: made from the text.")
+@option("--key", help="Overwrites the memory with this key. Default: made from the text.")
 @options.paths
 @options.when
 def remember(door: Door, text: str | None, file: str | None, paths: tuple[str, ...], **details: Any) -> None:
     """Keep a fact for later sessions."""
-    text = options.required_text(text, file, "memory")
+    text = options.required_text(door, text, file, "memory")
     door.say_recorded("Remembered", door.run(operations.remember, text, paths=paths or None, **details))
 
 
 @command("waypost recall test-db")
-@click.argument("key")
+@argument("key")
 def recall(door: Door, key: str) -> None:
     """Print the memory with this exact key."""
     memory = door.run(operations.recall, key)
@@ -136,7 +134,7 @@ def memories(door: Door, words: tuple[str, ...], limit: int) -> None:
 
 
 @command("waypost forget test-db")
-@click.argument("key")
+@argument("key")
 def forget(door: Door, key: str) -> None:
     """Drop a memory. It stays in history."""
     door.say_recorded("Forgot", door.run(operations.forget, key))

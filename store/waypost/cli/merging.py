@@ -3,11 +3,9 @@
 import sys
 from dataclasses import replace
 
-import click
-
 from waypost.cli import options
-from waypost.cli.command import command
-from waypost.cli.door import Door, write
+from waypost.cli.command import argument, command, option
+from waypost.cli.door import Aborted, Door, confirm, write
 from waypost.errors import BadInput, WaypostError
 from waypost.operations import merges
 from waypost.render import merges as words
@@ -19,12 +17,10 @@ from waypost.system import lifetime
 
 @command("waypost merge wp-7k2m9qd4xe", "waypost merge wp-7k2m9qd4xe --squash --remove -- make test")
 @options.task_id
-@click.argument("check", metavar="[-- COMMAND...]", nargs=-1, cls=options.Verbatim)
-@click.option("--into", metavar="BRANCH", help="Merge into this branch. Default: the trunk.")
-@click.option(
-    "--squash/--no-squash", default=None, help="Make one plain commit. Default: the setting merge_squash."
-)
-@click.option("--remove", is_flag=True, help="Then remove the work's worktree and branch without asking.")
+@argument("check", metavar="[-- COMMAND...]", multiple=True, may_be_empty=True)
+@option("--into", metavar="BRANCH", help="Merge into this branch. Default: the trunk.")
+@option("--squash/--no-squash", help="Make one plain commit. Default: the setting merge_squash.")
+@option("--remove", is_flag=True, help="Then remove the work's worktree and branch without asking.")
 def merge(
     door: Door, task_id: str, check: tuple[str, ...], into: str | None, squash: bool | None, remove: bool
 ) -> None:
@@ -33,7 +29,7 @@ def merge(
     COMMAND is run first, without a shell, on the merged result in a temporary checkout. If it fails,
     nothing is merged. With --json, its output goes to stderr.
     """
-    if len(check) > click.get_current_context().meta.get(options.AFTER_DASHES, 0):
+    if len(check) > (door.after_dashes or 0):
         raise BadInput("Merge one task at a time, and put a check command after --.")
     stream, is_mid_line = sys.stderr if door.json else sys.stdout, False
 
@@ -67,8 +63,8 @@ def merge(
 
 def _agrees(question: str) -> bool:
     try:
-        return click.confirm(question)
-    except click.Abort:
+        return confirm(question, on_stderr=False)
+    except Aborted:
         return False
 
 

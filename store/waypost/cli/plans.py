@@ -1,9 +1,7 @@
 """Commands on plans."""
 
-import click
-
 from waypost.cli import options
-from waypost.cli.command import Family, command
+from waypost.cli.command import Family, argument, command, option
 from waypost.cli.door import Door
 from waypost.errors import BadInput
 from waypost.operations import plans
@@ -12,7 +10,7 @@ from waypost.render import reports
 
 
 @command("waypost plan show wp-7k2m9qd4xe")
-@click.argument("plan_id", metavar="ID")
+@argument("plan_id", metavar="ID")
 @options.limit
 def show(door: Door, plan_id: str, limit: int) -> None:
     """Show a plan's progress, graph, critical path and timeline."""
@@ -22,8 +20,8 @@ def show(door: Door, plan_id: str, limit: int) -> None:
 
 @command("waypost plan list", "waypost plan list --workflow release")
 @options.words
-@click.option("--all", "closed", is_flag=True, help="Include closed plans.")
-@click.option("--workflow", metavar="NAME", help="Every run of this workflow, open or closed.")
+@option("--all", "closed", is_flag=True, help="Include closed plans.")
+@option("--workflow", metavar="NAME", help="Every run of this workflow, open or closed.")
 @options.limit
 def list_(door: Door, words: tuple[str, ...], closed: bool, workflow: str | None, limit: int) -> None:
     """List the plans, with their progress."""
@@ -37,10 +35,10 @@ def list_(door: Door, words: tuple[str, ...], closed: bool, workflow: str | None
     "waypost plan create docs/policies-plan.md --dry-run",
     "waypost plan create release.md --var version=2.1 --doc docs/releasing.md",
 )
-@click.argument("file")
+@argument("file")
 @options.many("--var", "variables", metavar="NAME=VALUE", help="Fill in {{NAME}}.")
 @options.many("--doc", "documents", metavar="ID", help="A document, or a file, that every step must read.")
-@click.option("--dry-run", is_flag=True, help="Show what it would make, and write nothing.")
+@option("--dry-run", is_flag=True, help="Show what it would make, and write nothing.")
 def create(
     door: Door, file: str, variables: tuple[str, ...], documents: tuple[str, ...], dry_run: bool
 ) -> None:
@@ -60,7 +58,7 @@ def create(
     """
     plan = door.run(
         plans.create,
-        options.required_text(None, file, "plan"),
+        options.required_text(door, None, file, "plan"),
         source="Stdin" if file == "-" else file,
         variables=_named(variables),
         documents=documents,

@@ -2,9 +2,7 @@
 
 import os
 
-import click
-
-from waypost.cli.command import command
+from waypost.cli.command import argument, command, option
 from waypost.cli.door import Door
 from waypost.errors import BadInput, Refused
 from waypost.hosts.hook_input import HOSTS
@@ -20,12 +18,11 @@ _CAVEATS = {
 
 
 @command("waypost setup claude", "waypost setup codex --check", "waypost setup cursor --remove")
-@click.argument("host", type=click.Choice(HOSTS))
-@click.option("--check", is_flag=True, help="Change nothing; say what works. Exits 3 if something is broken.")
-@click.option("--remove", is_flag=True, help="Take out what setup put in. The store stays.")
-@click.option(
+@argument("host", choices=HOSTS)
+@option("--check", is_flag=True, help="Change nothing; say what works. Exits 3 if something is broken.")
+@option("--remove", is_flag=True, help="Take out what setup put in. The store stays.")
+@option(
     "--permissions/--no-permissions",
-    default=None,
     help="Let agents use the MCP tools and everyday commands unasked. Default: your last choice, else yes.",
 )
 def setup(door: Door, host: str, check: bool, remove: bool, permissions: bool | None) -> int:
@@ -100,7 +97,7 @@ def _about_the_trail(door: Door) -> str:
 
 
 @command("waypost rules", "waypost rules --check")
-@click.option("--check", is_flag=True, help="Change nothing. Exits 3 if a file is out of date.")
+@option("--check", is_flag=True, help="Change nothing. Exits 3 if a file is out of date.")
 def rules(door: Door, check: bool) -> int:
     """Write the invariants into AGENTS.md and the hosts' own rules files."""
     from waypost.hosts.rules import update

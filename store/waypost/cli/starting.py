@@ -1,9 +1,7 @@
 """The command that starts an agent on a task."""
 
-import click
-
 from waypost.cli import options
-from waypost.cli.command import command
+from waypost.cli.command import argument, command, option
 from waypost.cli.door import Door
 from waypost.errors import BadInput
 from waypost.hints import Hint
@@ -17,8 +15,8 @@ from waypost.system import lifetime
     "waypost start wp-7k2m9qd4xe --host codex -- wezterm cli spawn --",
 )
 @options.task_id
-@click.argument("opener", metavar="[-- OPENER...]", nargs=-1, cls=options.Verbatim)
-@click.option("--host", type=click.Choice(starting.HOSTS), help="The agent's host. It must be given.")
+@argument("opener", metavar="[-- OPENER...]", multiple=True, may_be_empty=True)
+@option("--host", choices=starting.HOSTS, help="The agent's host. It must be given.")
 def start(door: Door, task_id: str, opener: tuple[str, ...], host: str | None) -> None:
     """Start an agent on a task, in a new worktree and tmux window.
 
@@ -31,7 +29,7 @@ def start(door: Door, task_id: str, opener: tuple[str, ...], host: str | None) -
             Hint("work on it yourself", "claim", task_id),
             Hint("start an agent", "start", task_id, host="HOST"),
         )
-    if len(opener) > click.get_current_context().meta.get(options.AFTER_DASHES, 0):
+    if len(opener) > (door.after_dashes or 0):
         raise BadInput("Start one task at a time, and put an opener after --.")
     with lifetime.interrupted_when_abandoned():
         done = door.run(starting.start, task_id, host=host, opener=opener)

@@ -1,9 +1,7 @@
 """Commands that block, defer, close and reopen."""
 
-import click
-
 from waypost.cli import options
-from waypost.cli.command import command
+from waypost.cli.command import argument, command, option
 from waypost.cli.door import Door
 from waypost.operations import status
 from waypost.render import replies
@@ -15,7 +13,7 @@ from waypost.render import replies
 )
 @options.task_id
 @options.text("-r", "--reason", help="What it waits for.", default="")
-@click.option("--on", metavar="ID", help="The task that it waits for.")
+@option("--on", metavar="ID", help="The task that it waits for.")
 def block(door: Door, task_id: str, reason: str, on: str | None) -> None:
     """Hold a task for a reason, or until another task closes."""
     door.say_changed("Blocked", door.run(status.block, task_id, reason=reason, on=on))
@@ -23,7 +21,7 @@ def block(door: Door, task_id: str, reason: str, on: str | None) -> None:
 
 @command("waypost unblock wp-7k2m9qd4xe")
 @options.task_id
-@click.option("--on", metavar="ID", help="Only stop waiting for this task.")
+@option("--on", metavar="ID", help="Only stop waiting for this task.")
 def unblock(door: Door, task_id: str, on: str | None) -> None:
     """Lift a block or a deferral; failing those, drop its blockers."""
     door.say_changed("Unblocked", door.run(status.unblock, task_id, on=on))
@@ -31,9 +29,7 @@ def unblock(door: Door, task_id: str, on: str | None) -> None:
 
 @command("waypost defer wp-7k2m9qd4xe --until +2h")
 @options.task_id
-@click.option(
-    "--until", metavar="WHEN", help="+2h, tomorrow, or a date or time: local unless it names a zone."
-)
+@option("--until", metavar="WHEN", help="+2h, tomorrow, or a date or time: local unless it names a zone.")
 @options.text("-r", "--reason", help="Why.", default="")
 def defer(door: Door, task_id: str, until: str | None, reason: str) -> None:
     """Put a task aside until a time, or until it is unblocked."""
@@ -41,10 +37,10 @@ def defer(door: Door, task_id: str, until: str | None, reason: str) -> None:
 
 
 @command('waypost close wp-7k2m9qd4xe --reason "Shipped behind the passkey flag"')
-@click.argument("ids", metavar="[ID]...", nargs=-1, cls=options.Verbatim)
+@argument("ids", metavar="[ID]...", multiple=True, may_be_empty=True)
 @options.text("-r", "--reason", "-m", "--comment", "--resolution", "reason", help="How it ended.", default="")
-@click.option("--suggest-next", is_flag=True, hidden=True, expose_value=False)
-@click.option("-f", "--force", is_flag=True, help="Close even with unmet acceptance criteria.")
+@option("--suggest-next", is_flag=True, hidden=True, expose_value=False)
+@option("-f", "--force", is_flag=True, help="Close even with unmet acceptance criteria.")
 def close(door: Door, ids: tuple[str, ...], reason: str, force: bool) -> None:
     """Finish tasks, all or none, and name the work that this frees. Default: your only claim."""
     closing = door.run(status.close, ids or None, reason=reason, force=force)

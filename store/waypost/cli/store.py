@@ -2,9 +2,7 @@
 
 import os
 
-import click
-
-from waypost.cli.command import Family, command
+from waypost.cli.command import Family, argument, command, option
 from waypost.cli.door import Door
 from waypost.cli.progress import logged_progress
 from waypost.errors import BadInput, Refused, WaypostError
@@ -44,7 +42,7 @@ def init(door: Door) -> None:
 
 
 @command("waypost config get lease_minutes")
-@click.argument("key")
+@argument("key")
 def get(door: Door, key: str) -> None:
     """Print one setting."""
     value = door.run(settings.get, key)
@@ -52,8 +50,8 @@ def get(door: Door, key: str) -> None:
 
 
 @command("waypost config set lease_minutes 45")
-@click.argument("key")
-@click.argument("value")
+@argument("key")
+@argument("value")
 def set_(door: Door, key: str, value: str) -> None:
     """Change one setting, on this machine only."""
     checked = door.run(settings.change, key, value)
@@ -77,9 +75,9 @@ config = Family("config", "Read and change settings.", list_, get, set_)
 
 
 @command("waypost backup", "waypost backup ~/shop-memory.db", "waypost backup --prune")
-@click.argument("path", required=False)
-@click.option("--prune", is_flag=True, help="Instead, remove old automatic backups. Yours are never removed.")
-@click.option(
+@argument("path", required=False)
+@option("--prune", is_flag=True, help="Instead, remove old automatic backups. Yours are never removed.")
+@option(
     "--keep-days",
     type=int,
     metavar="N",
@@ -105,7 +103,7 @@ def backup(door: Door, path: str | None, prune: bool, keep_days: int | None) -> 
 
 
 @command("waypost restore", "waypost restore ~/shop-memory.db")
-@click.argument("path", required=False)
+@argument("path", required=False)
 def restore(door: Door, path: str | None) -> None:
     """Put a backup in the store's place. Without PATH, list the backups.
 
@@ -129,7 +127,7 @@ def restore(door: Door, path: str | None) -> None:
 
 
 @command("waypost doctor", "waypost doctor --fix")
-@click.option("--fix", is_flag=True, help="First rebuild the tables and the search index from the journal.")
+@option("--fix", is_flag=True, help="First rebuild the tables and the search index from the journal.")
 def doctor(door: Door, fix: bool) -> int:
     """Check the store and the hosts' set-up. Exits 3 if something is broken."""
     folder = backups.store_folder(os.getcwd())

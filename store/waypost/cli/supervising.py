@@ -2,11 +2,9 @@
 
 import sys
 
-import click
-
 from waypost.cli import options
-from waypost.cli.command import command
-from waypost.cli.door import Door, write
+from waypost.cli.command import argument, command, option
+from waypost.cli.door import Door, confirm, write
 from waypost.errors import BadInput, Refused
 from waypost.operations import attending, queries, redacting, supervision, trails, verdicts
 from waypost.operations import conflicts as resolving
@@ -19,10 +17,8 @@ from waypost.util.text import counted, one_line
 
 
 @command("waypost inbox", "waypost inbox --clear")
-@click.argument("ids", metavar="[ID]...", nargs=-1)
-@click.option(
-    "--clear", is_flag=True, help="Clear these items, or all that only inform. It approves nothing."
-)
+@argument("ids", metavar="[ID]...", multiple=True)
+@option("--clear", is_flag=True, help="Clear these items, or all that only inform. It approves nothing.")
 @options.limit
 def inbox(door: Door, ids: tuple[str, ...], clear: bool, limit: int) -> None:
     """List what needs you, starting with what holds up the most work."""
@@ -41,11 +37,11 @@ def inbox(door: Door, ids: tuple[str, ...], clear: bool, limit: int) -> None:
     "waypost review wp-7k2m9qd4xe --since-review --file shop/cart.py",
 )
 @options.task_id
-@click.option("--diff", is_flag=True, help="Print the diff of the work since the claim.")
-@click.option("--since-review", is_flag=True, help="Print the diff since the work was last sent back.")
-@click.option("--commit", metavar="COMMIT", help="Print the diff of this one commit of the work.")
-@click.option("--file", metavar="PATH", help="Print the diff of this file or folder only.")
-@click.option("--fetch", is_flag=True, help="First fetch the work's commits from this clone's remotes.")
+@option("--diff", is_flag=True, help="Print the diff of the work since the claim.")
+@option("--since-review", is_flag=True, help="Print the diff since the work was last sent back.")
+@option("--commit", metavar="COMMIT", help="Print the diff of this one commit of the work.")
+@option("--file", metavar="PATH", help="Print the diff of this file or folder only.")
+@option("--fetch", is_flag=True, help="First fetch the work's commits from this clone's remotes.")
 @options.record_limit
 def review(
     door: Door,
@@ -74,9 +70,9 @@ def review(
 
 
 @command("waypost approve wp-7k2m9qd4xe")
-@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@argument("ids", metavar="ID...", multiple=True, required=True)
 @options.text("-r", "--reason", help="A closing word, for work.", default="")
-@click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
+@option("-y", "--yes", is_flag=True, help="Do not ask first.")
 def approve(door: Door, ids: tuple[str, ...], reason: str, yes: bool) -> None:
     """Close submitted work, apply a proposal, or endorse what an agent recorded.
 
@@ -87,7 +83,7 @@ def approve(door: Door, ids: tuple[str, ...], reason: str, yes: bool) -> None:
     can_ask = at_terminal and not (yes or door.json or door.session.caller.is_agent)
     if known := door.run(verdicts.concerns, ids) if can_ask else ():
         write(lines(*(f"{accent(one.task)}  {warning(one.text)}" for one in known)), sys.stderr)
-        if not click.confirm("Approve anyway?", err=True):
+        if not confirm("Approve anyway?"):
             raise Refused("Nothing was approved.")
     given = door.run(verdicts.approve_all, ids, reason=reason, known=known)
     text = lines(*(supervising.verdict(one, door.now) for one in given))
@@ -95,10 +91,10 @@ def approve(door: Door, ids: tuple[str, ...], reason: str, yes: bool) -> None:
 
 
 @command('waypost reject wp-7k2m9qd4xe --reason "No test for a replayed challenge"')
-@click.argument("record", metavar="ID")
+@argument("record", metavar="ID")
 @options.text("-r", "--reason", help="Why. Whoever it concerns is told.", default="")
-@click.option("--to", metavar="NAME", help="Give the work to this agent instead.")
-@click.option("--duplicate-of", metavar="ID", help="Merge a decision, invariant or memory into this one.")
+@option("--to", metavar="NAME", help="Give the work to this agent instead.")
+@option("--duplicate-of", metavar="ID", help="Merge a decision, invariant or memory into this one.")
 def reject(door: Door, record: str, reason: str, to: str | None, duplicate_of: str | None) -> None:
     """Send work back, turn a proposal down, or withdraw any other record.
 
@@ -109,10 +105,10 @@ def reject(door: Door, record: str, reason: str, to: str | None, duplicate_of: s
 
 
 @command("waypost agents", "waypost agents claude-amber", "waypost agents --clear-trail")
-@click.argument("agent", metavar="[NAME]", required=False)
-@click.option("--task", metavar="ID", help="Only the trails on this task.")
-@click.option("--clear-trail", is_flag=True, help="Remove these trails. With no NAME or task, remove all.")
-@click.option("--go", is_flag=True, help="Go to the tmux pane of the agent NAME.")
+@argument("agent", metavar="[NAME]", required=False)
+@option("--task", metavar="ID", help="Only the trails on this task.")
+@option("--clear-trail", is_flag=True, help="Remove these trails. With no NAME or task, remove all.")
+@option("--go", is_flag=True, help="Go to the tmux pane of the agent NAME.")
 @options.limit
 def agents(door: Door, agent: str | None, task: str | None, clear_trail: bool, go: bool, limit: int) -> None:
     """List the agents seen here or in the team, with their claims.
@@ -160,8 +156,8 @@ def conflicts(door: Door, limit: int) -> None:
 
 
 @command("waypost resolve conflict-8h2kq0zt 2")
-@click.argument("conflict_id", metavar="ID")
-@click.argument("side", metavar="N", type=int)
+@argument("conflict_id", metavar="ID")
+@argument("side", metavar="N", type=int)
 def resolve(door: Door, conflict_id: str, side: int) -> None:
     """Settle a conflict by choosing a side."""
     settled = door.run(resolving.resolve, conflict_id, side)
@@ -170,8 +166,8 @@ def resolve(door: Door, conflict_id: str, side: int) -> None:
 
 
 @command("waypost redact wp-5n8rw3k0yd")
-@click.argument("record", metavar="ID")
-@click.option("--keep-current", is_flag=True, help="Blank only the earlier versions of a corrected record.")
+@argument("record", metavar="ID")
+@option("--keep-current", is_flag=True, help="Blank only the earlier versions of a corrected record.")
 def redact(door: Door, record: str, keep_current: bool) -> None:
     """Blank a record's text in all its history, for good and in every clone."""
     done = door.run(redacting.redact, record, keep_current=keep_current)

@@ -1,9 +1,7 @@
 """Commands for questions, answers and memos."""
 
-import click
-
 from waypost.cli import options
-from waypost.cli.command import command
+from waypost.cli.command import argument, command, option
 from waypost.cli.door import Door
 from waypost.operations import messages
 from waypost.render import replies
@@ -13,30 +11,32 @@ from waypost.render.paint import accent
 
 @command('waypost ask "Keep SMS as a fallback?" --option Keep --option Drop --hold')
 @options.text_argument
-@click.option("--task", metavar="ID", help="The task that it is about. Default: your claim, if you have one.")
+@option("--task", metavar="ID", help="The task that it is about. Default: your claim, if you have one.")
 @options.many("--option", "choices", metavar="TEXT", help="An answer to choose.")
-@click.option("--hold", is_flag=True, help="Hold the task until it is answered.")
+@option("--hold", is_flag=True, help="Hold the task until it is answered.")
 def ask(
     door: Door, text: str | None, file: str | None, task: str | None, choices: tuple[str, ...], hold: bool
 ) -> None:
     """Ask the person. The answer comes as news."""
     asked = door.run(
-        messages.ask, options.required_text(text, file, "question"), task=task, options=choices, hold=hold
+        messages.ask,
+        options.required_text(door, text, file, "question"),
+        task=task,
+        options=choices,
+        hold=hold,
     )
     door.say(asked, replies.asked(asked))
 
 
 @command("waypost answer wp-5n8rw3k0yd 2 --decide")
-@click.argument("question_id", metavar="ID")
+@argument("question_id", metavar="ID")
 @options.text_argument
-@click.option(
-    "--decide", is_flag=True, help="Record the answer as a decision too. Alone, for an earlier answer."
-)
+@option("--decide", is_flag=True, help="Record the answer as a decision too. Alone, for an earlier answer.")
 def answer(door: Door, question_id: str, text: str | None, file: str | None, decide: bool) -> None:
     """Answer a question in words, or with an option's number."""
     from waypost.operations import verdicts
 
-    said = (options.given_or_read if decide else options.required_text)(text, file, "answer")
+    said = (options.given_or_read if decide else options.required_text)(door, text, file, "answer")
 
     if decide:
         asked, decision = door.run(verdicts.answer_and_decide, question_id, said)
@@ -48,9 +48,9 @@ def answer(door: Door, question_id: str, text: str | None, file: str | None, dec
 
 
 @command('waypost tell all "Main is frozen until 15:00"')
-@click.argument("to", metavar="NAME|all|person")
+@argument("to", metavar="NAME|all|person")
 @options.text_argument
 def tell(door: Door, to: str, text: str | None, file: str | None) -> None:
     """Send a memo to one agent, to all of them, or to the person."""
-    memo = door.run(messages.tell, to, options.required_text(text, file, "memo"))
+    memo = door.run(messages.tell, to, options.required_text(door, text, file, "memo"))
     door.say(memo, f"Told {memo.to} ({accent(memo.id)}).")

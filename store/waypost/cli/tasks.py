@@ -2,10 +2,8 @@
 
 from typing import Any
 
-import click
-
 from waypost.cli import options
-from waypost.cli.command import Family, command
+from waypost.cli.command import Family, argument, command, option
 from waypost.cli.door import Door
 from waypost.errors import BadInput
 from waypost.operations import links, tasks
@@ -14,27 +12,23 @@ from waypost.render import replies
 from waypost.render import tasks as rendered
 
 _fields = options.together(
-    click.option("--title", help="One line."),
+    option("--title", help="One line."),
     options.text("-d", "--description", "--body", "-m", help="Markdown; - reads stdin."),
     options.file("description", "--body-file"),
-    click.option("-t", "--type", metavar="TYPE", help=f"One of: {', '.join(TASK_TYPES)}."),
+    option("-t", "--type", metavar="TYPE", help=f"One of: {', '.join(TASK_TYPES)}."),
     options.priority(),
-    options.many(
-        "-l", "--label", "--labels", "labels", metavar="LABEL", help="A label.", cls=options.MayBeEmpty
-    ),
-    click.option(
-        "--parent", metavar="ID", help="The task or epic that it is part of.", cls=options.MayBeEmpty
-    ),
-    options.many(
-        "--acceptance", metavar="TEXT", help="What must hold when it is done.", cls=options.MayBeEmpty
-    ),
+    options.many("-l", "--label", "--labels", "labels", metavar="LABEL", help="A label.", may_be_empty=True),
+    option("--parent", metavar="ID", help="The task or epic that it is part of.", may_be_empty=True),
+    options.many("--acceptance", metavar="TEXT", help="What must hold when it is done.", may_be_empty=True),
     options.text("--prompt", help="Instructions for the agent that claims it."),
     options.paths,
 )
 
 
-def _given(fields: dict[str, Any]) -> dict[str, Any]:
-    fields["description"] = options.given_or_read(fields["description"], fields.pop("file"), "description")
+def _given(door: Door, fields: dict[str, Any]) -> dict[str, Any]:
+    fields["description"] = options.given_or_read(
+        door, fields["description"], fields.pop("file"), "description"
+    )
     given = {name: value for name, value in fields.items() if value not in (None, ())}
     return given | ({"labels": options.split(given["labels"])} if "labels" in given else {})
 
@@ -43,7 +37,7 @@ def _given(fields: dict[str, Any]) -> dict[str, Any]:
     'waypost create "Rotate refresh tokens" -p 1 -l auth --acceptance "Old tokens are refused"',
     'waypost create "Expiry drops the Secure flag" -t bug --discovered-from wp-7k2m9qd4xe',
 )
-@click.argument("words", metavar="TITLE", required=False)
+@argument("words", metavar="TITLE", required=False)
 @_fields
 @options.many(
     "--deps",
@@ -51,10 +45,8 @@ def _given(fields: dict[str, Any]) -> dict[str, Any]:
     help="A task that it waits on. Types: discovered-from, related, blocks (the new task blocks ID).",
 )
 @options.many("--discovered-from", "sources", metavar="ID", help="The task that it was found during.")
-@click.option(
-    "--rework", metavar="ID", help="An overruled decision: describe it, and link the work done under it."
-)
-@click.option("--silent", is_flag=True, help="Print only the id.")
+@option("--rework", metavar="ID", help="An overruled decision: describe it, and link the work done under it.")
+@option("--silent", is_flag=True, help="Print only the id.")
 def create(
     door: Door,
     words: str | None,
@@ -67,7 +59,7 @@ def create(
     """Make a task."""
     if (words is None) == (fields["title"] is None):
         raise BadInput('Give one title, in quotes: waypost create "Fix the login form".')
-    given = _given(fields)
+    given = _given(door, fields)
     deps = (*options.split(deps), *(f"discovered-from:{one}" for one in options.split(sources)))
     task = door.run(tasks.create, given.pop("title", words), deps=deps, rework=rework, **given)
     door.say(task, task.id if silent else replies.changed("Created", task, door.now), bare=silent)
@@ -78,14 +70,14 @@ def create(
     "waypost update wp-7k2m9qd4xe wp-3hv8ze1c0n --parent wp-5d1rx8w6fg",
     'waypost update wp-9c4tq2m7ab --when "adding a currency, discounts or refunds"',
 )
-@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@argument("ids", metavar="ID...", multiple=True, required=True)
 @_fields
 @options.many("--add-label", "add_labels", metavar="LABEL", help="Add a label.")
 @options.many("--remove-label", "remove_labels", metavar="LABEL", help="Remove a label.")
-@click.option("-s", "--status", "new_status", metavar="STATUS", help=f"One of: {', '.join(STATUSES)}.")
+@option("-s", "--status", "new_status", metavar="STATUS", help=f"One of: {', '.join(STATUSES)}.")
 @options.text("--reason", help="Why the status changes.", default="")
-@click.option("--claim", is_flag=True, help="Claim it too.")
-@click.option("--if-version", type=int, metavar="N", help="Refuse unless its `version` is still N.")
+@option("--claim", is_flag=True, help="Claim it too.")
+@option("--if-version", type=int, metavar="N", help="Refuse unless its `version` is still N.")
 @options.when
 def update(
     door: Door, ids: tuple[str, ...], new_status: str | None, reason: str, claim: bool, **fields: Any
@@ -105,7 +97,9 @@ def update(
         if len(ids) > 1:
             raise BadInput(f"--when belongs to one record, and {len(ids):,} were named. Name only one.")
         return door.say_recorded("Updated", door.run(set_when, ids[0], when, if_version=version))
-    given = _given(fields | {name: options.split(fields[name]) for name in ("add_labels", "remove_labels")})
+    given = _given(
+        door, fields | {name: options.split(fields[name]) for name in ("add_labels", "remove_labels")}
+    )
     if claim and new_status is not None and not tasks.is_claiming(new_status):
         raise BadInput(f"--claim puts it in progress, not {new_status[:60]}. Give one of them.")
     changed = door.run(
@@ -125,10 +119,10 @@ _TYPES = f"One of: {', '.join(LINK_TYPES)}."
 
 
 @command("waypost dep add wp-7k2m9qd4xe wp-3hv8ze1c0n")
-@click.argument("task_id", metavar="A")
-@click.argument("other", metavar="B", required=False)
-@click.option("-t", "--type", default="blocks", metavar="TYPE", help=f"{_TYPES} Default: blocks.")
-@click.option("--blocked-by", "--depends-on", "blocker", hidden=True)
+@argument("task_id", metavar="A")
+@argument("other", metavar="B", required=False)
+@option("-t", "--type", default="blocks", metavar="TYPE", help=f"{_TYPES} Default: blocks.")
+@option("--blocked-by", "--depends-on", "blocker", hidden=True)
 def add(door: Door, task_id: str, other: str | None, blocker: str | None, type: str) -> None:
     """A depends on B."""
     if (other is None) == (blocker is None):
@@ -137,9 +131,9 @@ def add(door: Door, task_id: str, other: str | None, blocker: str | None, type: 
 
 
 @command("waypost dep remove wp-7k2m9qd4xe wp-3hv8ze1c0n")
-@click.argument("task_id", metavar="A")
-@click.argument("other", metavar="B")
-@click.option("-t", "--type", metavar="TYPE", help=f"{_TYPES} Default: all.")
+@argument("task_id", metavar="A")
+@argument("other", metavar="B")
+@option("-t", "--type", metavar="TYPE", help=f"{_TYPES} Default: all.")
 def remove(door: Door, task_id: str, other: str, type: str | None) -> None:
     """A no longer depends on B."""
     door.say_changed("Unlinked", door.run(links.remove, task_id, other, type))
@@ -147,7 +141,7 @@ def remove(door: Door, task_id: str, other: str, type: str | None) -> None:
 
 @command("waypost dep tree wp-7k2m9qd4xe")
 @options.task_id
-@click.option(
+@option(
     "-n",
     "--limit",
     type=int,

@@ -3,10 +3,8 @@
 import os
 from datetime import UTC, datetime
 
-import click
-
 from waypost.cli import options
-from waypost.cli.command import Family, command
+from waypost.cli.command import Family, argument, command, option
 from waypost.cli.door import Door
 from waypost.cli.progress import shown_progress
 from waypost.errors import BadInput
@@ -14,20 +12,20 @@ from waypost.operations import hub, team
 from waypost.render import team as rendered
 from waypost.session import Session
 
-_project = click.option("--project", metavar="NAME", help="Which of the hub's projects.")
-_url = click.option("--url", metavar="URL", help="The hub. Default: this store's, or else WAYPOST_TEAM_URL.")
+_project = option("--project", metavar="NAME", help="Which of the hub's projects.")
+_url = option("--url", metavar="URL", help="The hub. Default: this store's, or else WAYPOST_TEAM_URL.")
 
 
 @command("waypost team create postgresql://lead@db.example.com/waypost")
-@click.argument("url")
-@click.option("--project", metavar="NAME", help="Its name on the hub. Default: the repository's.")
+@argument("url")
+@option("--project", metavar="NAME", help="Its name on the hub. Default: the repository's.")
 def create(door: Door, url: str, project: str | None) -> None:
     """Make this project on a PostgreSQL database, and send it this store. Repeat it to resume."""
     _enter(door, url, project, create=True)
 
 
 @command("waypost team join postgresql://builder@db.example.com/waypost --project shop")
-@click.argument("url")
+@argument("url")
 @_project
 def join(door: Door, url: str, project: str | None) -> None:
     """Fill this clone from the hub, and send what the hub lacks. Repeat it to resume."""
@@ -58,8 +56,8 @@ def leave(door: Door) -> None:
 
 
 @command("waypost team grant builder writer", "waypost team grant builder none")
-@click.argument("role")
-@click.argument("access", type=click.Choice(hub.ACCESS), metavar="ACCESS")
+@argument("role")
+@argument("access", choices=hub.ACCESS, metavar="ACCESS")
 @_url
 @_project
 def grant(door: Door, role: str, access: str, url: str | None, project: str | None) -> None:
@@ -70,9 +68,9 @@ def grant(door: Door, role: str, access: str, url: str | None, project: str | No
 
 
 @command("waypost team runs", "waypost team runs wp-7k2m9qd4xe --url postgresql://db.example.com/waypost")
-@click.argument("run_id", metavar="[ID]", required=False)
+@argument("run_id", metavar="[ID]", required=False)
 @_url
-@click.option("--project", metavar="NAME", help="Only this project. Default: all that you may read.")
+@option("--project", metavar="NAME", help="Only this project. Default: all that you may read.")
 @options.limit
 def runs(door: Door, run_id: str | None, url: str | None, project: str | None, limit: int) -> None:
     """List the plans of every project on the hub, or show how one ran. It needs no clone."""
@@ -86,8 +84,8 @@ def runs(door: Door, run_id: str | None, url: str | None, project: str | None, l
 
 
 @command("waypost team retention 90 --dry-run", "waypost team retention 90", "waypost team retention off")
-@click.argument("period", metavar="[DAYS|off]", required=False)
-@click.option("--dry-run", is_flag=True, help="Count what would be dropped, and change nothing.")
+@argument("period", metavar="[DAYS|off]", required=False)
+@option("--dry-run", is_flag=True, help="Count what would be dropped, and change nothing.")
 @_url
 @_project
 def retention(door: Door, period: str | None, dry_run: bool, url: str | None, project: str | None) -> None:

@@ -2,10 +2,8 @@
 
 import sys
 
-import click
-
 from waypost.cli import options
-from waypost.cli.command import command
+from waypost.cli.command import argument, command, option
 from waypost.cli.door import Door
 from waypost.render import replies
 from waypost.render.layout import lines, listed
@@ -13,8 +11,8 @@ from waypost.render.layout import lines, listed
 
 @command("waypost check wp-7k2m9qd4xe 1 3")
 @options.task_id
-@click.argument("numbers", metavar="N...", type=int, nargs=-1, required=True)
-@click.option("--uncheck", is_flag=True, help="Mark them as unmet again.")
+@argument("numbers", metavar="N...", type=int, multiple=True, required=True)
+@option("--uncheck", is_flag=True, help="Mark them as unmet again.")
 def check(door: Door, task_id: str, numbers: tuple[int, ...], uncheck: bool) -> None:
     """Tick acceptance criteria, by their numbers in `show`."""
     from waypost.operations import evidence
@@ -25,7 +23,7 @@ def check(door: Door, task_id: str, numbers: tuple[int, ...], uncheck: bool) -> 
 
 @command("waypost verify wp-7k2m9qd4xe -- pytest -q tests/auth", "waypost verify -- CI=1 make test")
 @options.own_task_id
-@click.argument("words", metavar="-- COMMAND...", nargs=-1, cls=options.Verbatim)
+@argument("words", metavar="-- COMMAND...", multiple=True, may_be_empty=True)
 def verify(door: Door, task_id: str | None, words: tuple[str, ...]) -> int:
     """Run a command, without a shell, and record its result on a task.
 
@@ -35,7 +33,7 @@ def verify(door: Door, task_id: str | None, words: tuple[str, ...]) -> int:
     from waypost.operations import running
     from waypost.system import lifetime
 
-    after_dashes = click.get_current_context().meta.get(options.AFTER_DASHES)
+    after_dashes = door.after_dashes
     # A word before `--` is the id. Any other first word may be the start of the command.
     is_open = after_dashes is None or after_dashes > len(words)
     if task_id and is_open and not door.run(running.is_id, task_id, or_like_one=after_dashes is None):
@@ -58,7 +56,7 @@ def verify(door: Door, task_id: str | None, words: tuple[str, ...]) -> int:
 
 
 @command("waypost stale", "waypost stale --tend")
-@click.option("--tend", is_flag=True, help="List likely duplicates, contradictions, orphans and unused ones.")
+@option("--tend", is_flag=True, help="List likely duplicates, contradictions, orphans and unused ones.")
 @options.many("--dismiss", metavar="ID", help="End the findings of --tend on this record for good.")
 @options.limit
 def stale(door: Door, tend: bool, dismiss: tuple[str, ...], limit: int) -> None:
@@ -90,7 +88,7 @@ def _tend(door: Door, dismissed: tuple[str, ...], limit: int) -> None:
 
 
 @command("waypost confirm wp-9c4tq2m7ab test-db")
-@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@argument("ids", metavar="ID...", multiple=True, required=True)
 def confirm(door: Door, ids: tuple[str, ...]) -> None:
     """Say that records still hold at this commit."""
     from waypost.operations import knowledge

@@ -1,9 +1,7 @@
 """Commands for taking work, saying where it stands and passing it on."""
 
-import click
-
 from waypost.cli import options
-from waypost.cli.command import command
+from waypost.cli.command import argument, command, option
 from waypost.cli.door import Door
 from waypost.operations import claims
 from waypost.records import Page, Task
@@ -13,11 +11,11 @@ from waypost.render.paint import accent
 
 
 @command("waypost claim --next -l auth", "waypost claim wp-7k2m9qd4xe")
-@click.argument("task_id", metavar="[ID]", required=False)
-@click.option("--next", "best", is_flag=True, help="Claim the best ready task. Exits 4 if there is none.")
-@click.option("--take", is_flag=True, help="Take it even from a live holder.")
-@click.option("--offline", is_flag=True, help="In a team: do not ask the hub. A claim that it granted wins.")
-@click.option("--parent", metavar="ID", help="With --next: only under this task.")
+@argument("task_id", metavar="[ID]", required=False)
+@option("--next", "best", is_flag=True, help="Claim the best ready task. Exits 4 if there is none.")
+@option("--take", is_flag=True, help="Take it even from a live holder.")
+@option("--offline", is_flag=True, help="In a team: do not ask the hub. A claim that it granted wins.")
+@option("--parent", metavar="ID", help="With --next: only under this task.")
 @options.many("-l", "--label", metavar="LABEL", help="With --next: only with this label.")
 def claim(
     door: Door,
@@ -51,9 +49,7 @@ def release(door: Door, task_id: str) -> None:
 
 
 @command("waypost heartbeat")
-@click.argument(
-    "task_id", metavar="", required=False, expose_value=False
-)  # as in Beads; one lease covers all
+@argument("task_id", metavar="", required=False, expose_value=False)  # as in Beads; one lease covers all
 def heartbeat(door: Door) -> None:
     """Renew your lease and list your claims. Any other call renews it too."""
     held = door.run(claims.heartbeat)
@@ -79,12 +75,12 @@ def whoami(door: Door) -> None:
 )
 @options.own_task_id
 @options.text_argument
-@click.option(
+@option(
     "--at",
     metavar="PATH[:LINE[-END]]",
     help="Comment on this place in the task's work. `old:PATH:LINE` is a line as it was before.",
 )
-@click.option("--resolve/--reopen", default=None, help="Resolve the comment ID, or open it again.")
+@option("--resolve/--reopen", help="Resolve the comment ID, or open it again.")
 def note(
     door: Door, task_id: str | None, text: str | None, file: str | None, at: str | None, resolve: bool | None
 ) -> None:
@@ -94,7 +90,9 @@ def note(
     """
     from waypost.operations import messages
 
-    added = door.run(messages.note, *options.id_and_text(task_id, text, file, "note"), at=at, resolve=resolve)
+    added = door.run(
+        messages.note, *options.id_and_text(door, task_id, text, file, "note"), at=at, resolve=resolve
+    )
     door.say(added, replies.noted(added))
 
 
@@ -112,7 +110,7 @@ def submit(door: Door, task_id: str | None, done: str, tried: str, unsure: str) 
 
 
 @command('waypost checkpoint wp-7k2m9qd4xe --done "Challenge route" --next "Verify the chain"')
-@click.argument("task_id", metavar="[ID]", required=False)
+@argument("task_id", metavar="[ID]", required=False)
 @options.text("--next", help="The very next step. Default: the last one stays.")
 @options.text("--done", help="What is finished.", default="")
 def checkpoint(door: Door, task_id: str | None, next: str | None, done: str) -> None:
@@ -134,7 +132,7 @@ def checkpoint(door: Door, task_id: str | None, next: str | None, done: str) -> 
 @options.text("--next", help="The very next step.", required=True)
 @options.text("--tried", help="What did not work, so that nobody repeats it.", default="")
 @options.text("--unsure", help="What you doubt.", default="")
-@click.option("--to", metavar="NAME", help="Reserve it for this agent, for one lease.")
+@option("--to", metavar="NAME", help="Reserve it for this agent, for one lease.")
 def handoff(
     door: Door, task_id: str | None, done: str, next: str, tried: str, unsure: str, to: str | None
 ) -> None:
