@@ -26,6 +26,7 @@ RELEASES = Path(__file__).with_name("releases")
 _PASSING = (
     *("summary", "why_not_ready"),  # wording, which may improve
     *("unheard_by", "stale", "stale_commits", "last_seen", "expires_at", "ready", "reserved_for"),
+    "doing",  # what the hooks see, which stays on their machine
 )
 
 

@@ -8,10 +8,10 @@ from contextlib import chdir, redirect_stdout
 from pathlib import Path
 from unittest.mock import patch
 
-from tests.support import commit, git, waypost
+from tests.support import commit, git, waypost, worktree
 from waypost_tui.launch import root
 
-_BEADS = {
+BEADS_ISSUE = {
     "id": "bd-1",
     "title": "Imported: 決済 café",
     "status": "open",
@@ -63,6 +63,7 @@ def take(repo):
         task = _work(run, epic)
         records = _knowledge(run, task, epic)
         records += _supervise(run, repo, step)
+        _land(run, repo)
         _share(run, repo, task)
         _read(run, epic, task, [task, step, epic, "bd-1", *records])
         _look_after(run)
@@ -99,8 +100,10 @@ def needs_a_hub(promise):
 
 def _plan(run):
     Path("../beads.jsonl").write_text(
-        f"{json.dumps(_BEADS)}\n{json.dumps(_BEADS | {'id': 'bd-2', 'status': 'odd'})}\n"
+        f"{json.dumps(BEADS_ISSUE)}\n{json.dumps(BEADS_ISSUE | {'id': 'bd-2', 'status': 'odd'})}\n"
     )
+    run("import ../beads.jsonl")
+    run("import ../beads.jsonl --undo")
     run("import ../beads.jsonl")
     Path("../plan.md").write_text(_PLAN)
     plan = run("plan create ../plan.md --var v=2")
@@ -150,6 +153,7 @@ def _knowledge(run, task, epic):
     run("remember 'Run make db' --key db --path 'src/**'")
     run("remember 'Run make fixtures' --key db")
     run("update db --when 'setting up CI'")
+    run(f"update {rule} --when 'adding a currency' --as birch")
     run(f"forget {run.id('remember Wrong')}")
     run(f"redact {run.id('remember Private --key private')}")
     document = run.id(f"doc add Contract '# One' -t contract --task {epic} --path 'src/**'")
@@ -203,6 +207,23 @@ def _supervise(run, repo, step):
     run("inbox --clear")
     _start_an_agent(run, repo)
     return [question, memo, verification, submission]
+
+
+def _land(run, repo):
+    """Work on a branch of its own, so that there is something to merge."""
+    task = run.id("create 'Add scopes'")
+    with chdir(worktree(repo, "scopes")):
+        run(f"claim {task} --as cedar")
+        commit(".", {"src/auth.py": "scopes\n"}, "Keep only scopes")
+        Path("src/scopes.py").write_text("read\n")
+        run(f"checkpoint {task} --done Scopes --next Commit --as cedar")
+        run(f"verify {task} --as cedar -- echo passed")
+        commit(".", {}, "List the scopes")
+        run(f"submit {task} --done Scopes --as cedar")
+    run(f"note {task} 'Still needed?' --at old:src/auth.py:1")
+    run(f"approve {task}")
+    commit(repo, {"README.md": "Shop\n"}, "Name the shop")
+    run(f"merge {task} --remove -- true")
 
 
 def _start_an_agent(run, repo):
