@@ -3,7 +3,6 @@
 import json
 import sqlite3
 from contextlib import chdir, closing
-from functools import partial
 
 from tests.promises import first_release, tour
 from tests.promises.release import shown
@@ -56,7 +55,7 @@ def clone(folder, remote, run):
 
 
 def test_a_clone_on_the_first_release_loses_nothing_and_passes_everything_on(repo):
-    """`new` and `far` run today's code and share no remote, so all that they exchange passes through `old`."""
+    """`new` and `far` run today's code. They share no remote, so everything passes through `old`."""
     variables = first_release.unpack(repo.with_name("release")) | {"WAYPOST_MACHINE": "old"}
     toured = dict(tour.take(repo))
     git(repo.parent, "clone", "--bare", "--single-branch", repo, "far.git")
@@ -160,7 +159,9 @@ def every_kind_from_the_old_clone(new, old, toured):
         )
     ]
     yield
-    assert {event["kind"] for event in old.journal().values() if event["origin"] == "old"} == set(RECORD_TABLES)
+    assert {event["kind"] for event in old.journal().values() if event["origin"] == "old"} == set(
+        RECORD_TABLES
+    )
     yield
     for record in (task, rule, *made):
         assert new(f"show {record}")["id"] == record
@@ -233,7 +234,9 @@ def a_review_across_releases(new, old, toured):
     yield
     found = new(f"show {task}")
     assert found["status"] == "closed"
-    assert [(one["path"], one["line"], one["status"]) for one in found["comments"]] == [("src/tax.py", 1, "resolved")]
+    assert [(one["path"], one["line"], one["status"]) for one in found["comments"]] == [
+        ("src/tax.py", 1, "resolved")
+    ]
 
 
 STORIES = (
