@@ -1,4 +1,4 @@
-"""The frontier as docs/concepts.md words it: slow, plain, and sharing no code with the store."""
+"""Which tasks are ready, as docs/concepts.md words it: slow, plain, and sharing no code with the store."""
 
 from dataclasses import dataclass, field
 
