@@ -163,6 +163,21 @@ def agent(repo, clock, person):
 
 
 @pytest.fixture
+def installed_hosts(tmp_path, monkeypatch):
+    """A PATH with git and none of the machine's agent hosts. `installed_hosts("claude")` adds one."""
+    folder = tmp_path / "programs"
+    folder.mkdir()
+    (folder / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(folder))
+
+    def install(*names):
+        for name in names:
+            (folder / name).touch(0o755)
+
+    return install
+
+
+@pytest.fixture
 def stand_ins(tmp_path, monkeypatch):
     monkeypatch.setattr("waypost.operations.starting.WATCHED_SECONDS", 60)  # the machine may be busy
     return StandIns(tmp_path / "bin", monkeypatch)

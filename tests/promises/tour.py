@@ -57,7 +57,9 @@ def take(repo):
     """`repo` is a git repository with a commit and no store. A remote and a clone are made beside it."""
     run = Tour()
     with chdir(repo):
+        (repo / ".cursorrules").write_text("Use a real database.\n")  # for `init` to find
         run("init")
+        (repo / ".cursorrules").unlink()
         commit(repo, {"src/auth.py": "roles\n", "docs/spec.md": "# Spec\n"})
         epic, step = _plan(run)
         task = _work(run, epic)

@@ -136,7 +136,7 @@ async def test_the_theme_is_remembered(person):
         assert not ui.app.current_theme.dark
 
 
-async def test_with_no_store_it_offers_to_make_one(repo):
+async def test_with_no_store_it_offers_to_make_one(repo, installed_hosts):
     async with running(None) as ui:
         await ui.sees("no Waypost store in shop")
         await ui.press("enter")

@@ -111,7 +111,7 @@ async def test_every_kind_of_conflict_is_settled_with_a_digit(team, clock, monke
     assert desk.run(conflicts.conflicts).total == 0
 
 
-async def test_a_new_store_picks_up_the_branch(team, monkeypatch):
+async def test_a_new_store_picks_up_the_branch(team, monkeypatch, installed_hosts):
     desk = team.join("desk")
     desk.create("Ship it")
     desk.sync()

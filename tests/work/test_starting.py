@@ -12,11 +12,12 @@ from tests.support import WAYPOST, commit, git, waypost, worktree
 from tests.tmux import AWKWARD, server, until
 from waypost import Agent
 from waypost.errors import NotFound, Refused
-from waypost.hosts.setup import install, layout
+from waypost.hosts.setup import install
 from waypost.operations import claims, handoffs, links, queries, starting, tasks, verdicts, windows
 from waypost.render.starts import by_hand
 from waypost.session import Session
 from waypost.system import launching
+from waypost.system.agent_hosts import HOOK_FILES
 
 
 @pytest.fixture
@@ -47,7 +48,7 @@ def test_the_agent_is_briefed_and_holds_the_claim(person, repo, task, tmux, stan
     assert "Half up, please" in stand_ins.seen()["briefing"]
     assert (tmux.windows(), tmux.front()) == (["first", started.agent], "first")
     assert git(started.worktree, "status", "--porcelain") == ""
-    assert launching.SETTINGS[host][0] == layout.HOOK_FILES[host]
+    assert launching.SETTINGS[host][0] == HOOK_FILES[host]
     assert person.run(windows.last_lines, started.agent) == ["Thinking [b]hard[/b]"]
     person.run(windows.go_to, started.agent)
     assert tmux.front() == started.agent

@@ -114,9 +114,13 @@ class Workstation(App[int]):
         if self.ctx is None:
             ctx = self.projects.context_for(event.session)
             await self._enter(ctx)
-            if event.report:
-                ctx.say(event.report)
             self._after_first_paint(ctx)
+            if event.offers:
+                from waypost_tui.dialogs.offers import Offers
+
+                await self.push_screen(Offers(ctx, event.offers, event.report))
+            elif event.report:
+                ctx.say(event.report)
 
     async def on_overruled(self, event: Overruled) -> None:
         with event.ctx.reporting_errors():

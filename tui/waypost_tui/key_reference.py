@@ -37,6 +37,7 @@ _DIALOGS = {
     "Last lines": ("dialogs.agents:LastLines",),
     "Help": ("dialogs.help:Help",),
     "Welcome": ("screens.welcome:Welcome",),
+    "First steps": ("dialogs.offers:Offers",),
 }
 
 

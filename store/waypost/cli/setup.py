@@ -33,12 +33,13 @@ def setup(door: Door, host: str, check: bool, remove: bool, permissions: bool | 
     from waypost.hosts.setup import install, layout
     from waypost.hosts.setup.check import findings
     from waypost.hosts.setup.permissions import ALLOWED
+    from waypost.system.agent_hosts import TITLES
 
     if check and remove:
         raise BadInput("Give --check or --remove, not both.")
     if permissions is not None and (check or remove):
         raise BadInput("Permissions are chosen when setting up. Leave out --check and --remove.")
-    cwd, title = os.getcwd(), layout.TITLES[host]
+    cwd, title = os.getcwd(), TITLES[host]
     if check:
         found = findings(cwd, host)
         works = all(one.state != "broken" for one in found)

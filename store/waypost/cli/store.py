@@ -3,7 +3,7 @@
 import os
 
 from waypost.cli.command import Family, argument, command, option
-from waypost.cli.door import Door
+from waypost.cli.door import Door, write
 from waypost.cli.progress import logged_progress
 from waypost.errors import BadInput, Refused, WaypostError
 from waypost.operations import backups, pruning, settings
@@ -16,8 +16,9 @@ from waypost.render.paint import faint
 from waypost.session import Session
 from waypost.util.text import counted
 
-_FROM_NOTHING = "`waypost create TITLE`, `waypost import PATH`, `waypost setup claude`"
+_FIRST_TASK = "`waypost create TITLE`"
 _AFTER_CLONING = "`waypost ready`"
+_NOTHING_FOUND = "To connect an agent host later, run `waypost setup HOST`."
 _MOST_LISTED = 10
 
 
@@ -26,19 +27,35 @@ def init(door: Door) -> None:
     """Start using Waypost in this project.
 
     It makes the store, and fills it from the sync branch if there is one. Safe to repeat.
+    The first time, it lists the agent hosts and the imports that it finds. If you typed it yourself,
+    a key accepts each one. In a script it asks nothing.
     """
+    from waypost.cli import first_run
     from waypost.operations import sync
+    from waypost.operations.first_run import offers as find_offers
 
     created = Session.make_store()
     folder = str(door.session.folder)
     with logged_progress() as show:
         found = door.run(sync.pick_up, lambda count: show("Received", count, 0))
+    offers = door.run(find_offers) if created else ()
+    asks = bool(offers) and first_run.has_person(door)
+    closing = (
+        created and f"Next: {_AFTER_CLONING if found else _FIRST_TASK}, or `waypost` for the workstation."
+    )
     text = lines(
         f"Made the store in {folder}." if created else f"The store is already in {folder}.",
         found and reports.received(found),
-        created and f"Next: {_AFTER_CLONING if found else _FROM_NOTHING}, or `waypost` for the workstation.",
+        offers and first_run.introduction(offers, numbered=asks),
+        created and not (offers or found) and _NOTHING_FOUND,
+        not asks and closing,
     )
-    door.say({"path": folder, "created": created, "received": found.received if found else 0}, text)
+    listed = [{"title": one.title, "command": first_run.command_for(one)} for one in offers]
+    received = found.received if found else 0
+    door.say({"path": folder, "created": created, "received": received, "offers": listed}, text)
+    if asks:
+        first_run.ask(door, offers)
+        write(f"\n{closing}")
 
 
 @command("waypost config get lease_minutes")

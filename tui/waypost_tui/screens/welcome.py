@@ -10,7 +10,7 @@ from textual.widgets import Static
 
 from waypost.errors import WaypostError
 from waypost.hints import in_a_terminal
-from waypost.operations import sync
+from waypost.operations import first_run, sync
 from waypost.render import reports
 from waypost.session import Session
 from waypost.util.text import one_line
@@ -32,8 +32,9 @@ class Welcome(Dialog[None]):
         self._has_projects = has_projects
 
     class StoreMade(Message):
-        def __init__(self, session: Session, report: str) -> None:
+        def __init__(self, session: Session, report: str, offers: tuple[first_run.Offer, ...]) -> None:
             super().__init__()
+            self.offers = offers
             self.report = report
             self.session = session
 
@@ -44,7 +45,8 @@ class Welcome(Dialog[None]):
             yield Static(
                 "A store keeps this project's tasks, claims, decisions and memories, for you and for your "
                 "agents. If the project has a sync branch, the store is filled from it. Nothing is "
-                "sent until you sync.\n\nTo look around first, quit and run: waypost demo"
+                "sent until you sync.\n\nYou can then connect your agent hosts, and import what the project "
+                "already has.\n\nTo look around first, quit and run: waypost demo"
             )
             yield Problem()
             others = [("P", "go to a known project")] * self._has_projects
@@ -64,8 +66,9 @@ class Welcome(Dialog[None]):
             self.query_one(Problem).say(error.message)
 
 
-def _make_store() -> tuple[Session, str]:
+def _make_store() -> tuple[Session, str, tuple[first_run.Offer, ...]]:
     with Session.create() as session:  # closes this passing thread's connection
         session.wording = in_a_terminal
         found, warnings = session.ask(sync.pick_up)
-    return session, " ".join((reports.received(found) if found else "", *warnings)).strip()
+        offers, more = session.ask(first_run.offers)
+    return session, " ".join((reports.received(found) if found else "", *warnings, *more)).strip(), offers

@@ -16,6 +16,7 @@ from waypost.hosts.setup.parts import SERVER, Hooks, Part
 from waypost.operations import supervision
 from waypost.session import Session
 from waypost.system import git, gitdir
+from waypost.system.agent_hosts import HOOK_FILES
 from waypost.util.times import iso
 
 State = Literal["ok", "todo", "broken"]
@@ -150,7 +151,7 @@ def _overrides(project: Project, host: str) -> Iterator[_Found]:
                 f"writable_roots in {file.name} replaces your own list, which has the store. "
                 f"Move its entries to {layout.personal_codex_settings()}.",
             )
-    for name in (layout.HOOK_FILES[host], ".claude/settings.local.json") if host == "claude" else ():
+    for name in (HOOK_FILES[host], ".claude/settings.local.json") if host == "claude" else ():
         file = files.read(project.root, name)
         with files.naming(file):
             if json_text.load(file.text or "").get("disableAllHooks") is True:

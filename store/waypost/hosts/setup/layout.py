@@ -11,16 +11,10 @@ from waypost.hosts.setup.parts import Hook, Hooks, Instructions, Part, Server, S
 from waypost.operations.backups import store_folder
 from waypost.session import Session
 from waypost.system import gitdir
+from waypost.system.agent_hosts import HOOK_FILES
 
-TITLES = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI", "cursor": "Cursor"}
 CODEX_SETTINGS = ".codex/config.toml"
 CURSOR_RULE = ".cursor/rules/waypost.mdc"
-HOOK_FILES = {
-    "claude": ".claude/settings.json",
-    "codex": ".codex/hooks.json",
-    "gemini": ".gemini/settings.json",
-    "cursor": ".cursor/hooks.json",
-}
 
 _CODEX_HOOKS = (
     Hook("SessionStart", "start"),
