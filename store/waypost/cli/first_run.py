@@ -10,8 +10,6 @@ import tty
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-import click
-
 from waypost.cli.door import Door, write
 from waypost.errors import WaypostError
 from waypost.operations.first_run import ABOUT_HOSTS, Offer
@@ -84,8 +82,8 @@ def _carry_out(door: Door, offer: Offer) -> None:
     from waypost.cli.setup import setup
 
     chosen = setup if offer.verb == "setup" else import_
-    with chosen.make_context(offer.verb, [offer.argument], parent=click.get_current_context()) as context:
-        chosen.invoke(context)
+    given = {one.name: one.default if one.flags else offer.argument for one in chosen.parameters}
+    chosen.run(door, given)
 
 
 def _key(prompt: str, patience: float | None, is_offer: Callable[[str], bool]) -> str:
