@@ -19,7 +19,7 @@ class Setting(NamedTuple):
 
 SETTINGS = {
     "lease_minutes": Setting(
-        leases.LEASE_MINUTES, "How long an agent's claim outlives its last call", 1, 7 * 24 * 60
+        leases.LEASE_MINUTES, "How long an agent's claim lasts after its last call", 1, 7 * 24 * 60
     ),
     "checkpoint_minutes": Setting(
         leases.CHECKPOINT_MINUTES,
@@ -33,13 +33,13 @@ SETTINGS = {
         8000, "The size of a briefing; hosts cut what is longer than about 8000", 500, limits.BRIEFING
     ),
     "trail": Setting(True, "Keep, on this machine only, what the hooks see each agent do"),
-    "just_in_time": Setting(True, "Have hooks bring up the records that bear on a file or a prompt"),
-    "wake": Setting(True, "Have an agent go on when you answer it, tell it something or send its work back"),
-    "notify": Setting(True, "Ring the terminal when a new Inbox item holds work"),
+    "just_in_time": Setting(True, "Have hooks give an agent the records that apply to a file or a prompt"),
+    "wake": Setting(True, "Wake an agent when you answer it, tell it something or send its work back"),
+    "notify": Setting(True, "Ring the terminal when a new Inbox item blocks work"),
     "sync_branch": Setting("waypost", "The git branch that carries the journal; the same in every clone"),
     "sync_verify": Setting(True, "Run the project's pre-push hook when a sync pushes"),
     "trunk_branch": Setting(
-        "", "The branch that work lands on, and whose commits make records stale; empty to find it"
+        "", "The trunk: the branch that finished work is merged into; empty to detect it"
     ),
     "merge_squash": Setting(False, "Merge approved work as one plain commit, unless told otherwise"),
     "auto_sync_minutes": Setting(0, "Sync this often while the workstation is open; 0 for never", 0, 24 * 60),

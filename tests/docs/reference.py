@@ -19,13 +19,13 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 _GENERATED = "<!-- Written by `make docs`. -->"
 _EVERYWHERE = """\
 - `--json`, `--as NAME` and `-C DIR` work on every command, before or after its name.
-  Nothing prompts off a terminal.
-- `-C DIR` runs the command as if started in that folder, as in git, so relative paths count from there.
-- JSON is one object. A list is `{"items": [...], "total": N}`, where `total` is the true count. An error is
-  `{"error": {"code": ..., "message": ...}}`. Any reply may carry `news` and `warnings`.
+- `-C DIR` runs the command as if it were started in that folder, as in git.
+- `--json` prints one object. A list is `{"items": [...], "total": N}`, where `total` counts all matches.
+  An error is `{"error": {"code": ..., "message": ...}}`. Any reply may also have `news` and `warnings`.
 - Exit codes: 0 done, 1 the store or system failed, 2 bad input, 3 refused by the current state, 4 not found.
-- An id is matched whole, with or without `wp-`. A command on several ids does all or nothing.
-- A text of `-` is read from stdin. `--allow-secret` saves text that looks like a credential."""
+- You can [shorten an id](concepts.md#ids). A command that is given several ids changes all of them or none.
+- A command asks questions only on a terminal.
+- Give `-` as a text to read it from stdin. `--allow-secret` saves text that looks like a credential."""
 
 
 def pages():
@@ -61,7 +61,8 @@ def _keys():
         _GENERATED,
         "# Keys",
         "`?` shows the keys that work where you are. [Supervising](supervising.md#your-terminal) says how "
-        "to remap one by its id.\nThe lists are the Board, the Inbox, Plans and Docs.",
+        "to remap one by its id.\nUnder Where, “lists” means the Board, the Inbox, Plans and Docs, and "
+        "“Page” is a record that you opened with `o`.",
     ]
     for heading, remappable in (("On the screens", True), ("In dialogs and the filter", False)):
         keys = [key for key in every_key() if key.remappable == remappable]

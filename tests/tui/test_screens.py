@@ -116,4 +116,4 @@ async def test_the_full_screen_dialogs_have_help(person, add):
         await ui.press("d", "?")
         await ui.sees("Previous file")
         await ui.press("escape", "escape", "7", "d", "?")
-        await ui.sees("From an older revision")
+        await ui.sees("Compare with an older revision")

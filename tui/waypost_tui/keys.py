@@ -83,9 +83,9 @@ FILTER = bind(
 KEEP_FILTER = bind("board.keep-filter", "enter", "keep_filter", "keep", "Keep the filter")
 BACK = bind("board.back", "escape", "back", "back", "Back: out of the detail, the filter or the screen")
 BOARD = (
-    bind("board.tasks", "1", "pane(1)", "tasks", "Go to Tasks; again for its next tab"),
+    bind("board.tasks", "1", "pane(1)", "tasks", "Go to Tasks; press again for the next tab"),
     bind("board.claims", "2", "pane(2)", "claims", "Go to Claims"),
-    bind("board.decisions", "3", "pane(3)", "decisions", "Go to Decisions; again for what needs tending"),
+    bind("board.decisions", "3", "pane(3)", "decisions", "Go to Decisions; press again for the Tend tab"),
     bind("board.memories", "4", "pane(4)", "memories", "Go to Memories and invariants"),
 )
 SCREENS = tuple(
@@ -112,7 +112,7 @@ PAGE = bind("record.page", "o", "open_page", "open", "Open the record on a page 
 COMMANDS = bind(
     "record.commands", "exclamation_mark", "command", "run", "Run a shell, an editor or a command of your own"
 )
-RETURN = bind("record.return", "backspace", "back", "back", "Back to where the id was followed from")
+RETURN = bind("record.return", "backspace", "back", "back", "Go back to the previous record")
 
 SEARCH = bind("app.search", "s", "app.search", "search", "Search everything")
 PROJECTS = bind("app.projects", "P", "app.projects", "projects", "Go to another project, or to all of them")
@@ -121,7 +121,7 @@ QUIT = bind("app.quit", "q", "app.quit", "quit", "Quit")
 EVERYWHERE = (
     bind("app.palette", "ctrl+p", "app.command_palette", "palette", "Find any action by name"),
     SEARCH,
-    bind("app.digest", "H", "app.digest", "digest", "What happened lately: the digest"),
+    bind("app.digest", "H", "app.digest", "digest", "Show the digest of what happened lately"),
     PROJECTS,
     bind("app.sync", "S", "sync", "sync", "Sync with other clones"),
     bind("app.light-dark", "T", "app.light_or_dark", "theme", "Switch between light and dark"),
@@ -131,9 +131,9 @@ EVERYWHERE = (
 
 # The id, key and meaning of each action that the review screen binds too.
 APPROVE = ("record.approve", "a", "Approve; answer a question; mark as read")
-DIFF = ("work.diff", "d", "Review the diff since the claim; a document's revisions")
+DIFF = ("work.diff", "d", "Show the work's diff, or a document's revisions")
 SEND_BACK = ("work.send-back", "R", "Send the work back, with a reason")
 HAND_OFF = ("task.hand-off", "h", "Hand off or reassign to an agent")
 RERUN = ("work.rerun", "V", "Show a check's command, and run it again")
 CHECK = ("task.check", "C", "Tick the acceptance criteria")
-MERGE = ("record.merge", "M", "Merge approved work, or two like records")
+MERGE = ("record.merge", "M", "Merge approved work, or two similar records")

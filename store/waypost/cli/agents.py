@@ -5,10 +5,10 @@ from waypost.cli.door import Door
 
 
 @command("waypost prime", "waypost prime --task wp-7k2m9qd4xe --budget 4000")
-@option("--task", metavar="ID", help="Brief on this task, in place of your own work.")
+@option("--task", metavar="ID", help="Brief on this task instead of your own work.")
 @option("--budget", type=int, metavar="BYTES", help="At most this long. Default: the briefing_bytes setting.")
 def prime(door: Door, task: str | None, budget: int | None) -> None:
-    """Print the briefing: all that a cold agent needs to resume."""
+    """Print the briefing: what an agent needs to start or resume work."""
     from waypost.operations.briefing import prime
 
     briefed = door.run(prime, task=task, budget=budget)
@@ -20,7 +20,7 @@ def prime(door: Door, task: str | None, budget: int | None) -> None:
     "stage",
     choices=("start", "prompt", "before", "permission", "tool", "compact", "stop", "idle", "end"),
 )
-@option("--host", metavar="HOST", help="claude, codex, gemini or cursor. Default: told from the input.")
+@option("--host", metavar="HOST", help="claude, codex, gemini or cursor. Default: detected from the input.")
 def hook(door: Door, stage: str, host: str | None) -> int:
     """Answer a host's hook, given its JSON on stdin. `setup` installs these."""
     from waypost.hosts.hook import run

@@ -39,7 +39,7 @@ def import_(door: Door, path: str | None, format: str | None, dry_run: bool, und
 
     PATH is a file or a folder, and is refused unless its format is recognised.
     Newer work here is never overwritten, and --undo spares what has been worked on since.
-    On a terminal it asks first if decisions would bind agents.
+    On a terminal it asks first if it would add decisions that agents must follow.
     """
     from waypost.operations.imports import import_path, undo_import
 
@@ -144,7 +144,7 @@ def _remark(remark: "Remark") -> str:
 @option("-o", "--output", metavar="PATH", help="The file or folder to write; - for standard output.")
 @option("--watch", is_flag=True, help="Keep the export current until Ctrl-C.")
 def export(door: Door, format: str, output: str | None, watch: bool) -> None:
-    """Write the store out: whole, for Beads, or as files to read.
+    """Export the store: in full, for Beads, or as Markdown files.
 
     waypost and beads are one JSONL file; markdown and three-file are a folder.
     Without -o it is written in the current folder, not printed.
@@ -224,7 +224,7 @@ def _line(done: "Exported") -> str:
 @option("--no-verify", is_flag=True, help="Skip the project's pre-push hook.")
 @option("-y", "--yes", is_flag=True, help="Do not ask before the first push.")
 def sync(door: Door, remote: str | None, no_push: bool, no_verify: bool, yes: bool) -> None:
-    """Exchange memory with other clones, on a git branch of its own.
+    """Exchange records with other clones, on a git branch of its own.
 
     The working tree, the index and HEAD are never touched. With no remote it commits locally.
     In a team it first waits until this store and the hub have the same events.

@@ -59,13 +59,13 @@ def blocked(door: Door, limit: int, **given: Any) -> None:
 @command("waypost list --status in_progress", "waypost list --exclude type:bug --sort updated")
 @options.many("-s", "--status", metavar="STATUS", help=f"One of: {', '.join(STATUSES)}.")
 @option("--all", "everything", is_flag=True, help="Include closed work.")
-@option("--mine", is_flag=True, help="Only those that you hold.")
+@option("--mine", is_flag=True, help="Only those that you have claimed.")
 @option(
     "--sort",
     metavar="KEY",
     help="priority, created, updated (latest first), title, type, status, holder or id.",
 )
-@option("--reverse", is_flag=True, help="Turn the order round.")
+@option("--reverse", is_flag=True, help="Reverse the order.")
 @option("--ready", "only_ready", is_flag=True, hidden=True)
 @filters
 def list_(
@@ -139,7 +139,7 @@ def history(door: Door, record: str, limit: int) -> None:
 def search(door: Door, words: tuple[str, ...], kind: str | None, limit: int) -> None:
     """Search every kind of record by words, a question, a path or an id.
 
-    Records that hold every word come first, then the best partial matches.
+    Records that contain every word come first, then the best partial matches.
     """
     from waypost.render.supervising import hit
 
@@ -150,7 +150,7 @@ def search(door: Door, words: tuple[str, ...], kind: str | None, limit: int) -> 
 @argument("path", metavar="PATH[:LINE]")
 @option("-n", "--limit", type=int, metavar="N", help="Show at most N of each list; 0 shows all. Default: 10.")
 def why(door: Door, path: str, limit: int | None) -> None:
-    """Show what governs a file, and the task that wrote a line."""
+    """Show the records that apply to a file, and the task that wrote a line."""
     from waypost.operations.why import SHOWN, why
     from waypost.render.why import text
 

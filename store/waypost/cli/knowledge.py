@@ -45,7 +45,7 @@ def decide(
 @option("--all", "everything", is_flag=True, help="Include superseded and withdrawn ones.")
 @options.limit
 def decisions(door: Door, words: tuple[str, ...], everything: bool, limit: int) -> None:
-    """List the standing decisions, newest first."""
+    """List the decisions in force, newest first."""
     name: queries.ListName = "all decisions" if everything else "decisions"
     _say_list(door, name, words, limit, knowledge.decision, "No decisions. `waypost decide` records one.")
 
@@ -80,7 +80,7 @@ def edit(door: Door, invariant_id: str, text: str | None, file: str | None, path
 @command("waypost invariant retire wp-9c4tq2m7ab")
 @argument("invariant_id", metavar="ID")
 def retire(door: Door, invariant_id: str) -> None:
-    """Stop an invariant from binding. It stays in history."""
+    """Withdraw an invariant. It stays in history."""
     door.say_recorded("Retired the invariant", door.run(operations.retire_invariant, invariant_id))
 
 
@@ -129,14 +129,14 @@ def recall(door: Door, key: str) -> None:
 @options.words
 @options.limit
 def memories(door: Door, words: tuple[str, ...], limit: int) -> None:
-    """List memories, newest first, or those that hold the words."""
+    """List memories, newest first, or those that contain the words."""
     _say_list(door, "memories", words, limit, knowledge.memory, "No memories. `waypost remember` keeps one.")
 
 
 @command("waypost forget test-db")
 @argument("key")
 def forget(door: Door, key: str) -> None:
-    """Drop a memory. It stays in history."""
+    """Withdraw a memory. It stays in history."""
     door.say_recorded("Forgot", door.run(operations.forget, key))
 
 

@@ -24,7 +24,7 @@ from waypost.system import lifetime
 def merge(
     door: Door, task_id: str, check: tuple[str, ...], into: str | None, squash: bool | None, remove: bool
 ) -> None:
-    """Merge approved work into the main branch. It is for the person, and never pushes.
+    """Merge approved work into the trunk. Only a person can, and it never pushes.
 
     COMMAND is run first, without a shell, on the merged result in a temporary checkout. If it fails,
     nothing is merged. With --json, its output goes to stderr.

@@ -69,8 +69,8 @@ when = option(
     "--when",
     may_be_empty=True,
     metavar="TEXT",
-    help="The future work that should be shown this decision or memory, in the words that such a task would "
-    f"use, not the record's own. About 25 words; at most {limits.WHEN} characters.",
+    help="Which future tasks need this record. Use the words that those tasks would use, and do not repeat "
+    f"the record. About 25 words; at most {limits.WHEN} characters.",
 )
 
 

@@ -15,7 +15,7 @@ from waypost.render import replies
 @options.text("-r", "--reason", help="What it waits for.", default="")
 @option("--on", metavar="ID", help="The task that it waits for.")
 def block(door: Door, task_id: str, reason: str, on: str | None) -> None:
-    """Hold a task for a reason, or until another task closes."""
+    """Block a task for a reason, or until another task closes."""
     door.say_changed("Blocked", door.run(status.block, task_id, reason=reason, on=on))
 
 
@@ -23,7 +23,7 @@ def block(door: Door, task_id: str, reason: str, on: str | None) -> None:
 @options.task_id
 @option("--on", metavar="ID", help="Only stop waiting for this task.")
 def unblock(door: Door, task_id: str, on: str | None) -> None:
-    """Lift a block or a deferral; failing those, drop its blockers."""
+    """End a task's block or deferral. If it has neither, stop it waiting for other tasks."""
     door.say_changed("Unblocked", door.run(status.unblock, task_id, on=on))
 
 
@@ -42,7 +42,7 @@ def defer(door: Door, task_id: str, until: str | None, reason: str) -> None:
 @option("--suggest-next", is_flag=True, hidden=True, expose_value=False)
 @option("-f", "--force", is_flag=True, help="Close even with unmet acceptance criteria.")
 def close(door: Door, ids: tuple[str, ...], reason: str, force: bool) -> None:
-    """Finish tasks, all or none, and name the work that this frees. Default: your only claim."""
+    """Finish tasks, by default your only claim, and list the tasks that become ready."""
     closing = door.run(status.close, ids or None, reason=reason, force=force)
     door.say_each(closing.closed, replies.closed(closing, door.now), unblocked=closing.unblocked)
 

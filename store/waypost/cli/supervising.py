@@ -18,10 +18,14 @@ from waypost.util.text import counted, one_line
 
 @command("waypost inbox", "waypost inbox --clear")
 @argument("ids", metavar="[ID]...", multiple=True)
-@option("--clear", is_flag=True, help="Clear these items, or all that only inform. It approves nothing.")
+@option(
+    "--clear",
+    is_flag=True,
+    help="Clear these items, or all that are only for your information. It approves nothing.",
+)
 @options.limit
 def inbox(door: Door, ids: tuple[str, ...], clear: bool, limit: int) -> None:
-    """List what needs you, starting with what holds up the most work."""
+    """List what needs you, starting with what blocks the most work."""
     if clear:
         cleared = door.run(verdicts.clear, ids or None)
         return door.say(Page(cleared, len(cleared)), f"Cleared {counted(len(cleared), 'item')}.")
@@ -71,10 +75,10 @@ def review(
 
 @command("waypost approve wp-7k2m9qd4xe")
 @argument("ids", metavar="ID...", multiple=True, required=True)
-@options.text("-r", "--reason", help="A closing word, for work.", default="")
+@options.text("-r", "--reason", help="The reason to close the task with.", default="")
 @option("-y", "--yes", is_flag=True, help="Do not ask first.")
 def approve(door: Door, ids: tuple[str, ...], reason: str, yes: bool) -> None:
-    """Close submitted work, apply a proposal, or endorse what an agent recorded.
+    """Approve submitted work, a proposal, or a record that an agent wrote.
 
     On a terminal it asks first about unmet criteria, open comments, and failed, outdated or missing checks.
     Elsewhere it warns of them.
@@ -92,7 +96,7 @@ def approve(door: Door, ids: tuple[str, ...], reason: str, yes: bool) -> None:
 
 @command('waypost reject wp-7k2m9qd4xe --reason "No test for a replayed challenge"')
 @argument("record", metavar="ID")
-@options.text("-r", "--reason", help="Why. Whoever it concerns is told.", default="")
+@options.text("-r", "--reason", help="Why. The agents concerned are told.", default="")
 @option("--to", metavar="NAME", help="Give the work to this agent instead.")
 @option("--duplicate-of", metavar="ID", help="Merge a decision, invariant or memory into this one.")
 def reject(door: Door, record: str, reason: str, to: str | None, duplicate_of: str | None) -> None:
@@ -140,7 +144,7 @@ def agents(door: Door, agent: str | None, task: str | None, clear_trail: bool, g
 
 @command("waypost undo")
 def undo(door: Door) -> None:
-    """Take back your last action. Again, the one before."""
+    """Take back your last action. Repeat it to go further back."""
     undone = door.run(undoing.undo).undone
     more = len(undone) > 10 and f"and {len(undone) - 10:,} more"
     door.say(Page(undone, len(undone)), lines(*(f"Undone: {one.summary}" for one in undone[:10]), more))

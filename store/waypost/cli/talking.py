@@ -13,11 +13,11 @@ from waypost.render.paint import accent
 @options.text_argument
 @option("--task", metavar="ID", help="The task that it is about. Default: your claim, if you have one.")
 @options.many("--option", "choices", metavar="TEXT", help="An answer to choose.")
-@option("--hold", is_flag=True, help="Hold the task until it is answered.")
+@option("--hold", is_flag=True, help="Block the task until the question is answered.")
 def ask(
     door: Door, text: str | None, file: str | None, task: str | None, choices: tuple[str, ...], hold: bool
 ) -> None:
-    """Ask the person. The answer comes as news."""
+    """Ask the person who supervises you. The answer comes as news."""
     asked = door.run(
         messages.ask,
         options.required_text(door, text, file, "question"),
@@ -31,7 +31,11 @@ def ask(
 @command("waypost answer wp-5n8rw3k0yd 2 --decide")
 @argument("question_id", metavar="ID")
 @options.text_argument
-@option("--decide", is_flag=True, help="Record the answer as a decision too. Alone, for an earlier answer.")
+@option(
+    "--decide",
+    is_flag=True,
+    help="Record the answer as a decision too. With no TEXT, use the earlier answer.",
+)
 def answer(door: Door, question_id: str, text: str | None, file: str | None, decide: bool) -> None:
     """Answer a question in words, or with an option's number."""
     from waypost.operations import verdicts

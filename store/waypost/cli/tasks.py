@@ -45,7 +45,9 @@ def _given(door: Door, fields: dict[str, Any]) -> dict[str, Any]:
     help="A task that it waits on. Types: discovered-from, related, blocks (the new task blocks ID).",
 )
 @options.many("--discovered-from", "sources", metavar="ID", help="The task that it was found during.")
-@option("--rework", metavar="ID", help="An overruled decision: describe it, and link the work done under it.")
+@option(
+    "--rework", metavar="ID", help="Make it a task to revisit the work done under this overruled decision."
+)
 @option("--silent", is_flag=True, help="Print only the id.")
 def create(
     door: Door,
@@ -82,7 +84,7 @@ def create(
 def update(
     door: Door, ids: tuple[str, ...], new_status: str | None, reason: str, claim: bool, **fields: Any
 ) -> None:
-    """Edit tasks, all or none, or the --when of a decision or memory.
+    """Edit tasks, or the --when of a decision or memory.
 
     Labels, criteria and paths replace the old ones; an empty value clears.
     """
@@ -124,7 +126,7 @@ _TYPES = f"One of: {', '.join(LINK_TYPES)}."
 @option("-t", "--type", default="blocks", metavar="TYPE", help=f"{_TYPES} Default: blocks.")
 @option("--blocked-by", "--depends-on", "blocker", hidden=True)
 def add(door: Door, task_id: str, other: str | None, blocker: str | None, type: str) -> None:
-    """A depends on B."""
+    """Make task A depend on task B."""
     if (other is None) == (blocker is None):
         raise BadInput("Name two tasks: `waypost dep add A B` makes A depend on B.")
     door.say_changed("Linked", door.run(links.add, task_id, other or blocker or "", type))
@@ -135,7 +137,7 @@ def add(door: Door, task_id: str, other: str | None, blocker: str | None, type: 
 @argument("other", metavar="B")
 @option("-t", "--type", metavar="TYPE", help=f"{_TYPES} Default: all.")
 def remove(door: Door, task_id: str, other: str, type: str | None) -> None:
-    """A no longer depends on B."""
+    """Remove task A's dependency on task B."""
     door.say_changed("Unlinked", door.run(links.remove, task_id, other, type))
 
 

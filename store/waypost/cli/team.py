@@ -89,7 +89,7 @@ def runs(door: Door, run_id: str | None, url: str | None, project: str | None, l
 @_url
 @_project
 def retention(door: Door, period: str | None, dry_run: bool, url: str | None, project: str | None) -> None:
-    """Show or set how long the hub keeps the notes, checkpoints and verifications of finished work.
+    """Show or set how long the hub keeps the notes, checkpoints and checks of finished work.
 
     Setting it drops what is past the period, on the hub only.
     """
@@ -114,6 +114,6 @@ def _days(period: str) -> int:
 
 team_ = Family(
     "team",
-    "Share one frontier between machines, live, through PostgreSQL.",
+    "Share this project live between machines, through PostgreSQL.",
     *(create, join, status, leave, grant, runs, retention),
 )

@@ -25,7 +25,7 @@ def check(door: Door, task_id: str, numbers: tuple[int, ...], uncheck: bool) -> 
 @options.own_task_id
 @argument("words", metavar="-- COMMAND...", multiple=True, may_be_empty=True)
 def verify(door: Door, task_id: str | None, words: tuple[str, ...]) -> int:
-    """Run a command, without a shell, and record its result on a task.
+    """Run a command, without a shell, and record it as a check on a task.
 
     The task is by default your only claim. Words such as CI=1 before the command set its variables.
     It exits with the command's code. With --json, the command's output goes to stderr.
@@ -56,11 +56,13 @@ def verify(door: Door, task_id: str | None, words: tuple[str, ...]) -> int:
 
 
 @command("waypost stale", "waypost stale --tend")
-@option("--tend", is_flag=True, help="List likely duplicates, contradictions, orphans and unused ones.")
-@options.many("--dismiss", metavar="ID", help="End the findings of --tend on this record for good.")
+@option(
+    "--tend", is_flag=True, help="Instead, list records that look duplicate, contrary, orphaned or unused."
+)
+@options.many("--dismiss", metavar="ID", help="Stop listing this record under --tend.")
 @options.limit
 def stale(door: Door, tend: bool, dismiss: tuple[str, ...], limit: int) -> None:
-    """List the records whose files have changed since they were written, or that need tending."""
+    """List the records whose files have changed since they were written."""
     if tend or dismiss:
         return _tend(door, dismiss, limit)
     from waypost.operations import queries
@@ -90,7 +92,7 @@ def _tend(door: Door, dismissed: tuple[str, ...], limit: int) -> None:
 @command("waypost confirm wp-9c4tq2m7ab test-db")
 @argument("ids", metavar="ID...", multiple=True, required=True)
 def confirm(door: Door, ids: tuple[str, ...]) -> None:
-    """Say that records still hold at this commit."""
+    """Say that records are still true, so that they are no longer stale."""
     from waypost.operations import knowledge
 
     confirmed = door.run(knowledge.confirm, ids)

@@ -13,8 +13,12 @@ from waypost.render.paint import accent
 @command("waypost claim --next -l auth", "waypost claim wp-7k2m9qd4xe")
 @argument("task_id", metavar="[ID]", required=False)
 @option("--next", "best", is_flag=True, help="Claim the best ready task. Exits 4 if there is none.")
-@option("--take", is_flag=True, help="Take it even from a live holder.")
-@option("--offline", is_flag=True, help="In a team: do not ask the hub. A claim that it granted wins.")
+@option("--take", is_flag=True, help="Take it even if someone else has claimed it.")
+@option(
+    "--offline",
+    is_flag=True,
+    help="In a team: claim without asking the hub. A claim that the hub granted wins.",
+)
 @option("--parent", metavar="ID", help="With --next: only under this task.")
 @options.many("-l", "--label", metavar="LABEL", help="With --next: only with this label.")
 def claim(
@@ -26,7 +30,7 @@ def claim(
     parent: str | None,
     label: tuple[str, ...],
 ) -> None:
-    """Take a task, and get its briefing. Of any number of callers, one wins."""
+    """Take a task and get its briefing. A task has one holder at a time."""
     among = claims.TaskFilter(labels=options.split(label), parent=parent)
     say_claimed(
         door, door.run(claims.claim_chosen, task_id, next=best, take=take, among=among, offline=offline)
@@ -44,7 +48,7 @@ def say_claimed(door: Door, task: Task) -> None:
 @command("waypost release wp-7k2m9qd4xe")
 @options.task_id
 def release(door: Door, task_id: str) -> None:
-    """Give a claim back. `handoff` also says where the work stands."""
+    """Give up a claim. To also say where the work stands, use `handoff`."""
     door.say_changed("Released", door.run(claims.release, task_id))
 
 
@@ -114,9 +118,9 @@ def submit(door: Door, task_id: str | None, done: str, tried: str, unsure: str) 
 @options.text("--next", help="The very next step. Default: the last one stays.")
 @options.text("--done", help="What is finished.", default="")
 def checkpoint(door: Door, task_id: str | None, next: str | None, done: str) -> None:
-    """Say where a task stands, by default your only claim.
+    """Record what is done and what comes next, by default on your only claim.
 
-    Without an ID, and with no claim or several, it says where you stand.
+    If you give no ID and have no claim or several, the checkpoint belongs to no task.
     """
     from waypost.operations import handoffs
 
@@ -136,7 +140,7 @@ def checkpoint(door: Door, task_id: str | None, next: str | None, done: str) -> 
 def handoff(
     door: Door, task_id: str | None, done: str, next: str, tried: str, unsure: str, to: str | None
 ) -> None:
-    """Give up a claim, by default your only one, leaving what the next holder needs."""
+    """Give up a claim, by default your only one, and tell the next agent where it stands."""
     from waypost.operations import handoffs
 
     point = door.run(handoffs.hand_off, task_id, done=done, next=next, tried=tried, unsure=unsure, to=to)

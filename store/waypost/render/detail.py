@@ -322,7 +322,7 @@ def _evidence(work: Review | TaskDetail, now: datetime) -> Iterator[Section]:
     met = f"{sum(one.met for one in task.acceptance)} of {len(task.acceptance)}"
     yield Section("acceptance", "Acceptance", tasks.criterion_lines(task), (met, "muted"))
     latest, earlier = tasks.recent_runs(work.checks, work.verifications, now)
-    heading = "Last run of each check" if len(latest) > 1 else "Last verification"
+    heading = "Last run of each check" if len(latest) > 1 else "Last check"
     yield Section("verification", heading, (line for run in latest for line in run))
     yield Section("failures", "Failed before", (line for run in earlier for line in run))
 

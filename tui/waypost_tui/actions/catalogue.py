@@ -168,7 +168,7 @@ _ALL = (
     Action(
         "record.confirm",
         "v",
-        "Confirm that a stale record still holds",
+        "Confirm that a stale record is still true",
         {Knowledge: verdicts.confirm},
         lambda record: "still true" if record.stale else None,
     ),
@@ -179,7 +179,7 @@ _ALL = (
     Action(
         "agent.window",
         "w",
-        "Go to the agent's window, or start one on a ready task",
+        "Go to the agent's window, or start an agent on a task",
         {Stored: agents.go_or_start},
         agents.label,
     ),
@@ -187,7 +187,7 @@ _ALL = (
     Action("task.release", "r", "Release the claim", {Task: tasks.release}, lambda t: t.claim and "release"),
     Action("task.block", "b", "Block or unblock", {Task: tasks.block_or_unblock}, _block_label),
     Action(*keys.HAND_OFF, {Task: _pass_on, Checkpoint: verdicts.reassign}, _hand_off_label),
-    Action("record.edit", "e", "Edit; a decision is superseded", _EDITORS, lambda _: "edit"),
+    Action("record.edit", "e", "Edit a record, or supersede a decision", _EDITORS, lambda _: "edit"),
     Action("record.end", "x", "Close or reopen a task; withdraw anything else", _CLOSERS, _end_label),
     Action(*keys.RERUN, dict.fromkeys(_WORK, verdicts.rerun)),
     Action(*keys.CHECK, {Task: tasks.check}, _check_label),
@@ -211,7 +211,7 @@ _ALL = (
     Action("task.relate", "U", "Set the parent, or dependencies", {Task: relations.relate}),
     Action("task.depend", "", "Wait on another task, or stop waiting", {Task: relations.depend}),
     Action("task.defer", "z", "Defer", {Task: tasks.defer}),
-    Action("task.block-more", "B", "Block, even if already blocked", {Task: tasks.block}),
+    Action("task.block-more", "B", "Block, or add a blocker to a blocked task", {Task: tasks.block}),
     Action("task.child", "N", "New child task", {Task: tasks.create}),
     Action("task.decide", "D", "Record a decision on this task", {Task: knowledge.decide_on_task}),
     Action(
@@ -235,7 +235,12 @@ _ALL = (
         "question.decide", "A", "Record my last answer as a decision", {object: messages.decide_by_answer}
     ),
     Action("inbox.clear", "minus", "Clear from the Inbox; dismiss from Tend", {Stored: verdicts.clear}),
-    Action("inbox.clear-all", "X", "Clear every Inbox item that only informs", {object: verdicts.clear_all}),
+    Action(
+        "inbox.clear-all",
+        "X",
+        "Clear every Inbox item that is only information",
+        {object: verdicts.clear_all},
+    ),
     Action("record.copy-id", "y", "Copy the id", {Stored: records.copy_id}, lambda _: "copy id"),
     Action("record.copy", "Y", "Copy the whole record", {Stored: records.copy_record}),
     Action("task.claim-offline", "", "Claim offline: without the team's hub", {Task: tasks.claim_offline}),

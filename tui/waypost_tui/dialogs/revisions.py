@@ -23,10 +23,10 @@ from waypost_tui.panes.bars import Footer, KeyHint, hint_for, scroll_hint
 from waypost_tui.panes.text_pane import LongPane
 
 _KEYS = (
-    bind("revisions.older", "left_square_bracket", "step(-1, -1)", "older", "The change before"),
-    bind("revisions.newer", "right_square_bracket", "step(1, 1)", "newer", "The change after"),
-    bind("revisions.widen", "left_curly_bracket", "step(-1, 0)", "from", "From an older revision"),
-    bind("revisions.narrow", "right_curly_bracket", "step(1, 0)", "from", "From a newer revision"),
+    bind("revisions.older", "left_square_bracket", "step(-1, -1)", "older", "Previous change"),
+    bind("revisions.newer", "right_square_bracket", "step(1, 1)", "newer", "Next change"),
+    bind("revisions.widen", "left_curly_bracket", "step(-1, 0)", "from", "Compare with an older revision"),
+    bind("revisions.narrow", "right_curly_bracket", "step(1, 0)", "from", "Compare with a newer revision"),
     bind("revisions.back", "escape,q,d", "cancel", "back", "Back"),
     HELP,
 )

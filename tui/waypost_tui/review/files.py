@@ -19,7 +19,13 @@ from waypost_tui.terminal import copy_locally, edit_file, hold_keys_for, in_term
 
 _VIEWED = bind(keys.MARK.id or "", keys.MARK.key, "viewed", "viewed", "Mark the file as viewed, or not")
 _EDIT = bind("record.edit", "e", "edit", "edit", "Open the file in your editor, at this line")
-_NEXT = bind("diff.next-commit", "greater_than_sign", "commit(1)", "commit", "Next commit; then all again")
+_NEXT = bind(
+    "diff.next-commit",
+    "greater_than_sign",
+    "commit(1)",
+    "commit",
+    "Next commit; after the last, the whole diff",
+)
 _PREVIOUS = bind("diff.previous-commit", "less_than_sign", "commit(-1)", "commit", "Previous commit")
 
 

@@ -19,7 +19,11 @@ from waypost_tui.review.source import Choice, Listing
 from waypost_tui.terminal import hold_keys_for
 
 _SINCE = bind(
-    "diff.since-review", "L", "since", "since", "Switch between the changes since the last review and all"
+    "diff.since-review",
+    "L",
+    "since",
+    "since",
+    "Show the whole diff, or only what is new since the last review",
 )
 _MOST_COMMENTS = 6
 _LONGEST = 300

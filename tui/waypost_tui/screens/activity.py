@@ -23,9 +23,17 @@ OPEN = bind("activity.open", "enter", "open", "open", "Go to the record")
 FILTER = bind(
     "activity.filter", "slash", "filter", "filter", "Filter: words, by: kind: task: parent:; -term excludes"
 )
-NEXT = bind("activity.next", "right_square_bracket", "turn(1)", "next agent", "Only the next agent")
-PREVIOUS = bind("activity.previous", "left_square_bracket", "turn(-1)", "previous", "Only the previous agent")
-AGENTS = bind("activity.agents", "tab,shift+tab", "swap", "agents", "To the agents, and back")
+NEXT = bind(
+    "activity.next", "right_square_bracket", "turn(1)", "next agent", "Show only the next agent's changes"
+)
+PREVIOUS = bind(
+    "activity.previous",
+    "left_square_bracket",
+    "turn(-1)",
+    "previous",
+    "Show only the previous agent's changes",
+)
+AGENTS = bind("activity.agents", "tab,shift+tab", "swap", "agents", "Go to the list of agents, and back")
 KEYS = (OPEN, FILTER, NEXT, PREVIOUS, AGENTS)
 
 _MOST_AGENTS = 50
