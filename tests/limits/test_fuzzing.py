@@ -65,7 +65,7 @@ def test_any_text_is_a_filter_and_a_search(person):
         text = jumble(random, WORDS)
         with suppress(BadInput):  # a search names a filter that cannot work
             found.add(person.run(search.search, text).total)
-        found.add(person.run(activity.count, activity.ActivityFilter.parse(text)))
+        found.add(person.run(activity.page, activity.ActivityFilter.parse(text)).total)
         for name in ("ready", "all", "knowledge", "inbox", "documents", "plans"):
             found.add(person.run(listing.page, name, text).total)
     assert found == {0, 1}

@@ -8,7 +8,7 @@ import pytest
 from tests.tui.driver import running
 from waypost import settings
 from waypost.session import Session
-from waypost.views import listing
+from waypost.views import activity, browsing, listing
 from waypost.work import lookup
 from waypost_tui import keys
 from waypost_tui.actions.catalogue import ACTIONS, NEW
@@ -144,3 +144,20 @@ async def test_with_no_store_it_offers_to_make_one(repo, installed_hosts):
         await ui.press("n", "A", "enter")
     with Session.open(repo) as session:
         assert session.run(listing.count, "ready") == 1
+
+
+async def test_the_last_row_of_a_list_that_was_counted_only_so_far_can_be_reached(person, add, monkeypatch):
+    monkeypatch.setattr(browsing, "_COUNTED_TASKS", 40)
+    monkeypatch.setattr(browsing, "COUNTED_MATCHES", 40)
+    monkeypatch.setattr(activity, "_SHORT", 5)
+    made = [add(f"Task {number}") for number in range(50)]
+    async with running(person, size=(80, 24)) as ui:
+        await ui.sees("Ready 40+ · Blocked 0 · All 40+")
+        await ui.press("end")
+        await ui.sees("50 of 50")
+        assert ui.selected.id == made[-1]
+        await ui.press("8", "/", *"task", "enter")
+        await ui.sees("40+ matches")
+        await ui.press("end")
+        await ui.sees("50 matches")
+        assert ui.app.screen.journal.selected.record == made[0]

@@ -1,7 +1,5 @@
 """A record has the same sections in text and in the workstation, and an action is told once."""
 
-from dataclasses import replace
-
 from waypost.briefing.prime import prime
 from waypost.operations import claims, handoffs, knowledge, queries, reviews
 from waypost.render.detail import detail as as_text
@@ -38,7 +36,7 @@ def test_activity_and_a_detail_tell_each_action_once(person, agent, add):
     task, amber, everything = add("Ship"), agent("amber"), ActivityFilter()
     amber.run(claims.claim, task)
     amber.run(handoffs.hand_off, task, done="Half", next="The rest")
-    assert person.run(activity.count, everything) == 3
+    assert person.run(activity.page, everything).total == 3
     person.run(reviews.send_back, task, reason="Finish it")
     amber.run(handoffs.submit, task, done="All")
     told = ["submission", "rejection", "handoff", "claim", "create"]
@@ -47,9 +45,9 @@ def test_activity_and_a_detail_tell_each_action_once(person, agent, add):
     shown = finish(as_text(person.run(queries.show, task), person.now()))
     assert len(shown.partition("History\n")[2].splitlines()) == 5
     for place, action in enumerate(told):
-        (entry,) = person.run(activity.entries, everything, 1, place)
+        (entry,) = person.run(activity.browse, everything).items(1, place)
         assert entry.action == action
-        assert person.run(activity.count, replace(everything, after=entry.seq)) == place
+        assert person.run(activity.browse, everything).newer(entry.seq) == place
     for words, total in (("submitted", 1), ("sent", 1), ("by:amber", 3), ("kind:task", 5)):
         assert person.run(activity.page, ActivityFilter.parse(words)).total == total
 

@@ -62,7 +62,7 @@ def test_pages_and_positions_agree_with_sorting_it_all(person, epics, group):
         for number, sort in enumerate(lists.SORTS):
             order = Order(sort=sort, reverse=bool((number + len(group or "")) % 2), group=group)
             asked = (name, "", order, person.run(lists.groups, name, "", order))
-            paged = [one for at in range(0, 30, 7) for one in person.run(lists.page, *asked, 7, at).items]
+            paged = [one for at in range(0, 30, 7) for one in person.run(lists.page, *asked, 7, at)]
             expected = sorted(usual, key=SORTED_BY[sort])[:: -1 if order.reverse else 1]
             runs = [(key, [*run]) for key, run in groupby(paged, GROUPED_BY[group])]
             assert len(paged) == len(usual)

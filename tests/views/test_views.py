@@ -3,7 +3,7 @@
 import pytest
 
 from waypost.errors import BadInput
-from waypost.operations import claims, handoffs, knowledge, messages, status, tasks
+from waypost.operations import claims, handoffs, knowledge, lists, messages, status, tasks
 from waypost.views import history, listing
 from waypost.work.filters import TaskFilter
 
@@ -21,8 +21,8 @@ def test_a_cut_list_gives_its_total_and_pages_without_gaps(person):
     pages = [person.run(listing.page, "ready", "", 50, offset) for offset in range(0, 300, 50)]
     assert {page.total for page in pages} == {233}
     assert [task.id for page in pages for task in page.items] == made
-    assert person.run(listing.position, "ready", "", made[200]) == 200
-    assert person.run(listing.position, "blocked", "", made[200]) is None
+    assert person.run(lists.browse, "ready").position(made[200]) == 200
+    assert person.run(lists.browse, "blocked").position(made[200]) is None
 
 
 def test_invariants_come_before_memories_across_pages(person):
@@ -31,7 +31,7 @@ def test_invariants_come_before_memories_across_pages(person):
     for offset, record in enumerate(order):
         page = person.run(listing.page, "knowledge", "", 2, offset)
         assert ([item.id for item in page.items], page.total) == (order[offset : offset + 2], 5)
-        assert person.run(listing.position, "knowledge", "", record) == offset
+        assert person.run(lists.browse, "knowledge").position(record) == offset
 
 
 def test_a_filter_is_text_and_never_syntax(person):

@@ -24,6 +24,7 @@ class EventRow(Table):
 
 
 EventRow.add_index(EventRow.task, name="events_task", where=SQL("task IS NOT NULL"))
+EventRow.add_index(EventRow.actor, name="events_actor")
 
 
 class AgentRow(Table):

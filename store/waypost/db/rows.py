@@ -163,23 +163,32 @@ class Listing(Generic[Row, Record]):
             return self
         return Listing(self.call, query, self.order, self.build, self.newest_first)
 
-    def count(self) -> int:
-        """How many rows it has in all."""
-        if self.quick_count:
+    def count(self, most: int = 0) -> int:
+        """How many rows it has in all, or counted no further than `most`."""
+        if self.quick_count and not most:
             return self.quick_count(self.call)
         ids, parameters = self._ids
+        ids += f" LIMIT {most:d}" if most else ""
         return int(self.call.store.sql(f"SELECT count(*) FROM ({ids})", *parameters).fetchone()[0])
 
     def items(self, limit: int = 0, offset: int = 0) -> tuple[Record, ...]:
         """The records of one page. A `limit` of 0 means all."""
         require_range(limit, offset)
         ids, parameters = self._ids
-        direction = "DESC" if self.newest_first else ""
-        order = f"ORDER BY {self.order.name} {direction}, id {direction}"
         # Skipping is done on the index alone; only the page's own rows are read.
-        on_page = f"id IN ({ids} {order} LIMIT ? OFFSET ?) {order}"
+        on_page = f"id IN ({ids} {self._order_by} LIMIT ? OFFSET ?) {self._order_by}"
         found = self.call.store.select(self.query.model, on_page, *parameters, limit or -1, offset)
         return tuple(self.build(self.call, found))
+
+    def first_ids(self, most: int) -> list[str]:
+        """The ids of its first rows."""
+        ids, parameters = self._ids
+        return [one for (one,) in self.call.store.sql(f"{ids} {self._order_by} LIMIT ?", *parameters, most)]
+
+    @property
+    def _order_by(self) -> str:
+        direction = "DESC" if self.newest_first else ""
+        return f"ORDER BY {self.order.name} {direction}, id {direction}"
 
     @cached_property
     def _ids(self) -> tuple[str, list[Any]]:

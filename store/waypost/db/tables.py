@@ -74,6 +74,11 @@ class TaskRow(RecordRow):
         return cls.FIRST_CLOSED_PLACE + _CLOCK_RANGE - min(max(closed_at, 0), LAST_MOMENT) * 1000
 
     @classmethod
+    def search_entry(cls, row: Mapping[str, Any] | None) -> SearchEntry | None:
+        """Labels go with the paths, where a filter can ask for them without the description."""
+        return super().search_entry(row and {**row, "labels": [], "paths": row["paths"] + row["labels"]})
+
+    @classmethod
     def _sources(cls, merged: Merged) -> Mapping[str, Any]:
         state = merged.values.get(STATE)
         state = state if isinstance(state, dict) else {}

@@ -6,14 +6,14 @@ from typing import Any
 from waypost import limits
 from waypost.db.call import Call, reading
 from waypost.errors import BadInput, NotFound
-from waypost.records import Page
 from waypost.util.frozen import Frozen
 from waypost.views import listing, ordering
+from waypost.views.browsing import Count, Rows
 from waypost.views.listing import ListName
 from waypost.views.ordering import GROUPS, SORTS, Group, Order, Ordered
 from waypost.work.filters import checked_query
 
-__all__ = ["GROUPS", "SORTS", "Group", "Order"]
+__all__ = ["GROUPS", "SORTS", "Count", "Group", "Order", "Rows"]
 
 MOST_VIEWS = 100
 _LONGEST_NAME = 40
@@ -31,6 +31,24 @@ class View(Frozen):
 
 
 @reading
+def browse(call: Call, name: ListName, filter: str = "") -> Rows:
+    """A list in its usual order, to be counted and paged within the caller's snapshot."""
+    return Rows(call, name, filter)
+
+
+@reading
+def count(call: Call, name: ListName, filter: str = "") -> Count:
+    """How many records a list holds. A long one is counted only so far."""
+    return Rows(call, name, filter).count()
+
+
+@reading
+def first(call: Call, name: ListName, filter: str, limit: int) -> tuple[Any, ...]:
+    """The first records of a list, with no count."""
+    return Rows(call, name, filter).items(limit)
+
+
+@reading
 def groups(call: Call, name: ListName, filter: str, order: Order) -> Sequence[Group]:
     """The groups of a list, in their order. `page` and `position` take them, from the same snapshot."""
     return Ordered(listing.narrowed(call, name, filter), order).groups
@@ -39,9 +57,9 @@ def groups(call: Call, name: ListName, filter: str, order: Order) -> Sequence[Gr
 @reading
 def page(
     call: Call, name: ListName, filter: str, order: Order, groups: Sequence[Group], limit: int, offset: int
-) -> Page[Any]:
+) -> tuple[Any, ...]:
     """A stretch of an arranged list."""
-    return Ordered(listing.narrowed(call, name, filter), order, groups).page(limit, offset)
+    return Ordered(listing.narrowed(call, name, filter), order, groups).items(limit, offset)
 
 
 @reading

@@ -12,7 +12,7 @@ from waypost.errors import BadInput
 from waypost.records import Change, Page, Stored, Task
 from waypost.results import Detail, Flagged, Held, Hit, TaskDetail
 from waypost.views import listing
-from waypost.views.listing import Filter, ListName, count, filter_problem, position
+from waypost.views.listing import Filter, ListName, count, filter_problem
 from waypost.work.filters import TaskFilter
 from waypost.work.frontier import why_not_ready
 from waypost.work.lookup import held_by, task
@@ -24,7 +24,6 @@ __all__ = [
     "count",
     "filter_problem",
     "held_by",
-    "position",
     "task",
     "why_not_ready",
 ]

@@ -14,8 +14,7 @@ from waypost.views import activity as journal
 from waypost.views import changes as git_side
 from waypost.views import review as reviews
 from waypost.views.activity import ActivityFilter, last_looked, mark_looked
-from waypost.views.activity import count as count_activity
-from waypost.views.activity import entries as activity_entries
+from waypost.views.activity import browse as browse_activity
 from waypost.views.attention import free as free_agents
 from waypost.views.attention import has_prompts
 from waypost.views.attention import stuck as stuck_agents
@@ -37,11 +36,10 @@ from waypost.work.teammates import address_of
 __all__ = [
     "ActivityFilter",
     "Rework",
-    "activity_entries",
     "address_of",
     "agents",
+    "browse_activity",
     "changed_since",
-    "count_activity",
     "diff",
     "everyone",
     "follow_trunk",

@@ -1,15 +1,17 @@
 """The journal as it arrived here, newest first, with one entry for each action."""
 
 import operator
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from typing import Any
 
-from peewee import JOIN, fn
+from peewee import JOIN, SQL, fn
 
 from waypost import limits
-from waypost.db import activity, journal, rows
+from waypost.db import activity, journal, rows, shortlists
 from waypost.db.call import Call, reading
+from waypost.db.conditions import unindexed
 from waypost.db.events import Event
 from waypost.db.local import EventRow
 from waypost.db.tables import RECORD_TABLES, TaskRow
@@ -18,9 +20,11 @@ from waypost.records import Page
 from waypost.results import ActivityEntry
 from waypost.util.frozen import Frozen
 from waypost.util.text import encodable, one_line
-from waypost.views import history
+from waypost.views import browsing, history, sentences
+from waypost.views.browsing import Count
 from waypost.work.filters import checked_query, is_negated, under
 
+_SHORT = 5_000  # a journal of up to so many events is read whole by a filter
 _LOOKED = "activity.looked"
 _KEYS = ("by", "kind", "type", "task", "parent")
 # How a word for an action can start, where the checkpoint that tells of it has another name.
@@ -41,7 +45,6 @@ class ActivityFilter(Frozen):
     words: tuple[str, ...] = ()
     without: tuple["ActivityFilter", ...] = ()  # one term each
     since: int | None = None  # a time
-    after: int = 0  # a `seq`
 
     @classmethod
     def of(cls, query: str) -> "ActivityFilter":
@@ -89,18 +92,98 @@ class ActivityFilter(Frozen):
 
 
 @reading
-def page(call: Call, wanted: ActivityFilter, limit: int = 0, offset: int = 0) -> Page[ActivityEntry]:
-    return Page(entries(call, wanted, limit, offset), count(call, wanted))
+def page(call: Call, wanted: ActivityFilter, limit: int = 0) -> Page[ActivityEntry]:
+    """The newest entries that pass the filter, with the count of all that do."""
+    rows.require_range(limit)
+    if wanted == ActivityFilter():
+        every = Entries(call, wanted)
+        return Page(every.items(limit or every.count().number), every.count().number)
+    matching = _matching(call, wanted, _titled)
+    if _hides_echoes(wanted):
+        matching = matching.where(~rows.among(EventRow.seq, activity.echoes(call.store)))
+    newest = call.store.scalars(matching.order_by(EventRow.seq.desc()).limit(limit or -1))
+    return Page(_entries(call, newest), call.store.count(matching))
 
 
 @reading
-def entries(call: Call, wanted: ActivityFilter, limit: int = 0, offset: int = 0) -> tuple[ActivityEntry, ...]:
-    rows.require_range(limit, offset)
-    newest = EventRow.seq.desc()
-    on_page = _matching(call, wanted).order_by(newest).limit(limit or -1).offset(offset)
-    query = EventRow.select(EventRow.seq, EventRow.line, TaskRow.title).where(EventRow.seq.in_(on_page))
+def browse(call: Call, wanted: ActivityFilter) -> "Entries":
+    """The entries that pass the filter, to be counted and paged within the caller's snapshot."""
+    return Entries(call, wanted) if wanted == ActivityFilter() else Matches(call, wanted)
+
+
+class Entries:
+    """Every entry. The journal has no gaps, so an entry's place follows from its `seq`."""
+
+    def __init__(self, call: Call, wanted: ActivityFilter) -> None:
+        self._call, self._last = call, journal.last_seq(call.store)
+        self._echoes = activity.echoes(call.store) if _hides_echoes(wanted) else []
+
+    def count(self, past: int = 0) -> Count:
+        """The count, which may stop somewhere past that row."""
+        return Count(self.newer(0))
+
+    def newer(self, seq: int) -> int:
+        """How many entries came after this one."""
+        return max(self._last - seq - len(self._echoes) + bisect_right(self._echoes, seq), 0)
+
+    def items(self, limit: int, offset: int = 0) -> tuple[ActivityEntry, ...]:
+        """The entries of one page, newest first."""
+        seqs = range(self._last, 0, -1)
+        start, stop = (bisect_left(seqs, row, key=self.newer) for row in (offset, offset + limit))
+        return _entries(self._call, self._shown(seqs[start:stop]))
+
+    def _shown(self, seqs: Iterable[int]) -> list[int]:
+        return [seq for seq in seqs if bisect_left(self._echoes, seq) == bisect_right(self._echoes, seq)]
+
+
+class Matches(Entries):
+    """The entries that pass a filter, found as `browsing` finds a list's rows."""
+
+    def __init__(self, call: Call, wanted: ActivityFilter) -> None:
+        super().__init__(call, wanted)
+        self._query = _matching(call, wanted, _has_title).order_by(EventRow.seq.desc())
+        self._seqs: list[int] = []
+        self._untested = self._last  # the newest that has not been tested
+        self._step, self._is_shortlisted = browsing.COUNTED_MATCHES, False
+        if self._last <= _SHORT:
+            self._step = _SHORT
+            return
+        self._test(self._step + 1, after=self._last - browsing.TRIED)
+        # No index knows of actions.
+        words = [word for word in wanted.words if not _verb(word).lower().startswith(sentences.ACTIONS)]
+        if len(self._seqs) < browsing.ENOUGH and (few := shortlists.events(call.store, words)) is not None:
+            self._query, self._is_shortlisted = self._query.where(rows.among(EventRow.seq, few)), True
+
+    def count(self, past: int = 0) -> Count:
+        most = browsing.count_past(past, self._step)
+        self._reach(most + 1)
+        return Count.up_to(most, len(self._seqs))
+
+    def newer(self, seq: int) -> int:
+        while self._untested > seq:
+            self._test(_SHORT, after=seq)
+        return sum(one > seq for one in self._seqs)
+
+    def items(self, limit: int, offset: int = 0) -> tuple[ActivityEntry, ...]:
+        self._reach(offset + limit)
+        return _entries(self._call, self._seqs[offset : offset + limit])
+
+    def _reach(self, count: int) -> None:
+        while self._untested and len(self._seqs) < count:
+            self._test(count - len(self._seqs))
+
+    def _test(self, most: int, after: int = 0) -> None:
+        # With the plus, a shortlist is chosen over the range.
+        seq = unindexed(EventRow.seq) if self._is_shortlisted else EventRow.seq
+        found = self._call.store.scalars(self._query.where(seq > after, seq <= self._untested).limit(most))
+        self._seqs += self._shown(found)
+        self._untested = found[-1] - 1 if len(found) == most else after
+
+
+def _entries(call: Call, seqs: Sequence[int]) -> tuple[ActivityEntry, ...]:
+    query = EventRow.select(EventRow.seq, EventRow.line, TaskRow.title).where(rows.among(EventRow.seq, seqs))
     found = call.store.tuples(
-        query.join(TaskRow, JOIN.LEFT_OUTER, TaskRow.id == EventRow.task).order_by(newest)
+        query.join(TaskRow, JOIN.LEFT_OUTER, TaskRow.id == EventRow.task).order_by(EventRow.seq.desc())
     )
     return tuple(
         ActivityEntry(
@@ -108,16 +191,6 @@ def entries(call: Call, wanted: ActivityFilter, limit: int = 0, offset: int = 0)
         )
         for seq, line, title in found
     )
-
-
-@reading
-def count(call: Call, wanted: ActivityFilter) -> int:
-    """How many entries match. With `after` set to an entry's `seq`, this is that entry's position."""
-    if wanted == ActivityFilter(after=wanted.after):  # the journal has no gaps
-        echoes = activity.echoes(call.store)
-        hidden = len(echoes) - bisect_right(echoes, wanted.after)
-        return max(journal.last_seq(call.store) - wanted.after - hidden, 0)
-    return call.store.count(_matching(call, wanted))
 
 
 @reading
@@ -131,20 +204,23 @@ def mark_looked(call: Call, seq: int) -> None:
         call.store.set_local_value(_LOOKED, max(seq, last_looked(call)))
 
 
-def _matching(call: Call, wanted: ActivityFilter) -> Any:
-    """The query for the `seq` of each entry that passes the filter."""
-    seq = EventRow.seq
-    conditions = [seq > wanted.after, *_conditions(call, wanted)]
+def _matching(call: Call, wanted: ActivityFilter, titled: Callable[[str], Any]) -> Any:
+    """The query for the `seq` of each event that passes the filter."""
+    conditions = _conditions(call, wanted, titled)
     # An entry with no task makes a condition on its task null, which is no match.
-    conditions += [fn.coalesce(term, 0) == 0 for one in wanted.without for term in _conditions(call, one)]
-    # Where checkpoints are filtered out, an action's echo is all that tells of it.
+    conditions += [
+        fn.coalesce(term, 0) == 0 for one in wanted.without for term in _conditions(call, one, titled)
+    ]
+    return EventRow.select(EventRow.seq).where(*conditions) if conditions else EventRow.select(EventRow.seq)
+
+
+def _hides_echoes(wanted: ActivityFilter) -> bool:
+    """Where checkpoints are filtered out, an action's echo is all that tells of it."""
     is_excluded = any("checkpoint" in one.kinds for one in wanted.without)
-    if (not wanted.kinds or "checkpoint" in wanted.kinds) and not is_excluded:
-        conditions.append(~rows.among(seq, activity.echoes(call.store)))
-    return EventRow.select(seq).where(*conditions)
+    return (not wanted.kinds or "checkpoint" in wanted.kinds) and not is_excluded
 
 
-def _conditions(call: Call, wanted: ActivityFilter) -> list[Any]:
+def _conditions(call: Call, wanted: ActivityFilter, titled: Callable[[str], Any]) -> list[Any]:
     line = EventRow.line
     conditions = [under(call, EventRow.task, wanted.parents)] if wanted.parents else []
     if wanted.actors:
@@ -162,13 +238,23 @@ def _conditions(call: Call, wanted: ActivityFilter) -> list[Any]:
         said = (line ** f"%{word[:100]}%") & _has(
             EventRow.actor.concat(" ").concat(EventRow.record).concat(fields), word
         )
-        verb = next((name for start, name in _ACTIONS.items() if word.lower().startswith(start)), word)
+        verb = _verb(word)
         did = (line ** f'%"action":"{verb[:2]}%') & (fn.instr(fn.lower(verb), action) == 1)
-        conditions.append(_titled(word) | said | did)
+        conditions.append(said | did | titled(word))
     return conditions
 
 
+def _verb(word: str) -> str:
+    return next((name for start, name in _ACTIONS.items() if word.lower().startswith(start)), word)
+
+
+def _has_title(words: str) -> Any:
+    """As `_titled`, for a query that tests few events."""
+    return fn.EXISTS(TaskRow.select(SQL("1")).where(TaskRow.id == EventRow.task, _has(TaskRow.title, words)))
+
+
 def _titled(words: str) -> Any:
+    """The condition that the title of an event's task holds the words. It reads every task once."""
     return EventRow.task.in_(TaskRow.select(TaskRow.id).where(_has(TaskRow.title, words)))
 
 

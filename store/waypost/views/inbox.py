@@ -45,7 +45,7 @@ class RankedItems:
     def _claims(self) -> dict[str, list[str]]:
         return attention.claims_of_agents(self._call)
 
-    def count(self) -> int:
+    def count(self, most: int = 0) -> int:
         return len(self._found)
 
     def items(self, limit: int = 0, offset: int = 0) -> tuple[InboxItem, ...]:

@@ -1,6 +1,6 @@
 """The lists: those that `kinds` names, counted, paged and filtered alike, then held work."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -45,7 +45,7 @@ def page(
     """
     wanted = filter if isinstance(filter, str) else _checked(call, name, filter)
     if sort is None and not reverse:
-        found = _page(_parts(call, name, wanted), limit, offset)
+        found = _page(parts(call, name, wanted), limit, offset)
     else:
         from waypost.views.ordering import Order, Ordered
 
@@ -100,12 +100,12 @@ def _checked(call: Call, name: ListName, wanted: TaskFilter) -> TaskFilter:
     return wanted
 
 
-def _page(parts: "list[_Part]", limit: int, offset: int) -> Page[Any]:
-    if len(parts) == 1:
-        return parts[0].page(limit, offset)
+def _page(pieces: "list[_Part]", limit: int, offset: int) -> Page[Any]:
+    if len(pieces) == 1:
+        return pieces[0].page(limit, offset)
     items: list[Any] = []
     total = 0
-    for part in parts:
+    for part in pieces:
         if not limit or len(items) < limit:
             items += part.items(limit and limit - len(items), max(offset - total, 0))
         total += part.count()
@@ -115,18 +115,7 @@ def _page(parts: "list[_Part]", limit: int, offset: int) -> Page[Any]:
 @reading
 def count(call: Call, name: ListName, filter: Filter = "") -> int:
     """How many records a list holds."""
-    return sum(part.count() for part in _parts(call, name, filter))
-
-
-@reading
-def position(call: Call, name: ListName, filter: Filter, record: str) -> int | None:
-    """Where the record is in the list, or None when it is not in it."""
-    before = 0
-    for part in _parts(call, name, filter):
-        if (found := part.position(record)) is not None:
-            return before + found
-        before += part.count()
-    return None
+    return sum(part.count() for part in parts(call, name, filter))
 
 
 def named(call: Call, name: ListName) -> Listing[Any, Any]:
@@ -136,13 +125,17 @@ def named(call: Call, name: ListName) -> Listing[Any, Any]:
 
 def narrowed(call: Call, name: ListName, filter: Filter) -> Listing[Any, Any]:
     """The same, with a filter applied."""
-    return _narrowed(named(call, name), TaskFilter.parse(filter) if isinstance(filter, str) else filter)
+    return filtered(named(call, name), TaskFilter.parse(filter) if isinstance(filter, str) else filter)
 
 
-def _parts(call: Call, name: ListName, filter: Filter) -> "list[_Part]":
+def parts(
+    call: Call, name: ListName, filter: Filter, narrowing: "Callable[..., _Part] | None" = None
+) -> "list[_Part]":
+    """The pieces of a list, in order. `narrowing` applies the filter in place of `filtered`."""
+    narrowing = narrowing or filtered
     wanted = TaskFilter.parse(filter) if isinstance(filter, str) else filter
     if name not in ("inbox", "tending"):
-        return [_narrowed(part, wanted) for part in kinds.listings(call, name)]
+        return [narrowing(part, wanted) for part in kinds.listings(call, name)]
     from waypost.knowledge import findings
     from waypost.views import inbox
     from waypost.views.tending import Findings
@@ -152,11 +145,12 @@ def _parts(call: Call, name: ListName, filter: Filter) -> "list[_Part]":
     warned = findings.unseen_warnings(call)
     others = inbox.unreviewed(call, wanted, but=[one.record for one in warned])
     untyped = replace(wanted, types=(), without=tuple(one for one in wanted.without if not one.types))
-    unreviewed = (_narrowed(part, untyped) for part in others)
+    unreviewed = (narrowing(part, untyped) for part in others)
     return [inbox.RankedItems(call, wanted), Findings(call, warned, wanted), *unreviewed]
 
 
-def _narrowed(listing: Listing[Any, Any], wanted: TaskFilter) -> Listing[Any, Any]:
+def filtered(listing: Listing[Any, Any], wanted: TaskFilter) -> Listing[Any, Any]:
+    """The listing, less the rows that do not pass the filter."""
     table = listing.query.model
     if table is TaskRow:
         return listing.narrowed(narrow(listing.call, listing.query, wanted))

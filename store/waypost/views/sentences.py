@@ -81,6 +81,7 @@ _ANY_KIND = {
     "redo-import": "brought back the imported {kind} {record}",
     "undo": "undid a change to the {kind} {record}{restored}",
 }
+ACTIONS = (*(action for _, action in _PHRASES), *_ANY_KIND)
 _LINK_WORDS = {"blocks": "waits on", "discovered-from": "was discovered from"}
 
 

@@ -27,7 +27,7 @@ class Findings:
             matching = _matching(call, wanted)
             self._found = {record: one for record, one in self._found.items() if record in matching}
 
-    def count(self) -> int:
+    def count(self, most: int = 0) -> int:
         return len(self._found)
 
     def items(self, limit: int = 0, offset: int = 0) -> tuple[InboxItem, ...]:

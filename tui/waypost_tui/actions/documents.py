@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from waypost.errors import Outdated, WaypostError
-from waypost.operations import documents, queries, supervision
+from waypost.operations import documents, lists, queries, supervision
 from waypost.records import DOCUMENT_TYPES, Document, Task
 from waypost.session import Session
 from waypost.util.text import fold
@@ -127,7 +127,7 @@ async def link(ctx: AppContext, record: Document | Task) -> None:
         else:
             linked = session.run(supervision.named, record.tasks)
             others = [(record, one.id, one.title, "") for one in linked if fold(text) in fold(one.title)]
-            for task in session.run(queries.page, "unfinished", text, _OFFERED).items:
+            for task in session.run(lists.first, "unfinished", text, _OFFERED):
                 if task.id not in record.tasks:
                     others.append((record, task.id, task.title, "plan" if task.type == "epic" else task.id))
         return [

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widgets import OptionList, Static
 
 from waypost.errors import SecretFound, WaypostError
-from waypost.operations import queries
+from waypost.operations import lists
 from waypost.records import Task
 from waypost.session import Session
 from waypost.util.text import one_line
@@ -169,10 +169,10 @@ class BlockDialog(Finder[Outcome, str | Task]):
     async def find(self, text: str) -> Found[str | Task]:
         reason = text, Content.assemble(("Because   ", "dim"), one_line(text) or "…")
         try:
-            page = await self._store.run(queries.page, "all", text, _OFFERED, 0)
+            found = await self._store.run(lists.first, "all", text, _OFFERED)
         except WaypostError as error:  # words that are no search can still be a reason
             return Found([reason], error.message)
-        others = (task for task in page.items if task.status != "closed" and task.id != self._blocked.id)
+        others = (task for task in found if task.status != "closed" and task.id != self._blocked.id)
         return Found([reason, *((task, _option(task)) for task in others)])
 
     async def action_insist(self) -> None:

@@ -7,6 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from waypost.errors import WaypostError
+from waypost.operations.lists import Count
 from waypost.util.text import counted, fold, one_line
 from waypost_tui.context import AppContext
 from waypost_tui.dialogs.dialog import key_line
@@ -118,11 +119,11 @@ class ProjectPicker(Finder[Place, Place]):
 
 def _what_waits(contexts: list[AppContext]) -> Content:
     holding = sum(len(ctx.live.alerts.waiting.holding) for ctx in contexts)
-    total = sum(ctx.live.alerts.waiting.total for ctx in contexts)
+    total = Count.of_all([ctx.live.alerts.waiting.total for ctx in contexts])
     agents = sum(ctx.live.agents_at_work for ctx in contexts)
     parts = (
         (holding, f"{holding:,} {'holds' if holding == 1 else 'hold'} work", "$warning"),
-        (total, f"{total:,} in the Inbox", ""),
+        (total.number, f"{total} in the Inbox", ""),
         (True, counted(agents, "agent"), "dim"),
     )
     return Content(" · ").join(Content.styled(words, style) for count, words, style in parts if count)

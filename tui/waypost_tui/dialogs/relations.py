@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from waypost.errors import WaypostError
-from waypost.operations import queries
+from waypost.operations import lists
 from waypost.records import Relation
 from waypost.session import Session
 from waypost.util.text import fold, one_line
@@ -41,7 +41,7 @@ def offers(
     }
     taken = {*own, *(one.id for one in linked)}
     for filter in (f"type:epic {text}", text) if epics_first and "type:" not in text else (text,):
-        for task in session.run(queries.page, "unfinished", filter, _OFFERED + len(taken)).items:
+        for task in session.run(lists.first, "unfinished", filter, _OFFERED + len(taken)):
             if task.id not in taken:
                 found.setdefault(task.id, Offer(task.id, task.title, is_epic=task.type == "epic"))
     # The filter also looks in descriptions, and a title is what the person has in mind.

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Generic, Protocol, TypeVar
 
-from waypost.operations import queries
-from waypost.records import Page, Stored
+from waypost.operations import lists, queries
+from waypost.operations.lists import Count
+from waypost.records import Stored
 from waypost.results import InboxItem
 from waypost_tui.live.refresh import Live
 from waypost_tui.live.sources import Window, top_for
@@ -22,6 +23,7 @@ class Source(Protocol):
     live: Live
 
 
+_Start = tuple[tuple[Any, ...], Count]  # a list's first records, and its count
 Owner = TypeVar("Owner", bound=Source)
 
 
@@ -39,7 +41,7 @@ class MergedList(Generic[Owner]):
     """
 
     def __init__(self) -> None:
-        self._kept: dict[Owner, tuple[object, Page[Any]]] = {}
+        self._kept: dict[Owner, tuple[object, _Start]] = {}
         self._asked: tuple[queries.ListName, str, int] | None = None
 
     def window(
@@ -60,9 +62,9 @@ class MergedList(Generic[Owner]):
         wanted = ((max(top, cursor) + height + margin) // _ROWS_AT_A_TIME + 1) * _ROWS_AT_A_TIME
         self._asked = name, filter, wanted
         pages = {one: self._page(one, name, filter, wanted) for one in projects}
-        lists = ([(record, one) for record in page.items] for one, page in pages.items())
-        rows = list(islice(heapq.merge(*lists, key=lambda row: _rank(row[0])), wanted))
-        total = sum(page.total for page in pages.values())
+        each = ([(record, one) for record in records] for one, (records, _) in pages.items())
+        rows = list(islice(heapq.merge(*each, key=lambda row: _rank(row[0])), wanted))
+        total, has_more = Count.of_all([count for _, count in pages.values()])
         found = next((at for at, (one, its) in enumerate(rows) if one.id == follow and its is within), None)
         if found is not None:
             top, cursor = top_for(found, top, height, cursor, reveal=reveal), found
@@ -75,6 +77,7 @@ class MergedList(Generic[Owner]):
             top,
             rows[cursor][0] if cursor < len(rows) else None,
             {id(row[0]): row for row in rows},
+            has_more=has_more,
         )
 
     def has_changed(self, project: Owner) -> bool:
@@ -83,13 +86,15 @@ class MergedList(Generic[Owner]):
             return True
         return self._kept[project][1] != self._page(project, *self._asked)
 
-    def _page(self, project: Owner, name: queries.ListName, filter: str, limit: int) -> Page[Any]:
+    def _page(self, project: Owner, name: queries.ListName, filter: str, limit: int) -> _Start:
         asked = (project.live.refreshes, project.live.problem, name, filter, limit)
         if project not in self._kept or self._kept[project][0] != asked:
-            page: Page[Any] = Page((), 0)
+            page: _Start = (), Count()
             if not project.live.problem:
-                with suppress(Exception):  # its own refresh says what is wrong, and the others are listed
-                    page = project.store.session.run(queries.page, name, filter, limit, fresh=False)
+                # Its own refresh says what is wrong, and the others are listed.
+                with suppress(Exception), project.store.session.snapshot() as reader:
+                    rows = reader.run(lists.browse, name, filter)
+                    page = rows.items(min(limit, (count := rows.count(limit)).number)), count
             self._kept[project] = asked, page
         return self._kept[project][1]
 

@@ -1,4 +1,4 @@
-"""Keeps the screen in step with the store and the clock, and rings when work waits on the person."""
+"""Keeps the screen in step with the store and the clock."""
 
 import asyncio
 import time
@@ -14,9 +14,9 @@ from textual.worker import Worker
 from waypost import results
 from waypost.errors import WaypostError
 from waypost.operations import attending, queries, settings, supervision, tending
-from waypost.render import attention
 from waypost.session import Session
 from waypost.util.text import one_line
+from waypost_tui.live.alerts import InboxAlerts, read_waiting
 from waypost_tui.live.threads import StoreThreads
 
 if TYPE_CHECKING:
@@ -330,52 +330,6 @@ class Live:
     def _on_top(self) -> LiveScreen | None:
         stack = reversed(self._app.screen_stack) if self._app.is_running else ()
         return next((screen for screen in stack if isinstance(screen, LiveScreen)), None)
-
-
-class Waiting(NamedTuple):
-    total: int = 0
-    holding: tuple[results.InboxItem, ...] = ()
-    rings: bool = False
-    has_prompts: bool = False
-
-
-def read_waiting(session: Session) -> Waiting:
-    total = session.run(queries.count, "inbox")
-    holding = session.run(supervision.holding_work) if total else ()
-    return Waiting(total, holding, session.run(settings.get, "notify"), session.run(supervision.has_prompts))
-
-
-class InboxAlerts:
-    def __init__(self, app: App[int]) -> None:
-        self._app = app
-        self.waiting = Waiting()
-        self.project = ""  # its name, where there are several
-        # With the time, since work that is submitted again keeps its id. None until the first read.
-        self._announced: set[tuple[str, datetime]] | None = None
-
-    @property
-    def stuck(self) -> set[tuple[str, datetime]]:
-        """The stuck agents, each with since when."""
-        return {(item.author, item.created_at) for item in self.waiting.holding if item.doing}
-
-    def update(self, waiting: Waiting) -> None:
-        self.waiting = waiting
-        raised = {(item.id, item.created_at): item for item in waiting.holding}
-        if self._announced is None:
-            self._announced = set(raised)
-        new = [item for key, item in raised.items() if key not in self._announced]
-        self._announced.update(raised)
-        if new and waiting.rings:
-            verb = "asks" if new[0].kind == "question" else "submitted"
-            verb = attention.sentence(new[0].doing, 60) if new[0].doing else verb
-            self._ring(f"Waypost: {new[0].author} {verb}: {new[0].title}")
-
-    def _ring(self, words: str) -> None:
-        self._app.bell()
-        words = words.replace(":", f", {self.project}:", 1) if self.project else words
-        # OSC 9 is a desktop notification; a terminal without them ignores it. Textual has no call for it.
-        if driver := self._app._driver:
-            driver.write(f"\x1b]9;{one_line(words, 160)}\x1b\\")
 
 
 class SyncStatus(NamedTuple):

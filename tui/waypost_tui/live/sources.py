@@ -9,7 +9,7 @@ from typing import NamedTuple
 from waypost import results
 from waypost.errors import BadInput, NotFound
 from waypost.operations import conflicts, documents, links, lists, queries, supervision
-from waypost.operations.lists import Group, Order
+from waypost.operations.lists import Count, Group, Order
 from waypost.records import Document, Link, Page, Stored
 from waypost.results import InboxItem
 from waypost.results.graph import TaskInGraph
@@ -101,6 +101,7 @@ class Window:
     cursor: int
     top: int
     selected: Stored | None
+    has_more: bool = field(default=False, kw_only=True)  # than `total`, where counting stopped
     problem: str = field(default="", kw_only=True)  # with the filter
     headings: Mapping[int, Group] = field(default_factory=dict, kw_only=True)  # all of the list's, by line
 
@@ -110,7 +111,8 @@ class Window:
         return self.selected if index == self.cursor else None
 
     def covers(self, start: int, stop: int) -> bool:
-        return self.offset <= start and min(stop, self.total) <= self.offset + len(self.records)
+        stop = stop if self.has_more else min(stop, self.total)
+        return self.offset <= start and stop <= self.offset + len(self.records)
 
 
 def describe(order: Order) -> str:
@@ -126,6 +128,7 @@ class _Lines:
     def __init__(self, session: Session, name: queries.ListName, filter: str, order: Order) -> None:
         self.session, self.name, self.filter, self._order = session, name, filter, order
         self._groups = session.run(lists.groups, name, filter, order) if order.group else ()
+        self._rows = session.run(lists.browse, name, filter) if order == USUAL_ORDER else None
         self.headings: dict[int, Group] = {}
         line = 0
         for group in self._groups:
@@ -133,22 +136,33 @@ class _Lines:
             line += 1 + group.count
 
     def position(self, record: str) -> int | None:
-        if self._order == USUAL_ORDER:
-            return self.session.run(queries.position, self.name, self.filter, record)
+        if self._rows:
+            return self._rows.position(record)
         found = self.session.run(lists.position, self.name, self.filter, self._order, self._groups, record)
         if found is not None:
             for line in self.headings:
                 found += line <= found
         return found
 
-    def page(self, limit: int, offset: int) -> Page[Stored | None]:
-        if self._order == USUAL_ORDER:
-            return self.session.run(queries.page, self.name, self.filter, limit, offset, fresh=False)
+    def count(self, past: int) -> Count:
+        """Count the lines, at least to that one. Another order has to read every row anyway."""
+        if self._rows:
+            return self._rows.count(past)
+        if self._order.group:
+            return Count(sum(1 + group.count for group in self._groups))
+        return Count(self.session.run(queries.count, self.name, self.filter))
+
+    def page(self, limit: int, offset: int) -> tuple[Stored | None, ...]:
+        if self._rows:
+            return self._rows.items(limit, offset)
         first = offset - bisect_left([*self.headings], offset)
-        page = self.session.run(lists.page, self.name, self.filter, self._order, self._groups, limit, first)
-        records, total = iter(page.items), page.total + len(self.headings)
-        lines = range(offset, min(offset + limit, total))
-        return Page(tuple(None if line in self.headings else next(records) for line in lines), total)
+        records = list(
+            self.session.run(lists.page, self.name, self.filter, self._order, self._groups, limit, first)
+        )
+        for line in self.headings:
+            if offset <= line < offset + limit:
+                records.insert(line - offset, None)
+        return tuple(records[:limit])
 
 
 def fetch_window(
@@ -192,27 +206,27 @@ def top_for(found: int, top: int, height: int, cursor: int, *, reveal: bool) -> 
 
 
 def _read(lines: _Lines, top: int, height: int, margin: int, cursor: int) -> Window:
-    top = max(top, 0)
+    total, has_more = lines.count(max(top + height, cursor) + margin)
+    top = max(min(top, total - height), 0)
     offset = max(top - margin, 0)
     page = lines.page(height + 2 * margin, offset)
-    last_top = max(page.total - height, 0)
-    if last_top < offset:
-        return _read(lines, last_top, height, margin, cursor)
-    cursor = max(min(cursor, page.total - 1), 0)
+    cursor = max(min(cursor, total - 1), 0)
     cursor += cursor in lines.headings
     # The wheel can leave the cursor far outside the window.
-    near = 0 <= cursor - offset < len(page.items) or not page.total
-    aside = page.items[cursor - offset :] if near else lines.page(1, cursor).items
+    near = 0 <= cursor - offset < len(page) or not total
+    aside = page[cursor - offset :] if near else lines.page(1, cursor)
     problem = lines.filter and lines.session.run(
-        queries.filter_problem, lines.name, lines.filter, is_empty=not page.total
+        queries.filter_problem, lines.name, lines.filter, is_empty=not total
     )
+    selected = aside[0] if aside else None
     return Window(
-        page.items,
+        page,
         offset,
-        page.total,
+        total,
         cursor,
-        min(top, last_top),
-        aside[0] if aside else None,
+        top,
+        selected,
+        has_more=has_more,
         problem=problem,
         headings=lines.headings,
     )

@@ -8,12 +8,13 @@ from typing import Any
 from rich.cells import cell_len, set_cell_size
 from textual.content import Content
 
+from waypost.operations.lists import Count
 from waypost.records import Stored
 from waypost.util.text import counted, one_line
 from waypost_tui.context import AppContext, acting_in, project_acted_in
 from waypost_tui.drawing.spans import Row, Span
+from waypost_tui.live.alerts import Waiting
 from waypost_tui.live.merged import MergedList, MergedWindow
-from waypost_tui.live.refresh import Waiting
 from waypost_tui.live.sources import Listing, Window
 from waypost_tui.panes.bars import Header
 from waypost_tui.panes.board_pane import BoardPane
@@ -164,7 +165,9 @@ class MergedHeader(Header):
 
     def _waiting(self) -> Waiting:
         each = [ctx.live.alerts.waiting for ctx in self._projects.contexts if not ctx.live.problem]
-        return Waiting(sum(one.total for one in each), tuple(item for one in each for item in one.holding))
+        return Waiting(
+            Count.of_all([one.total for one in each]), tuple(item for one in each for item in one.holding)
+        )
 
     def _statuses(self) -> tuple[Span, ...]:
         if broken := [one.name for one in self._projects.listed if one.problem]:

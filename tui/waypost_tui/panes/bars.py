@@ -14,7 +14,7 @@ from waypost_tui.context import AppContext
 from waypost_tui.drawing.palette import fitted, width_of
 from waypost_tui.drawing.spans import Role, Span, Spans
 from waypost_tui.keys import BOARD_TAB, MOVING, TABS, Tab
-from waypost_tui.live.refresh import Waiting
+from waypost_tui.live.alerts import Waiting
 
 if TYPE_CHECKING:
     from waypost.results.sync import HubState
@@ -143,7 +143,7 @@ class Header(Widget):
     def _label(self, tab: Tab, named: bool) -> Spans:
         key = f"{self.ctx.own(tab.key)} " if tab.key else ""
         waiting = self._waiting()
-        count = f"({waiting.total:,}) " if tab.title == "Inbox" and waiting.total else ""
+        count = f"({waiting.total}) " if tab.title == "Inbox" and waiting.total.number else ""
         badge: Span = (count, "warning" if waiting.holding else "plain")
         if tab.title == self._screen_title:
             return (_SPACE, (key + tab.title, "current"), _SPACE, badge)

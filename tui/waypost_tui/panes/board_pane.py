@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from textual import events
 from textual.content import Content
 
-from waypost.operations import queries, supervision
-from waypost.operations.lists import Order
-from waypost.util.text import counted, one_line
+from waypost.operations import lists, supervision
+from waypost.operations.lists import Count, Order
+from waypost.util.text import one_line
 from waypost_tui.context import AppContext
 from waypost_tui.live.sources import ALL, TASK_TERMS, Listing, describe
-from waypost_tui.panes.record_list import RecordList
+from waypost_tui.panes.record_list import RecordList, matches
 
 _BETWEEN_TABS = " · "
 _TITLE_STARTS_AT = len("╭─ ")
@@ -21,7 +21,7 @@ class BoardPane(RecordList):
         super().__init__(ctx, tabs[0], id=id)
         self._key = f"{ctx.own(str(number))} " if number else ""
         self.tabs = tabs
-        self._counts: dict[str, int] = {}
+        self._counts: dict[str, Count] = {}
         # It falls only when the person moves, so that panes do not jump about as agents come and go.
         self.most_rows = 0
         self._free: tuple[str, ...] = ()
@@ -50,7 +50,7 @@ class BoardPane(RecordList):
                 self._free = await self.ctx.store.run(supervision.free_agents)
         await super().reload()
         await self._count_other_tabs()
-        self.most_rows = max([self.most_rows, self.total, *self._counts.values()])
+        self.most_rows = max([self.most_rows, self.total, *(one.number for one in self._counts.values())])
 
     async def show(self, listing: Listing, filter: str) -> None:
         await super().show(listing, filter)
@@ -63,18 +63,18 @@ class BoardPane(RecordList):
     def give_up_room(self) -> None:
         """Stop asking for the room of rows that have gone."""
         if not self.filter:
-            self.most_rows = max([self.total, *self._counts.values()])
+            self.most_rows = max([self.total, *(one.number for one in self._counts.values())])
 
     async def turn_tab(self, step: int) -> None:
         await self.show(self.tabs[(self.tabs.index(self.listing) + step) % len(self.tabs)], self.filter)
 
     def label_border(self) -> None:
         current = self.has_class("current")
-        count = self.total - len(self.headings)
+        count = Count(self.total - len(self.headings), self.has_more)
         if self.window:
             self._counts[self.listing.name] = count
         place = self.cursor + 1 - sum(line < self.cursor for line in self.headings)
-        position = f"{place:,} of {count:,}" if current and count else ""
+        position = f"{place:,} of {count}" if current and count.number else ""
         notes = (
             self.marked and f"{len(self.marked):,} marked",
             self.has_class("zoomed") and "zoomed",
@@ -109,9 +109,8 @@ class BoardPane(RecordList):
         if self.filter:
             # An empty pane has room to say it in full.
             ignored = self.problem.partition(". ")[0] if self.total else ""
-            matches = ignored or counted(count, "match", "matches")
             self.border_subtitle = Content.styled(
-                f"{marks}/{one_line(self.filter, 24)} · {matches}", "$warning"
+                f"{marks}/{one_line(self.filter, 24)} · {ignored or matches(count)}", "$warning"
             )
         else:
             self.border_subtitle = (marks + position).removesuffix(" · ")
@@ -128,7 +127,9 @@ class BoardPane(RecordList):
 
     def _empty_tip(self) -> str:
         # With no tasks at all, how to get some matters more than why none is ready.
-        return (ALL if ALL in self.tabs and self._counts.get(ALL.name) == 0 else self.listing).when_empty
+        return (
+            ALL if ALL in self.tabs and self._counts.get(ALL.name) == Count(0) else self.listing
+        ).when_empty
 
     def _free_label(self) -> list[Content]:
         label = f"{len(self._free):,} free: {one_line(', '.join(self._free), 44)}"
@@ -136,13 +137,13 @@ class BoardPane(RecordList):
 
     def _tab_labels(self) -> list[str]:
         counts = self._counts
-        return [f"{tab.title} {counts[tab.name]:,}" if tab.name in counts else tab.title for tab in self.tabs]
+        return [f"{tab.title} {counts[tab.name]}" if tab.name in counts else tab.title for tab in self.tabs]
 
     async def _count_other_tabs(self) -> None:
         others = [tab.name for tab in self.tabs if tab is not self.listing]
         if others and not self.ctx.live.problem:
             with self.ctx.live.reading():
                 self._counts |= await self.ctx.store.read(
-                    lambda session: {name: session.run(queries.count, name, self.filter) for name in others}
+                    lambda session: {name: session.run(lists.count, name, self.filter) for name in others}
                 )
         self.label_border()

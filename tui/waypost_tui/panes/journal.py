@@ -1,6 +1,5 @@
 """Shows the journal, newest first, fetching only the lines near the screen."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from textual import events
@@ -10,16 +9,17 @@ from textual.strip import Strip
 
 from waypost.errors import WaypostError
 from waypost.operations import supervision
+from waypost.operations.lists import Count
 from waypost.operations.supervision import ActivityFilter
 from waypost.results import ActivityEntry
 from waypost.session import Session
-from waypost.util.text import counted, one_line
+from waypost.util.text import one_line
 from waypost_tui import keys
 from waypost_tui.context import AppContext
 from waypost_tui.drawing.activity import entry_row
 from waypost_tui.drawing.spans import Row
 from waypost_tui.live.sources import NO_MATCH
-from waypost_tui.panes.record_list import MARGIN, LongList
+from waypost_tui.panes.record_list import MARGIN, LongList, matches, moved
 
 
 class JournalWindow(NamedTuple):
@@ -29,6 +29,8 @@ class JournalWindow(NamedTuple):
     unseen: int = 0
     cursor: int = 0
     top: int = 0
+    has_more: bool = False  # than `total`, where counting stopped
+    looked: int = 0
 
 
 class Journal(LongList):
@@ -63,7 +65,7 @@ class Journal(LongList):
 
     async def action_move(self, rows: int) -> None:
         async with self._turn:
-            self.cursor = max(min(self.cursor + rows, self.window.total - 1), 0)
+            self.cursor = moved(self.cursor, rows, self.window.total, self.window.has_more)
             top = max(min(self._top, self.cursor), self.cursor - self._height + 1)
             self._selected_seq = 0
             await (self._settle(top) if self._covers(top) else self._fetch(top))
@@ -109,14 +111,15 @@ class Journal(LongList):
 
     def _row(self, index: int) -> Row | None:
         entry = self._entry(index)
-        return entry_row(entry, self.ctx.now(), is_new=index < self.window.unseen) if entry else None
+        return entry_row(entry, self.ctx.now(), is_new=0 < self.window.looked < entry.seq) if entry else None
 
     def _rows(self) -> list[Row]:
         return [row for y in range(self._height) if (row := self._row(self._top + y))]
 
     def _covers(self, top: int) -> bool:
         entries, offset, total, *_ = self.window
-        return offset <= top and min(top + self._height, total) <= offset + len(entries)
+        stop = top + self._height if self.window.has_more else min(top + self._height, total)
+        return offset <= top and stop <= offset + len(entries)
 
     async def _keep_cursor_in_view(self) -> None:
         await self.action_move(min(max(self.cursor, self._top), self._top + self._height - 1) - self.cursor)
@@ -131,7 +134,7 @@ class Journal(LongList):
             if self._looked is None:
                 self._looked = await store.run(supervision.last_looked)
             place = (self._looked, held, self.cursor, top, self._height)
-            # A filter goes through the whole journal.
+            # A filter that no index serves may go through the whole journal.
             read = store.read_slowly if self.filter else store.read
             self.window = await read(lambda session: _read(session, wanted, *place, opening))
             self.cursor = self.window.cursor
@@ -142,10 +145,12 @@ class Journal(LongList):
         self._selected_seq = self.selected.seq if self.selected else 0
         self.virtual_size = Size(0, total)
         self.scroll_to(y=top, animate=False, immediate=True, force=True)
-        self.border_title = f"Activity · {unseen:,} since you last looked" if unseen else "Activity"
+        self.border_title = (
+            f"Activity · {unseen:,} since you last looked" if unseen and not self.filter else "Activity"
+        )
         if self.filter:
-            matches = counted(total, "match", "matches")
-            self.border_subtitle = Content.styled(f"/{one_line(self.filter, 32)} · {matches}", "$warning")
+            found = matches(Count(total, self.window.has_more))
+            self.border_subtitle = Content.styled(f"/{one_line(self.filter, 32)} · {found}", "$warning")
         else:
             self.border_subtitle = f"{self.cursor + 1:,} of {total:,}" if total else ""
         self._drawn = self._rows()
@@ -172,19 +177,18 @@ def _read(
     opening: bool,
 ) -> JournalWindow:
     with session.snapshot() as reader:
-        total = reader.run(supervision.count_activity, wanted)
+        found = reader.run(supervision.browse_activity, wanted)
         # On a first visit nothing is "since", and the newest is the place to start.
-        unseen = reader.run(supervision.count_activity, replace(wanted, after=looked)) if looked else 0
+        unseen = found.newer(looked) if looked and (opening or wanted == ActivityFilter()) else 0
         if opening:
             cursor = max(unseen - 1, 0)
             top = cursor - height + 4
         elif held:
-            found = reader.run(supervision.count_activity, replace(wanted, after=held))
-            top, cursor = top + found - cursor if top else 0, found
+            place = found.newer(held)
+            top, cursor = top + place - cursor if top else 0, place
+        total, has_more = found.count(max(cursor, top + height) + MARGIN)
         cursor = max(min(cursor, total - 1), 0)
         top = max(min(top, cursor, total - height), cursor - height + 1, 0)
         offset = max(top - MARGIN, 0)
-        entries = (
-            reader.run(supervision.activity_entries, wanted, height + 2 * MARGIN, offset) if total else ()
-        )
-        return JournalWindow(entries, offset, total, unseen, cursor, top)
+        entries = found.items(height + 2 * MARGIN, offset)
+        return JournalWindow(entries, offset, total, unseen, cursor, top, has_more, looked)

@@ -6,6 +6,7 @@ from typing import Any
 from textual.strip import Strip
 from textual.widget import Widget
 
+from waypost.operations.lists import Count
 from waypost.records import Stored
 from waypost.render.plan_lanes import NODE, Line
 from waypost.results.plans import Plan, TimelineEntry
@@ -141,5 +142,7 @@ class StepsPane(BoardPane):
         return drawing.step_row(item, line.cells, undrawn, item.id in run.critical)
 
     async def _count_other_tabs(self) -> None:
-        self._counts = {tab.name: len(self._run.items(tab.name)) if self._run else 0 for tab in self.tabs}
+        self._counts = {
+            tab.name: Count(len(self._run.items(tab.name)) if self._run else 0) for tab in self.tabs
+        }
         self.label_border()

@@ -15,9 +15,9 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from waypost.operations import settings
-from waypost.operations.lists import Group, Order
+from waypost.operations.lists import Count, Group, Order
 from waypost.records import Memory, Stored
-from waypost.util.text import one_line
+from waypost.util.text import counted, one_line
 from waypost_tui import keys
 from waypost_tui.context import AppContext
 from waypost_tui.drawing.palette import wrapped
@@ -40,6 +40,15 @@ class _Line(NamedTuple):
     row: Row | Paragraph | None
     is_fresh: bool = False
     has_cursor: bool = False
+
+
+def moved(cursor: int, step: int, total: int, has_more: bool) -> int:
+    """Where a step takes the cursor. It may pass the rows that were counted, and a fetch then places it."""
+    return max(cursor + step if has_more else min(cursor + step, total - 1), 0)
+
+
+def matches(count: Count) -> str:
+    return f"{count} matches" if count.has_more else counted(count.number, "match", "matches")
 
 
 class LongList(ScrollView, can_focus=True, inherit_bindings=False):
@@ -95,6 +104,11 @@ class RecordList(LongList):
     @property
     def total(self) -> int:
         return self.window.total if self.window else 0
+
+    @property
+    def has_more(self) -> bool:
+        """Whether the list goes on past `total`, where counting stopped."""
+        return self.window is not None and self.window.has_more
 
     @property
     def headings(self) -> Mapping[int, Group]:
@@ -169,7 +183,7 @@ class RecordList(LongList):
     async def _reveal(self, step: int) -> None:
         # A step and not an index: a fetch that has the turn may move the rows first.
         async with self._turn:
-            self.cursor = max(min(self.cursor + step, self.total - 1), 0)
+            self.cursor = moved(self.cursor, step, self.total, self.has_more)
             if self.cursor in self.headings:
                 self.cursor += -1 if step < 0 < self.cursor else 1
             first = self.cursor - (self.cursor - 1 in self.headings)

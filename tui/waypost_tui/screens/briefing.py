@@ -12,7 +12,7 @@ from textual.worker import WorkType
 
 from waypost import results
 from waypost.errors import NotFound, WaypostError
-from waypost.operations import briefing, queries
+from waypost.operations import briefing, lists, queries
 from waypost.records import Stored, Task
 from waypost.session import Session
 from waypost.util.text import one_line
@@ -188,7 +188,7 @@ class BriefingScreen(OverviewScreen):
 
 
 def _matching(session: Session, text: str) -> Sequence[Task]:
-    if found := session.run(queries.page, "all", text, _MOST_TASKS).items:
+    if found := session.run(lists.first, "all", text, _MOST_TASKS):
         return found
     try:
         return [session.run(queries.task, text)] if text else []
