@@ -34,15 +34,16 @@ def _is_export(path: Path) -> bool:
     if text.lstrip()[:1] in ("{", "[") and _OWN_KEY.search(text):
         return True
     lines = (line for line in text.split("\n") if line.lstrip(" \t\ufeff").startswith("{"))
-    return any(_OWN_KEY.search(line) or _is_issue(line) for line in lines)
+    is_named = path.name in _USUAL_PLACES
+    return any(_OWN_KEY.search(line) or _is_issue(line, is_named) for line in lines)
 
 
-def _is_issue(line: str) -> bool:
-    """Other programs write an id and a title too, so it takes two more signs, or Beads' usual prefix."""
+def _is_issue(line: str, is_named: bool) -> bool:
+    """Other programs write an id and a title too, so it takes Beads' file name or two more signs."""
     if not re.search(r'"id"\s*:\s*"', line) or '"title"' not in line:
         return False
     signs = sum(bool(re.search(sign, line)) for sign in _SIGNS)
-    return signs + ('"created_at"' in line) + ('"updated_at"' in line) >= 2
+    return is_named or signs + ('"created_at"' in line) + ('"updated_at"' in line) >= 2
 
 
 def read(path: Path, progress: Progress) -> Incoming:
