@@ -8,10 +8,10 @@ from pathlib import Path
 from waypost.db.call import Call
 from waypost.db.events import IMPORT, Event
 from waypost.db.tables import DecisionRow, DocumentRow, InvariantRow, LinkRow, MemoryRow, NoteRow, TaskRow
-from waypost.errors import BadInput, NotFound, Refused
+from waypost.errors import BadInput, NotFound, Refused, WaypostError
 from waypost.exchange import ingest, recognition, undoing
 from waypost.exchange.comparison import Comparison
-from waypost.exchange.readers import Progress, Topic
+from waypost.exchange.readers import Incoming, Progress, Topic
 from waypost.hints import Hint
 from waypost.records import Change
 from waypost.util import credentials
@@ -87,10 +87,12 @@ def import_path(
     dry_run: bool = False,
     progress: Progress | None = None,
     consent: Callable[[Summary], bool] | None = None,
+    only: Callable[[Incoming], None] | None = None,
 ) -> Summary:
     """Import a file or a folder. What is already here is left alone, so a repeat finishes a killed run.
 
-    `consent` is asked before anything is written, if the import would bind agents.
+    `consent` is asked before anything is written, if the import would bind agents. `only` narrows what
+    was read to the part that should come in.
     """
     if os.fspath(path) == "-":
         raise BadInput(
@@ -102,6 +104,8 @@ def import_path(
     if incoming.finish:
         with call.store.reading():
             incoming.finish(call)
+    if only:
+        only(incoming)
     if not incoming.events:
         left_out = {one: topic.message for topic, some in incoming.remarks.items() for one in some}
         raise recognition.nothing_read(source, found_format, left_out | incoming.passed_over)
@@ -134,6 +138,27 @@ def import_path(
     if run:
         undoing.finish(call.store, run)
     return summary
+
+
+def take_answer(call: Call, question_id: str) -> None:
+    """Bring in the decision records that waited for this answer about their status, and nothing else."""
+    from waypost.exchange.adr import questions
+
+    with call.store.reading():
+        source = questions.source_of(call.store, question_id)
+    try:
+        if source is None:
+            raise NotFound("Their import was made in another clone, or long ago.")
+        summary = import_path(call, source, only=lambda incoming: questions.narrow(incoming, question_id))
+    except WaypostError as error:
+        again = Hint("import them again", "import", source or "PATH")
+        call.warn(f"The answer is kept, but the records have not come in yet. {error.cause}", again)
+        return
+    if summary.decisions.total:
+        effect = "bind agents now" if summary.binding else "bind nobody"
+        call.warn(f"The records with that status came in, and {effect}: {summary.decisions.total:,}.")
+    elif summary.other.new:
+        call.warn('Only the person\'s "accepted" or "not accepted" settles this, so it is asked again.')
 
 
 def undo_import(call: Call, path: str | None = None, *, dry_run: bool = False) -> Change:

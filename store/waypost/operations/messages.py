@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from waypost import limits
 from waypost.db import rows
 from waypost.db.call import Call, reading, writing
-from waypost.db.events import ID_PREFIX
+from waypost.db.events import ID_PREFIX, IMPORT
 from waypost.db.tables import MemoRow, NoteRow, QuestionRow, TaskRow
 from waypost.errors import BadInput, Refused
 from waypost.hints import Hint
@@ -104,6 +104,10 @@ def answer(call: Call, question_id: str, text: str) -> Question:
     numbered = {str(number): option for number, option in enumerate(asked.options, 1)}
     chosen = text if text in asked.options else numbered.get(text, text)
     call.emit(QuestionRow, asked.id, "answer", {"answer": chosen}, asked.task)
+    if rows.require(call, QuestionRow, asked.id).author_kind == IMPORT:
+        from waypost.operations import imports
+
+        call.after_commit(lambda: imports.take_answer(call, asked.id))
     wake_afterwards(call)
     return question(call, asked.id)
 

@@ -44,12 +44,16 @@ def last_action(call: Call) -> LastAction:
 def undo(call: Call) -> Undoing:
     """Take back the caller's last action on this machine that has not been undone."""
     with call.store.reading():
-        run = _last_import(call)
+        run, before = _last_import(call), None
     if run is None:
         return _undo_batch(call)
     from waypost.operations import imports
 
-    return Undoing(undone=(imports.take_back(call, run),))
+    undone = (imports.take_back(call, run),)
+    with call.store.reading(), suppress(NotFound):
+        before = _last_batch(call)[-1].batch
+    # An answer about a status brings in the records that waited for it, and the two are one action.
+    return Undoing(undone=(*_undo_batch(call).undone, *undone) if before == run.id else undone)
 
 
 def _last_import(call: Call) -> undoing.Run | None:

@@ -4,21 +4,37 @@ from itertools import count
 
 from waypost.db import journal
 from waypost.db.events import ID_PREFIX, PERSON, Event, derived_id, imported
+from waypost.db.local import EventRow
 from waypost.db.merge import merge
 from waypost.db.store import Store
 from waypost.db.tables import QuestionRow
-from waypost.exchange import markdown_file
+from waypost.exchange import markdown_file, undoing
 from waypost.exchange.adr import NAME, status
 from waypost.exchange.adr.record import Record
 from waypost.exchange.adr.vocabulary import ACCEPTED, NOT_ACCEPTED
+from waypost.exchange.readers import Incoming
 
 _NAMED = 3
 _SHORT_ANSWERS = {"yes": ACCEPTED, "no": NOT_ACCEPTED}
 
 
-def meaning(store: Store, wording: str) -> str:
-    """What the person said that this status means, or `UNKNOWN`."""
-    return _latest(store, wording)[1]
+def source_of(store: Store, question: str) -> str | None:
+    """The path whose import asked this question, if this clone remembers it."""
+    places = store.scalars(EventRow.select(EventRow.seq).where(EventRow.record == question))
+    runs = (run for run in undoing.runs(store) if not run.is_merge)
+    return next((run.source for run in runs if any(run.after < seq <= run.until for seq in places)), None)
+
+
+def narrow(incoming: Incoming, question: str) -> None:
+    """Keep only the records that this question settled, and the questions that are still open."""
+    incoming.files = None
+    incoming.remarks.clear()
+    incoming.passed_over.clear()
+    incoming.events = [
+        event
+        for event in incoming.events
+        if event.kind == QuestionRow.kind or event.fields.get("extra", {}).get("question") == question
+    ]
 
 
 def ask(store: Store, wording: str, records: list[Record]) -> Event:
@@ -27,15 +43,15 @@ def ask(store: Store, wording: str, records: list[Record]) -> Event:
     more = f" and {len(records) - _NAMED} more" * (len(records) > _NAMED)
     text = (
         f'Is a decision record with the status "{wording}" accepted? It is the status of {files}{more}. '
-        "Such records bind nobody until you answer and import them again."
+        "Such records bind nobody until you answer."
     )
     fields = {"text": text, "options": [ACCEPTED, NOT_ACCEPTED]}
     at = max(markdown_file.changed_at(one.path) for one in records[:_NAMED])
-    asked = _latest(store, wording)[0]
+    asked = latest(store, wording)[0]
     return imported(QuestionRow.kind, asked, fields, at=at, actor=NAME, source=NAME, task=None)
 
 
-def _latest(store: Store, wording: str) -> tuple[str, str]:
+def latest(store: Store, wording: str) -> tuple[str, str]:
     """The question's id and its answer's meaning. It is asked anew until a person answers clearly."""
     attempts = count()
     while True:

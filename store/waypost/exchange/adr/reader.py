@@ -27,7 +27,7 @@ _NO_SUCCESSOR = Topic("no_successor", "Superseded records with no successor to l
 _UNCLEAR_DATE = Topic("unclear_date", "Unclear dates gave way to the file's own; write them as 2026-01-31")
 _UNKNOWN_STATUS = Topic(
     "unknown_status",
-    "Records with an unknown status wait, and bind nobody; answer the question in the Inbox and import again",
+    "Records with an unknown status bind nobody until you answer the question in the Inbox",
     skipped=True,
 )
 _RENAMED = Topic("renamed", "Records whose files were renamed stay the same decisions")
@@ -47,8 +47,9 @@ def _add_events(incoming: Incoming, records: list[Record], is_folder: bool, call
     if not records:
         return
     statuses = Statuses(records, {})
-    unknown = {wording(one) for one in records if statuses.status[one] == UNKNOWN}
-    statuses = Statuses(records, {text: questions.meaning(call.store, text) for text in unknown})
+    unknown = (one for one in records if statuses.status[one] == UNKNOWN)
+    answers = {one: questions.latest(call.store, wording(one)) for one in unknown}
+    statuses = Statuses(records, {wording(one): meaning for one, (_, meaning) in answers.items()})
     in_force = statuses.in_force()
     day_first = dates.day_comes_first(map(_date_text, records))
     earlier = Earlier(call, records)
@@ -64,6 +65,8 @@ def _add_events(incoming: Incoming, records: list[Record], is_folder: bool, call
         fields: dict[str, Any] = {"choice": one.title, "why": why, "rejected": one.rejected}
         stated = {key: one_line(text, 200) for key, text in one.fields.items() if key in ("status", "date")}
         fields["extra"] = {"file": name, **stated}
+        if one in answers and statuses.status[one] != UNKNOWN:
+            fields["extra"]["question"] = answers[one][0]
         if one in statuses.replaces:
             fields["supersedes"] = earlier.ids[statuses.replaces[one]]
         if one not in in_force:
