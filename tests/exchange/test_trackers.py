@@ -225,6 +225,33 @@ def test_gh_fields_are_mapped_and_outlast_a_narrower_export(person):
     assert [(note.author, note.text) for note in rows(person, NoteRow)] == [("baker", "Burnt")]
 
 
+def test_gh_children_and_blocked_issues_come_from_fields_and_from_lists(person):
+    body = "## Sub-issues\n- [x] #3\n\n## Dependencies\n- #5 (flour)\n- Works with #6\n\n## See also\n- #6"
+    first = ticket(1, body=body, subIssues={"nodes": [ticket(2)]}, blocking={"nodes": [ticket(4)]})
+    person.run(import_path, write("a.json", [first, *map(ticket, range(2, 7))]))
+    assert {task.id for task in rows(person, TaskRow) if task.parent == "gh-1"} == {"gh-2", "gh-3"}
+    assert links(person) == {("gh-4", "gh-1"), ("gh-1", "gh-5")}
+
+
+def test_a_gh_priority_comes_from_a_label_or_else_from_the_title(person):
+    issues = [
+        ticket(1, labels=["LOW"]),
+        ticket(2, title="[P0] Fire"),
+        ticket(3, title="CRITICAL: Smoke", labels=["high"]),
+        ticket(4, title="Low: heat", labels=["low hanging fruit"]),
+    ]
+    person.run(import_path, write("a.json", issues))
+    assert [row(person, f"gh-{number}").priority for number in (1, 2, 3, 4)] == [3, 0, 1, 2]
+
+
+def test_issues_that_share_a_number_are_never_merged(person):
+    with pytest.raises(BadInput, match="two different issues have the number 1"):
+        person.run(import_path, write("a.json", [ticket(1), ticket(1, title="Other")]))
+    found = [ticket(1) | {"repository": {"nameWithOwner": f"a/{name}"}} for name in "bc"]
+    person.run(import_path, write("a.json", found))
+    assert ids(person) == ["a-b-gh-1", "a-c-gh-1"]
+
+
 def test_a_wider_gh_export_fills_in_and_an_older_one_changes_nothing(person):
     person.run(import_path, write("a.json", [ticket(1)]))
     person.run(import_path, write("b.json", [ticket(1, "bakery/oven", body="New", updatedAt=day(5))]))
@@ -332,6 +359,11 @@ def test_a_damaged_file_is_refused_whole(person, text, cause):
 def test_a_lookalike_is_no_trackers(tmp_path, name, text):
     path = write(tmp_path / name, text)
     assert not any(reader.locate(path) for reader in (backlog, beads, github, taskmaster))
+
+
+@pytest.mark.parametrize("name", ["issues.jsonl", "beads.jsonl", ".beads/old.jsonl"])
+def test_beads_own_file_names_need_only_an_id_and_a_title(person, name):
+    assert person.run(import_path, write(name, {"id": "shop-1", "title": "Rye"})).format == "beads"
 
 
 def test_a_null_priority_in_beads_is_the_default(person):

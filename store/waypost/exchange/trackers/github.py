@@ -28,11 +28,17 @@ _BEADS_KEY = re.compile(r'"(?:issue_type|_type)"\s*:')
 _PULL_KEYS = ("pull_request", "headRefName", "baseRefName", "isDraft", "mergedAt", "mergeable")
 _HEADING = re.compile(r"(#{1,6})\s+(.*)|\*\*([^*]+)\*\*:?")
 _PRIORITY_LABEL = re.compile(
-    r"\W*(?:(p[0-4])\b.*|prio(?:rity)?[\W_]*([^\W_]+).*|(\w+)\W+priority|(critical|urgent))"
+    r"\W*(?:(p[0-4])\b.*|prio(?:rity)?[\W_]*([^\W_]+).*|(\w+)\W+priority|(critical|urgent|high|low))"
 )
-_RELATION = re.compile(
-    r"[-*\s]*(depends on|blocked by|blocks|parent|part of)[*:\s]*((?:#\d{1,12}\b(?:[,\s]|and)*)+)", re.I
-)
+_TITLE_TAG = re.compile(r"\W*(P[0-4]|CRITICAL|URGENT|HIGH|LOW)[\]):]")
+_RELATION = re.compile(r"[-*\s]*(?:\[[ x]\] )?([a-z -]{0,20}?)[*:\s]*((?:#\d{1,12}\b(?:[,\s]|and)*)+)", re.I)
+# What the words before "#3", or the heading above a list of such numbers, make of those issues.
+_RELATIONS = {
+    **dict.fromkeys(("dependson", "dependencies", "blockedby", "requires"), "blockers"),
+    **dict.fromkeys(("parent", "parentissue", "partof", "epic", "parentepic"), "parent"),
+    **dict.fromkeys(("subissues", "subtasks"), "children"),
+    "blocks": "blocks",
+}
 # The fields of a task, by the field of gh's that they come from.
 _FILLS = {
     "title": ("title",),
@@ -93,10 +99,13 @@ def read(path: Path, progress: Progress) -> Incoming:
             incoming.remark(_PULL_REQUEST, f"#{number}")
             continue
         repository = _repository(fields)
-        for child in _references(fields.pop("subIssues", None), repository):
+        stated = _relations(str(fields.get("body")))
+        for child in stated["children"] + _references(fields.pop("subIssues", None), repository):
             children[repository, child] = f"gh-{number}"
-        one, issues = _issue(path, number, fields, repository), repositories[repository]
+        one, issues = _issue(path, number, fields, repository, stated), repositories[repository]
         if earlier := issues.get(one.id):
+            if not repository and one.title != earlier.title and one.updated_at == earlier.updated_at:
+                raise refusal(path, f"two different issues have the number {number}. {_ASK}")
             incoming.remark(_REPEATED, one.id)
         issues[one.id] = earlier if earlier and earlier.updated_at > one.updated_at else one
         if STATE in one.unsaid:
@@ -128,10 +137,14 @@ def _is_pull_request(fields: dict[str, Any]) -> bool:
 
 def _repository(fields: dict[str, Any]) -> str:
     url = _URL.match(str(fields.get("url")))
-    return url[1].lower() if url else ""
+    named = fields.get("repository")  # as `gh search issues` gives it
+    named = named.get("nameWithOwner") if isinstance(named, dict) else named
+    return (url[1] if url else named if isinstance(named, str) else "").lower()
 
 
-def _issue(path: Path, number: str, fields: dict[str, Any], repository: str) -> Issue:
+def _issue(
+    path: Path, number: str, fields: dict[str, Any], repository: str, stated: dict[str, list[str]]
+) -> Issue:
     if "closed" in fields:
         fields.setdefault("state", "closed" if fields.pop("closed") is True else "open")
     if issue.take_time(dict(fields), "closedAt"):
@@ -140,11 +153,13 @@ def _issue(path: Path, number: str, fields: dict[str, Any], repository: str) -> 
     if fields.get("issueType") and "type" in unsaid:
         unsaid.remove("type")
     body, labels = take_text(fields, "body").replace("\r\n", "\n"), names(fields.pop("labels", None))
-    priorities = (issue.priority_of(_priority_word(label)) for label in labels)
+    priorities = {issue.priority_of(_priority_word(label)) for label in labels}
+    if priorities <= {None} and (tag := _TITLE_TAG.match(str(fields.get("title")))):
+        priorities = {issue.priority_of(tag[1])}
+        unsaid = [name for name in unsaid if name != "priority"]
     kinds = [*names(fields.pop("issueType", None)), *(re.split("[:/]", label)[-1] for label in labels)]
     status, reason = issue.status_of(take_text(fields, "state"))[0], take_text(fields, "stateReason")
-    stated = _relations(body)
-    parents = _references(fields.get("parent"), repository) or stated["parent"] + stated["part of"]
+    parents = _references(fields.get("parent"), repository) or stated["parent"]
     if not parents and "parent" not in fields:
         unsaid.append("parent")
     fields.pop("parent", None)
@@ -163,7 +178,7 @@ def _issue(path: Path, number: str, fields: dict[str, Any], repository: str) -> 
         labels=labels,
         criteria=issue.checklist("\n".join(_criteria_lines(body)))[0],
         parent=parents[0] if parents else "",
-        blockers=blockers + stated["depends on"] + stated["blocked by"],
+        blockers=blockers + stated["blockers"],
         blocks=_references(fields.pop("blocking", None), repository) + stated["blocks"],
         notes=[*map(_comment, fields.pop("comments"))] if isinstance(fields.get("comments"), list) else [],
         assignees=names(fields.pop("assignees", None)),
@@ -199,11 +214,16 @@ def _references(value: Any, repository: str) -> list[str]:
 
 
 def _relations(body: str) -> dict[str, list[str]]:
-    """The issues named by lines that start like "Depends on #3"."""
+    """The issues named by lines that start like "Depends on #3", or like "#3" under such a heading."""
     found: dict[str, list[str]] = defaultdict(list)
-    for line, is_code in issue.fenced(body):
-        if not is_code and (stated := _RELATION.match(line)):
-            found[stated[1].lower()] += [f"gh-{number}" for number in re.findall(r"\d+", stated[2])]
+    above = ""
+    for line in (line.strip() for line, is_code in issue.fenced(body) if not is_code):
+        if heading := _HEADING.fullmatch(line):
+            above = heading[2] or heading[3] or ""
+        elif (stated := _RELATION.match(line[:1000])) and (
+            kind := _RELATIONS.get(issue.folded(stated[1] or above))
+        ):
+            found[kind] += [f"gh-{number}" for number in re.findall(r"\d+", stated[2])]
     return found
 
 
@@ -213,7 +233,7 @@ def _criteria_lines(body: str) -> Iterator[str]:
     for line, is_code in issue.fenced(body):
         if not is_code and (heading := _HEADING.fullmatch(line.strip())):
             depth, words = len(heading[1] or "#######"), issue.folded(heading[2] or heading[3])
-            if words.startswith(("acceptance", "definitionofdone", "successcriteria")):
+            if words.startswith(("acceptance", "definitionofdone", "successcriteri", "donewhen")):
                 level = depth
             elif depth <= level:
                 level = 0

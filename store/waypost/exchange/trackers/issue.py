@@ -81,7 +81,12 @@ _PRIORITIES = _words(
     }
 )
 _TYPES = _words(
-    {"bug": "bug defect", "feature": "feature enhancement feat story", "chore": "chore", "epic": "epic"}
+    {
+        "bug": "bug bugfix defect",
+        "feature": "feature enhancement feat story",
+        "chore": "chore",
+        "epic": "epic",
+    }
 )
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+(?:\[([ xX])\]\s+)?(?:#\d+\s+)?(\S.*)")
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
