@@ -9,7 +9,7 @@ from tests.exchange.markdown_files import nygard, save
 from tests.exchange.test_decision_records import decisions, statuses
 from waypost.exchange import adr
 from waypost.exchange.adr import record, status
-from waypost.operations import messages, verdicts
+from waypost.operations import messages, undo, verdicts
 from waypost.operations.imports import import_path
 from waypost.views import listing
 
@@ -136,6 +136,13 @@ def test_the_reason_has_the_rationale_and_nothing_of_the_header(tmp_path):
             [["Leña", "Humo"]],
         ),
         ("## Alternatives\n\n- Methane\n- Wood\n\n## Rejected options\n\n- Wood: smoke", [["Wood", "smoke"]]),
+        (
+            "## Alternatives\n\n- **Wood from\n  the yard** -- rejected: it\n  smokes",
+            [["Wood from the yard", "it smokes"]],
+        ),
+        ("## Alternatives\n\n### Wood\n\n* ✅ Cheap\n* ❌ Smoke\n* ❌ Ash", [["Wood", "Smoke; Ash"]]),
+        ("## Solution 1 : Wood\n\nSmoke\n\n## Solution 2 : Gas ovens\n\nClean", [["Wood", "Smoke"]]),
+        ("## Alternatives\n\n- Later " + "we may look at it again, " * 8, []),
     ],
 )
 def test_only_real_options_that_lost_are_rejected(tmp_path, section, rejected):
@@ -156,6 +163,45 @@ def test_templates_and_indexes_are_left_out(tmp_path, name, title, why):
     with pytest.raises(record.NoRecord) as raised:
         read(tmp_path, nygard(title), f"adr/{name}")
     assert why in raised.value.why
+
+
+def test_a_choice_against_something_does_not_reject_itself(tmp_path):
+    options = "## Options\n\n- No chimney, only a vent in the wall\n- Chimney\n"
+    one = read(tmp_path, f"# No chimney\n\n{options}\n## Decision\n\nNo chimney. It would leak.\n")
+    assert one.rejected == [["Chimney", ""]] and "Considered" not in one.why
+
+
+@pytest.mark.parametrize(
+    ("heading", "title"),
+    [
+        ("[Bake at night]", "Bake at night"),
+        ("[short title of the problem]", "night baking"),
+        ("7 Bake at night", "Bake at night"),
+        ("3 ovens", "3 ovens"),
+        ("Bakery - SHOP-ADR-0007 - Bake at night", "Bake at night"),
+    ],
+)
+def test_what_a_template_leaves_in_a_title_is_dropped(tmp_path, heading, title):
+    assert read(tmp_path, nygard(heading), "adr/0007-night-baking.md").title == title
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        ("# [Name it]\n\n## Decision\n\nWe chose [the option] here.\n", "template"),
+        ("# Log\n\n" + nygard("Gas").replace("# ", "## ") + nygard("Rye").replace("# ", "## "), "several"),
+    ],
+)
+def test_a_numbered_blank_or_a_log_is_no_record(tmp_path, text, why):
+    with pytest.raises(record.NoRecord) as raised:
+        read(tmp_path, text)
+    assert why in raised.value.why
+
+
+def test_the_verdict_on_an_option_is_not_the_decision(tmp_path):
+    verdicts = "### Wood\n\n#### Decision\n\nRejected.\n\n### Gas\n\n#### Decision\n\nAccepted.\n"
+    one = read(tmp_path, f"# Gas\n\nStatus: accepted\n\n## Context\n\nCold.\n\n{verdicts}")
+    assert one.why.startswith("Context: Cold.")
 
 
 def test_a_record_about_templates_or_in_a_folder_of_its_own_is_a_record(tmp_path):
@@ -187,18 +233,40 @@ def test_an_unknown_status_is_put_to_the_person_and_binds_only_once_they_say_so(
     (asked,) = questions(person)
     assert '"on trial"' in asked.title and statuses(person) == {"Gas": "standing"}
     agent("ada").run(messages.answer, asked.id, "accepted")
-    person.run(import_path, "adr")
     (asked,) = questions(person)
     assert statuses(person) == {"Gas": "standing"}
     person.run(verdicts.reject, asked.id)
     person.run(import_path, "adr")
     (asked,) = questions(person)
     person.run(messages.answer, asked.id, "1")
-    person.run(import_path, "adr")
     assert statuses(person) == {"Gas": "superseded", "Wood": "standing", "Rye": "standing"}
     assert questions(person) == []
     person.run(import_path, save("adr/0003-rye.md", nygard("Rye", "Paused"), day=2))
     assert statuses(person)["Rye"] == "withdrawn" and len(questions(person)) == 1
+
+
+def test_an_answer_brings_in_only_its_own_records_and_one_undo_takes_both_back(person):
+    save("adr/0001-wood.md", nygard("Wood", "On trial"))
+    person.run(import_path, "adr")
+    save("adr/0002-gas.md", nygard("Gas"))
+    (asked,) = questions(person)
+    person.run(messages.answer, asked.id, "accepted")
+    assert statuses(person) == {"Wood": "standing"}
+    person.run(undo.undo)
+    assert statuses(person) == {} and len(questions(person)) == 1
+    person.run(messages.answer, asked.id, "not accepted")
+    assert statuses(person) == {"Wood": "withdrawn"}
+    assert person.run(import_path, "adr").decisions.unchanged == 1
+
+
+def test_an_answer_is_kept_when_its_files_have_gone(person):
+    save("adr/0001-wood.md", nygard("Wood", "On trial"))
+    person.run(import_path, "adr")
+    Path("adr").rename("decisions")
+    person.run(messages.answer, questions(person)[0].id, "accepted")
+    assert statuses(person) == {}
+    person.run(import_path, "decisions")
+    assert statuses(person) == {"Wood": "standing"}
 
 
 def test_a_renamed_file_is_the_same_record(person):

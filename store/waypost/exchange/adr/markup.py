@@ -20,6 +20,11 @@ _RST_LINK = re.compile(r"(?::[a-z]{1,20}:)?`([^`<]{0,300}?) ?<([^`>]{1,300})>`_{
 _RST_ROLE = re.compile(r":(?:doc|ref):`([^`]{1,300})`|`([^`]{1,300})`__?")
 
 
+def tidied(text: str) -> str:
+    """Without the long fences and the links with no target that the conversions leave."""
+    return re.sub(r"\[([^\[\]]{1,300})\]\(\)", r"\1", text).replace(_FENCE, "```")
+
+
 def from_asciidoc(lines: list[str]) -> list[str]:
     """The same number of lines, in Markdown."""
     out: list[str] = []

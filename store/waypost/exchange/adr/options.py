@@ -1,7 +1,7 @@
 """The options that a record weighed: which was chosen, and which were turned down and why."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from waypost import limits
@@ -11,15 +11,15 @@ from waypost.exchange.adr.vocabulary import pattern, plain
 
 _CHOSEN = re.compile(
     r"(?:chosen option|opci[oó]n (?:elegida|escogida|seleccionada)|op[cç][aã]o escolhida|gewählte option"
-    r"|option (?:choisie|retenue)|选[择定]的?(?:方案|选项)(?=\s*[:：])|(?:選択"
+    r"|(?:option|solution) (?:choisie|retenue)|选[择定]的?(?:方案|选项)(?=\s*[:：])|(?:選択"
     r"|採用)した(?:選択肢|案)(?=\s*[:：]))"
-    r"\s*[:：]?\s*(?:[\"“„«「](.+?)[\"”“»」]"
-    r"|(.+?)(?:,? \**(?:because|porque|weil|car|parce que)\b|[，。]|\.\s|\.?$))",
+    r"\s*+[:：]?+\s*+(?:[\"“„«「](.+?)[\"”“»」]"
+    r"|(?![-*]? )(.+?)(?:,? \**(?:because|porque|weil|car|parce que)\b|[，。]|\.\s|\.?$))",
     re.I | re.M,
 )
 _ORDINAL = re.compile(
-    r"\W{0,4}(?:(?:option|alternative|alternativa|opci[oó]n|op[cç][aã]o|variante) |(?:方案"
-    r"|选项|選択肢|代替案|案) ?)"
+    r"\W{0,4}(?:(?:option|alternative|alternativa|opci[oó]n|op[cç][aã]o|variante|solution) (?:n[°º] ?)?"
+    r"|(?:方案|选项|選択肢|代替案|案) ?)"
     r"#?(\d{1,2}|[a-z一二三四五])(?![a-z\d])[\s:：.)–—-]*",
     re.I,
 )
@@ -27,7 +27,7 @@ _AGAINST = re.compile(
     r"\W*(?:bad|cons?|contras?|rejected|why (?:not|rejected)(?: chosen)?|reason for rejection"
     r"|malo|ruim|mauvais"
     r"|schlecht|desventajas|desvantagens|nachteile|inconvénients|por ?qu[eê] (?:foi |fue )?re[jc]\w+"
-    r"|warum abgelehnt|缺点|デメリット|欠点|却下理由|不採用理由)\b\s*[,:：]?\s*"
+    r"|warum abgelehnt|缺点|デメリット|欠点|却下理由|不採用理由)\b\s*[,.:：]?\s*"
     r"(?:(?:because|porque|weil|parce que|car)\s+)?(.*)",
     re.I,
 )
@@ -54,11 +54,12 @@ _NO_OPTION = pattern(
     r"|none\b.*|n/a|tbd|ninguna|nenhuma|keine|aucune|なし|无|[^\w]*|\[.*\]|\{.*\}"
 )
 _LEADS_TO_REASONS = re.compile(r"\bfollowing (reasons|limitations|drawbacks|problems|criteria)\b", re.I)
-_AFTER_NAME = re.compile(r"(?: ?: |：| [-–—] )(?![^`]*`[^`]*$)")
+_AFTER_NAME = re.compile(r"(?: ?: |：| (?:--?|[–—]) )(?![^`]*`[^`]*$)")
 _OPTION_COLUMN = pattern(r"(?:option|alternativ|opción|opção|approach|solution)\w*|.*(?:方案|选项|選択肢|案)")
 _CONTRAST = pattern(
     r"\b(?:over|instead|rather|not|vs|en lugar|en vez|em vez|statt|plutôt|au lieu)\b|[.。\n]\s"
 )
+_LONGEST_NAME = 150
 
 
 @dataclass
@@ -74,6 +75,7 @@ def weigh(sections: list[Section], title: str, outcome: str) -> tuple[str, list[
     weighed = next((_options(s.whole or s.following) for s in sections if s.role == words.WEIGHED), [])
     kinds = (words.OPTIONS, words.ALTERNATIVES, words.REJECTED)
     lists = [(s.role, found) for s in sections if s.role in kinds and (found := _options(s.whole))]
+    lists = lists or [(words.OPTIONS, found) for found in [weighed or _numbered(sections)] if found]
     outcome = unmarked(outcome[:5000])
     named = _CHOSEN.search(outcome)
     chosen = (named[1] or named[2]).replace("**", "").strip(" *_") if named else ""
@@ -82,22 +84,54 @@ def weigh(sections: list[Section], title: str, outcome: str) -> tuple[str, list[
     others = "" if any(role == words.REJECTED for role, _ in lists) else words.ALTERNATIVES
     rejected: dict[str, str] = {}
     unsorted: list[str] = []
-    for role, options in lists or [(words.OPTIONS, weighed)]:
+    for role, options in lists:
         limits.few([option.name for option in (*options, *weighed[len(options) :])], "options")
         taken = [one for one in [_match(chosen, options)] if one] or list(filter(_is_marked, options))
-        if taken and _ORDINAL.fullmatch(chosen):
+        if taken and _ORDINAL.match(chosen):
             chosen = taken[0].name
+        taken = taken or _opening_names(gist[2], options)
         echoed = [one for one in options if not taken and _is_echoed(one, gist)]
+        if len(echoed) == 1 and role == words.OPTIONS:
+            taken = echoed
         for option in (one for one in options if one not in taken):
             # Under a plain "Options", one of them was chosen. To call that one rejected would mislead.
             is_other = option not in echoed and (role == others or len(echoed) == 1)
-            if taken or is_other or role == words.REJECTED or _REFUSED.search(plain(option.name)):
-                rejected.setdefault(option.name, _against(option, _match(option.name, weighed)))
+            is_refused = _REFUSED.search(plain(option.name)) or _REFUSED.match(
+                plain("".join(option.said[:1]))
+            )
+            is_prose = len(option.name) > _LONGEST_NAME and not option.said
+            if taken or (is_other and not is_prose) or role == words.REJECTED or is_refused:
+                same = [one for one in weighed if one.ordinal == option.ordinal and one.ordinal.isalpha()]
+                rejected.setdefault(
+                    option.name, _against(option, _match(option.name, weighed) or next(iter(same), None))
+                )
             else:
                 unsorted.append(option.name)
     limits.few(list(rejected), "options")
     unsorted = [name for name in unsorted if name not in rejected]
     return chosen, [list(pair) for pair in rejected.items()], "; ".join(unsorted)
+
+
+def is_one(section: Section) -> bool:
+    """Whether its heading is that of a numbered option."""
+    return bool(_ORDINAL.match(unmarked(section.heading[:200])))
+
+
+def _numbered(sections: list[Section]) -> list[_Option]:
+    """The options of a record that gives each a heading such as "Option 2", under no common one."""
+    lines = (
+        line for one in filter(is_one, sections) for line in (Line(0, one.heading, level=one.level), *one.own)
+    )
+    found = _options([replace(line, number=place) for place, line in enumerate(lines)])
+    return found if len({one.ordinal for one in found}) == len(found) > 1 else []
+
+
+def _opening_names(sentence: str, options: list[_Option]) -> list[_Option]:
+    """The one option that the decision's first sentence names by its number, or by how its name starts."""
+    numbers = {found[1] for found in _ORDINAL.finditer(sentence)}
+    start = _words(sentence)
+    named = [one for one in options if one.ordinal in numbers or _words(one.name).startswith(start)]
+    return named if len(named) == 1 and not _REFUSED.search(sentence) else []
 
 
 def _is_marked(option: _Option) -> bool:
@@ -114,7 +148,7 @@ def _is_echoed(option: _Option, gist: list[str]) -> bool:
 
 
 def _options(lines: list[Line]) -> list[_Option]:
-    lines = [line for line in lines if line.content and not (line.code or line.rule)]
+    lines = _unwrapped([line for line in lines if line.content and not (line.code or line.rule)])
     if lines and not (lines[0].level or lines[0].is_item) and _LEADS_TO_REASONS.search(lines[0].content):
         return []
     numbered = [line for line in lines if _ORDINAL.match(unmarked(line.content[:200])) and not line.indent]
@@ -132,7 +166,6 @@ def _options(lines: list[Line]) -> list[_Option]:
     if not heads or (not level and any(line.level for line in lines) and not numbered):
         return []
     starts = {line.number for line in heads}
-    items = {line.number for line in heads if line.is_item and not line.content.endswith(("*", ":", "."))}
     found: list[_Option] = []
     for line in lines:
         text = unmarked(line.content[: limits.CRITERION])
@@ -146,8 +179,6 @@ def _options(lines: list[Line]) -> list[_Option]:
             )
         elif line.level and line.level <= heads[0].level:
             found.append(_Option(""))  # what follows belongs to no option
-        elif found and line.number - 1 in items and not (line.is_item or found[-1].said or "**" in line.text):
-            found[-1].name = f"{found[-1].name} {text}"[: limits.CRITERION]  # it was wrapped
         elif found:
             found[-1].said.append(f"{text}:" if line.level else text)
     found = [option for option in found if _is_real(option.name)]
@@ -155,8 +186,27 @@ def _options(lines: list[Line]) -> list[_Option]:
     return [] if is_labels else found
 
 
+def _unwrapped(lines: list[Line]) -> list[Line]:
+    """With each line that goes on with an item's sentence joined to that item."""
+    found: list[Line] = []
+    for before, line in zip([Line(0, ""), *lines], lines, strict=False):
+        follows = found and found[-1].is_item and line.number == before.number + 1
+        is_open = not (before.content.endswith(("*", ":", ".")) or line.content.startswith(("*", "|")))
+        if (
+            follows
+            and is_open
+            and not (line.is_item or line.level)
+            and len(found[-1].text) < limits.CRITERION
+        ):
+            found[-1] = replace(found[-1], text=f"{found[-1].text.rstrip()} {line.content}")
+        else:
+            found.append(line)
+    return found
+
+
 def _is_real(name: str) -> bool:
-    return not (_NO_OPTION.fullmatch(plain(name[:200])) or words.role(name))
+    is_part = words.role(name) and len(name.partition(":")[0].split()) <= 4
+    return not (is_part or _NO_OPTION.fullmatch(plain(name[:200])))
 
 
 def _rows(lines: list[Line]) -> list[_Option]:
@@ -193,8 +243,8 @@ def _against(option: _Option, weighed: _Option | None) -> str:
     faults = []
     is_listing = False  # under a label such as "Cons:"
     for text in option.said + (weighed.said if weighed and weighed is not option else []):
-        found = _AGAINST.match(text)
-        if found or re.match(r"[^:：]{1,30}[:：]", text):
+        found = _AGAINST.match(text) or re.match(r"[❌✗✘]\s*(.+)", text)
+        if found or re.match(r"[^:：]{1,30}[:：]|(?i:pros?|good)$|[✅✓✔]", text):
             is_listing = bool(found and not found[1])
         if fault := found[1] if found else text * is_listing:
             faults.append(fault.rstrip("."))

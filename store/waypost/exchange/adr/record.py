@@ -18,10 +18,14 @@ _NUMBER = re.compile(
     r"|(?:Nr\. ?)?0\d+\s*[-.:：]?|ADR ?[:：])\s*",
     re.I,
 )
+# What a project's template puts before every title, as in "Bakery - ADR-0003 - ".
+_SERIES = re.compile(r".{1,40}? - (?:[\w-]*ADR-[\w-]*\d - |architecture decision record: )(?=\w)", re.I)
 _SAYS_ADR = re.compile(r"(?<![a-z])adr(?![a-z])|decision record", re.I)
 _PLACEHOLDER = re.compile(
     r"[{\[<][^\]]*[}\]>]|adr\W*\{.*|(number\. )?title|titulo|titel|titre|标题|タイトル|adr\W*(x{3,}|n{3,}).*"
 )
+_BLANK = re.compile(r"[{\[<][^\]}>]* [^\]}>]*[}\]>](?![(\[])|^\W*(?:[{\[<]|\.\.\.|…|$)")
+_SAYS_TITLE = words.pattern(r"\b(?:title|titulo|titel|titre)\b|标题|タイトル")
 # The template's own title, which a real record sometimes keeps.
 _LEFT_OVER = re.compile(r"(^|[-–—:] )(architecture )?decision record( template)?$", re.I)
 _INDEX = re.compile(r"readme(\W\w\w)?|_?index|toc|summary|contributing", re.I)
@@ -88,8 +92,13 @@ def _parse(path: Path, front: dict[str, object], lines: list[Line]) -> Record:
     number = NUMBERED.match(_name(path))
     if number and int(number[1]) and _LEFT_OVER.search(heading):
         heading = ""
-    title = _unnumbered(heading) or _title_of_file(path)
+    title = _unnumbered(heading, _name(path)) or _title_of_file(path)
     parts = sections.split(lines)
+    decided = _first(parts, words.DECISION) or _first(parts, words.PROPOSAL)
+    outcome = _opening(decided, 5000) if decided else ""
+    is_filled_in = number and int(number[1]) and not _BLANK.search(outcome[:200].partition("\n")[0])
+    if is_filled_in and re.fullmatch(r"[{\[<][^\]]*[}\]>]", title):  # the template's brackets were left
+        title = _title_of_file(path) if _SAYS_TITLE.search(plain(title)) else title[1:-1].strip() or title
     fields = sections.fields(parts)
     fields |= {
         words.role(key): text for key, text in stated.items() if text and words.role(key) in words.FIELDS
@@ -102,15 +111,10 @@ def _parse(path: Path, front: dict[str, object], lines: list[Line]) -> Record:
         (has_criteria or _TASK_KEYS & front.keys()) and not (is_named(path) or _SAYS_ADR.search(heading))
     ):
         raise NoRecord("it is a task")
-    if sum(bool(line.level and re.match(r"\W*ADR\W*\d", line.content)) for line in lines) > 1 and (
-        sum(sections.unmarked(line.content).strip(": ").lower() == "decision" for line in lines) > 1
-        or not (NUMBERED.match(_name(path)) or _SAYS_ADR.match(heading))
-    ):
+    if _holds_several(path, heading, lines):
         raise NoRecord("it lists or holds several records, and each needs a file of its own", belongs=True)
-    decided = _first(parts, words.DECISION) or _first(parts, words.PROPOSAL)
     if not (decided or words.STATUS in fields):
         raise NoRecord("it has no status and no decision, in a language that is known")
-    outcome = _opening(decided, 5000) if decided else ""
     chosen, rejected, considered = options.weigh(parts, title, outcome)
     why = limits.text(_reason(parts, decided, considered), "record")
     if chosen and chosen.casefold() not in title.casefold():
@@ -119,6 +123,19 @@ def _parse(path: Path, front: dict[str, object], lines: list[Line]) -> Record:
     links = [text for part in heads for text in _paragraphs(part.own)]
     is_evident = _is_evident(path, heading, roles, fields.get(words.STATUS, ""))
     return Record(path, limits.line(title, "title"), why, rejected, fields, links, is_evident)
+
+
+def _holds_several(path: Path, heading: str, lines: list[Line]) -> bool:
+    """A log has a numbered heading, or a status and a decision, for each of its entries."""
+    headings = [sections.unmarked(line.content).strip(": ") for line in lines if line.level]
+    has_decisions = sum(text.lower() == "decision" for text in headings) > 1
+    if sum(bool(re.match(r"\W*ADR\W*\d", text)) for text in headings) > 1:
+        return has_decisions or not (NUMBERED.match(_name(path)) or _SAYS_ADR.match(heading))
+    roles = [words.role(line.content) for line in lines if not (line.code or line.indent)]
+    return (
+        not _NUMBER.match(heading)
+        and min(map(roles.count, (words.STATUS, words.DECISION, words.CONTEXT))) > 1
+    )
 
 
 def _is_evident(path: Path, heading: str, roles: set[str], status: str) -> bool:
@@ -181,9 +198,10 @@ def _title_of_file(path: Path) -> str:
     return re.sub(r"[-_ ]+", " ", stem[number.end() if number else 0 :]).strip() or stem
 
 
-def _unnumbered(title: str) -> str:
+def _unnumbered(title: str, name: str) -> str:
     title = unbold(title)
-    number = _NUMBER.match(title)
+    own = NUMBERED.match(name)  # a bare number may belong to the title, unless it is the file's
+    number = _NUMBER.match(title) or _SERIES.match(title) or (own and re.match(rf"{int(own[1])} +", title))
     return (title[number.end() :] or title) if number else title
 
 
@@ -196,8 +214,14 @@ def _without_hint(line: Line) -> Line:
 
 def _first(parts: list[Section], role: str) -> Section | None:
     """The outermost section of this role that says something."""
-    found = (part for part in parts if part.role == role and _opening(part, 1))
+    found = [part for part in parts if part.role == role and _opening(part, 1)]
+    if len(found) > 1:  # a bare "Rejected." under each option is a verdict on that option
+        found = [part for part in found if not _is_verdict(_opening(part, 40))]
     return min(found, key=lambda part: part.level, default=None)
+
+
+def _is_verdict(text: str) -> bool:
+    return any(names.fullmatch(plain(text).strip(" .*_")) for names in words.STATUSES.values())
 
 
 def _reason(parts: list[Section], decided: Section | None, considered: str) -> str:
@@ -205,7 +229,9 @@ def _reason(parts: list[Section], decided: Section | None, considered: str) -> s
     if decided and why and why.heading in (line.content for line in decided.text if line.level):
         why = None
     # With no section for the decision, the record's first text of its own is the nearest thing.
-    main = decided or next((p for p in parts if p.level and not p.role and _opening(p, 1)), None)
+    in_context = {line.content for line in context.whole if line.level} if context else set()
+    unnamed = (p for p in parts if p.level and not (p.role or p.heading in in_context or options.is_one(p)))
+    main = decided or next((part for part in unnamed if _opening(part, 1)), None)
     lead = "\n".join(text for text in _paragraphs(parts[0].own) if not re.match(r"\||.{0,40}[:：]", text))
     background = _opening(context, _CONTEXT_LENGTH) if context else _cut(lead, _CONTEXT_LENGTH)
     reasons = (
@@ -221,7 +247,8 @@ def _opening(section: Section, most: int) -> str:
     inline = re.split("[:：]", section.heading, maxsplit=1)[1:]
     lines = (line for line in section.text if not (line.rule or _repeats_role(line, section)))
     said = (line.content if line.level else line.text.rstrip() for line in lines)
-    return _cut("\n".join(unbold(text) for text in (*map(str.strip, inline), *said) if text).lstrip(), most)
+    whole = "\n".join(unbold(text) for text in (*map(str.strip, inline), *said) if text).lstrip()
+    return _cut(markup.tidied(whole), most)
 
 
 def _repeats_role(line: Line, section: Section) -> bool:

@@ -97,7 +97,7 @@ _ROLES = {
         "|(?:考虑过?的|可选|候选)(?:方案|选项)|选项|(?:検討した|検討された|候補|考慮した)?選択肢"
     ),
     WEIGHED: pattern(
-        "(?:pros (?:and |y |e )?con|vor und nachteile|avantages et inconvénients|ventajas y desventajas).*"
+        "(?:.*pros (?:and |y |e )?con|vor und nachteile|avantages et inconvénients|ventajas y desventajas).*"
         "|.*方案的?优缺点|各?選択肢の(?:比較|評価|長所と短所)"
     ),
     CONSEQUENCES: pattern(
