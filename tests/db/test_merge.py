@@ -130,7 +130,7 @@ def test_tasks_and_links_added_offline_survive_once(early, late, task):
     for copy in (early, late):
         copy.run(links.add, task, shared)
     exchange(early, late)
-    assert early.receive(*late.lines()) == []
+    assert early.receive(*late.lines()) == 0
     assert sorted(early.run(lookup.task, task).blocked_by) == sorted([shared, *own])
 
 

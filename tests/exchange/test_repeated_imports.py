@@ -133,9 +133,8 @@ def test_an_interrupted_import_is_finished_by_repeating_it(person, monkeypatch):
         if stage == "Writing":
             raise KeyboardInterrupt
 
-    # Each look at the clock ends a transaction, so that a small file takes several.
-    ticks = iter(range(10**6))
-    monkeypatch.setattr(journal_module.time, "monotonic", lambda: next(ticks) * 0.06)
+    # So that a small file takes several transactions.
+    monkeypatch.setattr(journal_module, "_STEP", 10)
     many = [issue(f"bd-{number}") for number in range(120)]
     with pytest.raises(KeyboardInterrupt):
         bring(person, *many, progress=interrupt)

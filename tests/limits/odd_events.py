@@ -96,4 +96,6 @@ def receive_odd_events(call, random, count):
         with suppress(BadInput):
             envelope.check(line)
             lines.append(line)
-    return ingest.take(call, lines)
+    new = []
+    ingest.take(call, lines, on_step=lambda step: new.extend(step.new))
+    return new

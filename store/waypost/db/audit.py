@@ -1,18 +1,20 @@
 """Comparing the tables and the search index with what the journal yields. Nothing here writes to a store."""
 
 import sqlite3
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from typing import Any, NamedTuple
 
 from waypost.db import anchors, holds, journal, search_index
 from waypost.db.all_tables import DERIVED_TABLES
 from waypost.db.events import Event
-from waypost.db.merge import Merged
+from waypost.db.journal import Key
+from waypost.db.merge import merge
 from waypost.db.record_row import RecordRow
 from waypost.db.store import Store
 from waypost.db.tables import RECORD_TABLES
 
-Key = tuple[str, str]  # a record's kind and id
+Rows = Mapping[str, dict[str, Any] | None]  # by id, what each record's row should be
 
 
 class Drift(NamedTuple):
@@ -45,37 +47,55 @@ def unreadable_events(store: Store) -> list[str]:
 
 def drift(store: Store) -> Drift:
     """Compare every record with its row and its entry. Call it in one read, once all events are readable."""
-    records = journal.all_records(store)
-    rows, entries = {("task", task) for task in holds.wrong(store)}, set()
-    for kind, record in records:
-        if table := RECORD_TABLES.get(kind):
-            merged = journal.merged_record(store, kind, record)
-            row = table.columns(merged)
-            if not (_has_row(store, table, record, row) and _has_conflicts(store, kind, record, merged, row)):
-                rows.add((kind, record))
-            if kind in anchors.KINDS and not anchors.are_kept(store.sql, kind, record, row):
-                rows.add((kind, record))
-            if table.corpus and not _has_entry(store, table, record, row):
-                entries.add((kind, record))
-    return Drift(len(records), rows, entries)
+    count, rows = 0, {("task", task) for task in holds.wrong(store)}
+    entries: set[Key] = set()
+    for step in journal.all_records(store):
+        count += len(step)
+        by_table: dict[type[RecordRow], dict[str, Any]] = {}
+        conflicts = set()
+        for (kind, record), events in journal.histories(store, step).items():
+            if table := RECORD_TABLES.get(kind):
+                merged = merge(events)
+                by_table.setdefault(table, {})[record] = row = table.columns(merged)
+                if merged and row:
+                    conflicts.update([(kind, record, field) for field in merged.conflicts()])
+        for table, wanted in by_table.items():
+            rows.update((table.kind, record) for record in _wrong_rows(store, table, wanted))
+            entries.update((table.kind, record) for record in _wrong_entries(store, table, wanted))
+            query = "SELECT kind, record, field FROM conflicts WHERE kind = ? AND record IN ()"
+            conflicts ^= set(store.sql_among(query, wanted, table.kind))
+        rows.update(conflict[:2] for conflict in conflicts)
+    return Drift(count, rows, entries)
 
 
-def broken_corpora(store: Store) -> list[str]:
-    """The parts of the index that hold a stray row, or whose words are not those of their text."""
+def is_search_sound(store: Store) -> bool:
+    """Whether the search index reads, and has just the entries that are listed for it."""
+    if not is_search_as_listed(store):
+        return False
     # FTS5's own check counts as a write, so it runs on a copy that vanishes with this process.
     with closing(sqlite3.connect("", isolation_level=None)) as copy:
         store.database.connection().backup(copy)
-        return [corpus for corpus in search_index.CORPORA if not _is_whole(copy, corpus)]
+        try:
+            for corpus in search_index.CORPORA:
+                copy.execute(f"INSERT INTO search_{corpus} (search_{corpus}) VALUES ('integrity-check')")
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+                raise
+            return False
+    return True
 
 
-def _is_whole(copy: sqlite3.Connection, corpus: str) -> bool:
-    try:
-        copy.execute(f"INSERT INTO search_{corpus} (search_{corpus}) VALUES ('integrity-check')")
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-            raise
-        return False
-    return not copy.execute(f"SELECT 1 FROM search_{corpus} WHERE {search_index.STRAY} LIMIT 1").fetchall()
+def is_search_as_listed(store: Store) -> bool:
+    """Whether the search index has no stray entry, and lacks none."""
+    for corpus in search_index.CORPORA:
+        kinds = ", ".join(f"'{kind}'" for kind, table in RECORD_TABLES.items() if table.corpus == corpus)
+        listed, present = store.sql(
+            f"""SELECT count(*), count(sz) FROM search_entries LEFT JOIN search_{corpus}_docsize USING (id)
+            WHERE kind IN ({kinds})"""
+        ).fetchone()
+        if not listed == present == search_index.size(store, corpus):
+            return False
+    return True
 
 
 def _keys_in(line: str) -> tuple[str, str, str] | None:
@@ -86,29 +106,23 @@ def _keys_in(line: str) -> tuple[str, str, str] | None:
     return event.id, event.kind, event.record
 
 
-def _has_row(store: Store, table: type[RecordRow], record: str, row: dict[str, Any] | None) -> bool:
-    cursor = store.sql(f"SELECT * FROM {table._meta.table_name} WHERE id = ?", record)
-    found = cursor.fetchone()
-    if found is None or row is None:
-        return found is None and row is None
-    stored = dict(zip((column[0] for column in cursor.description), found, strict=True))
-    wanted = table.as_stored(row)
-    return all(stored[name] == wanted[name] for name in wanted if name not in holds.COLUMNS)
+def _wrong_rows(store: Store, table: type[RecordRow], wanted: Rows) -> Iterator[str]:
+    names = table._meta.sorted_field_names
+    listed = ", ".join("0" if name in holds.COLUMNS else f'"{name}"' for name in names)  # those have a check
+    found = store.sql_among(f"SELECT id, {listed} FROM {table._meta.table_name} WHERE id IN ()", wanted)
+    stored = {record: values for record, *values in found}
+    for record, row in wanted.items():
+        if stored.get(record) != (row and table.as_stored(row)) or (
+            table.kind in anchors.KINDS and not anchors.are_kept(store.sql, table.kind, record, row)
+        ):
+            yield record
 
 
-def _has_conflicts(
-    store: Store, kind: str, record: str, merged: Merged | None, row: dict[str, Any] | None
-) -> bool:
-    stored = store.sql("SELECT field FROM conflicts WHERE record = ? AND kind = ?", record, kind)
-    return {field for (field,) in stored} == set(merged.conflicts() if merged and row else ())
-
-
-def _has_entry(store: Store, table: type[RecordRow], record: str, row: dict[str, Any] | None) -> bool:
-    # From the table of texts, which reads even when the index over it does not.
-    stored = store.sql(
-        f"""SELECT c0, c1, c2, c3 FROM search_entries LEFT JOIN search_{table.corpus}_content USING (id)
-        WHERE record = ? AND kind = ?""",
-        *(record, table.kind),
-    ).fetchone()
-    entry = table.search_entry(row)
-    return bool(stored == (entry and tuple(map(search_index.indexed, entry))))
+def _wrong_entries(store: Store, table: type[RecordRow], wanted: Rows) -> Iterator[str]:
+    if table.corpus:
+        query = "SELECT record, checksum FROM search_entries WHERE kind = ? AND record IN ()"
+        stored = dict(store.sql_among(query, wanted, table.kind))
+        for record, row in wanted.items():
+            entry = table.search_entry(row)
+            if stored.get(record) != (entry and search_index.checksum(entry)):
+                yield record

@@ -32,13 +32,14 @@ def note(store: Store, events: Iterable[Event]) -> None:
     newest: dict[str, tuple[int, int]] = {}
     for event in events:
         if (name := _thread(event)) is not None:
-            newest[name] = max((event.clock, event.at), newest.get(name, (-1, 0)))
-    for name, (clock, at) in newest.items():
-        store.sql(
-            """INSERT INTO threads (name, clock, at) VALUES (?1, ?2, ?3)
-            ON CONFLICT (name) DO UPDATE SET clock = ?2, at = ?3 WHERE (?2, ?3) > (clock, at)""",
-            *(name, clock, at),
-        )
+            moment = event.clock, event.at
+            if name not in newest or moment > newest[name]:
+                newest[name] = moment
+    store.sql_each(
+        """INSERT INTO threads (name, clock, at) VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE
+        SET clock = excluded.clock, at = excluded.at WHERE (excluded.clock, excluded.at) > (clock, at)""",
+        [(name, *moment) for name, moment in newest.items()],
+    )
 
 
 def _thread(event: Event) -> str | None:

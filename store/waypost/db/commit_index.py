@@ -18,8 +18,8 @@ def note(store: Store, events: Iterable[Event]) -> None:
         if event.kind == "task" and event.v <= FORMAT:
             named: list[tuple[str, object]] = []
             if isinstance(state := event.fields.get(STATE), dict):
-                made = state[MADE] if isinstance(state.get(MADE), dict) else {}
-                named += [*((MADE, commit) for commit in made), *((MARK, mark) for mark in made.values())]
+                if isinstance(made := state.get(MADE), dict):
+                    named += [*((MADE, one) for one in made), *((MARK, mark) for mark in made.values())]
                 if state.get("status") in ("review", "closed"):
                     named.append((LEFT, state.get("commit")))
             if isinstance(merged := event.fields.get(MERGED), dict):

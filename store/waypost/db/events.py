@@ -6,6 +6,7 @@ import os
 import random
 import zlib
 from collections.abc import Iterable, Mapping
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 FORMAT = 1
@@ -42,6 +43,10 @@ os.register_at_fork(after_in_child=ids.seed)
 
 # 1e999 is JSON, but would be written back as Infinity, which is not.
 _DECODER = json.JSONDecoder(parse_float=lambda text: None if math.isinf(number := float(text)) else number)
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+_SORTING_ENCODER = json.JSONEncoder(sort_keys=True)
+_LETTER_OF_BYTE = _ALPHABET.encode() * 8
 
 _OPTIONAL = ("blanks", "carries", "after")
 
@@ -96,18 +101,25 @@ class Event(NamedTuple):
 
     def encode(self) -> str:
         """The event as a line of the journal."""
-        return to_json({k: v for k, v in self._asdict().items() if v is not None or k not in _OPTIONAL})
+        envelope = dict(zip(self._fields, self, strict=True))
+        for key in _OPTIONAL:
+            if envelope[key] is None:
+                del envelope[key]
+        return to_json(envelope)
 
     @classmethod
     def decode(cls, line: str) -> "Event":
         """Read a line that is already in the journal. Keys of later formats stay in the line."""
         envelope = _DECODER.decode(line)
-        return cls._make([envelope.get(key) if key in _OPTIONAL else envelope[key] for key in cls._fields])
+        return cls._make((*_required(envelope), *map(envelope.get, _OPTIONAL)))
+
+
+_required = itemgetter(*Event._fields[: -len(_OPTIONAL)])
 
 
 def to_json(value: object) -> str:
     """Compact JSON, as the journal and the tables hold it."""
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return _ENCODER.encode(value)
 
 
 def random_id(length: int = 20) -> str:
@@ -130,8 +142,8 @@ def derived_id(*parts: object, length: int = 20) -> str:
     """An id that any clone derives alike from the same facts."""
     import hashlib
 
-    digest = hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).digest()
-    return "".join(_ALPHABET[byte % 32] for byte in digest[:length])
+    digest = hashlib.sha256(_SORTING_ENCODER.encode(parts).encode()).digest()
+    return digest[:length].translate(_LETTER_OF_BYTE).decode()
 
 
 def imported(

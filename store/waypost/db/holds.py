@@ -4,7 +4,7 @@
 `offered` says that a task is ready but for the clock and the caller, which queries apply.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from waypost.db.conditions import LASTING
 from waypost.db.record_row import FOREVER
@@ -12,34 +12,39 @@ from waypost.db.store import Store
 
 COLUMNS = ("held_until", "offered")
 
-_OWN_HOLD = f"""
-    SELECT parent, CASE
-        WHEN status = 'closed' THEN 0
-        WHEN status = 'blocked' OR EXISTS (
-            SELECT 1 FROM links JOIN tasks AS blocker ON blocker.id = links.target
-            WHERE links.source = task.id AND links.type = 'blocks' AND blocker.status != 'closed'
-        ) OR EXISTS (
-            SELECT 1 FROM questions WHERE questions.task = task.id AND hold AND +pending
-        ) THEN {FOREVER}
-        WHEN status = 'deferred' THEN max(coalesce(until, {FOREVER}), 0)
-        ELSE 0 END
-    FROM tasks AS task WHERE id = ?
+_PAGE = 2000
+_OWN_HOLD = f"""CASE
+    WHEN status = 'closed' THEN 0
+    WHEN status = 'blocked' OR EXISTS (
+        SELECT 1 FROM links JOIN tasks AS blocker ON blocker.id = links.target
+        WHERE links.source = task.id AND links.type = 'blocks' AND blocker.status != 'closed'
+    ) OR EXISTS (
+        SELECT 1 FROM questions WHERE questions.task = task.id AND hold AND +pending
+    ) THEN {FOREVER}
+    WHEN status = 'deferred' THEN max(coalesce(until, {FOREVER}), 0)
+    ELSE 0 END
 """
-_OFFERED = f"""(
-        ?1 < {FOREVER} AND workable AND status IN ('open', 'in_progress', 'deferred')
-        AND (status != 'in_progress' OR claim IS NOT NULL)
-        AND NOT EXISTS (
-            SELECT 1 FROM tasks AS child WHERE parent = tasks.id AND status != 'closed' AND {LASTING.sql}
-        )
-)"""
-_SETTLE = f"UPDATE tasks SET held_until = ?1, offered = {_OFFERED} WHERE id = ?2"
+_IS_OFFERED_IF_FREE = f"""CASE
+    WHEN workable AND status IN ('open', 'in_progress', 'deferred')
+    AND (status != 'in_progress' OR claim IS NOT NULL)
+    AND NOT EXISTS (
+        SELECT 1 FROM tasks AS child WHERE parent = task.id AND status != 'closed' AND {LASTING.sql}
+    ) THEN 1 ELSE 0 END
+"""
+_LINEAGE = f"SELECT id, parent, {_OWN_HOLD} FROM tasks AS task WHERE id IN ()"
+_STANDING = f"""SELECT id, parent, {_OWN_HOLD}, {_IS_OFFERED_IF_FREE}, held_until, offered, holder
+    FROM tasks AS task WHERE id IN ()"""
 
 
-def dependents(store: Store, task: str) -> Iterator[str]:
-    """The tasks whose hold can change when this one appears, vanishes, closes or reopens."""
-    waiting = store.sql("SELECT source FROM links WHERE target = ? AND type = 'blocks'", task)
-    children = store.sql("SELECT id FROM tasks WHERE parent = ?", task)
-    return (task_id for (task_id,) in (*waiting, *children))
+def waiting_on(store: Store, tasks: Collection[str]) -> list[str]:
+    """The tasks that these block."""
+    found = store.sql_among("SELECT source FROM links WHERE target IN () AND type = 'blocks'", tasks)
+    return [task for (task,) in found]
+
+
+def children(store: Store, tasks: Collection[str]) -> list[str]:
+    """The tasks directly under these."""
+    return [task for (task,) in store.sql_among("SELECT id FROM tasks WHERE parent IN ()", tasks)]
 
 
 def refresh(store: Store, tasks: Iterable[str]) -> list[tuple[str, str]]:
@@ -47,49 +52,63 @@ def refresh(store: Store, tasks: Iterable[str]) -> list[tuple[str, str]]:
 
     Returns the claimed tasks that were held or freed, each with its holder.
     """
-    shifted = []
+    shifted: list[tuple[str, str]] = []
     known: dict[str, int] = {}
-    pending = list(tasks)
-    settled: set[str] = set()
+    pending = set(tasks)
     while pending:
-        task = pending.pop()
-        if task in settled:
-            continue
-        settled.add(task)
-        stored = store.sql("SELECT held_until, holder FROM tasks WHERE id = ?", task).fetchone()
-        if stored is None:
-            continue
-        hold = _hold(store, task, known)
-        store.sql(_SETTLE, hold, task)
-        if hold != stored[0]:
-            pending.extend(child for (child,) in store.sql("SELECT id FROM tasks WHERE parent = ?", task))
-            shifted += [(task, stored[1])] if stored[1] else []
+        changes = _changes(store, pending, known)
+        store.sql_each(
+            "UPDATE tasks SET held_until = ?, offered = ? WHERE id = ?",
+            [(hold, offered, task) for task, hold, offered, _, _ in changes],
+        )
+        moved = {task: holder for task, hold, _, stored, holder in changes if hold != stored}
+        shifted += [(task, holder) for task, holder in moved.items() if holder]
+        pending = set(children(store, moved))
     return shifted
 
 
 def wrong(store: Store) -> Iterator[str]:
     """The tasks that `refresh` would change."""
+    every = store.sql("SELECT id FROM tasks")
     known: dict[str, int] = {}
-    differs = f"SELECT 1 FROM tasks WHERE id = ?2 AND (held_until != ?1 OR offered != {_OFFERED})"
-    for (task,) in store.sql("SELECT id FROM tasks").fetchall():
-        if store.sql(differs, _hold(store, task, known), task).fetchall():
-            yield task
+    while page := [task for (task,) in every.fetchmany(_PAGE)]:
+        yield from (change[0] for change in _changes(store, page, known))
+        if len(known) > 20 * _PAGE:
+            known.clear()
 
 
-def _hold(store: Store, task: str, known: dict[str, int]) -> int:
+def _changes(
+    store: Store, tasks: Collection[str], known: dict[str, int]
+) -> list[tuple[str, int, int, int, str | None]]:
+    """Each task whose columns are out of date, with their new values, its stored hold and its holder.
+
+    `known` gains the holds of the tasks and of their ancestors.
+    """
+    found = store.sql_among(_STANDING, tasks)
+    own = {row[0]: (row[1], row[2]) for row in found}
+    above = {parent for parent, _ in own.values()}
+    while wanted := [task for task in above if task is not None and task not in own and task not in known]:
+        level = {task: (parent, hold) for task, parent, hold in store.sql_among(_LINEAGE, wanted)}
+        own |= level
+        above = {parent for parent, _ in level.values()}
+    changes = []
+    for task, _, _, is_offered_if_free, stored, was_offered, holder in found:
+        hold = _hold(task, own, known)
+        offered = is_offered_if_free if hold < FOREVER else 0
+        if hold != stored or offered != was_offered:
+            changes.append((task, hold, offered, stored, holder))
+    return changes
+
+
+def _hold(task: str, own: dict[str, tuple[str, int]], known: dict[str, int]) -> int:
+    """The longest hold on the task or above it. `own` has the parent and the own hold of each."""
     lineage: dict[str, int] = {}
-    inherited = 0
-    ancestor: str | None = task
-    while ancestor is not None:
-        if ancestor in known or ancestor in lineage:
-            # Meeting an ancestor twice means that a merge made a loop of parents, which holds its members.
-            inherited = known.get(ancestor, FOREVER)
-            break
-        found = store.sql(_OWN_HOLD, ancestor).fetchone()
-        if found is None:
-            break
-        lineage[ancestor] = found[1]
-        ancestor = found[0]
-    for member, own in reversed(lineage.items()):
-        inherited = known[member] = max(inherited, own)
+    ancestor = task
+    while ancestor in own and ancestor not in known and ancestor not in lineage:
+        lineage[ancestor] = own[ancestor][1]
+        ancestor = own[ancestor][0]
+    # Meeting an ancestor twice means that a merge made a loop of parents, which holds its members.
+    inherited = FOREVER if ancestor in lineage else known.get(ancestor, 0)
+    for member in reversed(lineage):
+        inherited = known[member] = max(inherited, lineage[member])
     return known[task]

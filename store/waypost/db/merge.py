@@ -1,7 +1,6 @@
 """The merge rules: what one record is, given any set of its events. Pure, and never refuses."""
 
 from collections.abc import Iterable, Sequence
-from functools import reduce
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -17,6 +16,7 @@ _UNCONTESTED = (ANCHOR, "seen", "seen_lapse", "seen_unmerged", "reviewed", "reas
 _GUARD_RANGE = 1_000_003
 _FENCE_RANGE = 2**62
 _RECENCY = attrgetter("recency")
+_ORDER = attrgetter("sort_key")
 
 
 class Tally(NamedTuple):
@@ -27,6 +27,9 @@ class Tally(NamedTuple):
     claimants: Sequence[str] = ()  # who held the task when they last changed its state
     submitters: Sequence[str] = ()  # who has submitted it for review since it was last closed
     removed_at: int = 0  # the latest time at which an element of a list was removed
+
+
+_NOTHING = Tally()
 
 
 class Merged(NamedTuple):
@@ -42,17 +45,24 @@ class Merged(NamedTuple):
     @property
     def last(self) -> Event:
         """The latest change: the top event, or a later one that it is known not to have seen."""
-        unseen = (event for field in self.top.fields for event in self.heads.get(field, ()))
-        return max((self.top, *unseen), key=_RECENCY)
+        last = top = self.top
+        for field in top.fields if top is not self.first else ():
+            for event in self.heads.get(field, ()):
+                if event is not last and event.recency > last.recency:
+                    last = event
+        return last
 
     @property
     def guard(self) -> int:
         """The highest clock, moved by each edit that came later in time despite a lower one."""
+        top = self.top
+        if top is self.first:
+            return top.clock
         overtaking = [
             heads[-1].at
             for field, heads in self.heads.items()
-            if not self.is_removed(field)
-            and (heads[-1].at > self.top.at or any(head.clock > heads[-1].clock for head in heads))
+            if (heads[-1].at > top.at or (heads[1:] and any(one.clock > heads[-1].clock for one in heads)))
+            and not self.is_removed(field)
         ]
         # A fold is loaded without its removed elements, so the tally speaks for them.
         if self.tally.removed_at > self.top.at:
@@ -80,7 +90,7 @@ class Merged(NamedTuple):
 
 def applicable(events: Iterable[Event]) -> list[Event]:
     """The events in a format that this version knows, in the order they apply."""
-    return sorted((event for event in events if event.v <= FORMAT), key=lambda event: event.sort_key)
+    return sorted([event for event in events if event.v <= FORMAT], key=_ORDER)
 
 
 def standing(events: Iterable[Event]) -> list[Event]:
@@ -120,7 +130,10 @@ def merge(events: Iterable[Event]) -> Merged | None:
     ordered = standing(applicable(events))
     if not ordered:
         return None
-    return settle(ordered[0], ordered[-1], _heads(ordered), reduce(_counted, ordered, Tally()))
+    tally = _NOTHING
+    for event in ordered:
+        tally = _counted(tally, event)
+    return settle(ordered[0], ordered[-1], _heads(ordered), tally)
 
 
 def advance(merged: Merged, event: Event) -> Merged:
@@ -131,15 +144,18 @@ def advance(merged: Merged, event: Event) -> Merged:
 
 def settle(first: Event, top: Event, heads: dict[str, list[Event]], tally: Tally) -> Merged:
     """Choose each field's value among its heads."""
-    winners = {field: _winner(field, candidates) for field, candidates in heads.items()}
+    winners = {field: _winner(field, some) if len(some) > 1 else some[0] for field, some in heads.items()}
     return Merged(first, top, _values(winners), winners, heads, tally)
 
 
 def _heads(ordered: list[Event]) -> dict[str, list[Event]]:
-    heads: dict[str, list[Event]] = {}
-    last_imported: dict[str, Any] = {}
+    first = ordered[0]
+    heads = {field: [first] for field in first.fields}
+    if len(ordered) == 1:
+        return heads
+    last_imported = dict(first.fields) if first.actor_kind == IMPORT else {}
     imports = {event.id: event.at for event in ordered if event.actor_kind == IMPORT}
-    for event in ordered:
+    for event in ordered[1:]:
         for field, value in event.fields.items():
             if event.actor_kind == IMPORT:
                 # A file repeats every field. Only a value that changed at the source says anything.
@@ -151,9 +167,9 @@ def _heads(ordered: list[Event]) -> dict[str, list[Event]]:
                 continue
             # An import cannot name what it replaces, and anything later outdates it without a conflict.
             replaced = event.replaces.get(field, ())
-            time = max([event.at, *(imports.get(one, 0) for one in replaced)])
+            time = max([event.at, *(imports.get(one, 0) for one in replaced)]) if imports else event.at
             kept = [e for e in heads[field] if e.id not in replaced and (e.id not in imports or e.at > time)]
-            heads[field] = sorted([*kept, event], key=_RECENCY)
+            heads[field] = sorted([*kept, event], key=_RECENCY) if kept else [event]
     return heads
 
 
@@ -172,7 +188,8 @@ def _unredacted(field: str, heads: list[Event]) -> list[Event]:
 
 def _counted(tally: Tally, event: Event) -> Tally:
     events, texts, claimants, submitters, removed_at = tally
-    if any("/" in field and value is None for field, value in event.fields.items()):
+    fields = event.fields
+    if None in fields.values() and any("/" in field and fields[field] is None for field in fields):
         removed_at = max(removed_at, event.at)
     if isinstance(state := event.fields.get(STATE), dict):
         # Blocking another's claim says nothing about the actor's own.
@@ -221,9 +238,10 @@ def _values(winners: dict[str, Event]) -> dict[str, Any]:
     lists: dict[str, list[tuple[int, int, str]]] = {}
     for field, event in winners.items():
         value = event.fields[field]
-        name, is_element, _ = field.partition("/")
-        if not is_element:
+        if "/" not in field:
             values[field] = value
-        elif isinstance(value, list) and [type(part) for part in value] == [int, str]:
-            lists.setdefault(name, []).append((event.clock, value[0], value[1]))
-    return values | {name: [text for *_, text in sorted(elements)] for name, elements in lists.items()}
+        elif type(value) is list and len(value) == 2 and type(value[0]) is int and type(value[1]) is str:
+            lists.setdefault(field.partition("/")[0], []).append((event.clock, value[0], value[1]))
+    for name, elements in lists.items():
+        values[name] = [element[2] for element in sorted(elements)]
+    return values

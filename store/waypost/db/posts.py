@@ -26,7 +26,7 @@ Holders = dict[str, str]
 
 def holders(store: Store, events: Sequence[Event]) -> Holders:
     """Who holds, is meant to get, or has submitted the tasks that these events are about."""
-    return _holders(store, [e.task for e in events if e.kind in _ON_A_CLAIM or e.action == "answer"])
+    return _holders(store, [*{e.task for e in events if e.kind in _ON_A_CLAIM or e.action == "answer"}])
 
 
 def _holders(store: Store, tasks: Sequence[str | None]) -> Holders:
@@ -89,7 +89,7 @@ def post(
         # A `when` line, or its undoing, changes nothing that anyone must do.
         if (
             event.action in _QUIET_ACTIONS
-            or event.fields.keys() == {"when"}
+            or (len(event.fields) == 1 and "when" in event.fields)
             or event.fields.get("with_verdict")  # the verdict's news lists these comments
             or _undoes_the_unsaid(store, event)
         ):
@@ -108,7 +108,7 @@ def post(
         heir = after.get(event.task or "") if event.action == "answer" else None
         if heir and heir not in (addressee, sender):
             posts.append((heir, sender, event.record, event.id))
-        if event.kind in _ON_A_CLAIM and event.task:
+        if event.kind in _ON_A_CLAIM and event.task and (event.task in before or event.task in after):
             actor = event.actor if is_local else ""
             names = {before.get(event.task), after.get(event.task)} - {actor}
             posts += [(name, actor, event.task, event.id) for name in names if name]
@@ -116,8 +116,7 @@ def post(
     posts += [
         (holder, "", task, None) for task, holder in shifted if actors != {holder} and _is_here(store, task)
     ]
-    for one in posts:
-        store.sql("INSERT INTO news (audience, actor, record, event) VALUES (?, ?, ?, ?)", *one)
+    store.sql_each("INSERT INTO news (audience, actor, record, event) VALUES (?, ?, ?, ?)", posts)
 
 
 def is_in_full(event: Event) -> bool:

@@ -4,8 +4,9 @@ Models are never bound to a database: every query is handed its own, so threads 
 """
 
 import json
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from peewee import BooleanField, Field, IntegerField, Model, TextField
@@ -100,18 +101,19 @@ class RecordRow(Table):
         row = cls._typed(cls._sources(merged))
         # An import states who made the record and when; otherwise its first event does.
         stated = row["created_at"]
-        row.update(
-            id=first.record,
-            author=row["author"] or first.actor,
-            author_kind=first.actor_kind,
-            created_at=stated or first.at,
-            updated_at=last.at,
-            born=min(max(stated, 0), LAST_MOMENT) * 1000
-            or (first.clock if cls.is_threaded else first.moment),
-            version=last.moment,
-            guard_offset=merged.guard - last.moment,
-        )
-        return row | cls._derived(row, merged)
+        row["id"] = first.record
+        row["author"] = row["author"] or first.actor
+        row["author_kind"] = first.actor_kind
+        row["created_at"] = stated or first.at
+        row["updated_at"] = last.at
+        if stated > 0:
+            row["born"] = min(stated, LAST_MOMENT) * 1000
+        else:
+            row["born"] = first.clock if cls.is_threaded else first.moment
+        row["version"] = version = last.moment
+        row["guard_offset"] = merged.guard - version
+        row.update(cls._derived(row, merged))
+        return row
 
     @property
     def guard(self) -> int:
@@ -130,7 +132,7 @@ class RecordRow(Table):
     @classmethod
     def searchable(cls, row: Mapping[str, Any]) -> tuple[str, str]:
         """The title and the body that search looks in."""
-        title, *body = (_words(row[column]) for column in cls.prose)
+        title, *body = [_words(row[column]) for column in cls.prose]
         return title, "\n".join(filter(None, body))
 
     @classmethod
@@ -138,18 +140,18 @@ class RecordRow(Table):
         """What the index should hold for the row, if anything."""
         if not (row and cls.is_findable(row)):
             return None
-        title, body = cls.searchable({**row, "when": ""})
+        title, body = cls.searchable({**row, "when": ""} if "when" in row else row)
         return title, body, _words(row.get("when")), _words(row.get("paths"))
 
     @classmethod
-    def as_stored(cls, row: Mapping[str, Any]) -> dict[str, Any]:
-        """The row as SQLite holds it, in the order of its columns."""
-        return {
-            column.name: column.db_value(row[column.name])
-            if isinstance(column, JsonField)
-            else row[column.name]
-            for column in cls._meta.sorted_fields
-        }
+    def as_stored(cls, row: Mapping[str, Any]) -> list[Any]:
+        """The row's values as SQLite holds them, in the order of its columns."""
+        layout = _layout(cls)
+        values = list(layout.in_order(row))
+        for place in layout.json_places:
+            value = values[place]
+            values[place] = to_json(value) if value else "[]" if value == [] else "{}"
+        return values
 
     @classmethod
     def _sources(cls, merged: Merged) -> Mapping[str, Any]:
@@ -161,26 +163,41 @@ class RecordRow(Table):
 
     @classmethod
     def _typed(cls, values: Mapping[str, Any]) -> dict[str, Any]:
-        row = {}
-        for column in cls._meta.sorted_fields:
-            value = values.get(column.name)
-            if value is None or not _fits(column, value):
-                value = column.default() if callable(column.default) else column.default
-            row[column.name] = value
+        layout = _layout(cls)
+        row, types = layout.defaults.copy(), layout.types
+        for name, value in values.items():
+            kind = type(value)
+            if kind is not types.get(name) or (kind is int and abs(value) > FOREVER):
+                continue
+            if kind is not list or name not in layout.texts or all(type(item) is str for item in value):
+                row[name] = value
         return row
 
 
+class _Layout:
+    """What each row of a table needs to know of its columns. Rows share the defaults, and never alter one."""
+
+    def __init__(self, columns: list[Column]) -> None:
+        self.defaults = {one.name: one.default() if callable(one.default) else one.default for one in columns}
+        self.types = {one.name: _type_of(one) for one in columns}
+        self.texts = {one.name for one in columns if isinstance(one, TextsField)}
+        self.json_places = [place for place, one in enumerate(columns) if isinstance(one, JsonField)]
+        self.in_order: Callable[[Mapping[str, Any]], tuple[Any, ...]] = itemgetter(*self.defaults)
+
+
+@cache
+def _layout(table: type[RecordRow]) -> _Layout:
+    return _Layout(table._meta.sorted_fields)
+
+
+def _type_of(column: Column) -> Any:
+    for field, kind in ((TextField, str), (IntegerField, int), (BooleanField, bool)):
+        if isinstance(column, field):
+            return kind
+    return column.default
+
+
 def _words(value: object) -> str:
-    return " · ".join(map(_words, value)) if isinstance(value, list) else str(value or "")
-
-
-def _fits(column: Column, value: object) -> bool:
-    if isinstance(column, TextField):
-        return isinstance(value, str)
-    if isinstance(column, IntegerField):
-        return type(value) is int and abs(value) <= FOREVER
-    if isinstance(column, BooleanField):
-        return isinstance(value, bool)
-    if isinstance(column, TextsField):
-        return isinstance(value, list) and all(isinstance(item, str) for item in value)
-    return isinstance(value, column.default)
+    if type(value) is str:
+        return value
+    return "" if not value else " · ".join(map(_words, value)) if isinstance(value, list) else str(value)

@@ -2,25 +2,34 @@
 
 Knowledge is indexed apart from work, so that ranking it for a briefing never wades through the tasks. Words
 are cut to their stems by FTS5's Porter stemmer, in the index and in queries alike.
+
+The index keeps no copy of the texts. To remove an entry FTS5 must be told its words, which come from the
+record's row. If that row was damaged, the words stay behind as a stray that no search shows, for `doctor`.
 """
 
 import math
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from waypost.db.events import to_json
-from waypost.db.record_row import Corpus, SearchEntry
+from waypost.db.record_row import Corpus, RecordRow, SearchEntry
 from waypost.db.store import Store
 from waypost.util.keywords import UNSPACED, identifier_parts
 from waypost.util.text import encodable, fold
 
 CORPORA: tuple[Corpus, ...] = ("knowledge", "work")
+Wanted = tuple[type[RecordRow], str, SearchEntry | None]  # a table, a record's id and its texts, if any
 
+_COLUMNS = "title, body, cue, paths"
 _MOST_TERMS = 24
 # Ranking costs time for every match, so in work, which has no end, only a word's newest are ranked.
 _MOST_RANKED = {"work": 1500, "knowledge": -1}
-STRAY = "rowid NOT IN (SELECT id FROM search_entries)"
+_NEXT_ENTRY = """SELECT 1 + max(
+    (SELECT coalesce(max(id), 0) FROM search_entries),
+    (SELECT coalesce(max(id), 0) FROM search_work_docsize),
+    (SELECT coalesce(max(id), 0) FROM search_knowledge_docsize)
+)"""
 # What a word counts for in each column of an entry.
 _WEIGHTS = "2.0, 1.0, 2.0, 1.0"
 # Each call of bm25 is slow, so one tells two columns apart: what is only in the title scores below this.
@@ -37,14 +46,14 @@ def create(store: Store) -> None:
     """Make the index's tables, empty."""
     store.sql(
         """CREATE TABLE search_entries (
-            id INTEGER PRIMARY KEY, record TEXT NOT NULL, kind TEXT NOT NULL, checksum INTEGER NOT NULL,
-            UNIQUE (record, kind)
+            id INTEGER PRIMARY KEY, record TEXT NOT NULL, kind TEXT NOT NULL,
+            checksum INTEGER NOT NULL, indexed_checksum INTEGER NOT NULL, UNIQUE (record, kind)
         )"""
     )
     for corpus in CORPORA:
         store.sql(
             f"""CREATE VIRTUAL TABLE search_{corpus}
-            USING fts5(title, body, cue, paths, tokenize = 'porter unicode61')"""
+            USING fts5({_COLUMNS}, content = '', tokenize = 'porter unicode61')"""
         )
 
 
@@ -60,36 +69,69 @@ def compact(store: Store) -> None:
         store.sql(f"INSERT INTO search_{corpus} (search_{corpus}) VALUES ('optimize')")
 
 
-def reindex(store: Store, corpus: str) -> None:
-    """Make a damaged index anew from the texts that it holds."""
-    store.sql(f"INSERT INTO search_{corpus} (search_{corpus}) VALUES ('rebuild')")
-    store.sql(f"DELETE FROM search_{corpus} WHERE {STRAY}")
+def index(store: Store, wanted: Sequence[Wanted]) -> None:
+    """Make each record's entry hold its texts, or remove it. The tables must still have the earlier rows."""
+    found = store.sql_among(
+        "SELECT kind, record, id, checksum, indexed_checksum FROM search_entries WHERE record IN ()",
+        {record for _, record, _ in wanted},
+    )
+    present = {entry[:2]: entry[2:] for entry in found}
+    outdated, new = [], []
+    for table, record, text in wanted:
+        entry = present.get((table.kind, record))
+        total = text and checksum(text)
+        if entry and entry[1] != total:
+            outdated.append((entry[0], entry[2], table, record))
+        if text and not (entry and entry[1] == total):
+            new.append((table, record, total, [*map(indexed, text)]))
+    # Entries are numbered upwards, and past any stray. FTS5 is quickest when it gets them in that order.
+    first = new and store.sql(_NEXT_ENTRY).fetchone()[0]
+    _remove(store, sorted(outdated))
+    numbered = [*enumerate(new, first or 0)]
+    store.sql_each(
+        "INSERT INTO search_entries VALUES (?, ?, ?, ?, ?)",
+        [
+            (entry, record, table.kind, total, checksum(words))
+            for entry, (table, record, total, words) in numbered
+        ],
+    )
+    for corpus in CORPORA:
+        store.sql_each(
+            f"INSERT INTO search_{corpus} (rowid, {_COLUMNS}) VALUES (?, ?, ?, ?, ?)",
+            [(entry, *words) for entry, (table, _, _, words) in numbered if table.corpus == corpus],
+        )
 
 
-def distrust(store: Store, kind: str, record: str) -> None:
-    """Have the next `index` write this entry, whatever it seems to hold."""
-    store.sql("UPDATE search_entries SET checksum = -1 WHERE record = ? AND kind = ?", record, kind)
+def _remove(store: Store, entries: list[tuple[int, int, type[RecordRow], str]]) -> None:
+    store.sql_among("DELETE FROM search_entries WHERE id IN ()", [entry[0] for entry in entries])
+    for entry, indexed_checksum, table, record in entries:
+        words = _words_of_row(store, table, record)
+        name = f"search_{table.corpus}"
+        # Taking out words that are not there would corrupt the index.
+        if checksum(words) == indexed_checksum:
+            store.sql(
+                f"""INSERT INTO {name} ({name}, rowid, {_COLUMNS})
+                VALUES ('delete', ?, ?, ?, ?, ?)""",
+                *(entry, *words),
+            )
 
 
-def index(store: Store, corpus: Corpus, kind: str, record: str, text: SearchEntry | None) -> None:
-    """Make the record's entry hold these texts, or remove it."""
-    found = store.sql("SELECT id, checksum FROM search_entries WHERE record = ? AND kind = ?", record, kind)
-    entry = found.fetchone()
-    checksum = text and zlib.crc32("\0".join(text).encode())
-    if entry and entry[1] == checksum:
-        return
-    if entry:
-        store.sql(f"DELETE FROM search_{corpus} WHERE rowid = ?", entry[0])
-        store.sql("DELETE FROM search_entries WHERE id = ?", entry[0])
-    if text:
-        added = store.sql("INSERT INTO search_entries VALUES (NULL, ?, ?, ?)", record, kind, checksum)
-        insert = f"INSERT INTO search_{corpus} (rowid, title, body, cue, paths) VALUES (?, ?, ?, ?, ?)"
-        store.sql(insert, added.lastrowid, *map(indexed, text))
+def _words_of_row(store: Store, table: type[RecordRow], record: str) -> list[str]:
+    try:
+        row = store.get(table, record)
+    except ValueError:  # its JSON is damaged
+        return []
+    return [*map(indexed, table.search_entry(row.__data__ if row else None) or ())]
+
+
+def checksum(texts: Sequence[str]) -> int:
+    """What tells whether an entry holds these texts."""
+    return zlib.crc32("\0".join(texts).encode())
 
 
 def indexed(text: str) -> str:
     """The text as it is indexed. The parts of its identifiers come last, where they split no phrase."""
-    return spaced(" ".join((text, *identifier_parts(text))))
+    return text and spaced(" ".join((text, *identifier_parts(text))))
 
 
 def spaced(text: str) -> str:

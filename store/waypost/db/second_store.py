@@ -16,8 +16,8 @@ def absorb(store: Store, folder: str) -> None:
     """
     with closing(schema.open_store(folder)) as other, other.lock():
         with other.reading():
-            lines = [line for (line,) in other.tuples(EventRow.select(EventRow.line).order_by(EventRow.seq))]
-        journal.receive(store, lines)
+            found = other.tuples(EventRow.select(EventRow.line).order_by(EventRow.seq))
+            journal.receive(store, (line for (line,) in found))
         backups = os.path.join(store.folder, location.BACKUPS)
         with store.explaining_failures():
             os.makedirs(backups, exist_ok=True)

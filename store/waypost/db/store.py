@@ -5,7 +5,7 @@ import json
 import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, TypeVar
 
@@ -21,7 +21,8 @@ from waypost.hints import Hint
 Row = TypeVar("Row", bound=Model)
 
 PATIENCE_SECONDS = 15.0
-_BULK = {"cache_size": -64_000, "wal_autocheckpoint": 10_000}  # in KiB, and in pages
+_MOST_VALUES = 500  # in one list of a statement
+_BULK = {"cache_size": -48_000, "wal_autocheckpoint": 10_000}  # in KiB, and in pages
 START_AGAIN = (Hint("put back a backup", "restore", "PATH"), Hint("start anew", "init"))
 
 
@@ -84,6 +85,23 @@ class Store:
         """Run SQL text. Only `db/` does; the rest hands Peewee queries to the methods below."""
         cursor: sqlite3.Cursor = self.database.execute_sql(statement, parameters)
         return cursor
+
+    def sql_each(self, statement: str, rows: Sequence[Sequence[object]]) -> int:
+        """Run SQL text once for each row of parameters. Returns how many rows that changed."""
+        return self.database.connection().executemany(statement, rows).rowcount if rows else 0
+
+    def sql_among(self, statement: str, values: Collection[object], *parameters: object) -> list[Any]:
+        """The rows of SQL text whose `IN ()` is filled with the values. Other parameters come before it.
+
+        The values are bound, and not passed as JSON, which would cut an id short at a NUL.
+        """
+        found: list[Any] = []
+        listed = list(values)
+        for start in range(0, len(listed), _MOST_VALUES):
+            some = listed[start : start + _MOST_VALUES]
+            filled = statement.replace("IN ()", f"IN (?{',?' * (len(some) - 1)})")
+            found += self.sql(filled, *parameters, *some)
+        return found
 
     def run(self, query: BaseQuery | Statement) -> Any:
         """Run an insert, an update or a delete."""

@@ -81,8 +81,11 @@ class TaskRow(RecordRow):
     @classmethod
     def _sources(cls, merged: Merged) -> Mapping[str, Any]:
         state = merged.values.get(STATE)
-        state = state if isinstance(state, dict) else {}
-        return merged.values | {key: state.get(key) for key in STATE_KEYS}
+        values = {name: value for name, value in merged.values.items() if name not in _OF_THE_STATE}
+        if isinstance(state, dict):
+            for name in _OF_THE_STATE.intersection(state):
+                values[name] = state[name]
+        return values
 
     @classmethod
     def _derived(cls, row: Mapping[str, Any], merged: Merged) -> dict[str, Any]:
@@ -112,6 +115,7 @@ STATE_KEYS = (
     *("status", "holder", "claim", "since", "until", "reason", "reserved_for", "reserved_until"),
     *("handed_off_by", "worktree", "branch", "commit", "machine", "store"),
 )
+_OF_THE_STATE = frozenset(STATE_KEYS)
 
 
 def _index_tasks(name: str, *columns: Column, where: Any = None) -> None:

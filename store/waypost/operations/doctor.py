@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import Literal
 
-from waypost.db import audit, journal, location, redaction, replacement, schema, search_index, skew
+from waypost.db import audit, journal, location, redaction, replacement, schema, skew
 from waypost.db.all_tables import LOCAL_TABLES
 from waypost.db.local import EventRow
 from waypost.db.store import Store
@@ -106,7 +106,7 @@ def _checks(store: Store) -> Iterator[Check]:
         yield _ok("tables", f"The tables match the journal: {counted(drift.records, 'record')}.")
     if drift.entries:
         yield _broken("search", f"The search index is wrong for {_records(drift.entries)}.", _FIX)
-    elif audit.broken_corpora(store):
+    elif not audit.is_search_sound(store):
         yield _broken("search", "The search index is damaged.", _FIX)
     else:
         yield _ok("search", "The search index matches the journal.")
@@ -128,7 +128,7 @@ def _damaged(folder: str, cause: str) -> Check:
     )
 
 
-def _records(keys: set[audit.Key]) -> str:
+def _records(keys: set[journal.Key]) -> str:
     return f"{counted(len(keys), 'record')}: {_some(record for _, record in keys)}"
 
 
@@ -174,15 +174,19 @@ def _mend(store: Store, progress: journal.Progress | None) -> None:
             raise StoreDamaged
         _require_journal(store)
         missing = audit.missing_tables(store)
-    if missing:
+        is_search_lost = any(name.startswith("search_") for name in missing) or not audit.is_search_sound(
+            store
+        )
+    if missing or is_search_lost:
         with store.writing():
-            schema.create_missing(store, with_search=any(name.startswith("search_") for name in missing))
+            schema.create_missing(store, with_search=is_search_lost)
+    journal.rebuild(store, progress)
     with store.reading():
-        corpora, entries = audit.broken_corpora(store), audit.drift(store).entries
-    for corpus in corpora:
+        has_strays = not audit.is_search_as_listed(store)  # the entries of damaged rows could not be removed
+    if has_strays:
         with store.writing():
-            search_index.reindex(store, corpus)
-    journal.rebuild(store, progress, reindexing=entries)
+            schema.create_missing(store, with_search=True)
+        journal.rebuild(store, progress)
     redaction.purge_if_due(store)
 
 

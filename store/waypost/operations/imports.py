@@ -2,11 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from waypost.db.call import Call
 from waypost.db.events import IMPORT, Event
+from waypost.db.staging import Spool
 from waypost.db.tables import DecisionRow, DocumentRow, InvariantRow, LinkRow, MemoryRow, NoteRow, TaskRow
 from waypost.errors import BadInput, NotFound, Refused, WaypostError
 from waypost.exchange import ingest, recognition, undoing
@@ -133,8 +136,13 @@ def import_path(
     if consent and summary.binding and not consent(summary):
         raise Refused("Nothing was imported.")
     events = compared.events
-    run = undoing.begin(call, _place(source), events, is_merge=bool(incoming.journal)) if events else None
-    ingest.take(call, compared.lines(), lambda done: report("Writing", min(done, len(events)), len(events)))
+    run = undoing.begin(call, _place(source), is_merge=bool(incoming.journal)) if events else None
+    ingest.take(
+        call,
+        compared.lines(),
+        lambda done: report("Writing", min(done, len(events)), len(events)),
+        partial(undoing.note, call.store, run) if run and not run.is_merge else None,
+    )
     if run:
         undoing.finish(call.store, run)
     return summary
@@ -181,17 +189,22 @@ def take_back(call: Call, run: undoing.Run, *, dry_run: bool = False) -> Change:
             "and undoing it would erase that work in the clones that did it.",
             Hint("go back to a backup", "restore"),
         )
-    with call.store.reading():
-        marks, kept = undoing.taking_back(call, run)
-    if not dry_run:
-        ingest.take(call, map(Event.encode, marks))
-        with call.store.writing():
-            undoing.forget(call.store, run)
-    said = f"the import of {os.path.basename(run.source)} ({_counts([one.kind for one in marks])})"
+    kinds: Counter[str] = Counter()
+    with closing(Spool()) as marks:
+        with call.store.reading():
+            kept = sorted(spared := undoing.kept_from(call, run))
+            for mark in undoing.taking_back(call, run, spared):
+                kinds[mark.kind] += 1
+                marks.add(mark.encode())
+        if not dry_run:
+            ingest.take(call, marks)
+            with call.store.writing():
+                undoing.forget(call.store, run)
+    said = f"the import of {os.path.basename(run.source)} ({_counts(kinds)})"
     if kept:
         names = [record for kind, record in kept if kind not in (LinkRow.kind, NoteRow.kind)]
         more = ", …" * (len(names) > _EXAMPLES)
-        said += f". Kept {_counts([kind for kind, _ in kept])} that later work rests on"
+        said += f". Kept {_counts(kind for kind, _ in kept)} that later work rests on"
         said += f": {', '.join(names[:_EXAMPLES])}{more}" * bool(names)
     return Change(
         id=run.id,
@@ -203,7 +216,7 @@ def take_back(call: Call, run: undoing.Run, *, dry_run: bool = False) -> Change:
         task=None,
         action="import",
         summary=one_line(said, 1000),
-        fields={"path": run.source, "taken_back": len(marks), "kept": [record for _, record in kept]},
+        fields={"path": run.source, "taken_back": kinds.total(), "kept": [record for _, record in kept]},
     )
 
 
@@ -211,7 +224,7 @@ def _place(path: Path) -> str:
     return encodable(os.path.realpath(path))
 
 
-def _counts(kinds: list[str]) -> str:
+def _counts(kinds: Iterable[str]) -> str:
     counts = Counter(kinds).most_common()
     return ", ".join(counted(count, kind, _TALLIES.get(kind)) for kind, count in counts) or "no records"
 

@@ -276,7 +276,7 @@ def _report(call: Call, branch: Branch, remote: Remote | None, receiver: Receive
         received=receiver.events,
         sent=sent,
         unsent=ledger.status(call).unsent,
-        records={kind: len(records) for kind, records in sorted(receiver.records.items())},
+        records=receiver.records(),
         machines=tuple(name for name, _ in receiver.machines.most_common()),
         conflicts=conflicts.conflicts(call).total,
         damaged=tuple(receiver.damaged),

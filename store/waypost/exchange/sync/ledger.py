@@ -1,6 +1,6 @@
 """Which events the branch holds at each place that this store syncs with, and reading those it has gained."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -8,7 +8,6 @@ from waypost.db import journal
 from waypost.db.call import Call, reading
 from waypost.db.events import FORMAT, IMPORT
 from waypost.db.local import EventRow
-from waypost.db.rows import among
 from waypost.db.store import Store
 from waypost.exchange import ingest
 from waypost.exchange.sync import segments
@@ -23,7 +22,6 @@ LAST_SYNC = "sync.last"
 _PAGE = 1000
 
 Span = tuple[int, int]
-_LINES_AT_ONCE = 20_000
 
 
 class Ledger(NamedTuple):
@@ -91,7 +89,7 @@ class Receiver:
         self._progress = progress
         self.events = 0
         self.newer = 0
-        self.records: dict[str, set[str]] = defaultdict(set)
+        self._arrivals = Ledger()  # the places of the new events
         self.machines: Counter[str] = Counter()
         self.damaged: dict[str, str] = {}
         self.was_rewritten = False
@@ -114,31 +112,36 @@ class Receiver:
         save(self._call.store, place, known)
         return known
 
-    def _read(self, blobs: dict[str, str], known: Ledger) -> Ledger:
-        waiting: dict[str, str] = {}
-        for count, (path, content) in enumerate(self._branch.contents(blobs) if blobs else (), 1):
-            lines, fault = segments.read(path, content)
-            waiting |= lines
-            if fault:
-                self.damaged[path] = fault
-            if len(waiting) >= _LINES_AT_ONCE or count == len(blobs):
-                known = known.carrying((seq, seq) for seq in self._take(waiting))
-                waiting.clear()
-        return known
+    def records(self) -> dict[str, int]:
+        """By kind, how many records the new events are about."""
+        with self._call.store.reading():
+            return journal.count_records(self._call.store, self._arrivals.carried)
 
-    def _take(self, lines: dict[str, str]) -> list[int]:
-        """Take in lines, given by event id, and return their places in the journal."""
-        store, report, earlier = self._call.store, self._progress, self.events
-        for event in ingest.take(
-            self._call, lines.values(), report and (lambda done: report(earlier + done))
-        ):
-            self.events += 1
-            self.newer += event.v > FORMAT
-            self.records[event.kind].add(event.record)
-            if event.actor_kind != IMPORT:
-                self.machines[event.origin] += 1
-        with store.reading():
-            return store.scalars(EventRow.select(EventRow.seq).where(among(EventRow.id, lines)))
+    def _read(self, blobs: dict[str, str], known: Ledger) -> Ledger:
+        report, earlier = self._progress, self.events
+        places: list[Span] = []
+
+        def lines() -> Iterator[str]:
+            for path, content in self._branch.contents(blobs):
+                sound, fault = segments.read(path, content)
+                if fault:
+                    self.damaged[path] = fault
+                yield from sound.values()
+
+        def count(step: journal.Step) -> None:
+            nonlocal known
+            places.extend([*step.spans(), *((seq, seq) for seq in step.known)])
+            if len(places) > len(known.carried):  # joining them takes as long as both lists are
+                known = known.carrying(places)
+                places.clear()
+            self._arrivals = self._arrivals.carrying(step.spans())
+            self.events += len(step.new)
+            self.newer += sum(event.v > FORMAT for event in step.new)
+            self.machines.update(event.origin for event in step.new if event.actor_kind != IMPORT)
+
+        if blobs:
+            ingest.take(self._call, lines(), report and (lambda done: report(earlier + done)), count)
+        return known.carrying(places)
 
 
 @reading
