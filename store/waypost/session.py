@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from copy import copy
 from datetime import datetime
-from typing import TYPE_CHECKING, Generic, NamedTuple, Self
+from typing import TYPE_CHECKING, Generic, Self
 
 from waypost.callers import host_sessions, identity
 from waypost.callers.identity import HOST_VARIABLES, Arrival
@@ -18,6 +18,7 @@ from waypost.errors import NoStore, NotFound, Refused, StoreError, WaypostError
 from waypost.hints import Hint, Message, Wording, as_command
 from waypost.results import Delivery, Receipt
 from waypost.util.times import to_datetime
+from waypost.util.tuples import NamedTuple
 from waypost.work import agents
 
 if TYPE_CHECKING:

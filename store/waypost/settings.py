@@ -1,11 +1,12 @@
 """Settings. They belong to this copy of the store and are never synced."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from waypost import limits
 from waypost.db import leases
 from waypost.db.call import Call, reading
 from waypost.errors import NotFound
+from waypost.util.tuples import NamedTuple
 
 
 class Setting(NamedTuple):

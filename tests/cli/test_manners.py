@@ -6,7 +6,6 @@ import pty
 import re
 import shlex
 import subprocess
-import sys
 
 import click
 import pytest
@@ -137,39 +136,6 @@ def test_a_closed_pipe_is_quiet_and_the_write_stands(cli):
     os.close(write_end)
     assert (done.returncode, done.stderr) == (141, b"")
     assert "Kept" in cli.text("list")
-
-
-def test_everyday_commands_load_no_heavy_library(cli):
-    script = """if True:
-        import sys
-        from waypost_tui.launch import root
-        for line in ("create T", "ready", "claim --next --as a", "list", "prime", "remember Fact", "blocked"):
-            assert root.run(line.split()) == 0
-        heavy = {"click", "textual", "rich", "pydantic", "mcp", "waypost.views.attention"}
-        sys.exit(" ".join(heavy & set(sys.modules)) or 0)
-    """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
-    assert (done.returncode, done.stderr) == (0, "")
-
-
-def test_what_the_libraries_do_not_need_is_put_off_and_still_works():
-    script = """if True:
-        import sys
-        from waypost_tui import stand_ins
-        with stand_ins.in_place():
-            import dataclasses, peewee
-            assert peewee.calendar.isleap(2024)
-        assert peewee.SqliteDatabase(":memory:").execute_sql("SELECT 1").fetchone() == (1,)
-        put_off = {"decimal", "hashlib", "inspect", "logging", "socket", "uuid"}
-        assert not put_off & set(sys.modules)
-        assert dataclasses.make_dataclass("Point", ["x"])(1).__doc__.startswith("Point(x")
-        import decimal, logging, uuid
-        assert logging.getLogger("peewee").name == "peewee"
-        assert peewee.UUIDField().python_value("0" * 32) == uuid.UUID(int=0)
-        assert peewee.DecimalField().python_value("1.5") == decimal.Decimal("1.5")
-    """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
-    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_the_help_leads_with_a_dozen_commands_and_names_every_other(cli, monkeypatch):

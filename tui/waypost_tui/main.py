@@ -15,19 +15,11 @@ def main() -> None:
     while name < len(sys.argv) and sys.argv[name].startswith("-C"):
         name += 2 if sys.argv[name] == "-C" else 1
     if sys.argv[name : name + 1] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
-        sys.modules["psycopg"] = None  # type: ignore[assignment]  # or Peewee would load it
         from waypost.hosts.hook import run
 
-        os._exit(run(sys.argv[1:name] + sys.argv[name + 1 :]))
+        os._exit(run(sys.argv[1:name] + sys.argv[name + 1 :], _load_libraries))
     try:
-        from waypost_tui import own_modules, stand_ins
-
-        sys.meta_path.insert(0, own_modules.Finder())
-        # Up here, not ten imports deep, where CPython keeps mapping and freeing a block of its call stack.
-        with stand_ins.in_place():
-            import dataclasses  # noqa: F401
-
-            import peewee  # noqa: F401
+        _load_libraries()
         from waypost_tui.launch import root
 
         gc.freeze()
@@ -36,6 +28,20 @@ def main() -> None:
     except KeyboardInterrupt:
         code = 130
     _leave(code)
+
+
+def _load_libraries() -> None:
+    """Load what the store stands on, the quick way. A hook asks for this only if it has work to do."""
+    if "peewee" in sys.modules:
+        return
+    from waypost_tui import own_modules, stand_ins
+
+    sys.meta_path.insert(0, own_modules.Finder())
+    # Up here, not ten imports deep, where CPython keeps mapping and freeing a block of its call stack.
+    with stand_ins.in_place():
+        import dataclasses  # noqa: F401
+
+        import waypost.system.light_peewee  # noqa: F401
 
 
 def _collect_later() -> None:

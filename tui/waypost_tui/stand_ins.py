@@ -8,7 +8,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
-from typing import Any
 
 
 class _Unused:
@@ -32,8 +31,6 @@ _TAKEN: dict[str, dict[str, object]] = {
     "uuid": {"UUID": _Unused},
     "logging": {"getLogger": lambda _name: _SilentLogger(), "NullHandler": _Unused, "DEBUG": 10},
 }
-# Peewee tries to import these for other databases.
-_DRIVERS = ("psycopg", "psycopg2", "psycopg2cffi", "pymysql", "MySQLdb")
 
 
 @contextmanager
@@ -43,13 +40,9 @@ def in_place() -> Iterator[None]:
     for one in stand_ins:
         vars(one).update(_TAKEN[one.__name__])
         sys.modules[one.__name__] = one
-    absent: dict[str, Any] = {name: None for name in _DRIVERS if name not in sys.modules}
-    sys.modules.update(absent)
     try:
         yield
     finally:
-        for name in absent:
-            del sys.modules[name]
         for one in stand_ins:
             _step_aside(one)
 

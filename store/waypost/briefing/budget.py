@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import NamedTuple
 
 from waypost.hints import Hint, Wording
 from waypost.render.layout import advice, joined
 from waypost.render.paint import finish
 from waypost.util.text import counted
+from waypost.util.tuples import NamedTuple
 
 
 class Need(IntEnum):

@@ -1,7 +1,6 @@
 """What git says of a piece of work as of now. Its failure is said, so that it is never read as clean."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from waypost.briefing import quoting
 from waypost.briefing.budget import Entry, Need
@@ -11,6 +10,7 @@ from waypost.render.layout import joined
 from waypost.results import EarlierWork
 from waypost.system import git
 from waypost.util.text import counted, one_line
+from waypost.util.tuples import NamedTuple
 
 _COMMITS, _FILES = 8, 15
 _MOST_BYTES = 200_000

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
-from typing import NamedTuple
 
 from waypost.briefing import checkouts, gist
 from waypost.briefing.budget import Entry, Need, spelled
@@ -21,7 +20,8 @@ from waypost.render.spans import NOTHING
 from waypost.results import Trail
 from waypost.util.text import one_line
 from waypost.util.times import age, to_datetime
-from waypost.views import comment_words, news, sentences
+from waypost.util.tuples import NamedTuple
+from waypost.views import news, sentences
 from waypost.work import checks, comments, frontier, lookup, ownership, task_records
 
 _SHORT = 400
@@ -193,6 +193,8 @@ def _next_move(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
 
 def _comments(call: Call, task: Task, *, with_git: bool) -> Iterator[Entry]:
     """The open review comments. The first line stays when they do not all fit, and says where they are."""
+    from waypost.views import comment_words
+
     found = () if task.status == "closed" else comments.open_on(call, task.id)
     if not found:
         return

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from waypost import limits, settings
 from waypost.briefing import recall, sections
@@ -21,6 +21,7 @@ from waypost.render.layout import lines
 from waypost.results import Briefing, Delivery, Line, Part, Receipt
 from waypost.system import git
 from waypost.util.times import to_datetime
+from waypost.util.tuples import NamedTuple
 from waypost.views import news
 from waypost.work import frontier, lookup
 

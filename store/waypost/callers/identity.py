@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from waypost import limits
 from waypost.callers import host_sessions, shell_commands
@@ -12,6 +12,7 @@ from waypost.db.store import Store
 from waypost.errors import StoreError
 from waypost.system import git
 from waypost.util.text import encodable
+from waypost.util.tuples import NamedTuple
 
 # For each host: the variable that holds its session id, and others that only show it is there.
 _HOSTS = {

@@ -5,11 +5,12 @@ Building a query takes Peewee far longer than SQLite needs to run it.
 
 from collections.abc import Callable, Sequence
 from functools import cache, wraps
-from typing import Any, NamedTuple
+from typing import Any
 
 from peewee import SQL, BaseQuery, SqliteDatabase, Value
 
 from waypost.db.events import to_json
+from waypost.util.tuples import NamedTuple
 
 
 class Statement(NamedTuple):

@@ -9,10 +9,15 @@ from waypost.errors import WaypostError
 from waypost.hosts.hook_input import GEMINI_SUBAGENT_TOOL, OUR_TOOLS, STAGES, Signal, read
 from waypost.operations import heartbeat
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
-def run(arguments: list[str]) -> int:
+
+def run(arguments: list[str], prepare: "Callable[[], None]" = lambda: None) -> int:
+    """`prepare` is called before Peewee is first needed, which for most hooks is never."""
     try:
-        return _run(arguments) or 0
+        return _run(arguments, prepare) or 0
     except WaypostError as error:
         _complain(error.message)
     except BrokenPipeError:
@@ -22,7 +27,7 @@ def run(arguments: list[str]) -> int:
     return 0
 
 
-def _run(arguments: list[str]) -> int | None:
+def _run(arguments: list[str], prepare: "Callable[[], None]") -> int | None:
     folders: list[str] = []
     if any(argument.startswith("-C") for argument in arguments):
         from waypost.system import directory
@@ -43,13 +48,14 @@ def _run(arguments: list[str]) -> int | None:
     if stage == "idle":
         from waypost.hosts import idle
 
-        return idle.run(signal)
+        return idle.run(signal, prepare)
     name = options.get("--as")
     if stage == "permission" and signal.event == "Notification" and not signal.shows_prompt:
         return None  # Gemini has no matcher for the sort of notification
     if signal.session_id and signal.waypost_command and stage != "permission":
         _note_command(signal, signal.session_id)
     if not _is_done_quickly(signal, name) and heartbeat.has_store(signal.cwd, may_join=stage == "start"):
+        prepare()
         from waypost.hosts.answers import answer
 
         answer(signal, name)

@@ -3,6 +3,7 @@
 import os
 import signal as signals
 import sys
+from collections.abc import Callable
 
 from waypost.hosts.hook_input import Signal
 from waypost.operations import idling
@@ -11,7 +12,7 @@ from waypost.operations.idling import WAKE_UP
 _WAKE = 2
 
 
-def run(signal: Signal) -> int:
+def run(signal: Signal, prepare: Callable[[], None]) -> int:
     pid = os.environ.get("CLAUDE_PID", "")
     # Without its interface the host has no idle time, and it may wait for this hook before it exits.
     has_interface = signal.host == "claude" and os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "cli"
@@ -19,6 +20,7 @@ def run(signal: Signal) -> int:
         return 0
 
     def wake_due() -> None:
+        prepare()
         from waypost.operations import waking
         from waypost.session import Arrival, Session
 

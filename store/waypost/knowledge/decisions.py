@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from waypost.db import knowledge_queries, queries, rows
 from waypost.db.call import Call, reading
 from waypost.db.tables import DecisionRow
 from waypost.knowledge import staleness, standing
 from waypost.records import Alternative, Decision
-from waypost.results import DecisionDetail
 from waypost.util.text import one_line
+
+if TYPE_CHECKING:
+    from waypost.results import DecisionDetail
 
 
 @reading
@@ -19,8 +21,10 @@ def decision(call: Call, decision_id: str) -> Decision:
     return records(call, [rows.require(call, DecisionRow, decision_id)])[0]
 
 
-def detail(call: Call, limit: int, **shared: Any) -> DecisionDetail:
+def detail(call: Call, limit: int, **shared: Any) -> "DecisionDetail":
     """Add to a decision's detail all that it replaced and all that replaced it, oldest first."""
+    from waypost.results import DecisionDetail
+
     chain, older = queries.last_of(call.store, queries.decision_chain(shared["record"].id), limit)
     return DecisionDetail(**shared, chain=tuple(records(call, chain)), left_out=rows.left_out(chain=older))
 

@@ -6,9 +6,10 @@ A pointer can come from another clone, so none may lead out of the project.
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from waypost import limits
-from waypost.db import journal, leases, paths, queries, rows
+from waypost.db import journal, leases, queries, rows
 from waypost.db.call import Call, reading
 from waypost.db.events import Event
 from waypost.db.merge import applicable
@@ -16,10 +17,12 @@ from waypost.db.tables import DocumentRow
 from waypost.errors import BadInput, NotFound, StoreError
 from waypost.knowledge import staleness
 from waypost.records import Document
-from waypost.results import Comparison, Reading, Revision
-from waypost.system import git, textfile
+from waypost.system import git
 from waypost.util.times import SECOND, to_datetime
 from waypost.work import lookup
+
+if TYPE_CHECKING:
+    from waypost.results import Comparison, Reading, Revision
 
 
 @reading
@@ -71,8 +74,10 @@ def last_read(call: Call, row: DocumentRow) -> int | None:
 _MOST_COMMITS = 500
 
 
-def read(call: Call, document_id: str, revision: int | None = None) -> Reading:
+def read(call: Call, document_id: str, revision: int | None = None) -> "Reading":
     """A document with its text, now or at a revision. Only a pointer's earlier text runs git."""
+    from waypost.results import Reading
+
     with call.store.reading():
         row = require(call, document_id)
         document = records(call, [row])[0]
@@ -83,8 +88,10 @@ def read(call: Call, document_id: str, revision: int | None = None) -> Reading:
     return Reading(record=document, text=text, path=path)
 
 
-def revisions(call: Call, document_id: str) -> tuple[Revision, ...]:
+def revisions(call: Call, document_id: str) -> "tuple[Revision, ...]":
     """A document's revisions, oldest first."""
+    from waypost.results import Revision
+
     with call.store.reading():
         row = require(call, document_id)
         written = [(event.text_author, event.at, None) for event in _texts(call, row)]
@@ -95,8 +102,10 @@ def revisions(call: Call, document_id: str) -> tuple[Revision, ...]:
     )
 
 
-def compare(call: Call, document_id: str, old: int | None = None, new: int | None = None) -> Comparison:
+def compare(call: Call, document_id: str, old: int | None = None, new: int | None = None) -> "Comparison":
     """Two texts of a document: by default, now and the revision before. Revision 0 is the empty text."""
+    from waypost.results import Comparison
+
     with call.store.reading():
         row = require(call, document_id)
     after = _text(call, row, new)
@@ -108,6 +117,8 @@ def compare(call: Call, document_id: str, old: int | None = None, new: int | Non
 
 
 def _text(call: Call, row: DocumentRow, revision: int | None) -> str:
+    from waypost.system import textfile
+
     if revision is None:
         return read_file(call, row.file) if row.file else row.text
     known = revisions(call, row.id)
@@ -139,6 +150,8 @@ def _commits(call: Call, file: str) -> list[tuple[str, int, str]]:
 
 def file_name(call: Call, given: str) -> str:
     """The file's path from the top of the project, given one from the caller's directory."""
+    from waypost.db import paths
+
     path = os.path.realpath(
         os.path.join(call.cwd, limits.text(given, "file's path", required=True, limit=limits.LINE))
     )
@@ -161,6 +174,8 @@ def file_path(call: Call, name: str) -> str:
 
 def read_file(call: Call, name: str) -> str:
     """The text of a pointer's file."""
+    from waypost.system import textfile
+
     text = textfile.read(file_path(call, name), limits.DOCUMENT * 4)
     if "\0" in text:
         raise BadInput(f"{name} is not a text file. Point to a Markdown file that links to it.")
@@ -168,6 +183,8 @@ def read_file(call: Call, name: str) -> str:
 
 
 def _inside(call: Call, name: str) -> str | None:
+    from waypost.db import paths
+
     top = paths.top(call)
     path = os.path.realpath(os.path.join(top, name.replace("\0", "")))
     parts = os.path.relpath(path, top).split(os.sep)

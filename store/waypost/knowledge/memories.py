@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from waypost.db import activity, rows
 from waypost.db.call import Call, reading
@@ -12,9 +12,11 @@ from waypost.errors import NotFound
 from waypost.hints import Hint
 from waypost.knowledge import staleness
 from waypost.records import Memory
-from waypost.results import MemoryDetail, Version
 from waypost.util.text import encodable
 from waypost.util.times import to_datetime
+
+if TYPE_CHECKING:
+    from waypost.results import MemoryDetail, Version
 
 _KEY_WORDS = 8
 _KEY_LENGTH = 60
@@ -27,18 +29,22 @@ def recall(call: Call, key: str) -> Memory:
 
 
 @reading
-def earlier_versions(call: Call, key: str) -> tuple[Version, ...]:
+def earlier_versions(call: Call, key: str) -> "tuple[Version, ...]":
     """The texts that a memory had before, newest first. A forgotten memory is not found."""
     return _earlier(call, require(call, key).id, 0)[0]
 
 
-def detail(call: Call, limit: int, **shared: Any) -> MemoryDetail:
+def detail(call: Call, limit: int, **shared: Any) -> "MemoryDetail":
     """Add a memory's latest earlier versions to its detail."""
+    from waypost.results import MemoryDetail
+
     versions, older = _earlier(call, require(call, shared["record"].id).id, limit)
     return MemoryDetail(**shared, earlier_versions=versions, left_out=rows.left_out(earlier_versions=older))
 
 
-def _earlier(call: Call, key: str, limit: int) -> tuple[tuple[Version, ...], int]:
+def _earlier(call: Call, key: str, limit: int) -> "tuple[tuple[Version, ...], int]":
+    from waypost.results import Version
+
     events, total = activity.versions_of(call.store, MemoryRow.kind, key, limit and limit + 1)
     versions = (
         Version(text=one.fields["text"], author=one.actor, at=to_datetime(one.at)) for one in events[-2::-1]

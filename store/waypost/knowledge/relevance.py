@@ -9,7 +9,6 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
 
 from waypost.db import anchors, knowledge_queries, search_index
 from waypost.db.call import Call
@@ -17,6 +16,7 @@ from waypost.db.record_row import Corpus
 from waypost.db.tables import RECORD_TABLES, KnowledgeRow
 from waypost.records import Task
 from waypost.util.keywords import terms
+from waypost.util.tuples import NamedTuple
 from waypost.work import lookup
 
 Key = tuple[str, str]  # a record's kind and id

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from peewee import Value, fn
 
@@ -27,6 +27,7 @@ from waypost.knowledge import standing
 from waypost.knowledge.standing import Row
 from waypost.records import Commit
 from waypost.system import git, gitdir, refs
+from waypost.util.tuples import NamedTuple
 from waypost.work.commits import MADE
 
 if TYPE_CHECKING:

@@ -1,15 +1,18 @@
 """Decisions, invariants, memories, documents, questions and memos as entries of a list or a section."""
 
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from waypost.hints import Hint, Wording, as_command
 from waypost.records import Decision, Document, Invariant, Knowledge, Memo, Memory, Question
 from waypost.render.layout import advice, diff_text, hanging, joined, line_text, lines, row
 from waypost.render.paint import GAP, accent, faint
 from waypost.render.spans import Line, Span, bracketed, fact, prose, tone, toned
-from waypost.results import Comparison, Finding, Flagged, Reading
 from waypost.util.text import one_line
 from waypost.util.times import age
+
+if TYPE_CHECKING:
+    from waypost.results import Comparison, Finding, Flagged, Reading
 
 MAY_BE_STALE = "May be stale"
 FORKED = "another decision supersedes the same one"
@@ -129,7 +132,7 @@ def _stale_line(one: Knowledge) -> Line | None:
     return fact(MAY_BE_STALE, f"its files changed in {commits}{more}", tone("stale"))
 
 
-def finding_heading(one: Finding) -> str:
+def finding_heading(one: "Finding") -> str:
     """What is amiss, in words that the other record's text can follow."""
     if not one.other:
         return "Its paths match no file" if one.type == "orphan" else "No agent here has ever been given it"
@@ -138,7 +141,7 @@ def finding_heading(one: Finding) -> str:
     return "May contradict" if one.type == "contrary" else "May repeat" if one.is_later else "May be repeated"
 
 
-def finding_lines(one: Finding) -> list[Line]:
+def finding_lines(one: "Finding") -> list[Line]:
     """The other record of a pair, with the option that was taken up."""
     if not one.other:
         return []
@@ -171,12 +174,12 @@ def stale_advice(wording: Wording = as_command) -> str:
     return advice(wording, "Change each that no longer holds.", Hint("keep one as it is", "confirm", "ID"))
 
 
-def reading(read: Reading, now: datetime, revision: int | None = None) -> str:
+def reading(read: "Reading", now: datetime, revision: int | None = None) -> str:
     earlier = faint(f"  This is its revision {revision}.") if revision else ""
     return lines(document(read.record, now), earlier, "\n" + read.text.rstrip("\n"))
 
 
-def comparison(pair: Comparison) -> str:
+def comparison(pair: "Comparison") -> str:
     from waypost.util.diffs import hunks
 
     names = f"--- revision {pair.old}", f"+++ revision {pair.new}" if pair.new else "+++ now"
@@ -184,7 +187,7 @@ def comparison(pair: Comparison) -> str:
     return diff_text((*names, *diff)) if diff else "They are the same."
 
 
-def flagged(one: Flagged) -> str:
+def flagged(one: "Flagged") -> str:
     record = one.record
     return lines(
         row(accent(record.id), one.kind, one_line(one.headline, 160), faint(", ".join(record.paths))),

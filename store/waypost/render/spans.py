@@ -5,11 +5,12 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from waypost.hints import Hint
 from waypost.util.text import one_line
 from waypost.util.times import age
+from waypost.util.tuples import NamedTuple
 
 Role = Literal[
     "plain",

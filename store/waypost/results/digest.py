@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from waypost.records import Decision, Page
-from waypost.results import InboxItem
+from waypost.results.inbox import InboxItem
 from waypost.util.frozen import Frozen
 from waypost.util.intervals import Unit
 

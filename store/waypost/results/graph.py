@@ -1,6 +1,7 @@
 """A task's dependency graph."""
 
-from waypost.results import Branch, TaskDetail
+from waypost.results.details import TaskDetail
+from waypost.results.tasks import Branch
 from waypost.util.frozen import Frozen
 
 

@@ -8,11 +8,11 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import NamedTuple
 
 from waypost.errors import WaypostError
 from waypost.system.gitdir import as_text, common_git_dir, find_worktree, is_checkout, on_disk, read_head
 from waypost.util.text import encodable
+from waypost.util.tuples import NamedTuple
 
 _TIMEOUT_SECONDS = 20
 _DAMAGE = ("corrupt", "bad object", "bad tree", "object file", "unable to read", "could not read", "inflate")

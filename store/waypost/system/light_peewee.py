@@ -7,7 +7,6 @@ gets it when it makes its first such database.
 import sys
 import threading
 from contextlib import suppress
-from importlib import import_module
 from typing import Any
 
 
@@ -26,9 +25,10 @@ def _load() -> None:
     hider: Any = _Hider()
     sys.meta_path = [hider, *sys.meta_path]  # a new list, since another thread may be walking the old one
     try:
-        peewee = import_module("peewee")
+        import peewee as loaded
     finally:
         sys.meta_path = [finder for finder in sys.meta_path if finder is not hider]
+    peewee: Any = loaded
     plain_init = peewee.PostgresqlDatabase.init
 
     def init(*arguments: Any, **options: Any) -> Any:

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
 
 from waypost import limits
 from waypost.util.text import encodable
+from waypost.util.tuples import NamedTuple
 
 _SHELLS = ("sh", "bash", "dash", "zsh", "fish", "ksh", "env", "uv", "uvx")
 

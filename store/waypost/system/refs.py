@@ -2,9 +2,9 @@
 
 import os
 import re
-from typing import NamedTuple
 
 from waypost.system import git, gitdir
+from waypost.util.tuples import NamedTuple
 
 _USUAL_TRUNKS = ("main", "master", "trunk")
 _REFLOG_BYTES = 1 << 20

@@ -2,7 +2,6 @@
 
 import fcntl
 import os
-import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
@@ -65,8 +64,6 @@ def _alone(folder: str) -> Iterator[None]:
 
 def _connected(folder: str, environ: Mapping[str, str]) -> "Hub":
     """The project that is named, or the only one, or the one with the name of the checkout."""
-    if sys.modules.get("psycopg", True) is None:  # a hook hides it from Peewee, which has loaded by now
-        del sys.modules["psycopg"]
     from waypost.db.hub import connection
 
     url, project = environ[location.TEAM_URL], environ.get(location.TEAM_PROJECT) or None

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cache, partial
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal
 
 from waypost.db import conditions, queries, redaction, rows, tables
 from waypost.db.call import Call
@@ -13,9 +13,12 @@ from waypost.db.record_row import Column, RecordRow
 from waypost.db.tables import DecisionRow, InvariantRow, MemoRow, MemoryRow, ProposalRow, QuestionRow, TaskRow
 from waypost.hints import Hint
 from waypost.records import PERSON_NAME, Stored
-from waypost.results import Detail, Landing
 from waypost.util.times import to_datetime, to_milliseconds
+from waypost.util.tuples import NamedTuple
 from waypost.work import frontier, lookup
+
+if TYPE_CHECKING:
+    from waypost.results import Detail, Landing
 
 ListName = Literal[
     "ready", "blocked", "unfinished", "all", "claims", "plans", "decisions", "all decisions",
@@ -42,7 +45,7 @@ class Notice(NamedTuple):
     raised: tuple[str, datetime] | None = None  # by whom and when, if not by its author when it was made
     holds_up: bool = False  # the tasks that wait on its task count towards its rank
     holds_work: bool = False
-    landing: Landing | None = None
+    landing: "Landing | None" = None
 
 
 class InboxRule(NamedTuple):
@@ -57,6 +60,12 @@ class InboxRule(NamedTuple):
     informational: bool = True
 
 
+def _plain_detail(_call: Call, _limit: int, **shared: Any) -> "Detail":
+    from waypost.results import Detail
+
+    return Detail(**shared)
+
+
 class Kind(NamedTuple):
     """A kind of record. A list that several kinds of one group name holds the rows of each in turn."""
 
@@ -64,7 +73,7 @@ class Kind(NamedTuple):
     build: Builder
     lists: Mapping[ListName, ListRule] = {}
     inbox: Sequence[InboxRule] = ()
-    detail: Callable[..., Detail] = lambda call, limit, **shared: Detail(**shared)
+    detail: "Callable[..., Detail]" = _plain_detail
 
     def listing(self, call: Call, name: ListName) -> rows.Listing[Any, Any]:
         """One of this kind's lists, ready to be narrowed, counted and paged."""

@@ -1,7 +1,6 @@
 """What an agent has not heard yet, in the order that it arrived here, and what it was lately told."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from waypost.db import deliveries, posts, queries, unheard
 from waypost.db.call import Call, reading
@@ -14,7 +13,8 @@ from waypost.records import ALL, Memo, News, Question
 from waypost.results import Delivery, Receipt
 from waypost.util.text import counted, one_line
 from waypost.util.times import DAY, to_milliseconds
-from waypost.views import comment_words, sentences
+from waypost.util.tuples import NamedTuple
+from waypost.views import sentences
 from waypost.work import comments, frontier, lookup, ownership, task_records
 
 # More than this is a flood, from an import or a sync, and is counted instead.
@@ -114,6 +114,8 @@ def sentence(event: Event) -> str:
 
 
 def _told(call: Call, event: Event) -> News:
+    from waypost.views import comment_words
+
     text = sentence(event)
     is_placed = event.kind == "note" and event.action == "note" and event.fields.keys() & {"path", "target"}
     note = call.store.get(NoteRow, event.record) if is_placed else None
@@ -187,6 +189,8 @@ def _consequence(call: Call, row: TaskRow) -> str:
 
 def _comments(call: Call, events: Sequence[Event], room: int) -> Iterator[News]:
     """The open comments on work that these events sent back, and those that came with its closing."""
+    from waypost.views import comment_words
+
     verdicts = {
         e.task: e
         for e in events

@@ -1,13 +1,12 @@
 """What a task's earlier holders left on other branches and in other worktrees. Git is only ever read."""
 
-from typing import NamedTuple
-
 from waypost.db import trail
 from waypost.db.call import Call
 from waypost.db.tables import CheckpointRow, TaskRow
 from waypost.records import Commit
 from waypost.results import EarlierWork
 from waypost.system import git, gitdir
+from waypost.util.tuples import NamedTuple
 from waypost.work import commits, lookup, ownership, task_records
 
 _MOST_PLACES = 5

@@ -1,18 +1,24 @@
 """The agents seen at this store, and the lease that keeps their claims alive."""
 
+from typing import TYPE_CHECKING
+
 from waypost.db import leases, queries
 from waypost.db.call import Call, reading
 from waypost.db.local import AgentRow
 from waypost.db.tables import TaskRow
 from waypost.errors import StoreError
 from waypost.records import ClaimState
-from waypost.results import SeenAgent
 from waypost.util.times import to_datetime
+
+if TYPE_CHECKING:
+    from waypost.results import SeenAgent
 
 
 @reading
-def known(call: Call, limit: int = 50) -> tuple[SeenAgent, ...]:
+def known(call: Call, limit: int = 50) -> "tuple[SeenAgent, ...]":
     """The agents seen here, most recent first."""
+    from waypost.results import SeenAgent
+
     rows = call.store.rows(AgentRow.select().order_by(AgentRow.seen_at.desc(), AgentRow.name).limit(limit))
     return tuple(
         SeenAgent(

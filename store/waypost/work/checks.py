@@ -5,7 +5,7 @@ Git is started only for a run at another commit than the work's, so none of this
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from peewee import fn
 
@@ -15,6 +15,7 @@ from waypost.db.tables import TaskRow, VerificationRow
 from waypost.records import Freshness, Verification
 from waypost.system import git
 from waypost.util.text import counted
+from waypost.util.tuples import NamedTuple
 from waypost.work import task_records
 
 _MOST = 20  # of the checks that failed, and of those that passed
