@@ -203,9 +203,11 @@ def _tasks(
     only_work: bool = False,
 ) -> Section:
     """With `only_work`, what was imported as pinned or a template is counted but not shown."""
-    if but:
-        found = found.where(TaskRow.id.not_in([task.id for task in but]))
     section.total = found.count()
+    if ids := [task.id for task in but]:
+        # Counted apart, since a whole list has a quicker count than a narrowed one.
+        section.total -= found.where(TaskRow.id.in_(ids)).count()
+        found = found.where(TaskRow.id.not_in(ids))
     if only_work:
         found = found.where(TaskRow.workable | (TaskRow.type == "epic"))
     section.entries = [

@@ -77,6 +77,22 @@ def overlapping(sql: "Sql", patterns: "Iterable[str]") -> dict[str, list[Anchor]
     return found
 
 
+def near(sql: "Sql", paths: "Iterable[str]") -> list[str]:
+    """The records with an anchor above or inside any of these paths or patterns, as `KIND ID`.
+
+    It is a first sifting, in one query however many paths there are: some will not match.
+    """
+    starts = {globs.start(one.encode(errors="replace").decode()) for one in paths}
+    stems = {stem for start in starts for stem in globs.stems_above(start)}
+    found = sql(
+        """SELECT kind || ' ' || record FROM anchors WHERE stem IN (SELECT value FROM json_each(?1))
+        UNION SELECT kind || ' ' || record FROM json_each(?2) CROSS JOIN anchors
+        WHERE stem BETWEEN value AND value || ?3""",
+        *(json.dumps([*stems]), json.dumps([*starts]), _LAST_CHARACTER),
+    )
+    return [key for (key,) in found]
+
+
 def _of(sql: "Sql", asked: str, patterns: list[str]) -> list[Anchor]:
     if not patterns:
         return []

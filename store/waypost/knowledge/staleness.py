@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from peewee import Value, fn
 
 from waypost import settings
-from waypost.db import conditions, knowledge_queries, queries, rows
+from waypost.db import anchors, conditions, knowledge_queries, queries, rows
 from waypost.db.call import Call
 from waypost.db.events import to_json
 from waypost.db.local import EventRow, StaleRow
@@ -204,10 +204,14 @@ def _records(call: Call, keys: list[str]) -> list[KnowledgeRow]:
     found: list[KnowledgeRow] = []
     with call.store.reading():
         for table in KNOWLEDGE_TABLES:
-            if ids := [key.partition(" ")[2] for key in keys if key.startswith(f"{table.kind} ")]:
+            if ids := _ids_of(table, keys):
                 wanted = rows.among(table.id, ids), conditions.HAS_PATHS, ~table.withdrawn
                 found += call.store.rows(table.select().where(*wanted))
     return found
+
+
+def _ids_of(table: type[KnowledgeRow], keys: list[str]) -> list[str]:
+    return [key.partition(" ")[2] for key in keys if key.startswith(f"{table.kind} ")]
 
 
 def _key(row: KnowledgeRow) -> str:
@@ -219,12 +223,24 @@ def _repository(call: Call) -> str:
     return gitdir.as_text((call.worktree and gitdir.common_git_dir(gitdir.on_disk(call.worktree))) or "")
 
 
-def anchored(call: Call, *, only_flagged: bool = False) -> Iterator[KnowledgeRow]:
-    """Every record in force that names paths."""
+def flagged(call: Call) -> Iterator[KnowledgeRow]:
+    """The records in force that have a flag."""
     for table in KNOWLEDGE_TABLES:
-        query = standing.rows(table).where(conditions.HAS_PATHS).order_by(table.version)
-        flagged = table.id.in_(StaleRow.select(StaleRow.record))
-        yield from call.store.rows(query.where(flagged) if only_flagged else query)
+        yield from _anchored(call, table, table.id.in_(StaleRow.select(StaleRow.record)))
+
+
+def anchored_near(call: Call, paths: Sequence[str]) -> Iterator[KnowledgeRow]:
+    """The records in force whose paths might share a file with these."""
+    keys = anchors.near(call.store.sql, paths)
+    for table in KNOWLEDGE_TABLES:
+        if ids := _ids_of(table, keys):
+            yield from _anchored(call, table, rows.among(table.id, ids))
+
+
+def _anchored(call: Call, table: type[KnowledgeRow], condition: Any) -> list[KnowledgeRow]:
+    return call.store.rows(
+        standing.rows(table).where(conditions.HAS_PATHS, condition).order_by(table.version)
+    )
 
 
 def anchor_here(call: Call) -> dict[str, Any]:

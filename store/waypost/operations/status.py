@@ -5,14 +5,13 @@ from contextlib import contextmanager
 from typing import Any
 
 from waypost import limits
-from waypost.db import queries, rows
+from waypost.db import knowledge_queries, queries, rows
 from waypost.db.call import Call, writing
 from waypost.db.conditions import LASTING
 from waypost.db.prepared import prepared
 from waypost.db.tables import TaskRow
 from waypost.errors import BadInput, Refused
 from waypost.hints import Hint
-from waypost.knowledge import staleness
 from waypost.operations import claims, links, messages
 from waypost.records import Task
 from waypost.results import Closing
@@ -232,11 +231,9 @@ def reminding(call: Call, task_ids: Sequence[str]) -> Iterator[None]:
 
 def _touched(call: Call, task_ids: Sequence[str]) -> list[str]:
     with call.store.reading():
-        if not task_ids or next(staleness.anchored(call), None) is None:
+        if not task_ids or not knowledge_queries.any_anchored(call.store):
             return []
-    from waypost.views.changes import touched  # slow to load, and most stores anchor nothing
+    from waypost.knowledge import touched  # slow to load, and most stores anchor nothing
 
-    found = {
-        (one.kind, one.record.id): one.headline for task in task_ids[:_NAMED] for one in touched(call, task)
-    }
-    return [f"  {kind} {record}: {one_line(headline, 100)}" for (kind, record), headline in found.items()]
+    found = {(row.kind, row.id): row for task in task_ids[:_NAMED] for row in touched.by_task(call, task)}
+    return [f"  {row.kind} {row.id}: {one_line(row.headline(), 100)}" for row in found.values()]

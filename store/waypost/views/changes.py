@@ -1,4 +1,4 @@
-"""Git's side of a review as a whole: its commits, its diff as text, and the knowledge that it touches."""
+"""Git's side of a review as a whole: its commits, and its diff as text."""
 
 import os
 import shlex
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from waypost import limits
+from waypost.db import knowledge_queries
 from waypost.db.call import Call
 from waypost.db.tables import KnowledgeRow
 from waypost.errors import BadInput
@@ -132,37 +133,3 @@ def _text(printed: bytes) -> str:
 
 def _count(lines: bytes) -> int | None:
     return int(lines) if lines.isdigit() else None
-
-
-def touched(call: Call, task_id: str) -> tuple[Flagged, ...]:
-    """The knowledge anchored to files changed since the claim, or if git cannot tell, to the task's paths."""
-    with call.store.reading():
-        task, anchored = lookup.require(call, task_id), list(staleness.anchored(call))
-    # What its holder wrote or confirmed along the way describes this very work.
-    anchored = [row for row in anchored if task.id not in row.anchor_tasks]
-    if not anchored:
-        return ()
-
-    work = Changes(remarks=("unknown",))
-    with call.asking_git("Which files the work changed is unknown, so the task's paths stand in for them."):
-        work = _changes(call, task.id)
-    committed = [file.path for file in work.files]
-
-    patterns = {pattern for row in anchored for pattern in row.paths}
-    in_commits, in_tree = _reached(patterns, committed), _reached(patterns, work.uncommitted)
-
-    def is_touched(row: KnowledgeRow) -> bool:
-        if work.remarks and not (committed or work.uncommitted):
-            return globs.overlap(row.paths, task.paths)
-        # What was written at the work's last commit already knows of that commit.
-        is_current = bool(work.commits) and row.anchor_commit == work.commits[0].id
-        return not in_tree.isdisjoint(row.paths) or not (is_current or in_commits.isdisjoint(row.paths))
-
-    with call.store.reading():
-        return tuple(review.flagged(call, [*filter(is_touched, anchored)]))
-
-
-def _reached(patterns: set[str], paths: Sequence[str]) -> set[str]:
-    """The patterns that cover a path, or lie inside one: git names a new folder or a submodule as a whole."""
-    wholes = globs.Index(paths)
-    return {*globs.Index(patterns).files_by_pattern(paths), *filter(wholes.matching, patterns)}

@@ -85,7 +85,7 @@ def stale(call: Call, limit: int = 0) -> Page[Flagged]:
     if problem := staleness.refresh(call, staleness.THOROUGH_SECONDS):
         call.warnings.append(problem)
     with call.store.reading():
-        anchored = [*staleness.anchored(call, only_flagged=True)]
+        anchored = [*staleness.flagged(call)]
         found = [one for one in flagged(call, anchored) if one.record.stale]
     return Page(tuple(found[: limit or None]), len(found))
 
