@@ -80,6 +80,28 @@ def test_finishing_names_the_records_that_the_work_touched(person, agent, repo, 
     assert reminder.cause.splitlines()[1:] == ["  memory roles: Roles are cached"]
 
 
+def test_finishing_goes_by_the_works_own_files_and_else_by_the_tasks_paths(person, agent, repo):
+    def named(task, by):
+        warnings = by.ask(status.close, [task]).warnings
+        return [line.split()[1] for one in warnings for line in one.cause.splitlines()[1:]]
+
+    remember(person)
+    person.run(knowledge.remember, "Carts expire", key="carts", paths=["cart/**/*.py"])
+    there = worktree(repo, "carts")
+    amber = agent("amber", there)
+    pulled, idle, unclaimed = (person.run(tasks.create, "Task", paths=AUTH).id for _ in range(3))
+    amber.run(claims.claim, idle)
+    assert named(idle, amber) == []
+
+    amber.run(claims.claim, pulled)
+    commit(repo, {"auth/a.py": "another's work"})
+    git(there, "merge", "--ff-only", "main")
+    (there / "cart/new").mkdir(parents=True)
+    (there / "cart/new/total.py").touch()
+    assert named(pulled, amber) == ["carts:"]
+    assert named(unclaimed, person) == ["roles:"]
+
+
 def test_a_rebased_away_commit_flags_only_later_work(person, repo, clock, monkeypatch):
     old = commit(repo, {"auth/a.py": "1"}, "Before")
     clock.advance(minutes=1)

@@ -6,18 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from waypost import limits
-from waypost.db import knowledge_queries
 from waypost.db.call import Call
-from waypost.db.tables import KnowledgeRow
 from waypost.errors import BadInput
-from waypost.knowledge import staleness
-from waypost.results import Changes, Diff, FileChange, Flagged
+from waypost.results import Changes, Diff, FileChange
 from waypost.results.diffs import Span
 from waypost.system import git, patches
-from waypost.util import globs
 from waypost.util.text import encodable, one_line
 from waypost.views import heeding, review, spans, takeover
-from waypost.work import lookup
 
 _DIFF_BYTES = 1_000_000
 _MOST_NEW_FILES = 30
