@@ -2,9 +2,9 @@ import pytest
 
 from tests.support import commit, git
 from waypost.briefing.prime import on_claim
-from waypost.errors import BadInput, NotFound, Outdated
+from waypost.errors import BadInput, NotFound, Outdated, Refused
 from waypost.knowledge import documents as stored
-from waypost.operations import claims, documents, tasks
+from waypost.operations import claims, documents, redacting, tasks, verdicts
 from waypost.views import listing
 
 
@@ -89,3 +89,14 @@ def test_committed_revisions_are_decoded_as_the_file_is(person, repo, encoding):
         git(repo, "commit", "-m", "Edit the spec")
     pair = person.run(stored.compare, person.run(documents.add, "Spec", file="spec.md").id)
     assert (pair.before.strip(), pair.after.strip()) == ("One é", "Two é")
+
+
+def test_editing_a_persons_document_does_not_let_an_agent_remove_it(person, agent):
+    amber = agent("amber")
+    spec, own = (who.run(documents.add, "Spec", text="One").id for who in (person, amber))
+    amber.run(documents.edit, spec, text="Two", revision=1)
+    for document in (spec, own):
+        amber.run(verdicts.reject, document, reason="Not needed")
+    assert [one.id for one in person.run(listing.page, "documents").items] == [spec]
+    with pytest.raises(Refused, match="Only a person can redact"):
+        amber.run(redacting.redact, spec)

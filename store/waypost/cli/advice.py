@@ -97,6 +97,8 @@ def _guess(typed: str, context: click.Context) -> str:
     flags = [flag for one in options if not one.hidden for flag in one.opts if flag.startswith("--")]
     if context.command.name == "verify":
         return " Put -- before the command."
+    if context.command.name == "search" and not typed.startswith("--"):
+        return " Put -- before words that start with a dash."
     if meant := guesses.argument(typed, flags):
         return f" Did you mean {meant}?"
     arguments = [one for one in context.command.params if isinstance(one, click.Argument)]

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from waypost.db import rows
+from waypost.db import journal, rows
 from waypost.db.call import Call, reading
-from waypost.db.tables import RECORD_TABLES, DecisionRow, KnowledgeRow, ProposalRow
+from waypost.db.tables import RECORD_TABLES, DecisionRow, DocumentRow, KnowledgeRow, ProposalRow
 from waypost.records import Proposal
 
 _STATUSES: dict[str, Literal["proposed", "approved"]] = {"proposed": "proposed", "approved": "approved"}
@@ -13,7 +13,15 @@ _STATUSES: dict[str, Literal["proposed", "approved"]] = {"proposed": "proposed",
 
 def is_needed(call: Call, row: KnowledgeRow) -> bool:
     """Whether the caller can only propose a change to this record."""
-    return call.caller.is_agent and row.reviewed and not row.withdrawn
+    if not call.caller.is_agent or row.withdrawn:
+        return False
+    if row.reviewed or not isinstance(row, DocumentRow):
+        return row.reviewed
+    # An agent may edit a person's document, which makes it unreviewed, but not the agent's to remove.
+    with call.store.reading():
+        return any(
+            one.fields.get("reviewed") is True for one in journal.events_of(call.store, row.kind, row.id)
+        )
 
 
 def propose(call: Call, target: KnowledgeRow, **wanted: Any) -> Proposal:

@@ -83,7 +83,7 @@ def stats(found: Stats) -> str:
         *(count(state_word(status), number) for status, number in found.by_status.items()),
         strong("Of the unfinished"),
         count("ready", found.ready),
-        count("held up", found.blocked),
+        count("cannot start", found.blocked),
         strong("Other records"),
         count("in the Inbox", found.inbox),
         *(count(name, getattr(found, name)) for name in ("decisions", "invariants", "memories", "documents")),
