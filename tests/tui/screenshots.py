@@ -5,10 +5,11 @@ import os
 import re
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 from tests.support import Clock, git
-from tests.tui import migration, shop, shop_documents
+from tests.tui import migration, recording, shop, shop_documents
 from tests.tui.driver import Driver
 from waypost.db.events import ids
 from waypost.operations import comments, evidence
@@ -51,12 +52,18 @@ def add_evidence(dev, repo):
         amber.run(evidence.check, login.id, [1, 2])
 
 
-def demo_review(repo):
-    """The demo as it opens, with comments drafted on its first review."""
+def demo(repo):
+    """The demo's project as it opens."""
     project = Project(repo.parent / "demo")
     project.root.mkdir()
     ids.seed(7)
     opening.build(project, Clock(shop.START))
+    return project
+
+
+def demo_review(repo):
+    """The demo with comments drafted on its first review."""
+    project = demo(repo)
     dev = Session.open(project.repo, clock=Clock(shop.START))
     for path, line, text in (
         ("shop/coupons.py", 25, "This ends a day early."),
@@ -68,9 +75,8 @@ def demo_review(repo):
     return dev
 
 
-def main(folder, pictures, needy, fill=None, build=None):
-    folder = Path(folder).resolve()
-    folder.mkdir(parents=True, exist_ok=True)
+@contextmanager
+def scratch_repository():
     with tempfile.TemporaryDirectory() as scratch:
         # Nothing of the caller's name, agent host or colour settings may reach the pictures.
         path = os.environ["PATH"]
@@ -81,20 +87,37 @@ def main(folder, pictures, needy, fill=None, build=None):
         repo = Path(scratch, "shop").resolve()
         git(scratch, "init", "-b", "main", repo)
         git(repo, "commit", "--allow-empty", "-m", "Start")
-        with build(repo) if build else shop.build(repo, needy) as session:
-            if fill:
-                fill(session, repo)
-            for name, keys in pictures.items():
-                picture = asyncio.run(photograph(session, keys, SIZES.get(name, SIZE)))
-                # Without web fonts the picture loads nothing from the network.
-                picture = re.sub(r"@font-face \{.*?\}\s*", "", picture, flags=re.DOTALL)
-                picture = picture.replace("Fira Code,", "Fira Code, Menlo, DejaVu Sans Mono, Consolas,")
-                picture = picture.replace("<svg ", '<svg xml:space="preserve" ', 1)
-                (folder / f"{name}.svg").write_text(picture, encoding="utf-8")
-                print(folder / f"{name}.svg")
+        yield repo
+
+
+def save(folder, name, picture):
+    path = Path(folder, f"{name}.svg")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(picture, encoding="utf-8")
+    print(path)
+
+
+def main(folder, pictures, needy, fill=None, build=None):
+    with scratch_repository() as repo, build(repo) if build else shop.build(repo, needy) as session:
+        if fill:
+            fill(session, repo)
+        for name, keys in pictures.items():
+            picture = asyncio.run(photograph(session, keys, SIZES.get(name, SIZE)))
+            # Without web fonts the picture loads nothing from the network.
+            picture = re.sub(r"@font-face \{.*?\}\s*", "", picture, flags=re.DOTALL)
+            picture = picture.replace("Fira Code,", "Fira Code, Menlo, DejaVu Sans Mono, Consolas,")
+            save(folder, name, picture.replace("<svg ", '<svg xml:space="preserve" ', 1))
+
+
+def record(folder):
+    with scratch_repository() as repo:
+        project, clock = demo(repo), Clock(shop.START)
+        with Session.open(project.repo, clock=clock) as dev:
+            save(folder, "recording", asyncio.run(recording.record(project, dev, clock)))
 
 
 if __name__ == "__main__":
+    record(sys.argv[1])
     main(sys.argv[1], PICTURES, needy=False)
     main(sys.argv[1], {"inbox": "5"}, needy=True, fill=add_evidence)
     main(sys.argv[1], REVIEW_PICTURES, needy=False, build=demo_review)
