@@ -62,8 +62,8 @@ def placeholders(line):
 
 
 def commands(page):
-    if page.name == "team.md":
-        return []  # they need a server, so tests/team runs them
+    if page.name in ("team.md", "walkthrough.md"):
+        return []  # tests/team runs the first, which needs a server, and the second has a test of its own
     return [line for block in blocks(page, "sh") for line in block.splitlines() if not NOT_RUN.match(line)]
 
 

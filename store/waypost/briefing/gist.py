@@ -88,7 +88,7 @@ def _failure(run: Run, commands: Sequence[Run], now: datetime) -> Iterator[Entry
         _result(run),
         run.times > 1 and f"{run.times} times in a row",
         f"{age(run.at, now)} ago",
-        "it has passed since" if is_fixed else "it has not passed since",
+        "it has passed since" if is_fixed else "not seen to pass since",
     )
     label = f"Last failure: {quoting.inline(run.command, 300)} ({joined(*facts, by=', ')})"
     if is_fixed:

@@ -1,5 +1,6 @@
 """The words for a merge, and for the worktree that it leaves."""
 
+from waypost.render.tasks import tilde
 from waypost.results.merges import Cleanup, Merge
 from waypost.util.text import one_line
 
@@ -8,7 +9,7 @@ def planned(plan: Merge) -> str:
     """What a merge will do."""
     source = f"{one_line(plan.branch)} at {plan.approved[:8]}" if plan.branch else plan.approved[:8]
     files = (
-        f"The files in {one_line(plan.checked_out)} will follow."
+        f"The files in {one_line(tilde(plan.checked_out))} will follow."
         if plan.checked_out
         else "It is not checked out, so no files change."
     )
@@ -28,7 +29,7 @@ def removable(found: Cleanup) -> str:
     """What a removal takes, to follow a verb. Every ignored file is named, as git cannot bring it back."""
     also = f" and the branch {one_line(found.branch)}" if found.branch else ""
     files = f", with these ignored files: {', '.join(map(one_line, found.ignored))}" if found.ignored else ""
-    return f"the worktree {one_line(found.worktree)}{also}{files}"
+    return f"the worktree {one_line(tilde(found.worktree))}{also}{files}"
 
 
 def offer(found: Cleanup) -> str:
@@ -41,4 +42,6 @@ def left(found: Cleanup) -> str:
     if found.removed:
         return f"Removed {removable(found)}."
     because = found.kept_because and f", as {found.kept_because}"
-    return f"The worktree {one_line(found.worktree)} is kept{because}."
+    return f"The worktree {one_line(tilde(found.worktree))} is kept{because}."
+
+

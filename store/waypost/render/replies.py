@@ -109,4 +109,4 @@ def _left(point: Checkpoint) -> str:
     where = tasks.checkout(point.branch, point.commit)
     dirty = point.dirty_files and f", with {counted(len(point.dirty_files), 'uncommitted file')}"
     unknown = ", with uncommitted files unknown" * point.dirty_unknown
-    return f"{where and (f' from {where}' if point.branch else f' {where}')}{dirty or unknown}"
+    return f"{where and (f' from the branch {where}' if point.branch else f' {where}')}{dirty or unknown}"

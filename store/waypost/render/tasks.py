@@ -307,6 +307,10 @@ def verification(run: Verification, now: datetime) -> str:
 
 
 def checkout(branch: str | None, commit: str | None, worktree: str | None = None) -> str:
+    return joined(branch, commit and f"at {commit[:8]}", worktree and f"in {tilde(worktree)}", by=" ")
+
+
+def tilde(path: str) -> str:
+    """The path with `~` in place of the home folder."""
     home = os.path.expanduser("~") + os.sep
-    folder = worktree and ("~/" + worktree.removeprefix(home) if worktree.startswith(home) else worktree)
-    return joined(branch, commit and f"at {commit[:8]}", folder and f"in {folder}", by=" ")
+    return "~/" + path.removeprefix(home) if path.startswith(home) else path
