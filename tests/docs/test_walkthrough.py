@@ -59,5 +59,5 @@ def test_every_step_prints_what_the_page_shows(home, monkeypatch):
             printed = run(shell, typed).replace(str(home.resolve()), "/home/dev")
             found = re.fullmatch(pattern_of(shown or "…", ids), steady(printed))
             assert found, f"{commands}\nThe page shows:\n{shown}\nIt printed:\n{printed}"
-            ids |= {name.replace("_", "-"): id for name, id in found.groupdict().items()}
+            ids.update((name.replace("_", "-"), id) for name, id in found.groupdict().items())
     assert "sum(cents)" in (home / "waypost-tour/shop/cart.py").read_text()

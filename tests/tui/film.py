@@ -1,4 +1,4 @@
-"""Screens of the app as one animated SVG. It has no script, and where nothing moves it shows its first frame."""
+"""Screens of the app as one animated SVG with no script. Where nothing moves, it shows its first frame."""
 
 import re
 from html import escape
@@ -44,8 +44,11 @@ def svg(frames, title):
             f'<text class="key" x="{width - 2 * _MARGIN - 8}" y="{baseline}">{pressed}</text></g>'
         )
     *starts, total = accumulate((one.seconds for one in frames), initial=0)
-    moves = (f"{100 * at / total:.2f}%{{transform:translateY({-n * height}px)}}" for n, at in enumerate(starts))
+    moves = (
+        f"{100 * at / total:.2f}%{{transform:translateY({-n * height}px)}}" for n, at in enumerate(starts)
+    )
     last = f"to{{transform:translateY({-(len(frames) - 1) * height}px)}}"
+    screen = height - _CAPTION - 3
     return "\n".join(
         (
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" '
@@ -55,7 +58,7 @@ def svg(frames, title):
             f"@keyframes play{{{''.join(moves)}{last}}}</style><defs>",
             *(f'<g id="r{number}">{row}</g>' for row, number in drawn.items()),
             f'</defs><rect width="{width}" height="{height}" rx="8" fill="#333a45"/>',
-            f'<rect x="3" y="3" width="{width - 6}" height="{height - _CAPTION - 3}" rx="6" fill="{ground}"/>',
+            f'<rect x="3" y="3" width="{width - 6}" height="{screen}" rx="6" fill="{ground}"/>',
             f'<svg width="{width}" height="{height}"><g id="film">',
             *scenes,
             "</g></svg></svg>\n",
@@ -80,7 +83,8 @@ def _row(strip, ground, classes):
             texts.append(f'<text class="s{name}" x="{x:.1f}" y="14"{fitted}>{escape(run[0], False)}</text>')
         column += cell_len(text)
     boxes = (
-        f'<rect x="{start * _CELL:.1f}" width="{cells * _CELL + 0.5:.1f}" height="{_ROW + 0.5}" fill="{paper}"/>'
+        f'<rect x="{start * _CELL:.1f}" width="{cells * _CELL + 0.5:.1f}" height="{_ROW + 0.5}" '
+        f'fill="{paper}"/>'
         for paper, start, cells in fills
         if paper != ground
     )

@@ -43,5 +43,3 @@ def left(found: Cleanup) -> str:
         return f"Removed {removable(found)}."
     because = found.kept_because and f", as {found.kept_because}"
     return f"The worktree {one_line(tilde(found.worktree))} is kept{because}."
-
-
