@@ -45,7 +45,7 @@ os.register_at_fork(after_in_child=ids.seed)
 _DECODER = json.JSONDecoder(parse_float=lambda text: None if math.isinf(number := float(text)) else number)
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
-_SORTING_ENCODER = json.JSONEncoder(sort_keys=True)
+_SORTING_ENCODER = json.JSONEncoder(sort_keys=True, check_circular=False)
 _LETTER_OF_BYTE = _ALPHABET.encode() * 8
 
 _OPTIONAL = ("blanks", "carries", "after")
@@ -101,20 +101,28 @@ class Event(NamedTuple):
 
     def encode(self) -> str:
         """The event as a line of the journal."""
-        envelope = dict(zip(self._fields, self, strict=True))
-        for key in _OPTIONAL:
-            if envelope[key] is None:
-                del envelope[key]
-        return to_json(envelope)
+        return to_json(self.envelope())
+
+    def envelope(self) -> dict[str, Any]:
+        """The object that its line holds."""
+        envelope = dict(zip(_REQUIRED, self, strict=False))
+        if self.blanks is not None or self.carries is not None or self.after is not None:
+            envelope |= {key: value for key in _OPTIONAL if (value := getattr(self, key)) is not None}
+        return envelope
 
     @classmethod
     def decode(cls, line: str) -> "Event":
         """Read a line that is already in the journal. Keys of later formats stay in the line."""
         envelope = _DECODER.decode(line)
-        return cls._make((*_required(envelope), *map(envelope.get, _OPTIONAL)))
+        required = _required(envelope)
+        optional = (
+            tuple(map(envelope.get, _OPTIONAL)) if len(envelope) > len(required) else (None, None, None)
+        )
+        return tuple.__new__(cls, required + optional)
 
 
-_required = itemgetter(*Event._fields[: -len(_OPTIONAL)])
+_REQUIRED = Event._fields[: -len(_OPTIONAL)]
+_required = itemgetter(*_REQUIRED)
 
 
 def to_json(value: object) -> str:

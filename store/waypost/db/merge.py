@@ -90,7 +90,8 @@ class Merged(NamedTuple):
 
 def applicable(events: Iterable[Event]) -> list[Event]:
     """The events in a format that this version knows, in the order they apply."""
-    return sorted([event for event in events if event.v <= FORMAT], key=_ORDER)
+    known = [event for event in events if event.v <= FORMAT]
+    return sorted(known, key=_ORDER) if len(known) > 1 else known
 
 
 def standing(events: Iterable[Event]) -> list[Event]:
@@ -136,6 +137,12 @@ def merge(events: Iterable[Event]) -> Merged | None:
     return settle(ordered[0], ordered[-1], _heads(ordered), tally)
 
 
+def values_of(events: Iterable[Event]) -> dict[str, Any]:
+    """Just the values that `merge` gives, or none."""
+    ordered = standing(applicable(events))
+    return _values(_winners(_heads(ordered))) if ordered else {}
+
+
 def advance(merged: Merged, event: Event) -> Merged:
     """Merge one more event, which has the highest clock and replaces every head of the fields it sets."""
     heads = merged.heads | {field: [event] for field in event.fields}
@@ -144,7 +151,7 @@ def advance(merged: Merged, event: Event) -> Merged:
 
 def settle(first: Event, top: Event, heads: dict[str, list[Event]], tally: Tally) -> Merged:
     """Choose each field's value among its heads."""
-    winners = {field: _winner(field, some) if len(some) > 1 else some[0] for field, some in heads.items()}
+    winners = _winners(heads)
     return Merged(first, top, _values(winners), winners, heads, tally)
 
 
@@ -202,6 +209,10 @@ def _counted(tally: Tally, event: Event) -> Tally:
         elif state.get("status") == "review" and isinstance(name := state.get("handed_off_by"), str):
             submitters = sorted({*submitters, name})
     return Tally(events + 1, texts + ("text" in event.fields), claimants, submitters, removed_at)
+
+
+def _winners(heads: dict[str, list[Event]]) -> dict[str, Event]:
+    return {field: _winner(field, some) if len(some) > 1 else some[0] for field, some in heads.items()}
 
 
 def _winner(field: str, heads: list[Event]) -> Event:

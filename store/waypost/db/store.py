@@ -1,12 +1,13 @@
 """An open store: its connections, one a thread, and its transactions."""
 
 import errno
+import gc
 import json
 import os
 import sqlite3
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 import peewee
@@ -23,6 +24,7 @@ Row = TypeVar("Row", bound=Model)
 PATIENCE_SECONDS = 15.0
 _MOST_VALUES = 500  # in one list of a statement
 _BULK = {"cache_size": -48_000, "wal_autocheckpoint": 10_000}  # in KiB, and in pages
+_BULK_GARBAGE = 200_000  # new objects between collections, which is more than a step keeps alive
 START_AGAIN = (Hint("put back a backup", "restore", "PATH"), Hint("start anew", "init"))
 
 
@@ -214,9 +216,19 @@ class Store:
         if self._transaction.changed:
             self.announce()
 
-    def in_bulk(self) -> AbstractContextManager[None]:
-        """Use a larger cache and fewer checkpoints, so that a long job does not slow down as it goes."""
-        return self.with_pragmas(**_BULK)
+    @contextmanager
+    def in_bulk(self) -> Iterator[None]:
+        """Use a larger cache, fewer checkpoints and fewer collections of garbage, as suits a long job."""
+        usual = gc.get_threshold()
+        is_outermost = 0 < usual[0] < _BULK_GARBAGE
+        if is_outermost:
+            gc.set_threshold(_BULK_GARBAGE)
+        try:
+            with self.with_pragmas(**_BULK):
+                yield
+        finally:
+            if is_outermost:
+                gc.set_threshold(*usual)
 
     @contextmanager
     def with_pragmas(self, **pragmas: int) -> Iterator[None]:

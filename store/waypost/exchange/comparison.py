@@ -1,25 +1,25 @@
 """Comparing what an import offers with the store: which events to write, and what they will change."""
 
-from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from itertools import chain, count, pairwise
 from typing import Any
 
 from waypost.db import journal
 from waypost.db.call import Call
 from waypost.db.events import IMPORT, MARK, Event, derived_id, imported
 from waypost.db.local import EventRow
-from waypost.db.merge import DELETED, STATE, merge, standing
+from waypost.db.merge import DELETED, STATE, merge, standing, values_of
 from waypost.db.prepared import prepared
+from waypost.db.staging import Staging
 from waypost.db.store import Store
 from waypost.db.tables import DecisionRow, InvariantRow, KnowledgeRow, LinkRow, MemoryRow, NoteRow, TaskRow
 from waypost.exchange import undoing
-from waypost.exchange.readers import PROGRESS_STEP, Incoming, Progress, Topic
+from waypost.exchange.readers import Incoming, Progress, Topic
 from waypost.util.times import DAY, SECOND
 
 Values = Mapping[str, Any]
-# A task's start or finish, as in work/cycles.py.
-Moment = tuple[str, bool]
+Offered = list[tuple[int, str]]  # one record's lines, each with its number in the staging
 _MISSING = Topic("missing_target", "Links to an id that is not here were kept, and hold nothing")
 _LOOP = Topic("loop", "Tasks that wait on each other in a loop stay blocked until a link is removed")
 # Links before tasks, so that an agent at work meanwhile is not offered a task whose links are still to come.
@@ -40,39 +40,118 @@ _RECENT = 30 * DAY
 class Comparison:
     """The events to write and what they will do, worked out by the merge itself so a dry run is exact."""
 
-    def __init__(self, call: Call, incoming: Incoming, progress: Progress) -> None:
-        self.events: list[Event] = []
-        self.clearings: list[Event] = []  # from the Inbox
+    def __init__(
+        self, call: Call, incoming: Incoming, staging: Staging, check: Callable[[Event, str], None]
+    ) -> None:
+        """`check` is given each event that would be written, with its line, and may refuse it."""
+        self.to_write = 0  # how many events of the source
         self.binding: list[str] = []  # what each decision or invariant says that would newly bind agents
+        self.outcomes: Counter[tuple[str, str]] = Counter()  # by kind, and new, updated or unchanged
         self._call = call
         self._store = call.store
-        self._marks: list[Event] = []  # for the records of an import that was undone
-        self._changed_rules: dict[str, tuple[Event, Values, bool]] = {}  # each with whether it is new
         self._incoming = incoming
-        self.outcomes: Counter[tuple[str, str]] = Counter()  # by kind, and new, updated or unchanged
-        by_record = defaultdict(list)
-        for event in map(self._under_former_key, incoming.events):
-            by_record[event.kind, event.record].append(event)
-        results: dict[str, dict[str, Mapping[str, Any]]] = defaultdict(dict)
-        for done, ((kind, record), offered) in enumerate(by_record.items()):
-            if done % PROGRESS_STEP == 0:
-                progress("Comparing", done, len(by_record))
-            results[kind][record] = self._compare(journal.events_of(call.store, kind, record), offered)
-        replaced = {
-            values.get("supersedes") for values in results[DecisionRow.kind].values() if _stands(values)
-        }
-        rules = [rule for record, rule in self._changed_rules.items() if record not in replaced]
+        self._staging = staging
+        self._check = check
+        self._positions = count()
+        self._changed_rules: dict[str, tuple[Event, Values, bool]] = {}  # each with whether it is new
+        self._replaced: set[str] = set()  # the decisions that others supersede
+        self._from_files: set[str] = set()
+
+    def read(self) -> bool:
+        """Stage all that the source offers, which validates it. False if it offers nothing."""
+        listed = ((event, event.encode()) for event in map(self._under_former_key, self._incoming.events))
+        is_any = False
+        for step in journal.in_steps(chain(listed, self._incoming.stream), lambda one: len(one[1])):
+            self._staging.offer(step)
+            self._stage_remarks()
+            is_any = True
+        if self._incoming.is_journal:
+            self._staging.drop_repeats()
+        return is_any
+
+    def compare(self, progress: Progress) -> None:
+        """Work out what to write, a few hundred records at a time."""
+        incoming, done = self._incoming, 0
+        total, records = self._staging.by_record()
+        for step in journal.in_steps(records, lambda offered: sum([len(line) for _, line in offered])):
+            progress("Comparing", done, total)
+            self._compare_step(step)
+            self._stage_remarks()
+            done += len(step)
+        rules = [rule for record, rule in self._changed_rules.items() if record not in self._replaced]
         self.binding = [str(values.get("choice") or values.get("text")) for _, values, _ in rules]
-        if incoming.journal:
+        if incoming.is_journal:
             return  # it is taken as sync would take it
         self._spare_the_inbox([(event, values) for event, values, is_new in rules if is_new])
-        links = list(results[LinkRow.kind].values())
-        for topic, subject in _link_faults(call.store, results[TaskRow.kind], links):
-            incoming.remark(topic, subject)
+        for faults in journal.in_steps(self._link_faults(), len):
+            for topic, subject in faults:
+                incoming.remark(topic, subject)
+            self._stage_remarks()
         if incoming.files:
             table, place = incoming.files
-            for record in self._gone(table, place, results[table.kind]):
+            for record in self._gone(table, place, self._from_files):
                 incoming.remark(_GONE, record)
+
+    def remarks(self, most: int) -> Iterator[tuple[Topic, int, tuple[str, ...]]]:
+        """Each topic that came up, how many subjects it has, and the first of them."""
+        self._stage_remarks()
+        for number, topic in enumerate(self._incoming.remarks):
+            yield topic, *self._staging.remarks(number, most)
+
+    def _stage_remarks(self) -> None:
+        for number, subjects in enumerate(self._incoming.remarks.values()):
+            self._staging.add_remarks(number, subjects)
+            subjects.clear()
+
+    def _compare_step(self, step: list[Offered]) -> None:
+        incoming = self._incoming
+        decoded = [[Event.decode(line) for _, line in offered] for offered in step]
+        histories = journal.histories(self._store, [(own[0].kind, own[0].record) for own in decoded])
+        chosen, tasks, links = [], [], []
+        for offered, events, ((kind, record), history) in zip(step, decoded, histories.items(), strict=True):
+            if incoming.on_repeat and kind == TaskRow.kind and len(events) > 1:
+                incoming.remark(incoming.on_repeat, record)
+            added, values = self._compare(history, events)
+            self.to_write += len(added)
+            staged = {event.id: numbered for event, numbered in zip(events, offered, strict=True)}
+            for event in added:
+                number, line = staged.get(event.id) or self._kept(event)
+                self._check(event, line)
+                place = (0, number) if incoming.is_journal else self._next_place(event)
+                chosen.append((*place, number))
+            if kind == DecisionRow.kind and _stands(values) and isinstance(values.get("supersedes"), str):
+                self._replaced.add(values["supersedes"])
+            if incoming.files and kind == incoming.files[0].kind:
+                self._from_files.add(record)
+            if incoming.is_journal:
+                continue
+            is_alive = not values.get(DELETED)
+            if kind == TaskRow.kind:
+                is_open = is_alive and values.get(STATE, {}).get("status") != "closed"
+                tasks.append((record, int(is_alive), int(is_open), values.get("parent", "")))
+            elif kind == LinkRow.kind and is_alive:
+                links.append((values["source"], values["target"], int(values["type"] == "blocks")))
+        self._staging.choose(chosen)
+        self._staging.add_graph(tasks, links)
+
+    def _kept(self, event: Event) -> tuple[int, str]:
+        """Stage an event that the source did not offer itself."""
+        line = event.encode()
+        return self._staging.keep([line])[0], line
+
+    def _next_place(self, event: Event) -> tuple[int, int]:
+        return _WRITING_ORDER.get(event.kind, len(_WRITING_ORDER)), next(self._positions)
+
+    def _write_too(self, event: Event) -> None:
+        self._staging.choose([(*self._next_place(event), self._kept(event)[0])])
+
+    def _link_faults(self) -> Iterator[tuple[Topic, str]]:
+        """Links to missing tasks and tasks that wait in a loop, which a user would otherwise find late."""
+        for source, target, is_deleted in self._staging.loose_ends():
+            if is_deleted or not self._store.exists(_task(target)):
+                yield _MISSING, f"{source} -> {target}"
+        for task in self._staging.looped():
+            yield _LOOP, task
 
     def _under_former_key(self, event: Event) -> Event:
         """A topic takes the place of its line of the index, unless that was changed or forgotten here."""
@@ -95,7 +174,7 @@ class Comparison:
             if event.kind == DecisionRow.kind and event.record not in shown:
                 self._incoming.remark(_HISTORY, str(values.get("choice")))
                 # Of a source of its own, or the next snapshot would clear it. It outlasts an undo.
-                self.clearings.append(
+                self._write_too(
                     event._replace(
                         clock=event.clock + 1,
                         id=derived_id("seen", event.id),
@@ -114,42 +193,40 @@ class Comparison:
                 if file and (file.startswith(place) if place.endswith("/") else file == place):
                     yield row.id
 
-    def lines(self) -> Iterator[str]:
-        """The journal lines to write, in the order to write them."""
-        if as_written := self._incoming.journal:
-            new = {event.id for event in self.events}
-            return (line for event_id, line in as_written.items() if event_id in new)
-        # A mark goes first, since a repeat would not write it after its record's events.
-        events = (*self._marks, *self.events, *self.clearings)
-        return map(Event.encode, sorted(events, key=lambda event: _WRITING_ORDER.get(event.kind, 2)))
-
-    def _compare(self, history: list[Event], offered: list[Event]) -> Mapping[str, Any]:
-        """Compare one record, and return the values that it will have."""
+    def _compare(self, history: list[Event], offered: list[Event]) -> tuple[list[Event], Values]:
+        """Compare one record. Returns the events to add, and the values that it will then have."""
         kind, record = offered[0].kind, offered[0].record
-        known = history if self._incoming.journal else standing(history)
+        known = history and (history if self._incoming.is_journal else standing(history))
         before = _values(known)
         added = self._additions(known, offered)
-        self.events += added
         after = _values([*known, *added]) if added else before
         if added and len(known) < len(history):
             present = {event.id for event in history}
             again = {event.id: False for event in added if event.id in present}
             new = [event for event in added if event.id not in present]
-            self._marks.append(undoing.mark(self._call, [*history, *new], again))
+            # The mark goes first, since a repeat would not write it after its record's events.
+            self._write_too(undoing.mark(self._call, [*history, *new], again))
         if kind in (DecisionRow.kind, InvariantRow.kind) and before != after and _stands(after):
             self._changed_rules[record] = (offered[0], after, not before)
         if kind == TaskRow.kind and after.get(DELETED):
             self._incoming.remark(_REMOVED if before and not before.get(DELETED) else _DELETED, record)
-            return after
+            return added, after
         self._count(kind, before, after)
-        if any("parent" in event.fields for event in offered):
+        if kind != LinkRow.kind and any("parent" in event.fields for event in offered):
             self._count(LinkRow.kind, before.get("parent"), after.get("parent"))
-        return after
+        return added, after
 
     def _additions(self, known: list[Event], offered: list[Event]) -> list[Event]:
-        if self._incoming.journal:
+        if self._incoming.is_journal:
             known_ids = {event.id for event in known}
             return [event for event in offered if event.id not in known_ids]
+        if (
+            not known
+            and len(offered) == 1
+            and offered[0].kind != NoteRow.kind
+            and DELETED not in offered[0].fields
+        ):
+            return offered  # nothing below applies to it
         taken = [event for event in offered if not _would_bury_newer_work(self._store, event)]
         if len(taken) < len(offered):
             self._incoming.remark(_SPARED, offered[0].record)
@@ -250,48 +327,13 @@ def _clearings(events: Sequence[Event]) -> Iterator[Event]:
             yield clearing._replace(clock=cause.clock - 1)
 
 
-def _link_faults(
-    store: Store, tasks: Mapping[str, Values], links: list[Values]
-) -> Iterator[tuple[Topic, str]]:
-    """Links to missing tasks and tasks that wait in a loop, which a user would otherwise find late."""
-    alive = {task: values for task, values in tasks.items() if not values.get(DELETED)}
-    links = [link for link in links if not link.get(DELETED)]
-    parents = [(task, values["parent"]) for task, values in alive.items() if values.get("parent")]
-    for source, target in (*parents, *((link["source"], link["target"]) for link in links)):
-        if target not in alive and (target in tasks or not store.get(TaskRow, target)):
-            yield _MISSING, f"{source} -> {target}"
-
-    unfinished = {task for task, values in alive.items() if values.get(STATE, {}).get("status") != "closed"}
-    waits: list[tuple[Moment, Moment]] = [((task, True), (task, False)) for task in unfinished]
-    waits += [((link["source"], False), (link["target"], True)) for link in links if link["type"] == "blocks"]
-    for child, parent in parents:
-        waits += [((child, False), (parent, False)), ((parent, True), (child, True))]
-    waits = [(one, other) for one, other in waits if one[0] in unfinished and other[0] in unfinished]
-    # Peeled from both ends, only the loops and the paths between them remain.
-    looped = _peeled([(other, one) for one, other in _peeled(waits)])
-    for task in sorted({moment[0] for moment, _ in looped}):
-        yield _LOOP, task
-
-
-def _peeled(edges: list[tuple[Moment, Moment]]) -> list[tuple[Moment, Moment]]:
-    """The edges that lead to a cycle."""
-    leaving: dict[Moment, int] = defaultdict(int)
-    arriving = defaultdict(list)
-    for start, end in edges:
-        leaving[start] += 1
-        arriving[end].append(start)
-    dead_ends = [moment for moment in arriving if not leaving[moment]]
-    while dead_ends:
-        for start in arriving[dead_ends.pop()]:
-            leaving[start] -= 1
-            if not leaving[start]:
-                dead_ends.append(start)
-    return [(start, end) for start, end in edges if leaving[end]]
-
-
 def _values(events: list[Event]) -> dict[str, Any]:
-    merged = merge(events)
-    return {name: value for name, value in merged.values.items() if value is not None} if merged else {}
+    return {name: value for name, value in values_of(events).items() if value is not None} if events else {}
+
+
+@prepared
+def _task(task: str) -> Any:
+    return TaskRow.select(TaskRow.id).where(TaskRow.id == task)
 
 
 @prepared

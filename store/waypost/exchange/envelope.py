@@ -1,43 +1,44 @@
 """Checking a journal line from outside. Its kind and fields may be unknown; its envelope may not."""
 
-from typing import Annotated, Any
-
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from pydantic_core import from_json
+from pydantic_core import SchemaValidator, ValidationError, from_json
+from pydantic_core import core_schema as schema
 
 from waypost import limits
 from waypost.errors import BadInput
 from waypost.util.text import one_line
 from waypost.util.times import LAST_MOMENT
 
-_Name = Annotated[str, Field(min_length=1, max_length=2000)]
 _TOO_DEEP = f"this is nested deeper than the limit of {limits.NESTING} levels."
 
 
-class _Envelope(BaseModel):
-    model_config = ConfigDict(strict=True, extra="ignore", allow_inf_nan=False)
-
-    v: Annotated[int, Field(ge=1, lt=2**31)]
-    id: _Name
-    batch: str
-    clock: Annotated[int, Field(ge=-1, le=LAST_MOMENT * 1000 + 2**40)]
-    at: Annotated[int, Field(ge=0, le=LAST_MOMENT)]
-    origin: str
-    actor: str
-    actor_kind: str
-    kind: _Name
-    record: _Name
-    action: str
-    task: str | None
-    fields: dict[str, Any]
-    replaces: dict[str, list[str]]
+_TEXT = schema.str_schema(strict=True)
+_NAME = schema.str_schema(strict=True, min_length=1, max_length=2000)
+_KEYS: dict[str, schema.CoreSchema] = {
+    "v": schema.int_schema(strict=True, ge=1, lt=2**31),
+    "id": _NAME,
+    "batch": _TEXT,
+    "clock": schema.int_schema(strict=True, ge=-1, le=LAST_MOMENT * 1000 + 2**40),
+    "at": schema.int_schema(strict=True, ge=0, le=LAST_MOMENT),
+    "origin": _TEXT,
+    "actor": _TEXT,
+    "actor_kind": _TEXT,
+    "kind": _NAME,
+    "record": _NAME,
+    "action": _TEXT,
+    "task": schema.nullable_schema(_TEXT),
+    "fields": schema.typed_dict_schema({}),  # any object: passing over what it holds is quickest
+    "replaces": schema.dict_schema(_TEXT, schema.list_schema(_TEXT)),
+}
+_ENVELOPE = SchemaValidator(
+    schema.typed_dict_schema({key: schema.typed_dict_field(value) for key, value in _KEYS.items()})
+)
 
 
 def check(line: str) -> str:
     """Validate a line and return its event's id. The parser also refuses lone surrogates."""
     limits.event(line)
     try:
-        envelope = _Envelope.model_validate_json(line)
+        event_id: str = _ENVELOPE.validate_json(line)["id"]
         if "NaN" in line or "Infinity" in line:
             from_json(line, allow_inf_nan=False)
     except ValidationError as error:
@@ -50,7 +51,7 @@ def check(line: str) -> str:
         raise _no_event("NaN and Infinity are not JSON") from None
     if line.count("[") + line.count("{") > limits.NESTING and _depth(from_json(line)) > limits.NESTING:
         raise BadInput(_TOO_DEEP)
-    return envelope.id
+    return event_id
 
 
 def _depth(value: object) -> int:

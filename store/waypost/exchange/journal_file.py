@@ -10,7 +10,7 @@ from waypost.db.events import FORMAT, Event
 from waypost.db.local import EventRow
 from waypost.db.tables import RECORD_TABLES
 from waypost.errors import BadInput
-from waypost.exchange.readers import PROGRESS_STEP, Incoming, Progress, Topic, bad_line, numbered_lines
+from waypost.exchange.readers import Incoming, Progress, Topic, bad_line, numbered_lines
 
 NAME = "waypost"
 
@@ -34,22 +34,22 @@ def locate(path: Path) -> Path | None:
 
 
 def read(path: Path, progress: Progress) -> Incoming:
+    incoming = Incoming(is_journal=True)
+    incoming.stream = _events(incoming, path, progress)
+    return incoming
+
+
+def _events(incoming: Incoming, path: Path, progress: Progress) -> Iterator[tuple[Event, str]]:
     from waypost.exchange import envelope  # Pydantic is slow to load
 
-    incoming = Incoming()
-    numbered = numbered_lines(path)
-    for done, (number, line) in enumerate(numbered):
-        if done % PROGRESS_STEP == 0:
-            progress("Reading", done, len(numbered))
+    for number, line in numbered_lines(path, progress):
         try:
-            event_id = envelope.check(line)
+            envelope.check(line)
         except BadInput as error:
             raise bad_line(
                 path, number, f"{error.cause} Correct the line, or export again.", *error.hints
             ) from None
-        if event_id not in incoming.journal:
-            incoming.journal[event_id] = line
-            incoming.events.append(event := Event.decode(line))
-            if event.v > FORMAT or event.kind not in RECORD_TABLES:
-                incoming.remark(_LATER, f"{event.kind} {event.record}")
-    return incoming
+        event = Event.decode(line)
+        if event.v > FORMAT or event.kind not in RECORD_TABLES:
+            incoming.remark(_LATER, f"{event.kind} {event.record}")
+        yield event, line

@@ -2,11 +2,12 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
-from typing import Protocol, cast
+from typing import BinaryIO, Protocol, cast
 
 from waypost import limits
 from waypost.db.call import Call
@@ -36,15 +37,18 @@ class Topic:
 
 @dataclass
 class Incoming:
-    """A whole source, validated. Each event is a snapshot: all that the source says of one record."""
+    """A whole source. Each event is a snapshot: all that the source says of one record."""
 
     events: list[Event] = field(default_factory=list)
+    # For a source of any size: more events, each with its line of the journal. They are read and validated
+    # as they are taken, which can be done once, and the remarks are whole only after that.
+    stream: Iterable[tuple[Event, str]] = ()
     remarks: dict[Topic, list[str]] = field(default_factory=lambda: defaultdict(list))
     # For hand-written files, whose time says nothing of any one record: the table that they fill, and
     # the file, or the folder with a closing slash, that was read whole.
     files: tuple[type[KnowledgeRow], str] | None = None
-    # From Waypost's own export, whose events are no snapshots: each one's line as it came, by its id.
-    journal: dict[str, str] = field(default_factory=dict)
+    is_journal: bool = False  # Waypost's own export, whose events are no snapshots
+    on_repeat: Topic | None = None  # what to say of a task that comes more than once
     # For a memory that takes in an item of an index: the key under which that item came in alone.
     former_keys: dict[str, str] = field(default_factory=dict)
     # The files that gave no record, each with the reason.
@@ -114,13 +118,29 @@ def bad_line(path: Path, number: int, problem: str, *hints: Hint) -> BadInput:
     return BadInput(f"{path}, line {number}: {problem} Nothing was imported.", *hints)
 
 
-def numbered_lines(path: Path) -> list[tuple[int, str]]:
+def numbered_lines(path: Path, progress: Progress) -> Iterator[tuple[int, str]]:
     """The lines that say something, trimmed, with the numbers that an editor gives them."""
-    lines = []
-    for number, line in enumerate(textfile.read(path, limits.IMPORT_FILE).split("\n"), 1):
-        if len(line) > limits.IMPORT_LINE:
-            problem = f"it has {len(line):,} characters; the limit is {limits.IMPORT_LINE:,}. Shorten it."
-            raise bad_line(path, number, problem)
-        if trimmed := line.strip(_BLANK):
-            lines.append((number, trimmed))
-    return lines
+    with textfile.opened(path, limits.IMPORT_FILE) as file:
+        total = 0
+        if file.seekable():  # unlike a pipe
+            total = sum(1 for _ in _lines(path, file))
+            file.seek(0)
+        for done, numbered in enumerate(_lines(path, file)):
+            if done % PROGRESS_STEP == 0:
+                progress("Reading", done, total)
+            yield numbered
+
+
+def _lines(path: Path, file: BinaryIO) -> Iterator[tuple[int, str]]:
+    number, begun, dropped = 0, "", 0
+    for piece in chain(textfile.pieces(file, str(path), limits.IMPORT_FILE), "\n"):
+        *ended, begun = (begun + piece).split("\n")
+        for line in ended:
+            number += 1
+            if (length := dropped + len(line)) > limits.IMPORT_LINE:
+                problem = f"it has {length:,} characters; the limit is {limits.IMPORT_LINE:,}. Shorten it."
+                raise bad_line(path, number, problem)
+            if trimmed := line.strip(_BLANK):
+                yield number, trimmed
+        if len(begun) > limits.IMPORT_LINE:  # only its length is still needed
+            begun, dropped = "", dropped + len(begun)

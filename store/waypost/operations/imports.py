@@ -9,12 +9,12 @@ from pathlib import Path
 
 from waypost.db.call import Call
 from waypost.db.events import IMPORT, Event
-from waypost.db.staging import Spool
+from waypost.db.staging import Spool, Staging
 from waypost.db.tables import DecisionRow, DocumentRow, InvariantRow, LinkRow, MemoryRow, NoteRow, TaskRow
 from waypost.errors import BadInput, NotFound, Refused, WaypostError
 from waypost.exchange import ingest, recognition, undoing
 from waypost.exchange.comparison import Comparison
-from waypost.exchange.readers import Incoming, Progress, Topic
+from waypost.exchange.readers import Incoming, Progress
 from waypost.hints import Hint
 from waypost.records import Change
 from waypost.util import credentials
@@ -104,45 +104,44 @@ def import_path(
     report = progress or (lambda stage, done, total: None)
     found_format, source = recognition.recognise(Path(call.cwd, path), format)
     incoming = found_format.reader.read(source, report)
-    if incoming.finish:
+    with closing(Staging()) as staging, call.store.in_bulk():
+        compared = Comparison(call, incoming, staging, _checker(call, source, is_journal=incoming.is_journal))
         with call.store.reading():
-            incoming.finish(call)
-    if only:
-        only(incoming)
-    if not incoming.events:
-        left_out = {one: topic.message for topic, some in incoming.remarks.items() for one in some}
-        raise recognition.nothing_read(source, found_format, left_out | incoming.passed_over)
-    with call.store.reading():
-        compared = Comparison(call, incoming, report)
-    for event in () if call.allows_secrets else compared.events:
-        name = credentials.mask(event.task or event.record)
-        credentials.refuse([event.record, event.fields], f"The {event.kind} {name} in {source}")
-    if not incoming.journal:  # whose lines were checked as they were read
-        _refuse_what_cannot_sync(compared.events, source)
-    summary = Summary(
-        format=found_format.name,
-        path=str(source),
-        dry_run=dry_run,
-        **_tallies(compared.outcomes),
-        remarks=tuple(_remark(topic, subjects) for topic, subjects in incoming.remarks.items()),
-        passed_over=tuple(
-            PassedOver(file=recognition.relative(source, file), why=why)
-            for file, why in incoming.passed_over.items()
-        ),
-        binding=tuple(one_line(rule, 200) for rule in compared.binding),
-    )
-    if dry_run:
-        return summary
-    if consent and summary.binding and not consent(summary):
-        raise Refused("Nothing was imported.")
-    events = compared.events
-    run = undoing.begin(call, _place(source), is_merge=bool(incoming.journal)) if events else None
-    ingest.take(
-        call,
-        compared.lines(),
-        lambda done: report("Writing", min(done, len(events)), len(events)),
-        partial(undoing.note, call.store, run) if run and not run.is_merge else None,
-    )
+            if incoming.finish:
+                incoming.finish(call)
+            if only:
+                only(incoming)
+            if not compared.read():
+                left_out = {one: topic.message for topic, some in incoming.remarks.items() for one in some}
+                raise recognition.nothing_read(source, found_format, left_out | incoming.passed_over)
+            compared.compare(report)
+        summary = Summary(
+            format=found_format.name,
+            path=str(source),
+            dry_run=dry_run,
+            **_tallies(compared.outcomes),
+            remarks=tuple(
+                Remark(**vars(topic), count=count, examples=examples)
+                for topic, count, examples in compared.remarks(_EXAMPLES)
+            ),
+            passed_over=tuple(
+                PassedOver(file=recognition.relative(source, file), why=why)
+                for file, why in incoming.passed_over.items()
+            ),
+            binding=tuple(one_line(rule, 200) for rule in compared.binding),
+        )
+        if dry_run:
+            return summary
+        if consent and summary.binding and not consent(summary):
+            raise Refused("Nothing was imported.")
+        total = compared.to_write
+        run = undoing.begin(call, _place(source), is_merge=incoming.is_journal) if total else None
+        ingest.take(
+            call,
+            staging.chosen(),
+            lambda done: report("Writing", min(done, total), total),
+            partial(undoing.note, call.store, run) if run and not run.is_merge else None,
+        )
     if run:
         undoing.finish(call.store, run)
     return summary
@@ -229,17 +228,30 @@ def _counts(kinds: Iterable[str]) -> str:
     return ", ".join(counted(count, kind, _TALLIES.get(kind)) for kind, count in counts) or "no records"
 
 
-def _refuse_what_cannot_sync(events: list[Event], source: Path) -> None:
-    from waypost.exchange import envelope  # Pydantic is slow to load
+def _checker(call: Call, source: Path, *, is_journal: bool) -> Callable[[Event, str], None]:
+    """What refuses the import for an event that holds a credential, or could not be synced."""
+    from pydantic_core import to_json  # slow to load
 
-    for event in events:
+    from waypost.exchange import envelope
+
+    def name_of(event: Event) -> str:
+        return credentials.mask(event.task or event.record)
+
+    def check(event: Event, line: str) -> None:
         try:
-            envelope.check(event.encode())
+            if not is_journal:  # whose lines were checked as they were read
+                envelope.check(line)
         except BadInput as error:
-            name = credentials.mask(event.task or event.record)[:100]
             raise BadInput(
-                f"{source}, {event.kind} {name}: {error.cause} Nothing was imported.", *error.hints
+                f"{source}, {event.kind} {name_of(event)[:100]}: {error.cause} Nothing was imported.",
+                *error.hints,
             ) from None
+        # The names of a snapshot's fields are ours.
+        said = [event.record, event.fields if is_journal else [*event.fields.values()]]
+        if not call.allows_secrets and credentials.may_be_in(to_json(said)):
+            credentials.refuse(said, f"The {event.kind} {name_of(event)} in {source}")
+
+    return check
 
 
 def _tallies(outcomes: Counter[tuple[str, str]]) -> dict[str, Tally]:
@@ -247,8 +259,3 @@ def _tallies(outcomes: Counter[tuple[str, str]]) -> dict[str, Tally]:
     for (kind, outcome), count in outcomes.items():
         counts[_TALLIES.get(kind, _OTHER)][outcome] += count
     return {name: Tally(total=sum(one.values()), **one) for name, one in counts.items()}
-
-
-def _remark(topic: Topic, subjects: list[str]) -> Remark:
-    distinct = tuple(dict.fromkeys(subjects))
-    return Remark(**vars(topic), count=len(distinct), examples=distinct[:_EXAMPLES])

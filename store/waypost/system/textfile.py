@@ -4,8 +4,8 @@ import codecs
 import os
 import re
 import stat
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, BinaryIO
 
 from waypost.errors import BadInput
@@ -27,30 +27,54 @@ _BLOCK = 1 << 20
 
 def read(path: str | os.PathLike[str], most_bytes: int) -> str:
     """The file's text, with plain newlines."""
+    with opened(path, most_bytes) as file:
+        return read_stream(file, str(path), most_bytes)
+
+
+@contextmanager
+def opened(path: str | os.PathLike[str], most_bytes: int) -> Iterator[BinaryIO]:
+    """The file, unless it is too large. A failure to read it is explained."""
     try:
         with open(path, "rb") as file:
             if os.fstat(file.fileno()).st_size > most_bytes:
                 raise _too_large(str(path), most_bytes)
-            return read_stream(file, str(path), most_bytes)
+            yield file
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.") from None
 
 
 def read_stream(stream: BinaryIO, source: str, most_bytes: int) -> str:
     """The stream's text, with plain newlines. `source` names it in errors."""
-    data = bytearray()
-    while block := stream.read(_BLOCK):
-        data += block
-        if len(data) > most_bytes:
+    return "".join(pieces(stream, source, most_bytes))
+
+
+def pieces(stream: BinaryIO, source: str, most_bytes: int) -> Iterator[str]:
+    """The same text, about a megabyte at a time."""
+    block = stream.read(_BLOCK)
+    encoding = encoding_of(block)
+    decoder = codecs.getincrementaldecoder(encoding)()
+    size, line, returns = 0, 1, ""
+    while True:
+        size += len(block)
+        if size > most_bytes:
             raise _too_large(source, most_bytes)
-    encoding = encoding_of(data)
-    try:
-        return _plain_newlines(data.decode(encoding).removeprefix("\ufeff"))
-    except UnicodeDecodeError as error:
-        line = _plain_newlines(data[: error.start].decode(encoding)).count("\n") + 1
-        raise BadInput(
-            f"{source}, line {line}: this is not {encoding.upper()} text. Save it as UTF-8."
-        ) from None
+        try:
+            text = returns + decoder.decode(block, not block)
+        except UnicodeDecodeError as error:
+            line += _plain_newlines(returns + error.object[: error.start].decode(encoding)).count("\n")
+            raise BadInput(
+                f"{source}, line {line}: this is not {encoding.upper()} text. Save it as UTF-8."
+            ) from None
+        if size == len(block):
+            text = text.removeprefix("\ufeff")
+        # What carriage returns at the end stand for depends on what follows them.
+        whole = text.rstrip("\r") if block else text
+        returns, whole = text[len(whole) :][:_BLOCK], _plain_newlines(whole)
+        line += whole.count("\n")
+        yield whole
+        if not block:
+            return
+        block = stream.read(_BLOCK)
 
 
 def decode(data: bytes) -> str:
@@ -59,6 +83,8 @@ def decode(data: bytes) -> str:
 
 
 def _plain_newlines(text: str) -> str:
+    if "\r" not in text:
+        return text
     return _LINE_END.sub(lambda end: "\n" if end[0][-1] == "\n" else "\n" * len(end[0]), text)
 
 

@@ -61,6 +61,10 @@ _KEY_ENDING = rf"\A(?:[A-Za-z0-9/+=]*\r?\n)+{_KEY_END}"
 # Colour codes and the like, as a terminal gets them and as programs spell them.
 _ESCAPE = r"(?:[\x1b\u241b]|\\(?:e|033|x1[bB]|u001[bB]))(?:\[[0-?]{0,60}[@-~]|\(B)"
 _ESCAPE_SIGNS = ("\x1b", "\u241b", "\\e", "\\033", "\\x1", "\\u001")
+# Every shape but the password in a URL has at least so many of these characters in a row. Most text has not.
+_SHORTEST_RUN = b"x" * 20
+_IN_A_RUN = bytes(120 if bytes([code]).isalnum() or code in b"_/+~.-" else 32 for code in range(256))
+_SHORTEST = len("://:secret@h")
 
 # A name; lower-case text that any match contains, which spares everyday text the pattern; the pattern, whose
 # last group, if it has one, is the secret; and any test that the secret must pass.
@@ -159,12 +163,22 @@ _SHAPES: tuple[tuple[str, tuple[str, ...], str, Callable[[str], bool] | None], .
 
 def refuse(value: object, where: str = "That text") -> None:
     """Raise if any string in `value` looks like a credential. The message never repeats it."""
-    for text in _strings(value):
+    for text in _suspects(value):
         for _, _, name in _found(text):
             raise SecretFound(
                 f"{where} holds what looks like {name}, so nothing was written. Leave it out.",
                 Hint("write it anyway, if it is no real credential", allow_secret=True),
             )
+
+
+def may_be_in(json: bytes) -> bool:
+    """A quick look at a value, written as JSON with no needless escapes. If not, `refuse` would pass it."""
+    return (
+        _SHORTEST_RUN in json.translate(_IN_A_RUN)
+        or (b"@" in json and b"://" in json)
+        or (b"\\" in json and (b"\\\\" in json or b"\\u001b" in json))
+        or b"\xe2\x90\x9b" in json
+    )
 
 
 def mask(text: str) -> str:
@@ -180,7 +194,7 @@ def mask(text: str) -> str:
 
 def _found(text: str) -> Iterator[tuple[int, int, str]]:
     """Where each credential starts and ends, and its name. They may overlap."""
-    if not any(sign in text for sign in _ESCAPE_SIGNS):
+    if not any(map(text.__contains__, _ESCAPE_SIGNS)):
         yield from _matches(text)
         return
     from bisect import bisect_left, bisect_right
@@ -207,13 +221,23 @@ def _matches(text: str) -> Iterator[tuple[int, int, str]]:
                 break
 
 
-def _strings(value: object) -> Iterator[str]:
+def _suspects(value: object) -> list[str]:
+    """The strings in `value`, less those that plainly hold no credential. An import asks this of millions."""
+    found = []
     pending = [value]
-    while pending:
-        match pending.pop():
-            case str(text):
-                yield text
-            case dict(fields):
-                pending.extend((*fields, *fields.values()))
-            case list(items) | tuple(items):
-                pending.extend(items)
+    for one in pending:
+        if isinstance(one, str):
+            if len(one) >= _SHORTEST and (
+                _SHORTEST_RUN in one.encode("ascii", "replace").translate(_IN_A_RUN)
+                or ("@" in one and "://" in one)
+                or "\\" in one
+                or "\x1b" in one
+                or "\u241b" in one
+            ):
+                found.append(one)
+        elif isinstance(one, dict):
+            pending += one
+            pending += one.values()
+        elif isinstance(one, (list, tuple)):
+            pending += one
+    return found

@@ -10,6 +10,7 @@ MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 
+_MILLISECOND = timedelta(milliseconds=1)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # Short of the calendar's end, so that any zone can still show it.
 LAST_MOMENT = (datetime(9999, 1, 1, tzinfo=UTC) - _EPOCH) // timedelta(milliseconds=1)
@@ -30,7 +31,7 @@ def optional_datetime(milliseconds: int | None) -> datetime | None:
 
 def to_milliseconds(moment: datetime) -> int:
     """A datetime as it is stored. One with no zone is local."""
-    return (moment.astimezone(UTC) - _EPOCH) // timedelta(milliseconds=1)
+    return ((moment if moment.tzinfo else moment.astimezone(UTC)) - _EPOCH) // _MILLISECOND
 
 
 def iso(moment: datetime) -> str:

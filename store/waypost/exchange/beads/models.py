@@ -5,6 +5,7 @@ Only the fields that Waypost reads are named; the rest pass through.
 
 import re
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -20,10 +21,8 @@ def _milliseconds(value: object) -> int:
     except ValueError:
         raise ValueError("should be a time such as 2026-01-31T09:00:00Z") from None
     # Go writes an unset time as the year 1. A time without a zone must read alike on every machine.
-    if moment.year < 1970:
-        return 0
-    if moment.year >= 9999:
-        return LAST_MOMENT
+    if not 1970 <= moment.year < 9999:
+        return 0 if moment.year < 1970 else LAST_MOMENT
     return max(to_milliseconds(moment if moment.tzinfo else moment.replace(tzinfo=UTC)), 0)
 
 
@@ -56,12 +55,14 @@ class _Record(BaseModel):
     def _empty_is_absent(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
+        if None not in data.values() and "" not in data.values():
+            return data
         named = cls.__pydantic_fields__
         return {key: value for key, value in data.items() if key not in named or value not in (None, "")}
 
     @property
     def unread(self) -> dict[str, Any]:
-        return dict(self.model_extra or {})
+        return dict(self.__pydantic_extra__ or {})
 
 
 class Dependency(_Record):
@@ -144,6 +145,7 @@ _LINK_TYPES = {
 _LIST_ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+(?:\[([ xX])\]\s+)?(.*)")
 
 
+@lru_cache(maxsize=256)
 def spelled(word: str) -> str:
     """Real files have both parent-child and parent_child."""
     return "-".join(word.lower().replace("_", " ").split())

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from waypost import limits
 from waypost.db.events import ID_PREFIX, Event, derived_id, element_changes, imported
@@ -20,7 +20,7 @@ from waypost.db.record_row import RecordRow
 from waypost.db.tables import LinkRow, MemoryRow, NoteRow, TaskRow
 from waypost.errors import BadInput
 from waypost.exchange.beads import NAME, models, overflow
-from waypost.exchange.readers import PROGRESS_STEP, Incoming, Progress, Topic, bad_line, numbered_lines
+from waypost.exchange.readers import Incoming, Progress, Topic, bad_line, numbered_lines
 from waypost.records import TASK_TYPES
 from waypost.util.text import one_line
 
@@ -58,24 +58,28 @@ Edge = tuple[models.Dependency, Written]
 
 
 def read_export(path: Path, progress: Progress) -> Incoming:
-    incoming = Incoming()
-    memories: dict[str, models.Memory] = {}
-    seen: set[str] = set()
-    lines = numbered_lines(path)
-    for done, (number, line) in enumerate(lines):
-        if done % PROGRESS_STEP == 0:
-            progress("Reading", done, len(lines))
+    incoming = Incoming(on_repeat=_REPEATED)
+    events = _events(incoming, path, progress)
+    # Several times as fast as `Event.encode`, which must do without Pydantic.
+    incoming.stream = ((event, to_json(event.envelope()).decode()) for event in events)
+    return incoming
+
+
+def _events(incoming: Incoming, path: Path, progress: Progress) -> Iterator[Event]:
+    memories: dict[str, tuple[str, dict[str, Any] | None]] = {}  # by key, the text and any unread fields
+    # A memory has no time. The file is at least as new as its newest change, and that is all it says.
+    written_at = 0
+    for number, line in numbered_lines(path, progress):
         try:
             written = _json_object(line)
             match written.pop("_type", None) or "issue":
                 case "issue":
-                    task = _add_issue(incoming, overflow.whole_links(overflow.whole_issue(written)))
-                    if task in seen:
-                        incoming.remark(_REPEATED, task)
-                    seen.add(task)
+                    for event in _issue(incoming, overflow.whole_links(overflow.whole_issue(written))):
+                        written_at = max(written_at, event.at)
+                        yield event
                 case "memory":
                     memory = models.Memory.model_validate(written)
-                    memories[memory.key] = memory
+                    memories[memory.key] = memory.value, memory.unread or None
                 case _:
                     incoming.remark(_UNKNOWN, f"line {number}")
         except ValidationError as error:
@@ -83,40 +87,36 @@ def read_export(path: Path, progress: Progress) -> Incoming:
         except BadInput as error:
             raise bad_line(path, number, error.cause, *error.hints) from None
 
-    # A memory has no time. The file is at least as new as its newest change, and that is all it says.
-    written_at = max((event.at for event in incoming.events), default=0)
-    texts = overflow.joined([memory.value for memory in memories.values()])
-    for memory, text in zip(memories.values(), texts, strict=True):
+    texts = overflow.joined([text for text, _ in memories.values()])
+    for (key, (_, unread)), text in zip(memories.items(), texts, strict=True):
         if text is None:
             continue  # a part of another
         if text.strip():
             # It says nothing of `withdrawn`, so a memory that was forgotten here stays forgotten.
-            key = " ".join(memory.key.split())
-            fields = {"text": limits.text(text, "memory"), "extra": memory.unread}
-            incoming.events.append(_event(MemoryRow, key, fields, written_at, "", None))
+            fields = {"text": limits.text(text, "memory"), "extra": unread}
+            yield _event(MemoryRow, " ".join(key.split()), fields, written_at, "", None)
         else:
-            incoming.remark(_EMPTY_MEMORY, memory.key)
-    return incoming
+            incoming.remark(_EMPTY_MEMORY, key)
 
 
-def _add_issue(incoming: Incoming, written: dict[str, Any]) -> str:
-    """Add the events of an issue or of its tombstone, and return its id."""
+def _issue(incoming: Incoming, written: dict[str, Any]) -> list[Event]:
+    """The events of an issue, or of its tombstone."""
     if written.get("status") == "tombstone":
         # It is recorded even for a task that never came in, so that an older file cannot bring that task.
         dead = models.Tombstone.model_validate(written)
         at = max(dead.deleted_at, dead.updated_at) + 1  # after its last edit, which may bear the same time
-        incoming.events.append(_event(TaskRow, dead.id, {DELETED: True}, at, dead.deleted_by, dead.id))
-        return dead.id
+        return [_event(TaskRow, dead.id, {DELETED: True}, at, dead.deleted_by, dead.id)]
     issue = models.Issue.model_validate(written)
     edges = list(zip(issue.dependencies, written.get("dependencies") or (), strict=True))
     if any(edge.depends_on_id == issue.id for edge, _ in edges):
         incoming.remark(_SELF_LINK, issue.id)
         edges = [edge for edge in edges if edge[0].depends_on_id != issue.id]
     parent = _parent_edge(issue, edges)
-    incoming.events.append(_task(incoming, issue, written, parent))
-    incoming.events += [_link(incoming, issue, *edge) for edge in edges if edge != parent]
-    incoming.events += _notes(incoming, issue, written)
-    return issue.id
+    return [
+        _task(incoming, issue, written, parent),
+        *[_link(incoming, issue, *edge) for edge in edges if parent is None or edge[1] != parent[1]],
+        *_notes(incoming, issue, written),
+    ]
 
 
 def _json_object(line: str) -> dict[str, Any]:
@@ -129,7 +129,8 @@ def _json_object(line: str) -> dict[str, Any]:
     try:
         # Unlike the json module, it refuses half a surrogate pair and bottomless nesting.
         parsed: dict[str, Any] = from_json(line, allow_inf_nan=False)
-        json.dumps(parsed, allow_nan=False)  # 1e999 parses, but could never be written back
+        if b"Infinity" in to_json(parsed):
+            json.dumps(parsed, allow_nan=False)  # 1e999 parses, but could never be written back
     except ValueError as error:
         cause = re.sub(r" at line \d+ column", " at column", str(error))
         raise BadInput(f"this is not valid JSON ({cause}). Correct or remove the line.") from None
@@ -157,8 +158,9 @@ def _parent_edge(issue: models.Issue, edges: list[Edge]) -> Edge | None:
 
 def _task(incoming: Incoming, issue: models.Issue, written: Written, parent: Edge | None) -> Event:
     state = models.state(issue)
-    acceptance = limits.text(issue.acceptance_criteria, "acceptance text", limit=limits.DOCUMENT)
-    criteria = models.criteria(acceptance)
+    is_workable, criteria = models.is_workable(issue), {}
+    if acceptance := issue.acceptance_criteria:
+        criteria = models.criteria(limits.text(acceptance, "acceptance text", limit=limits.DOCUMENT))
     named_parent = issue.parent if issue.parent != issue.id else ""
     fields: dict[str, Any] = {
         "title": limits.line(issue.title, "title"),
@@ -169,12 +171,14 @@ def _task(incoming: Incoming, issue: models.Issue, written: Written, parent: Edg
         "assignee": issue.assignee,
         "author": issue.created_by,
         "created_at": issue.created_at or None,
-        "workable": None if models.is_workable(issue) else False,
+        "workable": None if is_workable else False,
         STATE: state,
-        **element_changes("acceptance", (), criteria),
-        **_unordered("met", [criterion for criterion, met in criteria.items() if met]),
-        **_unordered("labels", [" ".join(label.split()) for label in issue.labels if label.strip()]),
     }
+    if criteria:
+        fields |= element_changes("acceptance", (), criteria)
+        fields |= _unordered("met", [criterion for criterion, met in criteria.items() if met])
+    if issue.labels:
+        fields |= _unordered("labels", [" ".join(label.split()) for label in issue.labels if label.strip()])
     came_in = {
         "title": fields["title"],
         "description": fields["description"],
@@ -183,13 +187,15 @@ def _task(incoming: Incoming, issue: models.Issue, written: Written, parent: Edg
         "close_reason": state.get("reason"),
     }
     as_written = _picked(written, *_KEPT_AS_WRITTEN)
-    as_written |= {key: text for key, text in _picked(written, *came_in).items() if text != came_in[key]}
+    as_written |= {
+        key: text for key, taken in came_in.items() if (text := written.get(key)) and text != taken
+    }
     if parent:
         as_written["parent_dependency"] = parent[1]
     unread = {key: value for key, value in issue.unread.items() if key not in _COUNTS}
     fields["extra"] = _extra(unread | _picked(written, *_FLAGS), as_written)
     for topic, applies in (
-        (_NOT_WORK, not models.is_workable(issue)),
+        (_NOT_WORK, not is_workable),
         (_OTHER_TYPE, fields["type"] not in TASK_TYPES),
         (_OTHER_STATUS, models.status(issue) not in models.STATUSES),
         (_CLAIMED, "claim" in state),
@@ -217,7 +223,7 @@ def _link(incoming: Incoming, issue: models.Issue, edge: models.Dependency, writ
 
 def _notes(incoming: Incoming, issue: models.Issue, written: Written) -> Iterator[Event]:
     for field, heading in NOTE_HEADINGS.items():
-        if text := limits.text(getattr(issue, field), field):
+        if field in written and (text := limits.text(getattr(issue, field), field)):
             as_written = {"field": field} | ({field: written[field]} if written[field] != text else {})
             fields = {"task": issue.id, "text": heading + text, "extra": _extra({}, as_written)}
             yield _event(NoteRow, _note_id(issue.id, field), fields, issue.changed_at, "", issue.id)
@@ -247,8 +253,10 @@ def _picked(written: Written, *keys: str) -> dict[str, Any]:
     return {key: written[key] for key in keys if written.get(key)}
 
 
-def _without_own_id(unread: Written, issue: models.Issue) -> dict[str, Any]:
-    return {key: value for key, value in unread.items() if (key, value) != ("issue_id", issue.id)}
+def _without_own_id(unread: dict[str, Any], issue: models.Issue) -> dict[str, Any]:
+    if unread.get("issue_id") == issue.id:
+        del unread["issue_id"]
+    return unread
 
 
 def _extra(unread: dict[str, Any], as_written: Written) -> dict[str, Any]:
@@ -258,5 +266,5 @@ def _extra(unread: dict[str, Any], as_written: Written) -> dict[str, Any]:
 def _event(
     table: type[RecordRow], record: str, fields: Written, at: int, actor: str, task: str | None
 ) -> Event:
-    said = {name: value for name, value in fields.items() if value not in (None, "", {})}
+    said = {name: value for name, value in fields.items() if value or value not in (None, "", {})}
     return imported(table.kind, record, said, at=at, actor=actor or NAME, source=NAME, task=task)
