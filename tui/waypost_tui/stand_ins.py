@@ -17,6 +17,9 @@ class _Unused:
 class _SilentLogger:
     """Peewee logs its queries at a level that Waypost never turns on."""
 
+    def isEnabledFor(self, _level: int) -> bool:
+        return False
+
     def __getattr__(self, _method: str) -> object:
         return lambda *_arguments, **_options: False
 

@@ -1,6 +1,8 @@
 """What git says of a piece of work as of now. Its failure is said, so that it is never read as clean."""
 
+import os
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 
 from waypost.briefing import quoting
 from waypost.briefing.budget import Entry, Need
@@ -8,7 +10,7 @@ from waypost.db.call import Call
 from waypost.records import Checkpoint, Commit
 from waypost.render.layout import joined
 from waypost.results import EarlierWork
-from waypost.system import git
+from waypost.system import git, gitdir
 from waypost.util.text import counted, one_line
 from waypost.util.tuples import NamedTuple
 
@@ -17,16 +19,26 @@ _MOST_BYTES = 200_000
 
 
 class State(NamedTuple):
-    """`commits` has the newest first, each with when it was written. What git could not tell is None."""
+    """`commits` has the newest first: its id, when it was written and its subject.
 
-    commits: dict[Commit, int] | None = None
+    What git could not tell is None.
+    """
+
+    commits: list[list[str]] | None = None
     uncommitted: list[str] | None = None
     trouble: str = ""
 
 
+def asking_ahead(call: Call, worktree: str | None, base: str | None) -> AbstractContextManager[None]:
+    """Have git work on the answers to `read` while the block does other things."""
+    if not (worktree and _is_here(call, worktree)):
+        return nullcontext()
+    return git.ahead(worktree, git.STATUS, *_logs(worktree, base)[:1])
+
+
 def read(call: Call, worktree: str, base: str | None) -> State:
     """The worktree's uncommitted files, and its commits since `base`."""
-    if not (call.worktree and git.same_repository(call.worktree, worktree)):
+    if not _is_here(call, worktree):
         return State(trouble="Its worktree is not here.")
     state = State()
     try:
@@ -37,26 +49,41 @@ def read(call: Call, worktree: str, base: str | None) -> State:
         return state._replace(trouble=error.cause)
 
 
-def _commits(worktree: str, base: str) -> State:
-    if git.checkout(worktree).commit == base:
-        return State({})
-    if not git.resolve(worktree, base):
-        return State(trouble="The commit of the claim is not in this repository.")
-    log = ("log", "--no-show-signature", "--first-parent", "--format=%H %at %s", "--ignore-missing", "HEAD")
+def _is_here(call: Call, worktree: str) -> bool:
+    return worktree == call.worktree or bool(call.worktree and git.same_repository(call.worktree, worktree))
+
+
+def _logs(worktree: str, base: str | None) -> list[tuple[str, ...]]:
+    """The ways to list the commits since `base`, to be tried in turn. There are none if it has not moved."""
+    top = gitdir.on_disk(worktree)
+    if not (base and git.is_commit_id(base)) or gitdir.read_head(top)[1] == base:
+        return []
+    log = ("log", "--no-show-signature", "--first-parent", "--format=%H %at %s", f"^{base}^{{commit}}")
+    every = (*log, "--ignore-missing", "HEAD")
     # After a rebase the trunk's commits lie on the way. Once it is merged, the trunk has them all.
-    for excluded in ((base, "main-worktree/HEAD"), (base,)):
-        if text := git.read(worktree, _MOST_BYTES, *log, "--not", *excluded, "--")[0]:
-            break
-    found = (line.split(" ", 2) for line in text.split("\n")[:-1])
-    return State({Commit(id=commit, subject=subject): int(at or 0) for commit, at, subject in found})
+    is_main_worktree = os.path.isdir(f"{top}/.git")
+    return [*(() if is_main_worktree else [(*every, "^main-worktree/HEAD", "--")]), (*every, "--")]
+
+
+def _commits(worktree: str, base: str) -> State:
+    try:
+        texts = (git.read(worktree, _MOST_BYTES, *log)[0] for log in _logs(worktree, base))
+        return State([line.split(" ", 2) for line in next(filter(None, texts), "").split("\n")[:-1]])
+    except git.GitFailed as error:
+        if isinstance(error, git.GitTimedOut) or git.resolve(worktree, base):
+            raise
+        return State(trouble="The commit of the claim is not in this repository.")
 
 
 def since(state: State, point: Checkpoint, base: str | None) -> str:
     """The commits after the checkpoint, in a few words. If a rebase has replaced its own, dates tell."""
-    commits = state.commits or {}
-    ids = [*(commit.id for commit in commits), base]
-    later = sum(at > point.created_at.timestamp() for at in commits.values())
-    count = ids.index(point.commit) if point.commit in ids else later
+    commits = state.commits or []
+    ids, written = [*(commit[0] for commit in commits), base], point.created_at.timestamp()
+    count = (
+        ids.index(point.commit)
+        if point.commit in ids
+        else sum(int(at or 0) > written for _, at, _ in commits)
+    )
     return counted(count, "commit") if count else ""
 
 
@@ -86,11 +113,10 @@ def _listed(commits: Sequence[Commit]) -> str:
 def entries(state: State, *, where: str = "") -> list[Entry]:
     """`where` is said of work that is not in the reader's own worktree."""
     found = []
-    if commits := [*(state.commits or ())]:
-        label = f"  {counted(len(commits), 'commit')} since the claim{where}, latest first:"
-        found.append(
-            Entry(label + _listed(commits[:_COMMITS]), Need.RESUMING, short=label + _listed(commits[:1]))
-        )
+    if state.commits:
+        commits = [Commit(id=commit, subject=subject) for commit, _, subject in state.commits[:_COMMITS]]
+        label = f"  {counted(len(state.commits), 'commit')} since the claim{where}, latest first:"
+        found.append(Entry(label + _listed(commits), Need.RESUMING, short=label + _listed(commits[:1])))
     elif state.commits is not None:
         found.append(Entry(f"  No commits since the claim{where}.", Need.RESUMING))
     if state.uncommitted is not None:

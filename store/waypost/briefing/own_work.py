@@ -32,6 +32,17 @@ _COMMENTS = 10
 _RELATIONS = ("parent", "discovered", "discovered-from", "blocks")
 
 
+class Begun(NamedTuple):
+    """A task, with the leads to the work that has been done on it."""
+
+    task: Task
+    point: Checkpoint | None
+    trails: Sequence[Trail] | None = None  # None if there is no earlier work to tell of
+    was_claimed: bool = False
+    worktree: str | None = None  # if it is on this machine
+    base: str | None = None  # the commit that the work began at
+
+
 class _Past(NamedTuple):
     """What git and the trail say of a task."""
 
@@ -41,11 +52,31 @@ class _Past(NamedTuple):
     repeats: Collection[str] = ()  # the labels of the checkpoint's lines that the trail says too
 
 
-def entries(call: Call, task: Task, now: datetime, *, with_git: bool, just_claimed: bool) -> Iterator[Entry]:
+def begun(call: Call, task: Task, *, just_claimed: bool = False) -> Begun:
+    """Read where the task's work so far is to be found. It runs no git."""
+    point, claims = task_records.standing_checkpoint(call, task.id), []
+    for event, stood in ownership.states_of(call, task.id):
+        if event.action in ("claim", "take"):
+            claims.append(stood)
+        elif event.action == "reopen":  # the commits between its closing and now are other work's
+            claims.clear()
+    if task.status == "closed" or (just_claimed and len(claims) < 2 and not point):
+        return Begun(task, point)
+    seen, claim = gist.on_task(call, task), task.claim
+    if not (claim and claim.worktree and claim.machine == call.machine):
+        return Begun(task, point, seen, bool(claims))
+    # An agent often claims first, and then makes its worktree.
+    moved = (one.worktree for one in seen if one.agent == claim.holder and one.at >= claim.since)
+    base = next((one.get("commit") for one in claims if one.get("branch") == claim.branch), None)
+    tree = next(moved, None) or claim.worktree
+    return Begun(task, point, seen, bool(claims), tree, base if isinstance(base, str) else None)
+
+
+def entries(call: Call, work: Begun, now: datetime, *, with_git: bool, just_claimed: bool) -> Iterator[Entry]:
+    task, point = work.task, work.point
     top = Entry(f"- {tasks.line(task, now)}", Need.VITAL, task.id)
     yield top
-    point = task_records.standing_checkpoint(call, task.id)
-    past = _past(call, task, point, now, with_git=with_git, just_claimed=just_claimed)
+    past = _past(call, work, now, with_git=with_git)
     parts = (
         *_next_move(call, task, now),
         # A claim has just warned of these itself.
@@ -87,29 +118,14 @@ def _under(top: Entry, parts: Iterable[Entry]) -> Iterator[Entry]:
             yield part
 
 
-def _past(
-    call: Call, task: Task, point: Checkpoint | None, now: datetime, *, with_git: bool, just_claimed: bool
-) -> _Past:
-    claims = []
-    for event, stood in ownership.states_of(call, task.id):
-        if event.action in ("claim", "take"):
-            claims.append(stood)
-        elif event.action == "reopen":  # the commits between its closing and now are other work's
-            claims.clear()
-    if task.status == "closed" or (just_claimed and len(claims) < 2 and not point):
+def _past(call: Call, work: Begun, now: datetime, *, with_git: bool) -> _Past:
+    task, point, seen, was_claimed, tree, base = work
+    if seen is None:
         return _Past()
     from waypost.views import takeover  # a first claim never gets this far
 
-    seen, claim = gist.on_task(call, task), task.claim
-    state, tree, base = checkouts.State(), None, None
-    if with_git and claim and claim.worktree and claim.machine == call.machine:
-        # An agent often claims first, and then makes its worktree.
-        moved = (one.worktree for one in seen if one.agent == claim.holder and one.at >= claim.since)
-        tree = next(moved, None) or claim.worktree
-        began = next((one.get("commit") for one in claims if one.get("branch") == claim.branch), None)
-        base = began if isinstance(began, str) else None
-        state = checkouts.read(call, tree, base)
-    earlier = takeover.earlier_work(call, task.id) if with_git and claims else ()
+    state = checkouts.read(call, tree, base) if with_git and tree else checkouts.State()
+    earlier = takeover.earlier_work(call, task.id) if with_git and was_claimed else ()
     found = (
         *map(checkouts.left_elsewhere, earlier),
         *checkouts.entries(state, where=f" in {one_line(tree)}" if tree and tree != call.worktree else ""),
@@ -138,7 +154,7 @@ def checkpoint(
     repeats: Collection[str] = (),
 ) -> Iterator[Entry]:
     """`since` is what has happened since. What it says of a worktree in `told` is out of date."""
-    before = task_records.done_before(call, point)
+    before = task_records.said_done_before(call, point)
     is_told = point.worktree in told and (
         point.worktree != call.worktree or point.branch == call.checkout().branch
     )

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from waypost import limits, settings
-from waypost.briefing import recall, sections
+from waypost.briefing import checkouts, own_work, recall, sections
 from waypost.briefing.budget import Need, Section, fit, left_out
 from waypost.callers import presence
 from waypost.db import deliveries, location, posts
@@ -61,17 +61,17 @@ def prime(call: Call, *, task: str | None = None, budget: int | None = None) -> 
             for part in parts:
                 part.entries = [one for one in part.entries if one.need < Need.SPARE]
             return _assemble(call, lines(_header(call), unchecked), parts, budget, delivery, is_whole=True)
-        parts = [
-            sections.invariants(call),
-            sections.work(call, heading, focus, now),
-            sections.unclaimed_work(call, focus, now),
-            sections.messages(call, delivery, now, recent_too=True),
-            *recall.sections(call, focus, now, budget),
-            sections.others(call, focus, now),
-            sections.blocked(call, focus),
-            sections.ready(call, focus, now),
-            sections.how_to_record(call),
-        ]
+        with _beside_git(call, focus) as begun:
+            rest = [
+                sections.messages(call, delivery, now, recent_too=True),
+                *recall.sections(call, focus, now, budget),
+                sections.others(call, focus, now),
+                sections.blocked(call, focus),
+                sections.ready(call, focus, now),
+                sections.how_to_record(call),
+            ]
+            work = sections.work(call, heading, begun, now)
+        parts = [sections.invariants(call), work, sections.unclaimed_work(call, focus, now), *rest]
         return _assemble(call, lines(_header(call), unchecked), parts, budget, delivery, is_whole=True)
 
 
@@ -94,7 +94,7 @@ def despite(call: Call, trouble: str) -> str:
     readers: dict[str, Callable[[], Sequence[Section]]] = {
         "invariants": lambda: [sections.invariants(call)],
         "your work": lambda: [
-            sections.work(call, heading, focus, now, with_git=False),
+            sections.work(call, heading, [own_work.begun(call, one) for one in focus], now, with_git=False),
             sections.unclaimed_work(call, focus, now, with_git=False),
         ],
         "decisions and memories": lambda: recall.sections(call, focus, now, budget),
@@ -117,12 +117,13 @@ def on_claim(call: Call, task_id: str, opening: str) -> Briefed:
         budget, now = _budget(call, None), to_datetime(call.now)
         focus = [lookup.task(call, task_id)]
         delivery = news.pending(call, budget // 3)
-        parts = [
-            sections.invariants(call),
-            sections.work(call, "## Your work", focus, now, just_claimed=True),
-            sections.messages(call, delivery, now, recent_too=False),
-            *recall.sections(call, focus, now, budget, only_related=True),
-        ]
+        with _beside_git(call, focus, just_claimed=True) as begun:
+            rules = sections.invariants(call)
+            rest = [
+                sections.messages(call, delivery, now, recent_too=False),
+                *recall.sections(call, focus, now, budget, only_related=True),
+            ]
+            parts = [rules, sections.work(call, "## Your work", begun, now, just_claimed=True), *rest]
         return _assemble(call, lines(opening, unchecked), parts, budget, delivery, is_whole=False)
 
 
@@ -144,6 +145,17 @@ def _looking(call: Call) -> Iterator[str | None]:
         unchecked = staleness.refresh(call)
         with call.store.reading():
             yield unchecked
+
+
+@contextmanager
+def _beside_git(
+    call: Call, focus: Sequence[Task], *, just_claimed: bool = False
+) -> Iterator[list[own_work.Begun]]:
+    """Set git going on the first task. The block should build the section on the work last."""
+    begun = [own_work.begun(call, task, just_claimed=just_claimed) for task in focus]
+    tree, base = (begun[0].worktree, begun[0].base) if begun else (None, None)
+    with checkouts.asking_ahead(call, tree, base):
+        yield begun
 
 
 def _budget(call: Call, given: int | None) -> int:

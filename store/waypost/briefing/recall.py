@@ -79,8 +79,8 @@ def _entries(
     for table in _TABLES:
         ids = [one.id for one in matches if one.kind == table.kind]
         chosen: list[Row] = knowledge_queries.with_ids(call.store, table, ids)
-        for row, flags in staleness.with_flags(call, chosen):
-            found[row.kind, row.id] = row, flags["stale"]
+        stale = staleness.stale_among(call, chosen)
+        found |= {(row.kind, row.id): (row, row.id in stale) for row in chosen}
     room, whole_room, most_whole = budget, budget // 3, max(budget // _BYTES_A_WHOLE, _FEW)
     for place, match in enumerate(matches):
         row, is_stale = found[match.kind, match.id]

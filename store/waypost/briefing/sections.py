@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from waypost.briefing import checkouts, gist, own_work, recall
 from waypost.briefing.budget import Entry, Need, Section, spelled
@@ -10,13 +11,17 @@ from waypost.db import rows
 from waypost.db.call import Call
 from waypost.db.tables import TaskRow
 from waypost.hints import Hint
+from waypost.knowledge.invariants import in_force
 from waypost.records import Task
 from waypost.render import knowledge, tasks
 from waypost.render.layout import hanging, joined
 from waypost.results import Delivery
 from waypost.util.text import one_line
-from waypost.views import listing, news
+from waypost.views import news
 from waypost.work import frontier, lookup, task_records, trails
+
+if TYPE_CHECKING:
+    from waypost.views.kinds import ListName
 
 _FIRST_FEW = 3
 _TASKS = 10
@@ -48,14 +53,13 @@ _HOW_TO_HELP = (
 
 
 def invariants(call: Call) -> Section:
-    in_force = listing.page(call, "invariants").items
     entries = [
         Entry(
             f"- {hanging(one.text)}  ({joined(one.id, *one.paths, by=', ')})" + recall.STALE * one.stale,
             Need.VITAL,
             one.id,
         ).saying(recall.as_news(one))
-        for one in in_force
+        for one in in_force(call)
     ]
     return Section(
         "invariants",
@@ -69,7 +73,7 @@ def invariants(call: Call) -> Section:
 def work(
     call: Call,
     heading: str,
-    focus: Sequence[Task],
+    focus: Sequence[own_work.Begun],
     now: datetime,
     *,
     with_git: bool = True,
@@ -77,14 +81,14 @@ def work(
 ) -> Section:
     entries = [
         entry
-        for task in focus
-        for entry in own_work.entries(call, task, now, with_git=with_git, just_claimed=just_claimed)
+        for one in focus
+        for entry in own_work.entries(call, one, now, with_git=with_git, just_claimed=just_claimed)
     ]
     if not just_claimed and (point := task_records.own_checkpoint(call, call.caller.name)):
         top = Entry("- Your own checkpoint", Need.VITAL, point.id)
         since = gist.since(trails.of(call, call.caller.name), point.created_at)
         entries += [top, *(part for part in own_work.checkpoint(call, point, now, since) if part.text)]
-    command = spelled(call.wording, "show", focus[0].id if len(focus) == 1 else "ID")
+    command = spelled(call.wording, "show", focus[0].task.id if len(focus) == 1 else "ID")
     heading = heading if focus else "## Your work"
     return Section("work", heading, ("line on the work", "lines on the work"), command, entries)
 
@@ -135,7 +139,7 @@ def others(call: Call, focus: Sequence[Task], now: datetime) -> Section:
 
     command = spelled(call.wording, "list", status="in_progress")
     section = Section("others", "## Others' work in progress", ("in progress", "in progress"), command)
-    claims = listing.named(call, "claims")
+    claims = _listed(call, "claims")
     claims.build = lookup.tasks  # a briefing does not say what each agent is doing, which is slow to load
     return _tasks(claims, section, focus, line)
 
@@ -145,12 +149,12 @@ def blocked(call: Call, focus: Sequence[Task]) -> Section:
         return f"{task.id}  {one_line(task.title, 120)}: {'; '.join(frontier.holds(call, task))}"
 
     section = Section("blocked", "## Blocked", ("blocked", "blocked"), spelled(call.wording, "blocked"))
-    return _tasks(listing.named(call, "blocked"), section, focus, line, only_work=True)
+    return _tasks(_listed(call, "blocked"), section, focus, line, only_work=True)
 
 
 def ready(call: Call, focus: Sequence[Task], now: datetime) -> Section:
     section = Section("ready", "## Ready to claim", ("ready", "ready"), spelled(call.wording, "ready"))
-    _tasks(listing.named(call, "ready"), section, focus, lambda task: tasks.line(task, now))
+    _tasks(_listed(call, "ready"), section, focus, lambda task: tasks.line(task, now))
     if not (section.total or any(task.ready for task in focus)):
         section.entries.append(Entry("Nothing.", Need.USEFUL, counts=False))
     return section
@@ -192,6 +196,12 @@ def without_repeats(parts: Sequence[Section]) -> list[Entry]:
                 entry.need = min(entry.need, message.need)
                 standing.append(entry)
     return standing
+
+
+def _listed(call: Call, name: "ListName") -> rows.Listing[TaskRow, Task]:
+    from waypost.views import kinds  # a claim's briefing lists no tasks
+
+    return kinds.listings(call, name)[0]
 
 
 def _tasks(

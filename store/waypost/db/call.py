@@ -14,7 +14,7 @@ from waypost.db.store import Store
 from waypost.db.tables import TaskRow
 from waypost.errors import Outdated
 from waypost.hints import Hint, Message, Wording, as_command
-from waypost.system import git
+from waypost.system import git, gitdir
 from waypost.system.processes import this_machine
 from waypost.util import credentials
 from waypost.util.tuples import NamedTuple
@@ -111,6 +111,11 @@ class Call:
     def time(self) -> int:
         """The clock as it reads at this instant. Rules use `now`, which holds still."""
         return int(self._clock() * 1000)
+
+    @cached_property
+    def repository(self) -> str:
+        """The git directory that the caller's worktree shares with the others. Empty outside git."""
+        return gitdir.as_text((self.worktree and gitdir.common_git_dir(gitdir.on_disk(self.worktree))) or "")
 
     def checkout(self) -> git.Checkout:
         """The caller's worktree, branch and commit, read once."""

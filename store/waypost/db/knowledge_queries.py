@@ -5,9 +5,8 @@ from typing import Any, TypeVar
 
 from waypost.db.conditions import HAS_PATHS, REVIEWED, SUPERSEDED_IDS, WITHDRAWN
 from waypost.db.events import to_json
-from waypost.db.local import StaleRow
 from waypost.db.store import Store
-from waypost.db.tables import KNOWLEDGE_TABLES, DecisionRow, KnowledgeRow
+from waypost.db.tables import KNOWLEDGE_TABLES, DecisionRow, InvariantRow, KnowledgeRow
 
 Row = TypeVar("Row", bound=KnowledgeRow)
 
@@ -25,6 +24,11 @@ def count_in_force(store: Store, table: type[KnowledgeRow]) -> int:
     if table is DecisionRow:
         counts += f" - ({every} WHERE id IN {SUPERSEDED_IDS.sql} AND +withdrawn = 0)"
     return int(store.sql(counts).fetchone()[0])
+
+
+def standing_invariants(store: Store) -> list[InvariantRow]:
+    """The invariants in force, oldest first."""
+    return store.select(InvariantRow, f"{_in_force(InvariantRow)} ORDER BY born, id")
 
 
 def with_ids(store: Store, table: type[Row], ids: Sequence[str]) -> list[Row]:
@@ -78,7 +82,8 @@ def any_anchored(store: Store) -> bool:
     return store.sql(" UNION ALL ".join((*each, "SELECT 1 FROM stale LIMIT 1"))).fetchone() is not None
 
 
-def stale_flags(store: Store, repository: str, kind: str, records: Sequence[str]) -> list[StaleRow]:
-    """The flags of those of the records that are not superseded."""
+def stale_flags(store: Store, repository: str, kind: str, records: Sequence[str]) -> list[Any]:
+    """The flags of those of the records that are not superseded: record, `anchored_at` and commits."""
     condition = f"worktree = ? AND kind = ? AND record IN {_LISTED} AND record NOT IN {SUPERSEDED_IDS.sql}"
-    return store.select(StaleRow, condition, repository, kind, to_json(list(records)))
+    query = f"SELECT record, anchored_at, commits FROM stale WHERE {condition}"
+    return store.sql(query, repository, kind, to_json(list(records))).fetchall()

@@ -8,6 +8,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any, TypeVar
 
 import peewee
@@ -20,9 +21,11 @@ from waypost.errors import StoreDamaged, StoreError
 from waypost.hints import Hint
 
 Row = TypeVar("Row", bound=Model)
+Value = TypeVar("Value")
 
 PATIENCE_SECONDS = 15.0
 _MOST_VALUES = 500  # in one list of a statement
+_MOST_READ_ONCE = 50  # so that a long snapshot does not fill the memory
 _BULK = {"cache_size": -48_000, "wal_autocheckpoint": 10_000}  # in KiB, and in pages
 _BULK_GARBAGE = 200_000  # new objects between collections, which is more than a step keeps alive
 START_AGAIN = (Hint("put back a backup", "restore", "PATH"), Hint("start anew", "init"))
@@ -31,6 +34,7 @@ START_AGAIN = (Hint("put back a backup", "restore", "PATH"), Hint("start anew", 
 class _Transaction(threading.local):
     mode: str | None = None
     changed = False
+    read_once: dict[object, Any] | None = None
 
 
 class _Database(SqliteDatabase):
@@ -60,6 +64,16 @@ class _Database(SqliteDatabase):
 def _is_damage(error: Exception) -> bool:
     signs = ("malformed", "not a database", "no such table", "Could not decode", "unsupported file format")
     return any(sign in str(error) for sign in signs)
+
+
+@cache
+def _columns(table: Any, description: Any) -> tuple[list[str], list[tuple[str, Callable[[Any], Any]]]]:
+    """The names of a cursor's columns, and how to read those that are neither text nor a number."""
+    names = [column[0] for column in description]
+    others = (
+        c for c in table._meta.sorted_fields if not isinstance(c, peewee.TextField | peewee.IntegerField)
+    )
+    return names, [(column.name, column.python_value) for column in others if column.name in names]
 
 
 class Store:
@@ -153,13 +167,7 @@ class Store:
 
     def _models(self, table: type[Row], cursor: sqlite3.Cursor) -> list[Row]:
         # Peewee's own way sets each column through a descriptor, which takes ten times as long.
-        names = [column[0] for column in cursor.description]
-        columns = (column for column in table._meta.sorted_fields if column.name in names)
-        converted = [
-            (c.name, c.python_value)
-            for c in columns
-            if not isinstance(c, peewee.TextField | peewee.IntegerField)
-        ]
+        names, converted = _columns(table, cursor.description)
         found = []
         for values in cursor:
             row = table.__new__(table)
@@ -172,6 +180,16 @@ class Store:
     def count(self, query: "ModelSelect[Any]") -> int:
         """How many rows the query has."""
         return int(self.database.execute(query.select(peewee.SQL("count(*)")).order_by()).fetchone()[0])
+
+    def once(self, read: Callable[..., Value], *arguments: object) -> Value:
+        """`read(store, *arguments)`, which runs only once in a snapshot. Do not change what it returns."""
+        kept, key = self._transaction.read_once, (read, arguments)
+        if kept is None or (key not in kept and len(kept) >= _MOST_READ_ONCE):
+            return read(self, *arguments)
+        if key not in kept:
+            kept[key] = read(self, *arguments)
+        found: Value = kept[key]
+        return found
 
     def local_value(self, key: str, default: Any = None) -> Any:
         """A setting or a counter of this copy of the store."""
@@ -260,14 +278,14 @@ class Store:
         self._following.let_go_if_replaced()
         connection = self.database.connection()
         connection.execute(begin)
-        self._transaction.mode = mode
+        self._transaction.mode, self._transaction.read_once = mode, {} if mode == "read" else None
         try:
             if self.on_begin:
                 self.on_begin(self)
             yield
             connection.execute("COMMIT")
         finally:
-            self._transaction.mode = None
+            self._transaction.mode = self._transaction.read_once = None
             if connection.in_transaction:
                 with suppress(sqlite3.Error):
                     connection.execute("ROLLBACK")

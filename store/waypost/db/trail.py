@@ -94,8 +94,8 @@ def skip_transcript(trail: "Stored") -> "Stored":
 def read(folder: str, now: int, *, agent: str | None = None, task: str | None = None) -> "list[Stored]":
     """The trails of this agent, on this task, or both. The one added to last comes first."""
     start, end = f"{_token(agent)}." if agent else "", f".{_token(task)}.json" if task else ".json"
-    paths = (os.path.join(folder, location.TRAIL, name) for name in _names(folder) if name.startswith(start))
-    found = (trail for path in paths if path.endswith(end) and (trail := load(path, now)))
+    names = (name for name in _names(folder) if name.endswith(end) and name.startswith(start))
+    found = (trail for name in names if (trail := load(_named(folder, name), now)))
     return sorted(found, key=lambda trail: -trail["at"])
 
 
@@ -111,8 +111,7 @@ def edited(folder: str, now: int, tasks: "Iterable[str]") -> dict[str, list[str]
     endings = {f"{_token(task)}.json" for task in tasks}
     found: dict[str, list[str]] = {}
     for name in _names(folder):
-        path = os.path.join(folder, location.TRAIL, name)
-        if name.partition(".")[2] in endings and (trail := load(path, now)):
+        if name.partition(".")[2] in endings and (trail := load(_named(folder, name), now)):
             files = (file for file in trail.get("files", ()) if not os.path.isabs(file))
             found.setdefault(trail["task"], []).extend(files)
     return found
@@ -152,7 +151,7 @@ def rewrite(folder: str, now: int, change: "Callable[[Stored], Stored | None]") 
     changed = 0
     with _lock(folder):
         for name in _names(folder):
-            path = os.path.join(folder, location.TRAIL, name)
+            path = _named(folder, name)
             before = load(path, now) if name.endswith(".json") else None
             after = before and change(json.loads(json.dumps(before)))
             if after is None:
@@ -240,7 +239,7 @@ def _dated(folder: str) -> list[tuple[float, str]]:
     """When each file was last added to, and its path."""
     found = []
     for name in _names(folder):
-        path = os.path.join(folder, location.TRAIL, name)
+        path = _named(folder, name)
         try:
             found.append((os.stat(path).st_mtime, path))
         except OSError:  # a hook has just replaced it
@@ -277,8 +276,12 @@ def _names(folder: str) -> list[str]:
         return []
 
 
+def _named(folder: str, name: str) -> str:
+    return f"{folder}/{location.TRAIL}/{name}"
+
+
 def _path(folder: str, agent: str, task: str | None) -> str:
-    return os.path.join(folder, location.TRAIL, f"{_token(agent)}.{_token(task or '')}.json")
+    return _named(folder, f"{_token(agent)}.{_token(task or '')}.json")
 
 
 def _token(name: str) -> str:

@@ -4,9 +4,10 @@ The flags are kept, with the trunk's commits and the place in the journal that t
 looks only at the commits and the records that are new since.
 """
 
+import json
 import operator
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
 from typing import TYPE_CHECKING, Any
@@ -74,7 +75,7 @@ def _refresh(call: Call, deadline: float) -> bool:
     with call.store.reading():
         if not call.worktree or not knowledge_queries.any_anchored(call.store):
             return True
-        repository, named = _repository(call), settings.get(call, "trunk_branch")
+        repository, named = call.repository, settings.get(call, "trunk_branch")
         saved = call.store.local_value(f"stale.{repository}")
         before = _Checked(*saved) if saved else None
         seq, event = call.store.tuples(queries.last_event()).fetchone()
@@ -154,7 +155,7 @@ def _follow_trunk(
     if records:
         judge = Judge(call, history, records, now.tips, old_tips)
         with call.store.reading():
-            kept: list[StaleRow] = call.store.rows(_flags_of(_repository(call), [row.id for row in records]))
+            kept: list[StaleRow] = call.store.rows(_flags_of(call.repository, [row.id for row in records]))
         earlier = {f"{flag.kind} {flag.record}": flag.commits for flag in kept}
         for row in records:
             if judge.reaches_below_the_floor(row):
@@ -168,7 +169,7 @@ def _save(call: Call, saved: Any, now: _Checked, flags: _Flags) -> bool:
     """False if another process has got in between."""
     from waypost.knowledge.history import PATIENCE_SECONDS
 
-    store, repository = call.store, _repository(call)
+    store, repository = call.store, call.repository
     with store.writing(durable=False, patience=PATIENCE_SECONDS):
         if store.local_value(f"stale.{repository}") != saved:
             return False
@@ -218,11 +219,6 @@ def _key(row: KnowledgeRow) -> str:
     return f"{row.kind} {row.id}"
 
 
-def _repository(call: Call) -> str:
-    """All worktrees share their flags, but one store can serve several clones."""
-    return gitdir.as_text((call.worktree and gitdir.common_git_dir(gitdir.on_disk(call.worktree))) or "")
-
-
 def flagged(call: Call) -> Iterator[KnowledgeRow]:
     """The records in force that have a flag."""
     for table in KNOWLEDGE_TABLES:
@@ -247,7 +243,7 @@ def anchor_here(call: Call) -> dict[str, Any]:
     """The event field that anchors a record to this checkout's commit, the trunk's, and the caller's work."""
     anchor: dict[str, Any] = {"commit": call.checkout().commit, "at": call.now}
     if call.worktree:
-        repository = _repository(call)
+        repository = call.repository
         tips = refs.trunk(gitdir.on_disk(repository), settings.get(call, "trunk_branch"))
         if tips is None:  # git may not run in a write, so the last that it said must do
             tips = call.store.local_value(f"stale.{repository}", [[]])[0]
@@ -259,16 +255,26 @@ def anchor_here(call: Call) -> dict[str, Any]:
 
 def with_flags(call: Call, found: Sequence[Row]) -> Iterator[tuple[Row, dict[str, Any]]]:
     """Each row with its record's fields that tell of staleness, as last worked out."""
-    flags: list[StaleRow] = []
-    if anchored := [row.id for row in found if row.paths and not row.withdrawn]:
-        # A record is worth reading without its flags, and `refresh` tells of the damage.
-        with suppress(StoreError), call.store.explaining_failures():
-            flags = knowledge_queries.stale_flags(call.store, _repository(call), found[0].kind, anchored)
-    changed = {(flag.record, flag.anchored_at): flag.commits for flag in flags}
+    changed = _outdating(call, found)
     for row in found:
-        flagged = changed.get((row.id, row.anchored_at), ())
+        flagged = json.loads(changed[row.id]) if row.id in changed else ()
         commits = tuple(Commit(id=commit, subject=subject) for commit, subject in flagged)
         yield row, {"stale": bool(commits), "stale_commits": commits}
+
+
+def stale_among(call: Call, found: Sequence[Row]) -> Collection[str]:
+    """The ids of those of the rows that are stale, as last worked out."""
+    return _outdating(call, found).keys()
+
+
+def _outdating(call: Call, found: Sequence[Row]) -> dict[str, str]:
+    """By id, the commits that make each of the rows stale, as JSON."""
+    flags = []
+    if anchors := {row.id: row.anchored_at for row in found if row.paths and not row.withdrawn}:
+        # A record is worth reading without its flags, and `refresh` tells of the damage.
+        with suppress(StoreError), call.store.explaining_failures():
+            flags = knowledge_queries.stale_flags(call.store, call.repository, found[0].kind, [*anchors])
+    return {record: commits for record, anchored_at, commits in flags if anchors[record] == anchored_at}
 
 
 @prepared

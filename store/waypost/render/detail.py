@@ -218,7 +218,7 @@ def _task(shown: TaskDetail, now: datetime, limit: int) -> Iterator[Section]:
     if point:
         signed = byline(point.author, point.created_at, now)
         standing = replace(point, next="") if shown.checkpoint_outlived else point
-        said = tasks.checkpoint_lines(standing, done_before=shown.done_before)
+        said = tasks.checkpoint_lines(standing, done_before=[one.done for one in shown.done_before])
         yield Section("checkpoint", _heading(point), said, signed)
     yield comments.section(shown.comments, now)
     if not limit:

@@ -25,6 +25,8 @@ _ROLES = {
 
 def finish(text: str, *, colour: bool = False) -> str:
     """Makes the text safe to print, with its styles as escape codes or without them."""
+    if text.isascii():  # it has no marks
+        return printable(text)
     text = text.replace(_COLUMN, "")
     if colour:
         return printable(text).translate(_ESCAPES)

@@ -184,10 +184,10 @@ def _branch(one: Branch) -> str:
 
 
 def checkpoint_lines(
-    point: Checkpoint, *, with_git: bool = True, done_before: Sequence[Checkpoint] = ()
+    point: Checkpoint, *, with_git: bool = True, done_before: Sequence[str] = ()
 ) -> list[Line]:
     """What a checkpoint says, with the next step first, and then what earlier ones say is done."""
-    done = [one.done for one in (point, *done_before) if one.done]
+    done = [*filter(None, (point.done, *done_before))]
     found = [
         prose(point.next, "Next", "strong"),
         *(prose(text, "Done before" if place else "Done") for place, text in enumerate(done)),

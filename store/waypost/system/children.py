@@ -14,57 +14,62 @@ _KILL, _IGNORED = 9, (13, 25)
 _CHUNK = 65536
 
 
-def run(
-    command: Sequence[str],
-    variables: Mapping[str, str],
-    stdin: bytes,
-    most_bytes: int | None,
-    deadline: float,
-) -> tuple[int | None, bytes, bytes]:
-    """The program's exit status, output and errors. One that prints too much is ended, and has no status.
+class Child:
+    """A program that has been started. It must be closed."""
 
-    It raises `OSError` if the program cannot start, and `TimeoutError` once `time.monotonic()` passes the
-    deadline.
-    """
-    with ExitStack() as ours:
-        with ExitStack() as theirs:
-            ends, actions = [], []
+    def __init__(self, command: Sequence[str], variables: Mapping[str, str]) -> None:
+        """Raises `OSError` if the program cannot start."""
+        self._ends, self._has_ended = [], False
+        with ExitStack() as ours, ExitStack() as theirs:
+            actions = []
             for number in range(3):
                 reading, writing = os.pipe()
                 near, far = (reading, writing) if number else (writing, reading)
-                ends.append(ours.enter_context(open(near, "rb" if number else "wb", buffering=0)))
+                self._ends.append(ours.enter_context(open(near, "rb" if number else "wb", buffering=0)))
                 theirs.callback(os.close, far)
                 actions.append((os.POSIX_SPAWN_DUP2, far, number))
-            child = os.posix_spawnp(
+            self._pid = os.posix_spawnp(
                 command[0], [*command], variables, file_actions=actions, setsigdef=_IGNORED
             )
-        status = None
-        try:
-            gathered = {ends[1].fileno(): bytearray(), ends[2].fileno(): bytearray()}
-            printed, complaint = gathered.values()
-            pipes, unread, unsent = select.poll(), len(gathered), memoryview(stdin)
-            for end in gathered:
-                pipes.register(end, select.POLLIN)
-            os.set_blocking(ends[0].fileno(), False)
-            pipes.register(ends[0], select.POLLOUT)
-            while unread:
-                for end, _ in pipes.poll(_left(deadline) * 1000):
-                    if end not in gathered:
-                        if not (unsent := _feed(end, unsent)):
-                            pipes.unregister(end)
-                            ends[0].close()
-                    elif chunk := os.read(end, _CHUNK):
-                        gathered[end] += chunk
-                    else:
+            self._pipes = ours.pop_all()
+
+    def finish(
+        self, stdin: bytes, most_bytes: int | None, deadline: float
+    ) -> tuple[int | None, bytes, bytes]:
+        """The program's exit status, output and errors. One that prints too much has no status.
+
+        It raises `TimeoutError` once `time.monotonic()` passes the deadline.
+        """
+        feed, *outputs = self._ends
+        gathered = {end.fileno(): bytearray() for end in outputs}
+        printed, complaint = gathered.values()
+        pipes, unread, unsent = select.poll(), len(gathered), memoryview(stdin)
+        for end in gathered:
+            pipes.register(end, select.POLLIN)
+        os.set_blocking(feed.fileno(), False)
+        pipes.register(feed, select.POLLOUT)
+        while unread:
+            for end, _ in pipes.poll(_left(deadline) * 1000):
+                if end not in gathered:
+                    if not (unsent := _feed(end, unsent)):
                         pipes.unregister(end)
-                        unread -= 1
-                if most_bytes is not None and len(printed) > most_bytes:
-                    return None, bytes(printed), bytes(complaint)
-            status = _wait(child, max(deadline, time.monotonic() + 0.05))
-            return status, bytes(printed), bytes(complaint)
-        finally:
-            if status is None:
-                _end(child)
+                        feed.close()
+                elif chunk := os.read(end, _CHUNK):
+                    gathered[end] += chunk
+                else:
+                    pipes.unregister(end)
+                    unread -= 1
+            if most_bytes is not None and len(printed) > most_bytes:
+                return None, bytes(printed), bytes(complaint)
+        status = _wait(self._pid, max(deadline, time.monotonic() + 0.05))
+        self._has_ended = True
+        return status, bytes(printed), bytes(complaint)
+
+    def close(self) -> None:
+        """End the program, if it is still running."""
+        with self._pipes:
+            if not self._has_ended:
+                _end(self._pid)
 
 
 def _left(deadline: float) -> float:

@@ -6,14 +6,19 @@ A `deadline` is a reading of `time.monotonic()`.
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
+from typing import TYPE_CHECKING
 
 from waypost.errors import WaypostError
 from waypost.system.gitdir import as_text, common_git_dir, find_worktree, is_checkout, on_disk, read_head
 from waypost.util.text import encodable
 from waypost.util.tuples import NamedTuple
 
+if TYPE_CHECKING:
+    from waypost.system.children import Child
+
+STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal")  # of `dirty_files`
 _TIMEOUT_SECONDS = 20
 _DAMAGE = ("corrupt", "bad object", "bad tree", "object file", "unable to read", "could not read", "inflate")
 # Git sets these for its hooks. They would make every directory answer for the hook's checkout.
@@ -22,6 +27,7 @@ _REDIRECTIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _RESHAPING = ("GIT_DIFF_OPTS", *(f"GIT_{how}_PATHSPECS" for how in ("LITERAL", "GLOB", "NOGLOB", "ICASE")))
 _deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))
 _variables: ContextVar[dict[str, str] | None] = ContextVar("variables", default=None)
+_ahead: "ContextVar[dict[tuple[str, tuple[str, ...]], Child] | None]" = ContextVar("ahead", default=None)
 
 
 class Checkout(NamedTuple):
@@ -58,6 +64,25 @@ def with_variables(variables: dict[str, str]) -> Iterator[None]:
         yield
     finally:
         _variables.reset(before)
+
+
+@contextmanager
+def ahead(cwd: str, *commands: tuple[str, ...]) -> Iterator[None]:
+    """Start these read-only commands now, so that they run while the block does other work.
+
+    The block's first call with the same arguments takes the answer. A failure, too, waits for that call.
+    """
+    started: dict[tuple[str, tuple[str, ...]], Child] = {}
+    before = _ahead.set(started)
+    try:
+        with suppress(GitFailed):
+            for arguments in commands:
+                started[cwd, arguments] = _start(cwd, arguments)
+        yield
+    finally:
+        _ahead.reset(before)
+        for unasked in started.values():
+            unasked.close()
 
 
 def ask(cwd: str, *arguments: str, deadline: float | None = None, stdin: str = "") -> str | None:
@@ -99,6 +124,23 @@ def _text(printed: bytes) -> str:
     return encodable(os.fsdecode(printed))
 
 
+def _start(cwd: str, arguments: tuple[str, ...], settings: Mapping[str, str] | None = None) -> "Child":
+    from waypost.system.children import Child
+
+    variables = {name: value for name, value in environment().items() if name not in _RESHAPING}
+    variables |= _variables.get() or {}
+    options = [part for key, value in (settings or {}).items() for part in ("-c", f"{key}={value}")]
+    variables["LC_ALL"] = "C"  # its reasons are told apart by their words
+    try:
+        os.stat(os.path.join(on_disk(cwd), "."))
+    except OSError as error:
+        raise GitFailed(f"Git failed to start in {encodable(cwd)}: {error.strerror}.") from error
+    try:
+        return Child(["git", "-C", on_disk(cwd), "--no-optional-locks", *options, *arguments], variables)
+    except OSError as error:
+        raise GitFailed(f"Git failed to start: {error.strerror}. Install git, or add it to PATH.") from error
+
+
 def _run(
     cwd: str,
     arguments: tuple[str, ...],
@@ -107,8 +149,6 @@ def _run(
     stdin: str,
     settings: Mapping[str, str] | None = None,
 ) -> bytes | None:
-    from waypost.system import children
-
     deadline = min(
         time.monotonic() + _TIMEOUT_SECONDS, _deadline.get(), float("inf") if deadline is None else deadline
     )
@@ -116,21 +156,12 @@ def _run(
     late = GitTimedOut(f"Git failed: `git {command}` took too long. See whether `git status` is slow too.")
     if deadline <= time.monotonic():
         raise late
-    variables = {name: value for name, value in environment().items() if name not in _RESHAPING}
-    variables |= _variables.get() or {}
-    options = [part for key, value in (settings or {}).items() for part in ("-c", f"{key}={value}")]
-    variables["LC_ALL"] = "C"  # its reasons are told apart by their words
-    line = ["git", "-C", on_disk(cwd), "--no-optional-locks", *options, *arguments]
+    started = (_ahead.get() or {}).pop((cwd, arguments), None)
     try:
-        os.stat(os.path.join(on_disk(cwd), "."))
-    except OSError as error:
-        raise GitFailed(f"Git failed to start in {encodable(cwd)}: {error.strerror}.") from error
-    try:
-        status, printed, complaint = children.run(line, variables, os.fsencode(stdin), most_bytes, deadline)
+        with closing(started or _start(cwd, arguments, settings)) as child:
+            status, printed, complaint = child.finish(os.fsencode(stdin), most_bytes, deadline)
     except TimeoutError:
         raise late from None
-    except OSError as error:
-        raise GitFailed(f"Git failed to start: {error.strerror}. Install git, or add it to PATH.") from error
     if most_bytes is not None and len(printed) > most_bytes:
         return printed[: most_bytes + 1]
     lines = _text(complaint).splitlines()
@@ -212,7 +243,7 @@ def dirty_files(worktree: str | None) -> list[str]:
     if worktree is None or "\0" in worktree or not is_checkout(on_disk(worktree)):
         return []
     try:
-        status = ask(worktree, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal")
+        status = ask(worktree, *STATUS)
     except GitFailed as error:
         if "must be run in a work tree" in error.cause:  # its .git file points to a bare repository
             return []

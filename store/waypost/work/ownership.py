@@ -41,7 +41,7 @@ def set_state(call: Call, row: TaskRow, action: str, /, status: str, **details: 
 
 def states_of(call: Call, task: str) -> list[tuple[Event, dict[str, Any]]]:
     """Each state that the task has been in, with the event that set it. Oldest first."""
-    events = applicable(journal.events_of(call.store, TaskRow.kind, task))
+    events = applicable(call.store.once(journal.events_of, TaskRow.kind, task))
     return [(event, state) for event in events if isinstance(state := event.fields.get(STATE), dict)]
 
 

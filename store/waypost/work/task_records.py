@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
+from operator import methodcaller
 from typing import Any
 
 from peewee import fn
@@ -86,6 +87,15 @@ def _has_moved_on(call: Call, point: Checkpoint) -> bool:
 
 def done_before(call: Call, point: Checkpoint) -> tuple[Checkpoint, ...]:
     """The latest checkpoints before this one that add to what it says is done, newest first."""
+    return tuple(map(checkpoint_record, _adding_to(call, point)))
+
+
+def said_done_before(call: Call, point: Checkpoint) -> list[str]:
+    """What each of `done_before` says is done."""
+    return [row.done for row in _adding_to(call, point)]
+
+
+def _adding_to(call: Call, point: Checkpoint) -> Iterator[CheckpointRow]:
     own = CheckpointRow.task.is_null() & (CheckpointRow.author == point.author)
     earlier = CheckpointRow.select().where(
         CheckpointRow.task == point.task if point.task else own,
@@ -93,15 +103,16 @@ def done_before(call: Call, point: Checkpoint) -> tuple[Checkpoint, ...]:
         CheckpointRow.done != "",
     )
     newest = earlier.order_by(CheckpointRow.born.desc(), CheckpointRow.id.desc()).limit(_MOST_DONE)
-    found = [point]
-    for one in map(checkpoint_record, call.store.rows(newest)):
-        if point.task is None and is_outlived(call, one):
+    later = [f"{point.done}\n"]
+    row: CheckpointRow
+    for row in call.store.rows(newest):
+        if point.task is None and is_outlived(call, checkpoint_record(row)):
             break
         # Some agents repeat what they said, and add to it.
-        starts = tuple(one.done.rstrip(".") + end for end in ".,;\n")
-        if not any(f"{later.done}\n".startswith(starts) for later in found):
-            found.append(one)
-    return tuple(found[1:])
+        starts = tuple(row.done.rstrip(".") + end for end in ".,;\n")
+        if not any(map(methodcaller("startswith", starts), later)):
+            later.append(f"{row.done}\n")
+            yield row
 
 
 def attempts(call: Call, task: str) -> tuple[Checkpoint, ...]:
