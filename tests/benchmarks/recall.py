@@ -110,7 +110,7 @@ def recalls(repo, ids, tasks):
 
 def _claimed(repo, name, task):
     with chdir(repo):
-        done = CliRunner().invoke(root, ["--as", name, "claim", task], catch_exceptions=False)
+        done = CliRunner().invoke(root.with_click(), ["--as", name, "claim", task], catch_exceptions=False)
     if done.exit_code:
         raise click.ClickException(done.output)
     with Session.open(repo, name) as session:
