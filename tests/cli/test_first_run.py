@@ -78,6 +78,13 @@ def test_what_is_connected_empty_or_only_alike_is_not_offered(repo, person, inst
     assert found(person) == ["codex"]
 
 
+def test_decision_records_are_found_near_the_top_only(repo, person):
+    record = SOURCES["docs/adr/0001-sqlite.md"]
+    places = ("decisions", "docs/ADR", "docs/project/adrs", "docs/a/b/adr", "vendor/adr")
+    commit(repo, {f"{place}/0001-sqlite.md": record for place in places} | {"doc/decision/rules.py": "pass"})
+    assert found(person) == [*places[:3]]
+
+
 def test_a_store_with_records_is_offered_no_import(repo, person):
     commit(repo, {"AGENTS.md": SOURCES["AGENTS.md"], ".gemini/settings.json": "{}"})
     assert found(person) == ["gemini", "AGENTS.md"]

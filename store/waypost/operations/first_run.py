@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Literal
@@ -22,7 +23,7 @@ _PLACES = (
     ("beads", "Beads' issues", (".",)),
     ("backlog", "Backlog.md's tasks", ("backlog", ".backlog")),
     ("taskmaster", "Task Master's tasks", (".taskmaster/tasks/tasks.json", "tasks/tasks.json")),
-    ("adr", "decision records", adr.USUAL_FOLDERS),
+    ("adr", "decision records", ("docs", "doc", "architecture")),
     ("memory-bank", "a memory bank", ("memory-bank",)),
     ("rules", "rules", (".claude/rules", ".cursor/rules", ".cursorrules")),
     (
@@ -40,6 +41,7 @@ _PLACES = (
 )
 _BEADS_DATABASES = (".beads/embeddeddolt", ".beads/dolt", ".beads/beads.db")
 _SMALL_FILE = 20_000
+_MOST_ENTRIES, _MOST_FOLDERS = 1000, 100  # how much is searched for decision records
 
 
 class Offer(Frozen):
@@ -85,13 +87,28 @@ def _can_connect(host: str, root: Path) -> bool:
 def _sources(root: Path) -> Iterator[tuple[str, Path]]:
     formats, seen = {one.name: one for one in FORMATS}, set()
     for name, what, places in _PLACES:
-        for path in filter(os.path.exists, (root / place for place in places)):
+        paths = [root / place for place in places if os.path.exists(root / place)]
+        for path in _record_folders(root, paths) if name == adr.NAME else paths:
             reader = formats[name].reader
             source = reader.locate(path)
             # CLAUDE.md is often a link to AGENTS.md.
             if source and os.path.realpath(source) not in seen and not _is_blank(name, reader, source):
                 seen.add(os.path.realpath(source))
                 yield what, source
+
+
+def _record_folders(root: Path, places: list[Path]) -> list[Path]:
+    """The folders that are named for decision records: at the top, or up to two levels inside `places`."""
+    inside = [one for place in places for one in _folders(place)]
+    others = [one for one in inside if not adr.FOLDER.fullmatch(one.name)][:_MOST_FOLDERS]
+    near = (*_folders(root), *inside, *(one for other in others for one in _folders(other)))
+    return [one for one in near if adr.FOLDER.fullmatch(one.name) and any(adr.documents(one, depth=1))]
+
+
+def _folders(parent: Path) -> list[Path]:
+    with suppress(OSError), os.scandir(parent) as entries:
+        return sorted(Path(one) for one in islice(entries, _MOST_ENTRIES) if one.is_dir())
+    return []
 
 
 def _is_blank(name: str, reader: Reader, source: Path) -> bool:

@@ -22,7 +22,6 @@ FOLDER = re.compile(
 
 _FOLDERS = ("adr", "adrs", "decisions", "decision-records")
 _PARENTS = ("docs", "doc", "docs/architecture", "doc/architecture", "architecture", "")
-USUAL_FOLDERS = tuple(os.path.join(parent, folder) for parent in _PARENTS for folder in _FOLDERS)
 _NOT_OURS = ("node_modules", "vendor", "site-packages")
 _SAMPLE = 30
 
@@ -35,7 +34,7 @@ def locate(path: Path) -> Path | None:
         return None
     if FOLDER.fullmatch(path.name):
         return path
-    usual = (path / folder for folder in USUAL_FOLDERS)
+    usual = (path / parent / folder for parent in _PARENTS for folder in _FOLDERS)
     if found := next(filter(os.path.isdir, usual), None):
         return found
     if _mostly_records(list(islice(documents(path, depth=1), _SAMPLE))):
