@@ -178,6 +178,7 @@ def test_a_choice_against_something_does_not_reject_itself(tmp_path):
         ("[short title of the problem]", "night baking"),
         ("7 Bake at night", "Bake at night"),
         ("3 ovens", "3 ovens"),
+        ("Architecture Decision Record: Bake at night", "Bake at night"),
         ("Bakery - SHOP-ADR-0007 - Bake at night", "Bake at night"),
     ],
 )
@@ -196,6 +197,14 @@ def test_a_numbered_blank_or_a_log_is_no_record(tmp_path, text, why):
     with pytest.raises(record.NoRecord) as raised:
         read(tmp_path, text)
     assert why in raised.value.why
+
+
+@pytest.mark.parametrize("chosen", ['_"2. Gas"_', "`(2)`", "2. Gas", "Option 2", "**Gas**"])
+def test_the_chosen_option_may_be_given_by_its_number(tmp_path, chosen):
+    options = "## Options\n\n1. Wood. It smokes\n2. Gas"
+    text = f"# Heat\n\n{options}\n\n## Decision\n\nChosen option: {chosen}, because.\n"
+    one = read(tmp_path, text + "\n## Alternatives\n\n- Coal\n- Wood\n")
+    assert (one.title, one.rejected) == ("Heat: Gas", [["Wood", "It smokes"], ["Coal", ""]])
 
 
 def test_the_verdict_on_an_option_is_not_the_decision(tmp_path):

@@ -225,6 +225,13 @@ def test_gh_fields_are_mapped_and_outlast_a_narrower_export(person):
     assert [(note.author, note.text) for note in rows(person, NoteRow)] == [("baker", "Burnt")]
 
 
+def test_plain_bullets_under_a_ticked_criterion_are_part_of_it(person):
+    body = "## Acceptance Criteria\n- [x] Sell:\n  - rye\n  - wheat\n  - [ ] Spelt\n- Sweep"
+    person.run(import_path, card("task-1", body=body))
+    task = row(person, "task-1")
+    assert (task.acceptance, task.met) == (["Sell: - rye - wheat", "Spelt", "Sweep"], ["Sell: - rye - wheat"])
+
+
 def test_gh_children_and_blocked_issues_come_from_fields_and_from_lists(person):
     body = "## Sub-issues\n- [x] #3\n\n## Dependencies\n- #5 (flour)\n- Works with #6\n\n## See also\n- #6"
     first = ticket(1, body=body, subIssues={"nodes": [ticket(2)]}, blocking={"nodes": [ticket(4)]})

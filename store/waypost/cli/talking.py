@@ -46,7 +46,8 @@ def answer(door: Door, question_id: str, text: str | None, file: str | None, dec
         asked, decision = door.run(verdicts.answer_and_decide, question_id, said)
     else:
         asked, decision = door.run(messages.answer, question_id, said or ""), None
-    answered = f"Answered {accent(asked.id)}; {asked.author} will hear: {asked.answer}"
+    hearer = "" if asked.author_kind == "import" else f"; {asked.author} will hear"
+    answered = f"Answered {accent(asked.id)}{hearer}: {asked.answer}"
     decided = decision and replies.recorded("Recorded the decision", decision)
     door.say(asked, lines(answered, decided), decision=decision)
 

@@ -10,11 +10,11 @@ from waypost.exchange.adr.sections import Line, Section, cells, unmarked
 from waypost.exchange.adr.vocabulary import pattern, plain
 
 _CHOSEN = re.compile(
-    r"(?:chosen option|opci[oó]n (?:elegida|escogida|seleccionada)|op[cç][aã]o escolhida|gewählte option"
+    r"(?:choo?sen option|opci[oó]n (?:elegida|escogida|seleccionada)|op[cç][aã]o escolhida|gewählte option"
     r"|(?:option|solution) (?:choisie|retenue)|选[择定]的?(?:方案|选项)(?=\s*[:：])|(?:選択"
     r"|採用)した(?:選択肢|案)(?=\s*[:：]))"
-    r"\s*+[:：]?+\s*+(?:[\"“„«「](.+?)[\"”“»」]"
-    r"|(?![-*]? )(.+?)(?:,? \**(?:because|porque|weil|car|parce que)\b|[，。]|\.\s|\.?$))",
+    r"\s*+[:：]?+[\s*_]*+(?:[\"“„«「](.+?)[\"”“»」]"
+    r"|(?!- )(.+?)(?:,? \**(?:because|porque|weil|car|parce que)\b|[，。]|\.\s|\.?$))",
     re.I | re.M,
 )
 _ORDINAL = re.compile(
@@ -23,6 +23,7 @@ _ORDINAL = re.compile(
     r"#?(\d{1,2}|[a-z一二三四五])(?![a-z\d])[\s:：.)–—-]*",
     re.I,
 )
+_BARE_NUMBER = re.compile(r"\W*(\d{1,2})(?:[.)](?!\d)|\W*$)")
 _AGAINST = re.compile(
     r"\W*(?:bad|cons?|contras?|rejected|why (?:not|rejected)(?: chosen)?|reason for rejection"
     r"|malo|ruim|mauvais"
@@ -54,12 +55,12 @@ _NO_OPTION = pattern(
     r"|none\b.*|n/a|tbd|ninguna|nenhuma|keine|aucune|なし|无|[^\w]*|\[.*\]|\{.*\}"
 )
 _LEADS_TO_REASONS = re.compile(r"\bfollowing (reasons|limitations|drawbacks|problems|criteria)\b", re.I)
-_AFTER_NAME = re.compile(r"(?: ?: |：| (?:--?|[–—]) )(?![^`]*`[^`]*$)")
+_AFTER_NAME = re.compile(r"(?: ?: |：| (?:--?|[–—]) |(?<=[a-z]{3})\. (?=[A-Z]))(?![^`]*`[^`]*$)")
 _OPTION_COLUMN = pattern(r"(?:option|alternativ|opción|opção|approach|solution)\w*|.*(?:方案|选项|選択肢|案)")
 _CONTRAST = pattern(
     r"\b(?:over|instead|rather|not|vs|en lugar|en vez|em vez|statt|plutôt|au lieu)\b|[.。\n]\s"
 )
-_LONGEST_NAME = 150
+_LONGEST_NAME = 80
 
 
 @dataclass
@@ -79,6 +80,8 @@ def weigh(sections: list[Section], title: str, outcome: str) -> tuple[str, list[
     outcome = unmarked(outcome[:5000])
     named = _CHOSEN.search(outcome)
     chosen = (named[1] or named[2]).replace("**", "").strip(" *_") if named else ""
+    is_numbered = bool(_ORDINAL.match(chosen) or _BARE_NUMBER.match(chosen))
+    name = "" if is_numbered else chosen  # a number alone says nothing in a title
     gist = [_CONTRAST.split(plain(text))[0] for text in (title, chosen, outcome)]
     # Beside a list of the rejected, "Alternatives" are all that were weighed.
     others = "" if any(role == words.REJECTED for role, _ in lists) else words.ALTERNATIVES
@@ -87,8 +90,9 @@ def weigh(sections: list[Section], title: str, outcome: str) -> tuple[str, list[
     for role, options in lists:
         limits.few([option.name for option in (*options, *weighed[len(options) :])], "options")
         taken = [one for one in [_match(chosen, options)] if one] or list(filter(_is_marked, options))
-        if taken and _ORDINAL.match(chosen):
-            chosen = taken[0].name
+        if taken and is_numbered:  # a later list may number them otherwise
+            chosen, is_numbered = taken[0].name, False
+            name = chosen if len(chosen) <= _LONGEST_NAME else ""
         taken = taken or _opening_names(gist[2], options)
         echoed = [one for one in options if not taken and _is_echoed(one, gist)]
         if len(echoed) == 1 and role == words.OPTIONS:
@@ -99,17 +103,16 @@ def weigh(sections: list[Section], title: str, outcome: str) -> tuple[str, list[
             is_refused = _REFUSED.search(plain(option.name)) or _REFUSED.match(
                 plain("".join(option.said[:1]))
             )
-            is_prose = len(option.name) > _LONGEST_NAME and not option.said
+            is_prose = len(options) == 1 and len(option.name) > _LONGEST_NAME
             if taken or (is_other and not is_prose) or role == words.REJECTED or is_refused:
                 same = [one for one in weighed if one.ordinal == option.ordinal and one.ordinal.isalpha()]
-                rejected.setdefault(
-                    option.name, _against(option, _match(option.name, weighed) or next(iter(same), None))
-                )
+                against = _against(option, _match(option.name, weighed) or next(iter(same), None))
+                rejected[option.name] = rejected.get(option.name) or against
             else:
                 unsorted.append(option.name)
     limits.few(list(rejected), "options")
     unsorted = [name for name in unsorted if name not in rejected]
-    return chosen, [list(pair) for pair in rejected.items()], "; ".join(unsorted)
+    return name, [list(pair) for pair in rejected.items()], "; ".join(unsorted)
 
 
 def is_one(section: Section) -> bool:
@@ -226,7 +229,7 @@ def _rows(lines: list[Line]) -> list[_Option]:
 
 
 def _match(name: str, among: list[_Option]) -> _Option | None:
-    if number := _ORDINAL.match(name):
+    if number := _ORDINAL.match(name) or _BARE_NUMBER.match(name):
         return next((option for option in among if option.ordinal == number[1].lower()), None)
     wanted = _words(name)
     same = [option for option in among if _words(option.name) == wanted]

@@ -15,7 +15,7 @@ from waypost.util import front_matter
 
 _NUMBER = re.compile(
     r"\[?(?:(?:[A-Z]{2,12}-)?ADR(?:-[A-Z]{2,12})?[-_ #]*\d+\]?\s*[-.:：–—]?|\d+\s*[.:–—-](?=\s)"
-    r"|(?:Nr\. ?)?0\d+\s*[-.:：]?|ADR ?[:：])\s*",
+    r"|(?:Nr\. ?)?0\d+\s*[-.:：]?|(?:ADR|architectur\w+ decision record) ?[:：])\s*",
     re.I,
 )
 # What a project's template puts before every title, as in "Bakery - ADR-0003 - ".

@@ -62,7 +62,8 @@ _ROLES = {
     SUPERSEDES: pattern(REPLACES, "reemplaza a|sustituye a"),
     DECISION: pattern(
         "(?:the |our |proposed |final |architecture |architectural )?decision(?: outcome| made| taken)?"
-        "|chosen (?:option|solution|approach)|(?:resultado d[ea] (?:la )?)?(?:decisión|decisão)"
+        "|(?:chosen|preferred|selected) (?:option|solution|approach)"
+        "|(?:resultado d[ea] (?:la )?)?(?:decisión|decisão)"
         "(?: tomada| final| adoptada)?|(?:opción|solución) (?:elegida|seleccionada)|(?:opção"
         "|solução) escolhida"
         "|(?:getroffene )?entscheidung(?:sergebnis)?|ergebnis der entscheidung|beschluss"

@@ -34,7 +34,7 @@ def _is_export(path: Path) -> bool:
     if text.lstrip()[:1] in ("{", "[") and _OWN_KEY.search(text):
         return True
     lines = (line for line in text.split("\n") if line.lstrip(" \t\ufeff").startswith("{"))
-    is_named = path.name in _USUAL_PLACES
+    is_named = path.name.lower() in _USUAL_PLACES
     return any(_OWN_KEY.search(line) or _is_issue(line, is_named) for line in lines)
 
 

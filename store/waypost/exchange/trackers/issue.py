@@ -143,11 +143,14 @@ def fenced(text: str) -> Iterable[tuple[str, bool]]:
 def checklist(text: str) -> tuple[dict[str, bool], bool]:
     """A list's items with whether each is ticked, and whether the text holds nothing else."""
     items: list[tuple[list[str], bool]] = []
-    is_whole, continues = True, False
+    is_whole, continues, has_box = True, False, False
     for line, is_code in fenced(text):
         if not is_code and (item := _ITEM.fullmatch(line.strip())):
+            if continues and has_box and not item[1] and line.startswith(("  ", "\t")):
+                items[-1][0].append(line)  # a detail of the item above, which only that item's box can tick
+                continue
             items.append(([item[2]], item[1] in ("x", "X")))
-            continues = True
+            continues, has_box = True, bool(item[1])
         elif continues and not is_code and line[:1].isspace() and line.strip():
             items[-1][0].append(line)
         else:
