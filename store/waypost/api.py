@@ -50,6 +50,11 @@ from waypost.results.digest import Digest, Stats
 from waypost.results.starts import Start
 from waypost.results.team import TeamStatus
 from waypost.session import Arguments, Operation, Result, Session
+from waypost.system import installation
+
+_UPGRADED = (
+    "Waypost was upgraded while this program was running, so the call did nothing. Restart the program."
+)
 
 
 class Agent:
@@ -67,6 +72,7 @@ class Agent:
         create: bool = False,
         allow_secret: bool = False,
     ) -> None:
+        installation.require_unchanged(_UPGRADED)
         try:
             session = (Session.create if create else Session.open)(path, name or "")
         except WaypostError as error:
@@ -446,12 +452,14 @@ class Agent:
 
     def start(self, task: str, /, *, host: str, opener: Sequence[str] = ()) -> Start:
         """Start another agent on a task, in a new worktree and tmux window, or through `opener`."""
+        installation.require_unchanged(_UPGRADED)
         from waypost.operations import starting
 
         return self._run(starting.start, task, host=host, opener=limits.several(opener))
 
     def join_team(self, url: str, /, *, project: str | None = None) -> TeamStatus:
         """Join this store to a project on a team's hub, and wait until both have everything."""
+        installation.require_unchanged(_UPGRADED)
         from waypost.operations import team
 
         try:
@@ -464,6 +472,7 @@ class Agent:
 
     def team_status(self) -> TeamStatus:
         """Send what is unsent, waiting a few seconds at most, and say how the store stands with its hub."""
+        installation.require_unchanged(_UPGRADED)
         from waypost.operations import team
 
         return self._run(team.status)
@@ -486,6 +495,7 @@ class Agent:
         self, operation: Operation[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
         self._warnings = ()
+        installation.require_unchanged(_UPGRADED)
         result, self._warnings = self._session.ask(operation, *args, **kwargs)
         return result
 

@@ -3,7 +3,16 @@
 The tool hook loads this with `errors`, so it imports nothing that is slow to load.
 """
 
+import sys
 from collections.abc import Callable
+
+# A process of 0.1.0 that outlives an upgrade loads its late modules from this release, and most of them
+# lead here. That release has no check of its own. Textual prints `__rich__` in place of a traceback.
+if sys.modules["waypost"].__version__ == "0.1.0":
+    _said = "Waypost was upgraded while this was running. Restart it."
+    _error = sys.modules["waypost.errors"].StoreError(_said)
+    _error.__rich__ = lambda: _said
+    raise _error
 
 # Upkeep that only the command line offers. The other doors send their user to a terminal for it.
 _UPKEEP = ("init", "doctor", "backup", "restore", "setup", "sync", "config", "import", "export", "team")

@@ -71,7 +71,8 @@ class Session:
     ) -> Self:
         """Open the store that serves `cwd`. A `name` makes the caller that agent.
 
-        `patience` is how many seconds a write waits for the lock. `report` hears of a long first join.
+        `patience` is how many seconds a write waits for the lock. `report` hears of a migration, and
+        of a long first join.
         """
         directory = _directory(cwd)
         folder, exists = location.find(directory, environ.get("WAYPOST_DIR"))
@@ -81,7 +82,7 @@ class Session:
             exists = joining.from_environment(folder, environ, report) or exists
         if not exists:
             raise NoStore(f"There is no Waypost store for {directory}.", Hint("make one", "init"))
-        store = schema.open_store(folder)
+        store = schema.open_store(folder, report)
         store.patience = patience or store.patience
         trail.expire(folder, int(clock() * 1000))
         if other := location.second_store(folder):

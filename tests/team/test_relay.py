@@ -24,7 +24,7 @@ from waypost.db.membership import Membership
 from waypost.errors import BadInput
 from waypost.operations import claims, handoffs, messages, status, sync, tasks
 from waypost.session import Session
-from waypost.system import doorbell
+from waypost.system import doorbell, installation
 from waypost.team import link, relay, replication, starting
 
 
@@ -110,10 +110,20 @@ def test_it_leaves(threaded, monkeypatch, reason):
     elif reason == "gone":
         os.remove(one.store.path)
     else:
-        monkeypatch.setattr(relay, "_code_stamp", lambda: (0, 0))
+        monkeypatch.setattr(installation, "_AT_START", (0, 0))
     location.ring_relay(one.folder)
     thread.join(30)
     assert not thread.is_alive() and not starting.is_running(one.folder)
+
+
+def test_it_reports_a_store_that_a_newer_waypost_has_migrated(threaded):
+    one = threaded.add("one")
+    threaded.serve(one)
+    assert one.flush() == 0
+    one.store.sql("PRAGMA user_version = 99")
+    location.ring_relay(one.folder)
+    assert "newer Waypost" in until(lambda: one.status().problem)
+    assert location.lacks_relay(one.folder)  # so the newer one starts its own
 
 
 def test_it_stays_for_an_idle_agent_and_invites_a_newer_waypost_to_take_over(threaded, monkeypatch):

@@ -20,6 +20,7 @@ from waypost.errors import WaypostError
 from waypost.operations import settings
 from waypost.records import Stored
 from waypost.session import Session
+from waypost.system import installation
 from waypost_tui import keymap, themes
 from waypost_tui.actions.knowledge import offer_rework
 from waypost_tui.actions.syncing import Syncer
@@ -36,6 +37,9 @@ from waypost_tui.screens.board import Board
 if TYPE_CHECKING:
     from waypost_tui.screens.welcome import Welcome
 
+_UPGRADED = "Waypost was upgraded while the workstation was open. Start it again."
+_UNTIL_CLICKED_SECONDS = 7 * 24 * 3600
+
 
 class Workstation(App[int]):
     TITLE = "waypost"
@@ -46,6 +50,7 @@ class Workstation(App[int]):
     def __init__(self, session: Session | None, *, notice: str | None = None, alone: bool = False) -> None:
         super().__init__(ansi_color=True if themes.colourless() else None)
         self._notice = notice
+        self._knows_of_upgrade = False
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         # Read before anything is drawn, so that no frame has the wrong colours.
@@ -58,7 +63,7 @@ class Workstation(App[int]):
         self._absence = Absence(self)
         # Whatever the app starts inherits WAYPOST_DIR, and would use that store in any other project.
         alone = alone or bool(os.environ.get("WAYPOST_DIR"))
-        self.projects = Projects(self._new_context, lambda ctx: Syncer(ctx).start_if_due(), alone=alone)
+        self.projects = Projects(self._new_context, self._each_second, alone=alone)
         self._first = self.projects.context_for(session) if session else None
         # Each project has a mode of Textual's, which keeps its screens as they were left. So has "all".
         self._places: dict[AppContext | None, str] = {self._first: self.DEFAULT_MODE} if session else {}
@@ -72,6 +77,19 @@ class Workstation(App[int]):
 
     def _new_context(self, store: StoreThreads, peers: list[AppContext]) -> AppContext:
         return AppContext(self, store, peers, self._notice, self._own_keys, self._open_page)
+
+    def _each_second(self, ctx: AppContext) -> None:
+        if not installation.is_replaced():
+            Syncer(ctx).start_if_due()
+        elif not self._knows_of_upgrade:
+            self._knows_of_upgrade = True
+            self.notify(_UPGRADED, severity="warning", timeout=_UNTIL_CLICKED_SECONDS)
+
+    def _handle_exception(self, error: Exception) -> None:
+        if installation.is_replaced():  # a traceback would only hide the cause
+            self.exit(return_code=1, message=_UPGRADED)
+        else:
+            super()._handle_exception(error)
 
     def get_default_screen(self) -> Screen[Any]:
         return Board(self.ctx) if self.ctx else super().get_default_screen()
@@ -312,7 +330,8 @@ def run(session: Session | None, *, notice: str | None = None, alone: bool = Fal
     """
     markdown.postpone()
     app = Workstation(session, notice=notice, alone=alone)
-    app.run()
+    with installation.never_mixing(_UPGRADED):
+        app.run()
     return app.return_code or 0
 
 

@@ -35,6 +35,10 @@ def _extend_local_tables(store: Store) -> None:
 MIGRATIONS: list[Callable[[Store], None]] = [_extend_local_tables]
 
 _DRAFT = "new.db"
+_MIGRATING = (
+    "Upgrading the store for this release of Waypost, after a backup. "
+    "Restart any workstation or agent session that was left open."
+)
 
 
 def current_version() -> int:
@@ -70,8 +74,8 @@ def create(folder: str) -> bool:
     return True
 
 
-def open_store(folder: str) -> Store:
-    """Open the store in this folder, and migrate it if it is older."""
+def open_store(folder: str, report: Callable[[str], object] | None = None) -> Store:
+    """Open the store in this folder, and migrate it if it is older. `report` is told of that first."""
     store = Store(folder)
     with store.explaining_failures():
         if store.is_gone():
@@ -79,6 +83,8 @@ def open_store(folder: str) -> Store:
                 if store.is_gone():
                     raise NoStore(f"{folder} holds no database.", *START_AGAIN)
         if check_version(store) < current_version():
+            if report:
+                report(_MIGRATING)
             _migrate(store)
     # A workstation can stay open while a newer Waypost migrates the store under it.
     store.on_begin = check_version
@@ -91,7 +97,8 @@ def check_version(store: Store) -> int:
     if version > current_version():
         raise StoreError(
             f"The store in {store.folder} was written by a newer Waypost (schema {version}; this one reads "
-            f"up to {current_version()}). It is untouched. Upgrade Waypost."
+            f"up to {current_version()}). It is untouched. Upgrade Waypost, or restart this program if "
+            "you already have."
         )
     if version == 0:
         raise sqlite3.DatabaseError("file is not a database of Waypost's")

@@ -21,7 +21,7 @@ from waypost.mcp.tool import Tool
 from waypost.mcp.wording import as_tool, instead_of
 from waypost.render import paint
 from waypost.session import Arrival
-from waypost.system import lifetime
+from waypost.system import installation, lifetime
 
 Context = ServerRequestContext[Any]
 
@@ -40,6 +40,10 @@ _WRITING = (
     "lasting facts with remember, then close it or hand it off. "
 )
 _REPLIES = "Act on any 'Waypost news' in a reply."
+_UPGRADED = (
+    "Waypost was upgraded while this MCP server was running, so the call did nothing. Ask the person to "
+    "restart this session or its MCP server. Until then, use Waypost's command line."
+)
 # Clients whose name holds one of these words are that host.
 _HOSTS = ("claude", "codex", "gemini", "cursor", "opencode")
 
@@ -95,6 +99,7 @@ class _Handlers:
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
         try:
+            installation.require_unchanged(_UPGRADED)
             if question := await self._find_project(context, params):
                 return question
             text, failed = await self._call(context, self._tool(params.name), params.arguments or {}), False
@@ -120,6 +125,7 @@ class _Handlers:
         if params.uri != BRIEFING.uri:
             raise MCPError(types.INVALID_PARAMS, f"There is no such resource. Read {BRIEFING.uri}.")
         try:
+            installation.require_unchanged(_UPGRADED)
             if question := await self._find_project(context, params):
                 return question
             # A host may read a resource without showing it to the model, so its news stays unheard.

@@ -22,6 +22,7 @@ from waypost.db.hub.values import EVENTS, PRESENCE
 from waypost.db.membership import Membership
 from waypost.db.store import Store
 from waypost.errors import WaypostError
+from waypost.system import installation
 from waypost.team import arbitration, ledger, link, retention, starting
 from waypost.team.replication import BATCH, Transfer
 from waypost.team.station import Station
@@ -49,7 +50,6 @@ class Relay:
         self._received = received
         self._is_needed = is_needed
         self._station = Station(store.folder)
-        self._code = _code_stamp()
         self._hub: Hub | None = None
         self._transfer: Transfer | None = None
         self._failure: WaypostError | None = None  # why there is no connection
@@ -95,12 +95,12 @@ class Relay:
         finally:
             self._disconnect()
             self._station.leave()
-        if self._code != _code_stamp():
+        if installation.is_replaced():
             starting.ensure_relay(self._store.folder)
 
     def _stays(self) -> bool:
         store = self._store
-        if not self._station.is_ours() or store.is_gone() or self._code != _code_stamp():
+        if not self._station.is_ours() or store.is_gone() or installation.is_replaced():
             return False
         if membership.read(store.folder) != self._joined:
             return False
@@ -308,15 +308,6 @@ def _explained(error: Exception) -> WaypostError:
 
 def _now() -> int:
     return int(time.time() * 1000)
-
-
-def _code_stamp() -> tuple[int, int] | None:
-    """Differs once Waypost has been installed anew, or removed."""
-    try:
-        found = os.stat(sys.modules["waypost"].__file__ or "")
-    except OSError:
-        return None
-    return found.st_ino, found.st_mtime_ns
 
 
 def _is_newer(version: str) -> bool:
