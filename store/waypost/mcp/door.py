@@ -16,7 +16,6 @@ from waypost.session import Arrival, BaseDoor, Clock, Receipt, Session
 from waypost.system.gitdir import as_text, find_worktree, on_disk
 
 _DATABASE = "waypost.db"
-_RECENT_AGENTS = 200
 _MOST_CHARACTERS = 30_000  # hosts cut or refuse a much longer reply
 _END_OF_AN_ERROR = 2_000
 _READ_ALL = "limit=0 shows all."
@@ -106,7 +105,7 @@ class Project:
         self._briefed: set[str] = set()
         self._session: Session | None = None
         self._file: tuple[int, int] | None = None
-        self._worktrees: dict[str, str] = {}
+        self._worktrees: dict[str, str | None] = {}
         self._worktrees_as_of: int | None = None
 
     def door(self, name: str | None, arrival: Arrival, wording: Wording) -> Door:
@@ -127,9 +126,14 @@ class Project:
         if answer.receipt is not None:
             door.heard(answer.receipt)
 
+    @property
+    def is_open(self) -> bool:
+        """Whether a store has been found. Any thread may ask."""
+        return self._session is not None
+
     def is_nowhere(self) -> bool:
         """Whether the server stands outside any project, and was not told of a store."""
-        if self._session or self._environ.get("WAYPOST_DIR"):
+        if self.is_open or self._environ.get("WAYPOST_DIR"):
             return False
         try:
             self._open(may_join=False)
@@ -171,16 +175,15 @@ class Project:
     def _worktree_of(self, own: Session, name: str) -> str | None:
         """Where the agent's hooks, or its shell since this server started, last saw it."""
         if (version := own.data_version()) != self._worktrees_as_of:
-            self._worktrees = {
-                agent.name: agent.worktree
-                for agent in own.run(supervision.agents, _RECENT_AGENTS)
-                if agent.worktree
-                and (
-                    (agent.hooked and agent.state != "lapsed") or agent.last_seen.timestamp() >= self._started
-                )
-            }
-            self._worktrees_as_of = version
-        return self._worktrees.get(name)
+            self._worktrees, self._worktrees_as_of = {}, version
+        if name not in self._worktrees:
+            seen = (
+                agent.worktree
+                for agent in own.run(supervision.agents, name=name)
+                if (agent.hooked and agent.state != "lapsed") or agent.last_seen.timestamp() >= self._started
+            )
+            self._worktrees[name] = next(seen, None)
+        return self._worktrees[name]
 
 
 def _file_of(session: Session) -> tuple[int, int] | None:

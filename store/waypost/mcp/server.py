@@ -139,7 +139,9 @@ class _Handlers:
         self, context: Context, params: types.InputResponseRequestParams
     ) -> types.InputRequiredResult | None:
         """Outside a project, move to the client's. Returns what the client must answer first, if anything."""
-        if await asyncio.wrap_future(self._worker.submit(self._project.is_nowhere)):
+        if not self._project.is_open and await asyncio.wrap_future(
+            self._worker.submit(self._project.is_nowhere)
+        ):
             folders = await roots.ask(context.session, params)
             if not isinstance(folders, list):
                 return folders
@@ -173,7 +175,7 @@ class _Handlers:
 
         door, answer = await asyncio.wrap_future(self._worker.submit(call))
         # A cancelled call never gets here, so its news is told again.
-        if is_heard:
+        if is_heard and answer.receipt is not None:
             self._worker.submit(self._project.delivered, door, answer)
         return answer.text
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
 from waypost.util.text import fold
 
@@ -25,34 +26,36 @@ _TENSES = ("ing", "ed")
 _ENDINGS = (*_TENSES, "s", "e", "y")
 _DOUBLED = "bdgmnprt"  # before a tense, as in "running"
 _SHORTEST_STEM = 4
-_WORD = "[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\\W_]+"
 
 
 def keywords(text: str) -> list[str]:
-    """The text's telling words, each once, cut to a stem so that "tokens" meets "token".
-
-    Unspaced scripts give pairs of characters.
-    """
-    empty = set(_EMPTY.split())
-    words = re.findall("[a-z0-9]+" if text.isascii() else _WORD, fold(text))
-    return [*dict.fromkeys(_stem(word) for word in words if word not in empty and len(word) > 1)]
+    """The text's telling words, each once, cut to a stem so that "tokens" meets "token"."""
+    return [*_telling(text)]
 
 
 def terms(text: str) -> dict[str, int]:
     """The telling words to look for, in the text's order, each with how often it or a form of it occurs.
 
-    An identifier gives its parts as well. Unspaced scripts give each pair of neighbouring characters.
+    An identifier gives its parts as well.
     """
-    empty = {*_EMPTY.split(), *_CHAT.split()}
-    folded = fold(" ".join((text, *identifier_parts(text))))
+    return dict(_telling(" ".join((text, *identifier_parts(text)))).values())
+
+
+def _telling(text: str) -> dict[str, tuple[str, int]]:
+    """By stem, a word's first form and the count of all. Unspaced scripts give pairs of neighbours."""
+    folded = fold(text)
     words = re.findall("[a-z0-9]+", folded) if folded.isascii() else _words_and_pairs(folded)
-    first: dict[str, str] = {}
-    found: dict[str, int] = {}
+    found: dict[str, tuple[str, int]] = {}
     for word, times in Counter(words).items():
-        if word not in empty and (len(word) > 1 or word >= "\u3400"):
-            term = first.setdefault(_stem(word), word)
-            found[term] = found.get(term, 0) + times
+        if word not in _empty_words() and (len(word) > 1 or word >= "\u3400"):
+            first, before = found.get(stem := _stem(word), (word, 0))
+            found[stem] = first, before + times
     return found
+
+
+@cache
+def _empty_words() -> frozenset[str]:
+    return frozenset((_EMPTY + _CHAT).split())
 
 
 def identifier_parts(text: str) -> list[str]:

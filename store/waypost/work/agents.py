@@ -15,11 +15,12 @@ if TYPE_CHECKING:
 
 
 @reading
-def known(call: Call, limit: int = 50) -> "tuple[SeenAgent, ...]":
-    """The agents seen here, most recent first."""
+def known(call: Call, limit: int = 50, *, name: str | None = None) -> "tuple[SeenAgent, ...]":
+    """The agents seen here, most recent first, or only the one with this name."""
     from waypost.results import SeenAgent
 
-    rows = call.store.rows(AgentRow.select().order_by(AgentRow.seen_at.desc(), AgentRow.name).limit(limit))
+    chosen = AgentRow.select() if name is None else AgentRow.select().where(AgentRow.name == name)
+    rows = call.store.rows(chosen.order_by(AgentRow.seen_at.desc(), AgentRow.name).limit(limit))
     return tuple(
         SeenAgent(
             name=row.name,
