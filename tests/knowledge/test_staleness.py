@@ -6,7 +6,8 @@ import pytest
 from tests.support import commit, git, repository, worktree
 from waypost.briefing.prime import prime
 from waypost.db.caches import CommitRow
-from waypost.db.local import LocalValueRow, StaleRow
+from waypost.db.local import StaleRow
+from waypost.db.local_rest import LocalValueRow
 from waypost.knowledge import history, outdating, staleness
 from waypost.operations import claims, documents, handoffs, knowledge, status, tasks
 from waypost.session import Session

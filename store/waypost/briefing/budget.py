@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from operator import itemgetter
 
 from waypost.hints import Hint, Wording
 from waypost.render.layout import advice, joined
@@ -98,15 +99,18 @@ def left_out(section: Section, shown: dict[Entry, str]) -> int:
 
 def _fill(header: str, sections: Sequence[Section], budget: int) -> tuple[str, dict[Entry, str]]:
     everything = {entry: entry.text for section in sections for entry in section.entries}
-    whole = _render(header, sections, everything, _left_out(sections, everything))
-    if _size(whole) <= budget:
-        return whole, everything
+    if sum(map(len, everything.values())) <= budget:
+        whole = _render(header, sections, everything, _left_out(sections, everything))
+        if _size(whole) <= budget:
+            return whole, everything
     shown: dict[Entry, str] = {}
     opened: set[Section] = set()
     room = budget - _size(header)
     # Only what is vital may take the room of the line that counts what was left out.
     reserve = _size(_left_out(sections, {})) + 1
     for section, entry in _by_need(sections):
+        if min(len(entry.text), len(entry.short or entry.text)) >= room:  # as most are, once it is full
+            continue
         heading = 0 if section in opened else _size(section.heading) + 1
         limit = room - heading - (reserve if entry.need > Need.VITAL else 0)
         forms = (form for form in (entry.text, entry.short) if form and _size(form) <= limit)
@@ -128,7 +132,7 @@ def _by_need(sections: Sequence[Section]) -> list[tuple[Section, Entry]]:
         for entry in section.entries:
             turns[entry.need] += entry.need >= Need.USEFUL
             ranked.append(((entry.need, turns[entry.need]), section, entry))
-    return [(section, entry) for _, section, entry in sorted(ranked, key=lambda one: one[0])]
+    return [(section, entry) for _, section, entry in sorted(ranked, key=itemgetter(0))]
 
 
 def _left_out(sections: Sequence[Section], shown: dict[Entry, str]) -> str:

@@ -160,7 +160,8 @@ def checkpoint(
     )
     older = 0
     for place, line in enumerate(tasks.checkpoint_lines(point, with_git=not is_told, done_before=before)):
-        label, text = line.label[0], line_text(line._replace(label=NOTHING))
+        label = line.label[0]
+        text = line.prose if label == "Done before" else line_text(line._replace(label=NOTHING))
         if label == "Next" or (label == "Done" and not place):  # with no next step, Done bears the date
             signed = f"{label} ({point.type} by {point.author}, {age(point.created_at, now)} ago)"
             yield (
@@ -172,7 +173,9 @@ def checkpoint(
         elif label == "Done before":
             if text != BLANK:
                 older += 1
-                yield _prose(label, one_line(text, _SHORT), Need.BINDING if older <= _DONE else Need.SPARE)
+                yield Entry(
+                    field(label, one_line(text, _SHORT)), Need.BINDING if older <= _DONE else Need.SPARE
+                )
         elif label not in ("For", *repeats):  # the task's own line says whom it is reserved for
             yield _prose("Uncommitted then" if label == "Uncommitted" else label, text, Need.RESUMING)
 
@@ -209,11 +212,10 @@ def _next_move(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
 
 def _comments(call: Call, task: Task, *, with_git: bool) -> Iterator[Entry]:
     """The open review comments. The first line stays when they do not all fit, and says where they are."""
-    from waypost.views import comment_words
-
     found = () if task.status == "closed" else comments.open_on(call, task.id)
     if not found:
         return
+    from waypost.views import comment_words
     from waypost.views.comment_places import followed
 
     see = Hint("see them all", "review", task.id, limit=0)

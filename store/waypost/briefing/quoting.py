@@ -33,4 +33,5 @@ def block(label: str, text: str, length: int, *, tail: bool = False) -> str:
 
 
 def _plain(text: str) -> str:
-    return re.sub(_TAG, "\u2039\\1\u203a", without_escapes(text))
+    text = without_escapes(text)
+    return re.sub(_TAG, "\u2039\\1\u203a", text) if "<" in text else text

@@ -149,13 +149,17 @@ def blocked(call: Call, focus: Sequence[Task]) -> Section:
         return f"{task.id}  {one_line(task.title, 120)}: {'; '.join(frontier.holds(call, task))}"
 
     section = Section("blocked", "## Blocked", ("blocked", "blocked"), spelled(call.wording, "blocked"))
-    return _tasks(_listed(call, "blocked"), section, focus, line, only_work=True)
+    return _tasks(
+        _listed(call, "blocked"), section, [task for task in focus if task.held], line, only_work=True
+    )
 
 
 def ready(call: Call, focus: Sequence[Task], now: datetime) -> Section:
     section = Section("ready", "## Ready to claim", ("ready", "ready"), spelled(call.wording, "ready"))
-    _tasks(_listed(call, "ready"), section, focus, lambda task: tasks.line(task, now))
-    if not (section.total or any(task.ready for task in focus)):
+    # With nothing to leave out, the list keeps its quick way to count.
+    but = [task for task in focus if task.ready]
+    _tasks(_listed(call, "ready"), section, but, lambda task: tasks.line(task, now))
+    if not (section.total or but):
         section.entries.append(Entry("Nothing.", Need.USEFUL, counts=False))
     return section
 

@@ -1,6 +1,6 @@
 """The lists of the tables. Only making, checking and mending a store need them all loaded."""
 
-from waypost.db import caches, local, lookups, remote_agents, tables
+from waypost.db import caches, local, local_rest, lookups, remote_agents, tables
 from waypost.db.record_row import Table
 
 DERIVED_TABLES: tuple[type[Table], ...] = (
@@ -19,16 +19,16 @@ LOCAL_TABLES: tuple[type[Table], ...] = (
     local.LeaseRow,
     remote_agents.RemoteAgentRow,
     local.HostSessionRow,
-    local.NewsRow,
-    local.DeliveryRow,
-    local.MentionRow,
-    local.KnownRow,
+    local_rest.NewsRow,
+    local_rest.DeliveryRow,
+    local_rest.MentionRow,
+    local_rest.KnownRow,
     local.StaleRow,
     caches.FindingRow,
     caches.CommitRow,
     caches.LandingRow,
     caches.GitAnswerRow,
-    local.ViewedRow,
-    local.DraftRow,
-    local.LocalValueRow,
+    local_rest.ViewedRow,
+    local_rest.DraftRow,
+    local_rest.LocalValueRow,
 )

@@ -16,6 +16,7 @@ from waypost.db.merge import DELETED, Merged
 from waypost.util.times import LAST_MOMENT
 
 FOREVER = 2**62
+_read_json = json.JSONDecoder().raw_decode  # twice as quick as `loads`, which looks for spaces first
 Corpus = Literal["work", "knowledge"]  # the two parts of the full-text index
 SearchEntry = tuple[str, str, str, str]  # a record's title, body, `when` line and paths
 
@@ -35,7 +36,7 @@ class JsonField(Column):
         return to_json(value)
 
     def python_value(self, value: str | None) -> Any:
-        return [] if value == "[]" else {} if value == "{}" else value and json.loads(value)
+        return [] if value == "[]" else {} if value == "{}" else value and _read_json(value)[0]
 
 
 class TextsField(JsonField):

@@ -10,17 +10,8 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from peewee import fn
 
 from waypost.db import audit, journal, location, redaction, schema
-from waypost.db.local import (
-    AgentRow,
-    DeliveryRow,
-    DraftRow,
-    HostSessionRow,
-    KnownRow,
-    LeaseRow,
-    LocalValueRow,
-    MentionRow,
-    NewsRow,
-)
+from waypost.db.local import AgentRow, HostSessionRow, LeaseRow
+from waypost.db.local_rest import DeliveryRow, DraftRow, KnownRow, LocalValueRow, MentionRow, NewsRow
 from waypost.db.lock import WriteLock
 from waypost.db.record_row import Table
 from waypost.db.store import PATIENCE_SECONDS, Store

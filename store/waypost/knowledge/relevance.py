@@ -9,6 +9,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
+from operator import itemgetter
 
 from waypost.db import anchors, knowledge_queries, search_index
 from waypost.db.call import Call
@@ -118,9 +119,9 @@ def rank(
             key[1],
             scores[key],
             *words.evidence(key),
-            link=_LINKS[linked[key]] if key in linked else None,
-            paths=tuple(sorted(anchored[key][1])) if key in anchored else (),
-            reviewed=reviewed[key],
+            _LINKS[linked[key]] if key in linked else None,
+            tuple(sorted(anchored[key][1])) if key in anchored else (),
+            reviewed[key],
         )
         for key in order[:limit]
     ]
@@ -164,9 +165,9 @@ class _Words:
         self._found.sort(key=lambda word: -word.weight)
         self._entries: dict[Key, int] = {}
         self._scores: dict[int, float] = defaultdict(float)
-        for word in self._found:
-            for entry, share, _, _ in word.holders.values():
-                self._scores[entry] += word.weight * share
+        for weight, _, _, holders in self._found:
+            for entry, share, _, _ in holders.values():
+                self._scores[entry] += weight * share
         self.most = self._found[0].weight if self._found else 0  # what the most telling word alone gives
 
     def _search(self, corpus: Corpus) -> Iterator[_Word]:
@@ -187,7 +188,7 @@ class _Words:
                 continue
             weight = self._asked[word] * math.log((size + 1) / (len(holders) + 0.5))
             telling = min(math.log((size + _USUAL_STORE) / len(holders), _USUAL_STORE), 1)
-            yield _Word(weight, word, telling, {holder[0]: holder for holder in holders})
+            yield _Word(weight, word, telling, dict(zip(map(itemgetter(0), holders), holders, strict=True)))
             if (room := room - len(holders)) < 0:
                 return
 
@@ -217,15 +218,19 @@ class _Words:
     def evidence(self, key: Key) -> tuple[float, tuple[str, ...], tuple[str, ...]]:
         """A match's `strength`, `words` and `when`."""
         entry = self.entry(key)
-        shared = [(word, *word.holders[entry][2:]) for word in self._found if entry in word.holders]
+        shared = [
+            (text, telling, *holders[entry][2:])
+            for _, text, telling, holders in self._found
+            if entry in holders
+        ]
         if not shared:
             return 0, (), ()
         # A word in the body counts half, and half a word is chance. A longer text shares more by chance.
-        total = sum(word.telling * (1 if stands_out else 0.5) for word, stands_out, _ in shared)
+        total = sum([telling * (1 if stands_out else 0.5) for _, telling, stands_out, _ in shared])
         return (
             max(total - 0.5, 0) / len(self._asked) ** 0.3 / _CLEAR,
-            tuple(word.text for word, _, _ in shared),
-            tuple(word.text for word, _, in_when in shared if in_when),
+            tuple([text for text, _, _, _ in shared]),
+            tuple([text for text, _, _, in_when in shared if in_when]),
         )
 
 

@@ -16,7 +16,8 @@ from waypost import settings
 from waypost.db import rows
 from waypost.db.caches import FindingRow
 from waypost.db.call import Call
-from waypost.db.local import AgentRow, DeliveryRow, EventRow
+from waypost.db.local import AgentRow, EventRow
+from waypost.db.local_rest import DeliveryRow
 from waypost.db.tables import DecisionRow, InvariantRow, KnowledgeRow, TaskRow
 from waypost.knowledge import likeness, standing
 from waypost.knowledge.findings import CONTRARY, DUPLICATE, ORPHAN, TABLES, UNUSED, Found

@@ -3,7 +3,7 @@
 from waypost import limits
 from waypost.db import rows
 from waypost.db.call import Call, reading, writing
-from waypost.db.local import DraftRow
+from waypost.db.local_rest import DraftRow
 from waypost.db.tables import NoteRow
 from waypost.errors import BadInput, NotFound, Refused
 from waypost.hints import Hint

@@ -6,7 +6,7 @@ Where git fails, the result's remarks say so. Nothing here touches a working tre
 import os
 
 from waypost.db.call import Call, writing
-from waypost.db.local import ViewedRow
+from waypost.db.local_rest import ViewedRow
 from waypost.errors import BadInput, Refused
 from waypost.results import Rule
 from waypost.results.diffs import ChangedFile, FileDiff, FileList

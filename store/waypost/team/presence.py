@@ -14,7 +14,8 @@ from waypost import limits
 from waypost.db.call import Call, Caller
 from waypost.db.conditions import ROWID
 from waypost.db.hub.values import Agent
-from waypost.db.local import AgentRow, DeliveryRow, EventRow, NewsRow
+from waypost.db.local import AgentRow, EventRow
+from waypost.db.local_rest import DeliveryRow, NewsRow
 from waypost.db.remote_agents import RemoteAgentRow
 from waypost.db.store import Store
 from waypost.db.unheard import EVERYONE

@@ -21,6 +21,8 @@ def printable(text: str) -> str:
 
 def without_escapes(text: str) -> str:
     """The text without colour codes and other sequences meant for a terminal."""
+    if "\x1b" not in text:  # the pattern is slow to compile
+        return text
     return re.sub(r"\x1b(\[[0-?]*[ -/]*[@-~]|\(B|\][^\x07\x1b]*(\x07|\x1b\\))", "", text)
 
 

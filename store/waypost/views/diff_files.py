@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from waypost.db.call import Call
-from waypost.db.local import ViewedRow
+from waypost.db.local_rest import ViewedRow
 from waypost.results.diffs import ChangedFile, FileDiff, FileList, Hunk, Kind, Line, Round, Span
 from waypost.system import git, patches
 from waypost.system.gitdir import as_text

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from waypost.db import deliveries
 from waypost.db.call import Call, reading
-from waypost.db.local import DeliveryRow, EventRow, MentionRow
+from waypost.db.local import EventRow
+from waypost.db.local_rest import DeliveryRow, MentionRow
 from waypost.results import Governing, Heard, Rule
 from waypost.views import review, why
 from waypost.work import agents, lookup, task_records, teammates

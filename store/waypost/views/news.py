@@ -189,8 +189,6 @@ def _consequence(call: Call, row: TaskRow) -> str:
 
 def _comments(call: Call, events: Sequence[Event], room: int) -> Iterator[News]:
     """The open comments on work that these events sent back, and those that came with its closing."""
-    from waypost.views import comment_words
-
     verdicts = {
         e.task: e
         for e in events
@@ -198,6 +196,8 @@ def _comments(call: Call, events: Sequence[Event], room: int) -> Iterator[News]:
     }
     heard = {event.record for event in events}
     for task, verdict in verdicts.items():
+        from waypost.views import comment_words
+
         row = call.store.get(TaskRow, task)
         found = comments.open_on(call, task) if row else ()
         if is_closing := verdict.kind == "task":

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from waypost.db import journal, rows, trail
 from waypost.db.call import Call
-from waypost.db.local import DeliveryRow
+from waypost.db.local_rest import DeliveryRow
 from waypost.db.merge import applicable
 from waypost.db.tables import CheckpointRow, DecisionRow, LinkRow, TaskRow
 from waypost.errors import Refused, WaypostError

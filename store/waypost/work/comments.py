@@ -6,17 +6,19 @@ begins with that place, so that whatever knows only notes still shows where it b
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from waypost.db import queries, rows
 from waypost.db.call import Call, reading
 from waypost.db.events import PERSON, Event, random_id
-from waypost.db.local import DraftRow
 from waypost.db.tables import NoteRow, TaskRow
 from waypost.records import Comment, CommentReply, place_name
 from waypost.util.text import counted, one_line
 from waypost.util.times import to_datetime
 from waypost.work import lookup
+
+if TYPE_CHECKING:
+    from waypost.db.local_rest import DraftRow
 
 _PLACE = ("path", "line", "end_line", "old_side", "commit", "quote")
 
@@ -90,7 +92,7 @@ def drafts(call: Call, task: str) -> tuple[Comment, ...]:
     return tuple(map(draft_record, _draft_rows(call, task)))
 
 
-def draft_record(row: DraftRow) -> Comment:
+def draft_record(row: "DraftRow") -> Comment:
     """The row as a record."""
     at = to_datetime(row.at)
     return Comment(
@@ -110,6 +112,8 @@ def draft_record(row: DraftRow) -> Comment:
 
 def save_draft(call: Call, task: str, place: Mapping[str, Any], text: str) -> str:
     """Keep a new draft of the caller's on this machine, and return its id."""
+    from waypost.db.local_rest import DraftRow
+
     draft = f"draft-{random_id(8)}"
     values = {"task": task, "author": call.caller.name, "at": call.now, "place": dict(place), "text": text}
     call.store.run(DraftRow.insert(id=draft, **values))
@@ -119,6 +123,8 @@ def save_draft(call: Call, task: str, place: Mapping[str, Any], text: str) -> st
 
 def deliver_drafts(call: Call, task: str, *, unasked: bool = True) -> None:
     """Turn the caller's drafts into comments, as part of a verdict. If that is `unasked`, it warns."""
+    from waypost.db.local_rest import DraftRow
+
     found = _draft_rows(call, task)
     allowed, call.allows_secrets = call.allows_secrets, True  # each was checked when it was saved
     for row in found:
@@ -145,6 +151,8 @@ def still_open(call: Call, task: str) -> str:
     return named and f"{counted(len(found), 'review comment is', 'review comments are')} still open: {named}."
 
 
-def _draft_rows(call: Call, task: str) -> list[DraftRow]:
+def _draft_rows(call: Call, task: str) -> "list[DraftRow]":
+    from waypost.db.local_rest import DraftRow
+
     own = DraftRow.select().where(DraftRow.task == task, DraftRow.author == call.caller.name)
     return [] if call.caller.is_agent else call.store.rows(own.order_by(DraftRow.seq))

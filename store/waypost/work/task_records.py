@@ -87,32 +87,38 @@ def _has_moved_on(call: Call, point: Checkpoint) -> bool:
 
 def done_before(call: Call, point: Checkpoint) -> tuple[Checkpoint, ...]:
     """The latest checkpoints before this one that add to what it says is done, newest first."""
-    return tuple(map(checkpoint_record, _adding_to(call, point)))
+    ids = [one for one, _ in _adding_to(call, point)]
+    found: list[CheckpointRow] = (
+        call.store.rows(CheckpointRow.select().where(rows.among(CheckpointRow.id, ids))) if ids else []
+    )
+    return tuple(map(checkpoint_record, sorted(found, key=lambda row: ids.index(row.id))))
 
 
 def said_done_before(call: Call, point: Checkpoint) -> list[str]:
     """What each of `done_before` says is done."""
-    return [row.done for row in _adding_to(call, point)]
+    return [done for _, done in _adding_to(call, point)]
 
 
-def _adding_to(call: Call, point: Checkpoint) -> Iterator[CheckpointRow]:
+def _adding_to(call: Call, point: Checkpoint) -> Iterator[tuple[str, str]]:
+    """The id and the `done` of each of `done_before`."""
     own = CheckpointRow.task.is_null() & (CheckpointRow.author == point.author)
-    earlier = CheckpointRow.select().where(
+    earlier = CheckpointRow.select(CheckpointRow.id, CheckpointRow.done).where(
         CheckpointRow.task == point.task if point.task else own,
         CheckpointRow.id != point.id,
         CheckpointRow.done != "",
     )
     newest = earlier.order_by(CheckpointRow.born.desc(), CheckpointRow.id.desc()).limit(_MOST_DONE)
     later = [f"{point.done}\n"]
-    row: CheckpointRow
-    for row in call.store.rows(newest):
-        if point.task is None and is_outlived(call, checkpoint_record(row)):
+    for one, done in call.store.tuples(newest).fetchall():
+        if point.task is None and is_outlived(
+            call, checkpoint_record(rows.require(call, CheckpointRow, one))
+        ):
             break
         # Some agents repeat what they said, and add to it.
-        starts = tuple(row.done.rstrip(".") + end for end in ".,;\n")
+        starts = tuple(done.rstrip(".") + end for end in ".,;\n")
         if not any(map(methodcaller("startswith", starts), later)):
-            later.append(f"{row.done}\n")
-            yield row
+            later.append(f"{done}\n")
+            yield one, done
 
 
 def attempts(call: Call, task: str) -> tuple[Checkpoint, ...]:

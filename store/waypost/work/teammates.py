@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 from waypost.db import membership
 from waypost.db.call import Call, reading
 from waypost.db.events import Event
-from waypost.db.local import AgentRow, EventRow, NewsRow
+from waypost.db.local import AgentRow, EventRow
+from waypost.db.local_rest import NewsRow
 from waypost.db.tables import TaskRow
 from waypost.db.unheard import EVERYONE
 from waypost.errors import BadInput, Refused
