@@ -265,25 +265,3 @@ def test_a_store_that_codex_settings_cannot_name_is_reported(repo):
         pytest.skip("this file system takes only UTF-8 names")
     install(str(odd), "codex")
     assert unwell(odd, "codex")["sandbox access to the store"] == "todo"
-
-
-@pytest.mark.parametrize("upgrade", [[], [True], [False], [True, False]])
-def test_what_the_first_release_wrote_works_upgrades_and_comes_out(repo, person, upgrade):
-    def contents():
-        return {name: (repo / name).read_text() for name in kept["after"] if "hooks" in name or "md" in name}
-
-    kept = json.loads((Path(__file__).parent / "setup_by_0.1.0.json").read_text().replace("$REPO", str(repo)))
-    write(repo, kept["before"])
-    before = tree(repo)
-    write(repo, kept["after"])
-    for host in HOSTS:
-        states = unwell(repo, host)
-        assert (set(states.values()), "permissions" in states) == ({"todo"}, True)
-        for allow in upgrade:
-            install(str(repo), host, allow)
-            assert set(unwell(repo, host)) <= {"worktrees", "first run", "login shell"}
-    for name, text in contents().items():
-        assert text.count("waypost hook end") + text.count("## Waypost") == 1, name
-    for host in HOSTS:
-        remove(str(repo), host)
-    assert tree(repo) == before

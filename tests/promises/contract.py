@@ -12,8 +12,8 @@ from waypost.system import postgres
 FILE = Path(__file__).with_name("contract.txt")
 
 
-def read():
-    lines = (line.split(": ", 1) for line in FILE.read_text().splitlines())
+def read(file=FILE):
+    lines = (line.split(": ", 1) for line in file.read_text().splitlines())
     return {f"{subject}: {promise}" for subject, promises in lines for promise in promises.split(", ")}
 
 

@@ -1,13 +1,21 @@
 """What each release stored must open, whole, for ever."""
 
 import json
+import os
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 
-from tests.promises.release import RELEASES, shown
-from tests.support import git, waypost_json
+from tests.promises import contract, host_settings, tour
+from tests.promises.release import RELEASES, put_store, shown
+from tests.support import WAYPOST, git, waypost, waypost_json
 from waypost.db.tables import RECORD_TABLES
+from waypost.hosts.hook_input import STAGES
+from waypost.hosts.setup.check import findings
+from waypost.hosts.setup.install import install, remove
+from waypost.hosts.setup.layout import HOOK_FILES
 from waypost.session import Session
 
 KEPT = sorted(RELEASES.iterdir())
@@ -38,8 +46,7 @@ def assert_whole(release):
 
 @every_release
 def test_its_store_opens_whole(release, repo):
-    (repo / ".git/waypost").mkdir()
-    shutil.copy(release / "waypost.db", repo / ".git/waypost")
+    put_store(release, repo)
     assert waypost_json("config", "get", "lease_minutes")["value"] == 45
     assert_whole(release)
 
@@ -53,6 +60,55 @@ def test_its_sync_branch_opens_whole(release, repo):
     git(repo, "switch", "main")
     assert waypost_json("init")["received"]
     assert_whole(release)
+
+
+@every_release
+def test_every_line_of_its_contract_still_holds(release):
+    assert sorted(contract.broken(contract.read(release / "contract.txt"), contract.read())) == []
+
+
+@pytest.fixture
+def settings(release, repo, monkeypatch):
+    """The project as that release set it up for every host. Gives the files before and after."""
+    monkeypatch.setenv("PATH", f"{Path(WAYPOST).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("CODEX_HOME", host_settings.codex_home(repo))
+    put_store(release, repo)
+    kept = json.loads((release / "hosts.json").read_text())
+    host_settings.write(repo, kept["after"])
+    return kept
+
+
+@every_release
+def test_its_host_settings_keep_working(settings):
+    run = tour.Tour()
+    assert run("doctor")["ok"]
+    rules = run("rules")
+    assert "AGENTS.md" in set(rules["files"]) - set(rules["outdated"])
+    for host in host_settings.HOSTS:
+        assert run(f"setup {host} --check")["ok"]
+        stages = set(re.findall(rf'"waypost hook (\w+) --host {host}"', settings["after"][HOOK_FILES[host]]))
+        assert {"start", "tool"} <= stages <= set(STAGES)
+        assert "Passkeys" in waypost("hook", "start", "--host", host, input='{"session_id": "s1"}').stdout
+
+
+@every_release
+@pytest.mark.parametrize("permissions", [[], [True], [False], [True, False]], ids=str)
+def test_setup_upgrades_its_host_settings_and_takes_them_out(settings, repo, permissions):
+    def advised(host):
+        return any(f"`waypost setup {host}` again" in one.message for one in findings(str(repo), host))
+
+    for host in host_settings.HOSTS:
+        for is_allowed in permissions:
+            was_advised, changes = advised(host), install(str(repo), host, is_allowed)
+            assert bool(changes) == was_advised or not is_allowed
+            assert not advised(host)
+    now = host_settings.read(repo)
+    for name in settings["after"].keys() - {".git/waypost/setup.json"}:
+        for once in ("waypost hook end", "## Waypost", "say done", '"db"}', '"mcp"', "Bash(make *)"):
+            assert now[name].count(once) == settings["after"][name].count(once), (name, once)
+    for host in host_settings.HOSTS:
+        remove(str(repo), host)
+    assert host_settings.read(repo) == settings["before"]
 
 
 def test_every_kind_of_record_has_been_kept():
