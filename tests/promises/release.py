@@ -36,6 +36,7 @@ _OF_ONE_SERVER = re.compile(r"^(\\(un)?restrict|SET transaction_timeout|-- Dumpe
 _PASSING = (
     *("summary", "why_not_ready"),  # wording, which may improve
     *("unheard_by", "stale", "stale_commits", "last_seen", "expires_at", "ready", "reserved_for"),
+    *("freshness", "commits_since"),  # of a check, which depend on the repository
     "doing",  # what the hooks see, which stays on their machine
 )
 
@@ -62,6 +63,15 @@ def _lasting(value):
         return value
     passing = (*_PASSING, "state") if "holder" in value else _PASSING  # a claim's state is its lease's
     return {key: _lasting(item) for key, item in value.items() if key not in passing}
+
+
+def leaves(value, path=""):
+    """Each value with its path, so that a failed comparison names the one that differs."""
+    if value and isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(item, f"{path}/{key}")
+    else:
+        yield path, value
 
 
 def keep(folder, scratch):

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import chdir, closing
 
 from tests.promises import first_release, tour
-from tests.promises.release import shown
+from tests.promises.release import leaves, shown
 from tests.support import commit, git
 from waypost.db.events import BLANK
 from waypost.db.tables import RECORD_TABLES
@@ -30,16 +30,7 @@ class Clone:
 
     def records(self):
         with Session.open(self.folder) as session:
-            return dict(_leaves(session.run(shown)))
-
-
-def _leaves(value, path=""):
-    """Each value by its path, so that a failure names the one that differs."""
-    if value and isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _leaves(item, f"{path}/{key}")
-    else:
-        yield path, value
+            return dict(leaves(session.run(shown)))
 
 
 def today(folder, line):

@@ -4,12 +4,13 @@ import json
 import os
 import re
 import shutil
+import time
 from pathlib import Path
 
 import pytest
 
 from tests.promises import contract, host_settings, tour
-from tests.promises.release import RELEASES, put_store, shown
+from tests.promises.release import RELEASES, leaves, put_store, shown
 from tests.support import WAYPOST, git, waypost, waypost_json
 from waypost.db.tables import RECORD_TABLES
 from waypost.hosts.hook_input import STAGES
@@ -19,6 +20,7 @@ from waypost.hosts.setup.layout import HOOK_FILES
 from waypost.session import Session
 
 KEPT = sorted(RELEASES.iterdir())
+_YEARS_LATER = 3 * 365 * 24 * 3600  # so that nothing compared depends on when the test runs
 every_release = pytest.mark.parametrize("release", KEPT, ids=lambda folder: folder.name)
 
 
@@ -36,9 +38,10 @@ def narrowed(now, then):
 
 
 def assert_whole(release):
-    with Session.open() as session:
+    with Session.open(clock=lambda: time.time() + _YEARS_LATER) as session:
         now, then = session.run(shown), records(release)
-    assert (now.keys(), narrowed(now, then)) == (then.keys(), then)
+    assert now.keys() == then.keys()
+    assert dict(leaves(narrowed(now, then))) == dict(leaves(then))
     assert waypost_json("doctor")["ok"]
     assert waypost_json("search", "決済")["total"]
     assert waypost_json("create", "Work goes on")["ready"]
@@ -105,7 +108,7 @@ def test_setup_upgrades_its_host_settings_and_takes_them_out(settings, repo, per
     now = host_settings.read(repo)
     for name in settings["after"].keys() - {".git/waypost/setup.json"}:
         for once in ("waypost hook end", "## Waypost", "say done", '"db"}', '"mcp"', "Bash(make *)"):
-            assert now[name].count(once) == settings["after"][name].count(once), (name, once)
+            assert now.get(name, "").count(once) == settings["after"][name].count(once), (name, once)
     for host in host_settings.HOSTS:
         remove(str(repo), host)
     assert host_settings.read(repo) == settings["before"]
