@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -36,3 +37,19 @@ def test_markdown(text, newline):
     added = blocks.put(blocks.put(text, "rules", "old"), "rules", "one\ntwo")
     assert blocks.body(added, "rules") == "one\ntwo"
     assert blocks.drop(added, "rules") == text
+
+
+@pytest.mark.parametrize(
+    "text", ["", '{"k": []}', '{"k": ["own"]}', '{\r\n\t"k": [\r\n\t\t"own" // mine\r\n\t]\r\n}']
+)
+def test_several_items_come_and_go_as_they_would_one_by_one(text):
+    items, slowly = ["a", 'é"', "c", "d", "e"], text
+    for item in items:
+        slowly = json_text.put(slowly, ["k"], item, append=True)
+    assert json_text.extend(text, ["k"], items) == slowly
+    for whole in (slowly, slowly.replace('"c",', '"c", /* why */')):
+        for places in ([0, 1, 2, 3, 4], [1, 2, 4], [0, 2, 3, 4]):
+            expected = whole
+            for place in reversed(places):
+                expected = json_text.drop(expected, ["k", place])
+            assert json_text.drop_items(whole, ["k"], places) == expected

@@ -70,11 +70,38 @@ def put(text: str, keys: Sequence[str], value: object, *, append: bool = False) 
     return _insert(text, node, f"{json.dumps(rest[0])}: " if rest else "", value)
 
 
+def extend(text: str, keys: Sequence[str], items: Sequence[str]) -> str:
+    """Append these to the list at `keys`, as `put` would one by one, but parse the text only twice."""
+    if not items:
+        return text
+    text = put(text, keys, items[0], append=True)
+    node = _trail(text, keys)[-1]
+    for item in items[1:]:
+        longer = _insert(text, node, "", item)
+        node.end += len(longer) - len(text)
+        text, end = longer, len(longer[: node.end - 1].rstrip(_SPACE))
+        start = end - len(json.dumps(item))
+        node.children[len(node.children)] = _Node(start, start, end)
+    return text
+
+
+def drop_items(text: str, keys: Sequence[str], places: Sequence[int]) -> str:
+    """Take these items, given in rising order, out of the list at `keys`. Neighbours go in one cut."""
+    items = _trail(text, keys)[-1].children if places else {}
+    joined: list[int] = []  # those that follow another that goes, with no comment between
+    for place in reversed(places):
+        if place - 1 in places and text[items[place - 1].end : items[place].start].strip() == ",":
+            text = text[: items[place - 1].end] + text[items[place].end :]
+            joined.append(place)
+    for place in reversed(places):
+        if place not in joined:
+            text = drop(text, [*keys, place - sum(other < place for other in joined)])
+    return text
+
+
 def drop(text: str, keys: Keys) -> str:
     """Take out the value, and each container that held nothing else. An emptied document is ""."""
-    trail = [_tree(text)]
-    for key in keys:
-        trail.append(trail[-1].children[key])
+    trail = _trail(text, keys)
     while len(trail) > 2 and _holds_only(text, trail[-2], trail[-1]):
         trail.pop()
     node, siblings = trail[-1], list(trail[-2].children.values())
@@ -91,6 +118,14 @@ def drop(text: str, keys: Keys) -> str:
     for begin, end in sorted(cuts, reverse=True):
         text = text[:begin] + text[end:]
     return "" if "".join(text.split()) == "{}" else text
+
+
+def _trail(text: str, keys: Keys) -> list[_Node]:
+    """The nodes from the document down to the value at `keys`."""
+    trail = [_tree(text)]
+    for key in keys:
+        trail.append(trail[-1].children[key])
+    return trail
 
 
 def _holds_only(text: str, parent: _Node, child: _Node) -> bool:

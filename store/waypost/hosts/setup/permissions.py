@@ -49,18 +49,13 @@ class Entries:
 
     def add(self, text: str) -> str:
         found = self._found(text)
-        for entry in self.entries:
-            if entry not in found:
-                text = json_text.put(text, self.keys, entry, append=True)
-        return text
+        return json_text.extend(text, self.keys, [entry for entry in self.entries if entry not in found])
 
     def strip(self, text: str) -> str:
         found = self._found(text)
         first = found.index(self.entries[0]) if self.entries[0] in found else len(found)
-        for place in reversed(range(first, len(found))):
-            if found[place] in self.entries:
-                text = json_text.drop(text, [*self.keys, place])
-        return text
+        ours = [place for place in range(first, len(found)) if found[place] in self.entries]
+        return json_text.drop_items(text, self.keys, ours)
 
     def _found(self, text: str) -> list[object]:
         return json_text.get(text, self.keys, list) or []
