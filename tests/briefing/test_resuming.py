@@ -7,6 +7,7 @@ import pytest
 
 from tests.hosts.test_hooks import hook, name_in
 from tests.support import commit, waypost, waypost_json, worktree
+from waypost.briefing import checkouts
 from waypost.briefing.prime import on_claim, prime
 from waypost.operations import claims, handoffs, hooks, knowledge, messages, status, tasks, trails
 from waypost.system import git
@@ -260,3 +261,10 @@ def test_a_handoff_does_not_repeat_the_trail_but_stands_in_for_it(person, agent,
     person.run(trails.clear)
     text = text_for(person, task=task)
     assert (text.count("src/vat.py"), text.count("pytest -q"), "Last test" in text) == (1, 1, True)
+
+
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_a_claims_commit_that_the_repository_lacks_is_not_read_as_no_commits(person, repo, is_linked):
+    tree = worktree(repo, "side") if is_linked else repo
+    state = person.run(checkouts.read, str(tree), "1" * 40)
+    assert state == (None, [], "The commit of the claim is not in this repository.")
