@@ -16,7 +16,7 @@ from tests.benchmarks.terminal import Terminal, to_screen
 from tests.benchmarks.timing import Failed
 from tests.benchmarks.workload import TITLE_MARK
 from tests.support import WAYPOST
-from waypost.operations import tasks
+from waypost.operations import claims, status, tasks
 from waypost.session import Session
 from waypost.views import listing
 
@@ -25,6 +25,8 @@ _BOARD = "`backlog board`"
 _PAINT_RUNS = 7
 _AGENTS, _WRITES_A_SECOND = 10, 50
 _KEY_ROUNDS, _ROUND_SECONDS = 3, 3
+_UP, _DOWN = "\x1b[A", "\x1b[B"
+_LONG_PLAN, _SHORT_PLAN, _STEPS_LEFT = 1000, 60, 50
 _IDLE_SECONDS = 15
 _WARMING_WRITES, _WRITES = 4_000, 50_000
 _MOST_MEGABYTES, _MOST_IDLE_SHARE, _MOST_GROWTH = 95, 0.03, 0.02
@@ -81,7 +83,7 @@ def key_to_screen(bench):
     size = bench.sizes[-1]
     project, idle, busy = bench.project(size), [], []
     first, second = (task.description[:30] for task in first_rows(project))
-    presses = itertools.cycle([("\x1b[B", second), ("\x1b[A", first)])
+    presses = itertools.cycle([(_DOWN, second), (_UP, first)])
     with opened(project) as terminal, crowd.Crowd(project, _AGENTS) as agents:
         for _ in range(_KEY_ROUNDS):
             idle += _pressing(terminal, presses)
@@ -100,6 +102,105 @@ def key_to_screen(bench):
     slow, slow_idle = (quantiles(series, n=10)[-1] for series in (busy, idle))
     against = f"idle: {duration(slow_idle)}"
     yield Figure("the same, 90th percentile", size, duration(slow), against, f"{slow / slow_idle:.2f}x")
+
+
+@benchmark
+def word_filter(bench):
+    """From an edit of the filter until the list is drawn. Emptying the filter is the unfiltered refresh."""
+    size = bench.sizes[-1]
+    project, common = bench.project(size), workload.COMMON_WORD
+    rare = _rare_word(project)
+    filters = {
+        "a rare word": rare,
+        "a common word": common,
+        "a word in no task": "zzyzx",
+        "a half-typed word": rare[:4],
+        "three words": f"{common} retry token",
+        "leaving out a word": f"-{common}",
+    }
+    with opened(project) as terminal:
+        for screen, key, shows in (("the Board's All tab", "]]", "All"), ("Activity", "8", "1 of ")):
+            terminal.press(key, shows)
+            terminal.settle()
+            terminal.press("/", "Words, or")
+            for measure, text in filters.items():
+                edits = (f"\x1b[200~{text}\x1b[201~", f"/{text} · "), ("\x15", " of ")  # a paste, and Ctrl+U
+                watches = [partial(_press_at_rest, terminal, *edit) for edit in edits]
+                filtered, whole = bench.in_turns(watches, min(bench.runs, _PAINT_RUNS))
+                yield at_most(3, f"filter in {screen}: {measure}", size, filtered, "unfiltered", whole)
+            terminal.press("\r", "filter")
+
+
+@benchmark
+def long_plan(bench):
+    size, against = bench.sizes[0], f"{_SHORT_PLAN} steps"
+    with ExitStack() as stack:
+        screens = [_PlanScreen(stack, bench, steps) for steps in (_LONG_PLAN, _SHORT_PLAN)]
+        long, short = bench.in_turns([screen.open for screen in screens], _KEY_ROUNDS)
+        figure = at_most(1, f"opening a plan of {_LONG_PLAN:,} steps", size, long, against, short)
+        yield figure._replace(target="", met=True)
+        for measure, is_busy in (
+            ("cursor key to screen in it", False),
+            ("the same, as an agent works on it", True),
+        ):
+            rounds = bench.in_turns([partial(screen.scroll, is_busy) for screen in screens], _KEY_ROUNDS)
+            long, short = ([median(times) for times in series] for series in rounds)
+            yield at_most(1.25, measure, size, long, against, short)
+        slow, slow_short = (quantiles(itertools.chain(*series), n=10)[-1] for series in rounds)
+        beside = f"{against}: {duration(slow_short)}"
+        yield Figure("the same, 90th percentile", size, duration(slow), beside, f"{slow / slow_short:.2f}x")
+
+
+class _PlanScreen:
+    """The Plans screen, on a plan in three strands that is done but for its last steps."""
+
+    def __init__(self, stack, bench, count):
+        project = workload.project(bench.sizes[0], bench.scratch / f"plan-of-{count}")
+        self._agent = agent = stack.enter_context(Session.open(project, "planner"))
+        agent.run(tasks.create, "Voyage to come", type="epic", priority=0, description="Uncharted")
+        plan, steps = agent.run(tasks.create, "Voyage", type="epic", priority=0).id, []
+        for number in range(count):
+            fields = {"description": f"Milepost {number - count + _STEPS_LEFT}.", "deps": steps[-3:-2]}
+            steps.append(agent.run(tasks.create, f"Leg {number}", parent=plan, **fields).id)
+        for step in steps[:-_STEPS_LEFT]:
+            agent.run(claims.claim, step)
+            agent.run(status.close, [step], reason="Done")
+        self._front, self._count = steps[-_STEPS_LEFT], count
+        self._terminal = stack.enter_context(opened(project))
+        self._terminal.press("6", "Timeline")
+        _press_at_rest(self._terminal, "/Voyage\r", "2 matches")
+
+    def open(self):
+        """From the empty plan above it, until its steps show."""
+        self._terminal.press(_DOWN, "")
+        _press_at_rest(self._terminal, _UP, "Uncharted")
+        return _press_at_rest(self._terminal, _DOWN, f"Steps {self._count:,}")
+
+    def scroll(self, is_busy):
+        """Time the keys that go down the unfinished steps and back. A busy agent writes before each."""
+        _press_at_rest(self._terminal, "\r", "Milepost 0.")
+        down, up = range(1, _STEPS_LEFT), range(_STEPS_LEFT - 2, -1, -1)
+        work, times = itertools.cycle((claims.claim, claims.release)), []
+        for key, row in (*((_DOWN, row) for row in down), *((_UP, row) for row in up)):
+            if is_busy:
+                self._agent.run(next(work), self._front)
+            time.sleep(random.uniform(0.02, 0.08))
+            times.append(self._terminal.press(key, f"Milepost {row}."))
+        self._terminal.press("\x1b", "new plan")
+        self._terminal.settle()
+        return times
+
+
+def _press_at_rest(terminal, keys, shows):
+    terminal.settle()
+    return terminal.press(keys, shows)
+
+
+def _rare_word(project):
+    """The longest word in the title of a task far down the list. The longer words are the rarer."""
+    with Session.open(project) as session:
+        (task,) = session.run(listing.page, "all", "", 1, 500).items
+    return max(task.title.split()[2:], key=len)
 
 
 @benchmark

@@ -50,6 +50,9 @@ async def test_an_agent_with_no_claim_is_shown_at_its_prompt_and_can_be_told(per
     async with running(person) as ui:
         await ui.press("5")
         await ui.sees("amber asks permission for “make [b]deploy”")
+        await ui.press("#")
+        await ui.sees("Rows show ids.")
+        assert row_with(ui, "│ " + " " * 14 + "prompt").partition("││")[0].count("amber") == 1
         for key in ("a", "r", "d", "x", "Y", "o", "enter", "escape"):
             await ui.press(key)
         await ui.press("5", "t")

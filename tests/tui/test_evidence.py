@@ -11,7 +11,7 @@ from waypost.operations import evidence as acceptance
 from waypost.system import git
 from waypost.views import listing
 from waypost.work import lookup
-from waypost_tui.live import refresh
+from waypost_tui.live import upkeep
 
 pytestmark = pytest.mark.anyio
 
@@ -95,7 +95,7 @@ async def test_stale_records_are_flagged_and_confirmed(person, repo, clock, monk
     commit(repo, {"a.py": "one"})
     person.run(documents.add, "Roles spec", text="Words", paths=["a.py"])
     person.run(knowledge.add_invariant, "Deny by default", paths=["a.py"])
-    monkeypatch.setattr(refresh, "COMMITS_SECONDS", 0.05)
+    monkeypatch.setattr(upkeep, "COMMITS_SECONDS", 0.05)
     async with running(person) as ui:
         await ui.press("3", "n")
         await ui.type([*"Roles", "tab", *"Why", "tab", "tab", *"a.py", "ctrl+s"])
@@ -122,4 +122,4 @@ async def test_git_is_asked_at_the_start_off_the_ui_thread_and_never_by_a_refres
         await ui.sees(" stale │")
         await ui.press("4", "7", "1")
         await ui.app.ctx.live.catch_up()
-    assert [thread.name for thread in threads] == ["waypost-slow-read_0"]
+    assert [thread.name for thread in threads] == ["waypost-upkeep_0"]

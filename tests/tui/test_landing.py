@@ -5,7 +5,7 @@ import pytest
 from tests.support import commit, git, worktree
 from tests.tui.driver import running
 from waypost.operations import claims, handoffs, queries, verdicts
-from waypost_tui.live import refresh
+from waypost_tui.live import upkeep
 
 pytestmark = pytest.mark.anyio
 
@@ -15,7 +15,7 @@ REASON = "It conflicts with main in cart.py."
 
 @pytest.fixture
 def clashing(person, agent, add, repo, monkeypatch):
-    monkeypatch.setattr(refresh, "COMMITS_SECONDS", 0.2)
+    monkeypatch.setattr(upkeep, "COMMITS_SECONDS", 0.2)
     commit(repo, {"cart.py": "total\n"})
     found = []
     for name in ("amber", "birch"):

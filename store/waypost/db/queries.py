@@ -178,6 +178,21 @@ def plan_steps(store: Store, plan: str) -> dict[str, tuple[Any, ...]]:
     return {columns[0]: columns[1:] for columns in store.sql(steps, to_json([plan]))}
 
 
+def plan_stamps(store: Store, plan: str, now: int, caller: str) -> str:
+    """A JSON object with a value for the plan and for each step, which changes when the step may have.
+
+    It is one text, so that an unchanged plan costs Python nothing.
+    """
+    stamps = f"""{_BELOW} SELECT json_group_object(id, json_array(
+        version, (SELECT max(seq) FROM events WHERE task = tasks.id), held_until > ?, {_LAPSED}, {_READY},
+        iif(status = 'closed', '', (
+            SELECT group_concat(target) FROM links JOIN tasks AS blocker ON blocker.id = target
+            WHERE source = tasks.id AND links.type = 'blocks' AND blocker.status != 'closed'
+        ))
+    )) FROM tasks WHERE id IN (SELECT id FROM below UNION ALL SELECT ?)"""
+    return str(store.sql(stamps, to_json([plan]), *[now] * 5, caller, plan).fetchone()[0])
+
+
 def count_waiting(store: Store, tasks: Sequence[str], most: int) -> int:
     """How many unfinished tasks wait on these or are below them, at any remove. They count too."""
     waiting = """WITH RECURSIVE waiting(id) AS (

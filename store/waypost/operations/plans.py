@@ -1,5 +1,6 @@
 """Making a plan from a file, and reading plans. A plan is an epic with everything below it."""
 
+import json
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,7 +10,7 @@ from typing import Any
 from peewee import fn
 
 from waypost import limits
-from waypost.db import location, paths, rows
+from waypost.db import location, paths, queries, rows
 from waypost.db.call import Call, reading
 from waypost.db.events import element_changes
 from waypost.db.merge import DELETED
@@ -18,7 +19,7 @@ from waypost.errors import BadInput
 from waypost.hints import Hint, Message
 from waypost.plans.outline import BadPlan, Said
 from waypost.records import Page, Task
-from waypost.results.plans import NewGroup, NewPlan, NewTask, Plan, PlanDetail
+from waypost.results.plans import Followed, NewGroup, NewPlan, NewTask, Plan, PlanDetail
 from waypost.util.text import encodable
 from waypost.views import listing, plan_graph, plan_timeline, plans
 from waypost.work import lookup, ownership
@@ -159,6 +160,21 @@ def show(call: Call, plan_id: str, *, with_timeline: bool = True) -> PlanDetail:
         timeline=timeline,
         timeline_count=len(timeline),
     )
+
+
+@reading
+def follow(call: Call, plan: str, before: Followed | None) -> Followed:
+    """As `show`, for a screen that asks again and again. It returns `before` if nothing has changed."""
+    stamps = queries.plan_stamps(call.store, plan, call.now, call.caller.name)
+    if before is None or before.detail.record.id != plan:
+        return Followed(detail=show(call, plan), stamps=stamps)
+    if stamps == before.stamps:
+        return before
+    now, then = json.loads(stamps), json.loads(before.stamps)
+    changed = {step for step, stamp in now.items() if step != plan and stamp != then.get(step)}
+    detail = show(call, plan, with_timeline=False)
+    timeline = plan_timeline.updated(call, before.detail.timeline, changed, then.keys() - now.keys())
+    return Followed(detail=replace(detail, timeline=timeline, timeline_count=len(timeline)), stamps=stamps)
 
 
 def shortened(detail: PlanDetail, limit: int) -> PlanDetail:

@@ -76,6 +76,13 @@ class PlanDetail(Frozen):
     timeline_count: int
 
 
+class Followed(Frozen):
+    """A plan as it was last read, with what tells which of its steps have changed since."""
+
+    detail: PlanDetail
+    stamps: str
+
+
 class NewTask(Frozen):
     id: str | None  # None in a dry run
     title: str

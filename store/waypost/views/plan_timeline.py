@@ -1,6 +1,6 @@
 """A plan's run, read from the events of its steps."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
@@ -52,6 +52,16 @@ def entries(call: Call, steps: Sequence[str]) -> tuple[TimelineEntry, ...]:
     batches = {event.batch: event.clock for event in events}
     order = {event.id: batches[event.batch] for event in events}
     return tuple(sorted(found, key=lambda entry: (entry.at, order[entry.id], entry.kind == "held")))
+
+
+def updated(
+    call: Call, before: Sequence[TimelineEntry], changed: Collection[str], gone: Collection[str]
+) -> tuple[TimelineEntry, ...]:
+    """The timeline, with the entries of the changed steps read again."""
+    kept = (entry for entry in before if entry.step not in changed and entry.step not in gone)
+    places = {entry.id: place for place, entry in enumerate(before)}
+    found = (*kept, *entries(call, [*changed]))
+    return tuple(sorted(found, key=lambda entry: (entry.at, places.get(entry.id, len(before)))))
 
 
 def _of_step(step: str, events: Sequence[Event], lapse: datetime | None) -> Iterator[TimelineEntry]:

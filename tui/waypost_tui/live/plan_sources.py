@@ -8,7 +8,7 @@ from functools import cached_property
 from waypost.operations import plans
 from waypost.render.plan_lanes import Line
 from waypost.render.plans import lanes as draw_lanes
-from waypost.results.plans import PlanDetail, Step, TimelineEntry
+from waypost.results.plans import Followed, Step, TimelineEntry
 from waypost.session import Session
 from waypost_tui.live.sources import Listing, Window
 
@@ -32,8 +32,9 @@ Item = Step | TimelineEntry
 class LoadedPlan:
     """A plan as it was last read."""
 
-    def __init__(self, detail: PlanDetail) -> None:
-        self.detail = detail
+    def __init__(self, followed: Followed) -> None:
+        self.followed = followed
+        self.detail = detail = followed.detail
         self.steps = {step.id: step for step in detail.steps}
         self.critical = frozenset(detail.critical_path)
 

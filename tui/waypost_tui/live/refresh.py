@@ -13,19 +13,19 @@ from textual.worker import Worker
 
 from waypost import results
 from waypost.errors import WaypostError
-from waypost.operations import attending, queries, settings, supervision, tending
+from waypost.operations import attending, settings, supervision
 from waypost.session import Session
 from waypost.util.text import one_line
 from waypost_tui.live.alerts import InboxAlerts, read_waiting
 from waypost_tui.live.threads import StoreThreads
+from waypost_tui.live.upkeep import Upkeep
 
 if TYPE_CHECKING:
     from waypost.results.sync import HubState
 
 TICK_SECONDS = 1.0
-# How often git is asked whether new commits have made any record stale.
-COMMITS_SECONDS = 30.0
-_LOOKS_AT_TRUNK = 10  # in that time, so that merged work soon leaves the Inbox
+# Every tool call adds to a trail and may renew a lease. What can wait for it is read once in so many ticks.
+_TICKS_A_ROUND = 5
 _MARKED_FOR = timedelta(seconds=3)
 # Leases lapse and deferrals end without any write, so the lists are read this often regardless.
 _STALE_AFTER = timedelta(seconds=5)
@@ -50,6 +50,10 @@ class LiveScreen(Screen[None]):
     def attends(self, live: "Live") -> bool:
         """Whether a key would act on that project."""
         return True
+
+    def shows_findings(self) -> bool:
+        """Whether it lists the knowledge that needs tending."""
+        return False
 
     async def reload(self) -> None:
         """Read the store again, since it may have changed."""
@@ -93,7 +97,8 @@ class Live:
         self._version: int | None = None
         self._read_at = store.session.now()
         self._written = asyncio.Event()
-        self._trails_stamp: int | None = None
+        self._trails_read: int | None = None
+        self._may_be_stuck = False
         self._turn = asyncio.Lock()
         self._workers: list[Worker[None]] = []
         self.refreshes = 0
@@ -104,7 +109,8 @@ class Live:
 
     def start(self, on_tick: Callable[[], None]) -> None:
         self._on_tick = on_tick
-        work = (self._follow, self._follow_commits, self._follow_hub)
+        upkeep = Upkeep(self._store, self._is_attended, self._shows_findings)
+        work = (self._follow, upkeep.run, self._follow_hub)
         self._workers = [self._app.run_worker(one, group="live") for one in work]
 
     def stop(self) -> None:
@@ -118,7 +124,7 @@ class Live:
     async def catch_up(self, screen: LiveScreen | None = None) -> None:
         async with self._turn:
             self.refreshes += 1
-            self._failure, self._trails_stamp = None, self._stamp()
+            self._failure, self._trails_read, self._may_be_stuck = None, self._last_written(), False
             self._read_at = self._store.session.now()
             try:
                 await self._read_marks()
@@ -181,7 +187,7 @@ class Live:
                 await asyncio.sleep(_STALE_ASIDE_AFTER.total_seconds())
 
     async def _follow_writes(self) -> None:
-        next_tick = time.monotonic() + TICK_SECONDS
+        next_tick, this_round = time.monotonic() + TICK_SECONDS, 0.0
         while True:
             with suppress(TimeoutError):
                 async with asyncio.timeout(next_tick - time.monotonic()):
@@ -190,32 +196,43 @@ class Live:
             if self._written.is_set():
                 self._written.clear()
                 # Otherwise a hook added to a trail, as every tool call does. That waits for the next tick.
-                if await self._is_behind():
+                if await (self._is_behind() if self._is_attended() else self._has_news()):
                     await self.catch_up()
                 rest = max((time.monotonic() - started) * _REST_FACTOR, _LEAST_REST_SECONDS)
                 await asyncio.sleep(min(rest, TICK_SECONDS) if self._showing() else TICK_SECONDS)
             if started >= next_tick:
                 next_tick = (started // TICK_SECONDS + 1) * TICK_SECONDS  # all projects wake together
-                await (self.tick() if self._is_attended() else self._tick_aside())
+                before, this_round = this_round, started // (TICK_SECONDS * _TICKS_A_ROUND)
+                ends_round = this_round != before
+                await (self.tick() if self._is_attended() else self._tick_aside(ends_round=ends_round))
+                if ends_round:
+                    await self._follow_stuck()
 
-    async def _tick_aside(self) -> None:
+    async def _tick_aside(self, *, ends_round: bool) -> None:
         self._expire_marks(now := self._store.session.now())
         if abs(now - self._read_at) >= _STALE_ASIDE_AFTER:
             await self.catch_up()
-        elif not self.problem:
-            if self.alerts.waiting.has_prompts and await self._stuck_have_changed():
-                await self.catch_up()
-            await self._follow_trails()
+        elif ends_round and not self.problem and self._has_unread_trails():
+            await (self.catch_up() if await self._is_behind() else self._follow_trails())
 
     async def _follow_trails(self) -> None:
-        if (stamp := self._stamp()) == self._trails_stamp:
+        if not self._has_unread_trails():
             return
         async with self._turn:
-            self._trails_stamp = stamp
+            self._trails_read, self._may_be_stuck = self._last_written(), True
             self.refreshes += 1
             if screen := self._showing():
                 await (screen.reload_trails() if screen.attends(self) else screen.reload_aside(self))
-        if await self._stuck_have_changed():
+
+    async def _follow_stuck(self) -> None:
+        """Notice an agent that has entered the Inbox or left it, with no commit to the store."""
+        if self.problem or not (self._may_be_stuck or self.alerts.waiting.has_prompts):
+            return
+        self._may_be_stuck, known = False, self.alerts.stuck
+        found = known
+        with self.reading():
+            found = {(one.agent, one.since) for one in await self._store.run(supervision.stuck_agents)}
+        if found != known:
             await self.catch_up()
 
     def _expire_marks(self, now: datetime) -> None:
@@ -233,24 +250,6 @@ class Live:
                 if self.hub and self.hub.problem and not (before and before.problem) and self._is_attended():
                     self._app.notify(one_line(self.hub.problem, 600), severity="warning", markup=False)
             await asyncio.sleep(TICK_SECONDS if self.hub and self._showing() else _HUB_ASIDE_SECONDS)
-
-    async def _follow_commits(self) -> None:
-        while True:
-            while not self._is_attended():
-                await asyncio.sleep(COMMITS_SECONDS / _LOOKS_AT_TRUNK)
-            # New flags are a write like any other, which the watcher sees. A failure is the reads' to report.
-            with suppress(WaypostError):
-                await self._store.read_slowly(lambda session: session.run(queries.refresh_staleness))
-            with suppress(WaypostError):
-                await self._store.read_slowly(lambda session: session.run(queries.refresh_unmerged))
-            with suppress(WaypostError):
-                await self._store.read_slowly(lambda session: session.run(tending.survey, thorough=False))
-            for _ in range(_LOOKS_AT_TRUNK):
-                await asyncio.sleep(COMMITS_SECONDS / _LOOKS_AT_TRUNK)
-                if not self._is_attended():
-                    break
-                with suppress(WaypostError):
-                    await self._store.read_slowly(lambda session: session.run(supervision.follow_trunk))
 
     async def _read_marks(self) -> None:
         """Read what rows and details are marked with, in one trip to the reader's thread."""
@@ -302,14 +301,18 @@ class Live:
         is_stale = abs(self._store.session.now() - self._read_at) >= limit
         return is_stale or bool(self.problem) or await self._data_version() != self._version
 
-    async def _stuck_have_changed(self) -> bool:
-        """Whether an agent has entered the Inbox or left it, with no commit to the store."""
+    async def _has_news(self) -> bool:
+        """Whether a project that the person is not in should be read now, and not at the round's end."""
+        if self.problem or self._version is None:
+            return True
         with self.reading():
-            found = await self._store.run(supervision.stuck_agents)
-            return {(one.agent, one.since) for one in found} != self.alerts.stuck
-        return False
+            return (await self._store.run(supervision.changed_since, None)).cursor != self._cursor
+        return True
 
-    def _stamp(self) -> int | None:
+    def _has_unread_trails(self) -> bool:
+        return self._last_written() != self._trails_read
+
+    def _last_written(self) -> int | None:
         """When anything was last written. The watcher misses what comes before it has started."""
         try:
             return self._store.session.changed_file.stat().st_mtime_ns
@@ -323,6 +326,9 @@ class Live:
 
     def _is_attended(self) -> bool:
         return (screen := self._on_top()) is not None and screen.attends(self)
+
+    def _shows_findings(self) -> bool:
+        return (screen := self._showing()) is not None and screen.shows_findings()
 
     def _showing(self) -> LiveScreen | None:
         return screen if (screen := self._on_top()) and screen.shows(self) else None

@@ -23,6 +23,7 @@ class StoreThreads:
         self._reader = reader
         self._writer = ThreadPoolExecutor(1, "waypost-write")
         self._slow_reader = ThreadPoolExecutor(1, "waypost-slow-read")
+        self._upkeep = ThreadPoolExecutor(1, "waypost-upkeep")
         self._closed = False
 
     async def read(self, query: Callable[[Session], Result]) -> Result:
@@ -37,6 +38,10 @@ class StoreThreads:
     async def read_slowly(self, query: Callable[[Session], Result]) -> Result:
         """Run a read that may call git, on a thread of its own."""
         return await self._run(self._slow_reader, query)
+
+    async def keep_up(self, work: Callable[[Session], Result]) -> Result:
+        """Run slow work that the person has not asked for, where it holds up none that they have."""
+        return await self._run(self._upkeep, work)
 
     async def write(self, change: Callable[[Session], Result]) -> Result:
         return await self._run(self._writer, change)
@@ -65,7 +70,7 @@ class StoreThreads:
     def close(self) -> None:
         self._closed = True
         self._reader.submit(self.session.close)
-        for thread in (self._slow_reader, self._writer):
+        for thread in (self._upkeep, self._slow_reader, self._writer):
             thread.submit(self.session.close)
             thread.shutdown()
 

@@ -17,6 +17,7 @@ from textual.strip import Strip
 from waypost.operations import settings
 from waypost.operations.lists import Count, Group, Order
 from waypost.records import Memory, Stored
+from waypost.results import InboxItem
 from waypost.util.text import counted, one_line
 from waypost_tui import keys
 from waypost_tui.context import AppContext
@@ -256,7 +257,11 @@ class RecordList(LongList):
             return _Line(None if self.total else self._when_empty())
         row = self._draw(record, index)
         if self.shows_ids and not isinstance(record, Memory):  # its row starts with its key already
-            name: Span = (one_line(record.id, _LONGEST_ID).ljust(_ID_WIDTH) + " ", "muted")
+            is_agent = isinstance(record, InboxItem) and record.record_kind == "agent"  # its row names it
+            name: Span = (
+                one_line("" if is_agent else record.id, _LONGEST_ID).ljust(_ID_WIDTH) + " ",
+                "muted",
+            )
             row = row._replace(lead=(name, *row.lead))
         if self.marked:
             box: Span = ("■ ", "heading") if record.id in self.marked else ("□ ", "muted")

@@ -41,6 +41,9 @@ class Board(PaneScreen):
             with self.ctx.live.reading():
                 self._views = await self.ctx.store.run(lists.views)
 
+    def shows_findings(self) -> bool:
+        return any(pane.listing is sources.TENDING for pane in self.panes)
+
     def commands(self) -> Iterator[SystemCommand]:
         yield from super().commands()
         for view in self._views:

@@ -167,7 +167,7 @@ def _read(plan: str | None, before: LoadedPlan | None, session: Session) -> Load
     if plan is None:
         return None
     try:
-        detail = session.run(plans.show, plan)
+        found = session.run(plans.follow, plan, before.followed if before else None)
     except (NotFound, BadInput):
         return None  # it has just gone, and the list is about to say so
-    return before if before and before.detail == detail else LoadedPlan(detail)
+    return before if before and before.followed is found else LoadedPlan(found)
