@@ -167,7 +167,8 @@ class _PlanScreen:
             agent.run(status.close, [step], reason="Done")
         self._front, self._count = steps[-_STEPS_LEFT], count
         self._terminal = stack.enter_context(opened(project))
-        self._terminal.press("6", "Timeline")
+        _press_at_rest(self._terminal, "3", "Why")  # from a task, the screen would open on that task's plan
+        _press_at_rest(self._terminal, "6", "Timeline")
         _press_at_rest(self._terminal, "/Voyage\r", "2 matches")
 
     def open(self):

@@ -23,7 +23,7 @@ _SPACE: Span = (" ", "plain")
 
 def plan_row(plan: Plan, now: datetime) -> Row:
     is_closed = plan.status == "closed"
-    count = f"{plan.closed_count:,}/{plan.step_count:,}".rjust(7)
+    count = f" {plan.closed_count:,}/{plan.step_count:,}".rjust(7)
     title: Spans = ((_short(plan.title), "muted" if is_closed else "plain"),)
     run: Spans = ((f"  {said}", "muted"),) if (said := plans.run(plan)) else ()
     word, role = "", _QUIET

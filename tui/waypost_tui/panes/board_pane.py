@@ -9,7 +9,7 @@ from waypost.operations import lists, supervision
 from waypost.operations.lists import Count, Order
 from waypost.util.text import one_line
 from waypost_tui.context import AppContext
-from waypost_tui.live.sources import ALL, TASK_TERMS, Listing, describe
+from waypost_tui.live.sources import ALL, CLAIMS, TASK_TERMS, Listing, describe
 from waypost_tui.panes.record_list import RecordList, matches
 
 _BETWEEN_TABS = " · "
@@ -45,7 +45,7 @@ class BoardPane(RecordList):
         await self.show(self.listing, filter)
 
     async def reload(self) -> None:
-        if self.listing.name == "claims":
+        if self.listing is CLAIMS:
             with self.ctx.live.reading():
                 self._free = await self.ctx.store.run(supervision.free_agents)
         await super().reload()
