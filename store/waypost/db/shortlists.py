@@ -4,7 +4,7 @@ An index knows only where words and ids begin. The caller still tests each row o
 None stands for a shortlist that would be too long to be of use.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from waypost.db import search_index
 from waypost.db.events import ID_PREFIX, to_json
@@ -41,13 +41,15 @@ def records(store: Store, table: type[RecordRow], words: Sequence[str]) -> list[
     return [record for (record,) in found]
 
 
-def events(store: Store, words: Sequence[str]) -> list[int] | None:
+def events(store: Store, actions: Mapping[str, Collection[str]]) -> list[int] | None:
     """The `seq` of the events whose actor, ids, record's text or task's title may hold all of the words.
 
+    Each word comes with the actions that it names, such as `close` for "closed".
     Where every word is common, only a record that holds them all is found.
     """
-    words, actors = _telling(words), _actors(store)
-    if plain := [word for word in words if not any(word.lower() in actor.lower() for actor in actors)]:
+    words, actors = _telling([*actions]), _actors(store)
+    names = {word: [actor for actor in actors if word.lower() in actor.lower()] for word in words}
+    if plain := [word for word in words if not (names[word] or actions[word])]:
         words = plain
     if not words:
         return None
@@ -60,7 +62,9 @@ def events(store: Store, words: Sequence[str]) -> list[int] | None:
     titled = _entries(store, f"title: ({query})", _MOST_ENTRIES) if entries else []
     among = f"(SELECT record FROM search_entries WHERE id IN {_LISTED})"
     ways = [(f"record IN {among}", [to_json(entries)]), (f"task IN {among}", [to_json(titled)])]
-    ways += [("actor = ?", [actor]) for actor in actors if words[0].lower() in actor.lower()]
+    ways += [("actor = ?", [actor]) for actor in names[words[0]]]
+    # No index knows of actions, but this reads the journal several times as fast as the filter would.
+    ways += [("line GLOB ?", [f'*"action":"{action}*']) for action in actions[words[0]]]
     linking = "record IN (SELECT id FROM links WHERE target BETWEEN ? AND ?)"
     for start in _id_starts(store, words):
         ways += [

@@ -149,9 +149,7 @@ class Matches(Entries):
             self._step = _SHORT
             return
         self._test(self._step + 1, after=self._last - browsing.TRIED)
-        # No index knows of actions.
-        words = [word for word in wanted.words if not _verb(word).lower().startswith(sentences.ACTIONS)]
-        if len(self._seqs) < browsing.ENOUGH and (few := shortlists.events(call.store, words)) is not None:
+        if len(self._seqs) < browsing.ENOUGH and (few := _shortlist(call, wanted)) is not None:
             self._query, self._is_shortlisted = self._query.where(rows.among(EventRow.seq, few)), True
 
     def count(self, past: int = 0) -> Count:
@@ -178,6 +176,15 @@ class Matches(Entries):
         found = self._call.store.scalars(self._query.where(seq > after, seq <= self._untested).limit(most))
         self._seqs += self._shown(found)
         self._untested = found[-1] - 1 if len(found) == most else after
+
+
+def _shortlist(call: Call, wanted: ActivityFilter) -> list[int] | None:
+    words = (*wanted.words, *(wanted.actors if len(wanted.actors) == 1 else ()))
+    verbs = {word: _verb(word).lower() for word in words}
+    actions = {
+        word: {one for one in sentences.ACTIONS if verb.startswith(one)} for word, verb in verbs.items()
+    }
+    return shortlists.events(call.store, actions)
 
 
 def _entries(call: Call, seqs: Sequence[int]) -> tuple[ActivityEntry, ...]:
