@@ -7,6 +7,7 @@ from waypost.db.call import Call
 from waypost.db.events import Event
 from waypost.db.local import EventRow
 from waypost.db.store import Store
+from waypost.db.tables import TaskRow
 from waypost.exchange import undoing
 from waypost.work import cycles, redactions
 
@@ -64,4 +65,4 @@ def _leading_to_loops(store: Store, after: int) -> Iterable[str]:
     if last - after > max(_FEW, _LARGE_SHARE * last):
         return loops.in_store(store)
     arrived = EventRow.select(EventRow.task).where(EventRow.seq > after, EventRow.kind.in_(("task", "link")))
-    return set(store.scalars(arrived)) - {None}
+    return store.scalars(TaskRow.select(TaskRow.id).where(TaskRow.id.in_(arrived), TaskRow.status != "closed"))

@@ -25,6 +25,7 @@ Progress = Callable[[str, int, int], None]  # the stage, how much of it is done,
 
 # A step is short, so that leases are renewed and claims are answered during a long transfer.
 BATCH = 500
+_BATCHES_ALONE = 8  # in one step, where the transfer is all that the process does
 _BATCH_BYTES = 4 << 20
 
 
@@ -35,17 +36,19 @@ class Exchanged(NamedTuple):
 
 def exchange(store: Store, hub: Hub, progress: Progress | None = None) -> Exchanged:
     """Take all that the store lacks, then send all that the hub lacks, unless the role only reads."""
-    transfer = Transfer(store, hub, progress)
+    transfer = Transfer(store, hub, progress, _BATCHES_ALONE)
     transfer.may_send = hub.access != READER
-    while transfer.step():
-        pass
+    with store.in_bulk():
+        while transfer.step():
+            pass
     return Exchanged(transfer.sent, transfer.received)
 
 
 class Transfer:
     """The exchange over one connection."""
 
-    def __init__(self, store: Store, hub: Hub, progress: Progress | None = None) -> None:
+    def __init__(self, store: Store, hub: Hub, progress: Progress | None = None, batches: int = 1) -> None:
+        self._most = batches * BATCH
         self._store = store
         self._hub = hub
         self._progress = progress or (lambda _stage, _done, _total: None)
@@ -78,7 +81,7 @@ class Transfer:
         self.is_behind, self.is_settled = True, False
 
     def _send(self, gaps: list[Span]) -> None:
-        batch = _batch(self._store, gaps)
+        batch = _batch(self._store, gaps, self._most)
         if not batch:  # a repair has left these places empty
             ledger.pass_over(self._store, gaps[0])
             return
@@ -90,7 +93,7 @@ class Transfer:
     def _fetch(self) -> None:
         since = ledger.cursor(self._store)
         try:
-            fetched = self._hub.fetch(since, BATCH)
+            fetched = self._hub.fetch(since, self._most)
         except HubRewound:
             self.rewind()
             return
@@ -145,15 +148,15 @@ def _sound(store: Store, fetched: Fetched) -> dict[str, str]:
     return lines
 
 
-def _batch(store: Store, gaps: list[Span]) -> dict[str, str]:
+def _batch(store: Store, gaps: list[Span], most: int) -> dict[str, str]:
     """The first unsent lines, by id. They are read just before they go, so redacted text is blank."""
     batch: dict[str, str] = {}
     room = _BATCH_BYTES
     with store.reading():
         for first, last in gaps:
             rows = EventRow.select(EventRow.id, EventRow.line).where(EventRow.seq.between(first, last))
-            for event, line in store.tuples(rows.order_by(EventRow.seq).limit(BATCH - len(batch))):
+            for event, line in store.tuples(rows.order_by(EventRow.seq).limit(most - len(batch))):
                 batch[event] = line
-                if (room := room - len(line)) <= 0 or len(batch) == BATCH:
+                if (room := room - len(line)) <= 0 or len(batch) == most:
                     return batch
     return batch

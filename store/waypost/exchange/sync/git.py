@@ -26,6 +26,8 @@ _NO_PROMPTS = {
     "GCM_INTERACTIVE": "never",
     "GPG_TTY": "/dev/null/none",  # cannot be opened, so pinentry fails at once
 }
+# Segments share nothing, so looking for deltas among them is a waste. Mapped packs count as memory.
+_LEAN = ("-c", "pack.window=0", "-c", "core.packedGitWindowSize=16m", "-c", "core.packedGitLimit=64m")
 SYNCING = "WAYPOST_SYNCING"  # tells git's hooks which store's sync runs them
 _USER_INFO = re.compile(r"(?<=://)[^/@\s]+@")
 _MARKER = "waypost-journal"
@@ -68,7 +70,7 @@ class Runner(NamedTuple):
         ours = {SYNCING: self.store, **({} if self.interactive else _NO_PROMPTS), **(variables or {})}
         try:
             process = subprocess.Popen(
-                ["git", *arguments],
+                ["git", *_LEAN, *arguments],
                 cwd=self.cwd,
                 env=git.environment() | ours,
                 stdin=stdin or subprocess.DEVNULL,
@@ -207,7 +209,7 @@ class Branch:
                     script.write(f"M 100644 inline {path}\n".encode() + _data(content))
             script.write(f"\nget-mark :1\nreset {_SCRATCH_REF}\ndone\n".encode())
             script.seek(0)
-            commit = self.git.run("fast-import", "--quiet", "--done", stdin=script)
+            commit = self.git.run("fast-import", "--quiet", "--depth=0", "--done", stdin=script)
         if self.git.answer("config", "--bool", "commit.gpgSign") != "true":
             return commit
         # fast-import cannot sign, so the same tree is committed again.
