@@ -105,7 +105,7 @@ class Event(NamedTuple):
 
     def envelope(self) -> dict[str, Any]:
         """The object that its line holds."""
-        envelope = dict(zip(_REQUIRED, self, strict=False))
+        envelope = dict(zip(_REQUIRED, self))  # noqa: B905 - the optional keys are left over
         if self.blanks is not None or self.carries is not None or self.after is not None:
             envelope |= {key: value for key in _OPTIONAL if (value := getattr(self, key)) is not None}
         return envelope

@@ -21,7 +21,7 @@ Item = TypeVar("Item")
 Key = tuple[str, str]  # a record's kind and id
 Progress = Callable[[int], None]
 
-_SLICE_SECONDS = 0.25  # how long a long job keeps the write lock at a time
+_SLICE_SECONDS = 0.35  # how long a long job keeps the write lock at a time
 # A step is what is merged and written together: so many events or records, or so many characters.
 _STEP = 500
 _STEP_SIZE = 1_000_000

@@ -97,10 +97,13 @@ def applicable(events: Iterable[Event]) -> list[Event]:
 def standing(events: Iterable[Event]) -> list[Event]:
     """One record's events, less the imports that were undone and the marks that say so."""
     every = list(events)
-    rest = [event for event in every if MARK not in event.fields]
-    if len(rest) == len(every):
+    for event in every:
+        if MARK in event.fields:
+            break
+    else:
         return every
     undone = set_aside(every)
+    rest = [event for event in every if MARK not in event.fields]
     rest = [event for event in rest if event.actor_kind != IMPORT or event.id not in undone]
     return rest if substantial(rest) else []
 
@@ -140,6 +143,8 @@ def merge(events: Iterable[Event]) -> Merged | None:
 def values_of(events: Iterable[Event]) -> dict[str, Any]:
     """Just the values that `merge` gives, or none."""
     ordered = standing(applicable(events))
+    if len(ordered) == 1:
+        return _values(dict.fromkeys(ordered[0].fields, ordered[0]))
     return _values(_winners(_heads(ordered))) if ordered else {}
 
 

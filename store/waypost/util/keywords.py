@@ -62,7 +62,9 @@ def identifier_parts(text: str) -> list[str]:
     """The words inside the text's camel-case names: "parseHTTPHeader" has "parse", "HTTP" and "Header"."""
     if text[1:].islower() or not text:
         return []
-    names = (word for word in re.findall("[A-Za-z]{4,}", text) if not (word[1:].islower() or word.isupper()))
+    # Splitting at spaces is quick, and leaves the pattern little to look at.
+    mixed = " ".join(word for word in text.split() if not (word[1:].islower() or word.isupper()))
+    names = (word for word in re.findall("[A-Za-z]{4,}", mixed) if not (word[1:].islower() or word.isupper()))
     return [part for name in names for part in re.findall("[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+", name)]
 
 

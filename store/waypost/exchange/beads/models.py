@@ -104,9 +104,9 @@ class Issue(_Record):
     defer_until: Time = 0
     close_reason: Text = ""
     parent: Line = ""
-    labels: Annotated[list[Line], Field(max_length=limits.ITEMS)] = []
-    dependencies: list[Dependency] = []
-    comments: list[Comment] = []
+    labels: Annotated[list[Line], Field(max_length=limits.ITEMS)] = Field(default_factory=list)
+    dependencies: list[Dependency] = Field(default_factory=list)
+    comments: list[Comment] = Field(default_factory=list)
     pinned: bool = False
     is_template: bool = False
     ephemeral: bool = False

@@ -187,21 +187,23 @@ def _task(incoming: Incoming, issue: models.Issue, written: Written, parent: Edg
         "close_reason": state.get("reason"),
     }
     as_written = _picked(written, *_KEPT_AS_WRITTEN)
-    as_written |= {
-        key: text for key, taken in came_in.items() if (text := written.get(key)) and text != taken
-    }
+    for key, taken in came_in.items():
+        if (text := written.get(key)) and text != taken:
+            as_written[key] = text
     if parent:
         as_written["parent_dependency"] = parent[1]
-    unread = {key: value for key, value in issue.unread.items() if key not in _COUNTS}
+    unread = issue.unread
+    for key in _COUNTS:
+        unread.pop(key, None)
     fields["extra"] = _extra(unread | _picked(written, *_FLAGS), as_written)
-    for topic, applies in (
-        (_NOT_WORK, not is_workable),
-        (_OTHER_TYPE, fields["type"] not in TASK_TYPES),
-        (_OTHER_STATUS, models.status(issue) not in models.STATUSES),
-        (_CLAIMED, "claim" in state),
-    ):
-        if applies:
-            incoming.remark(topic, issue.id)
+    if not is_workable:
+        incoming.remark(_NOT_WORK, issue.id)
+    if fields["type"] not in TASK_TYPES:
+        incoming.remark(_OTHER_TYPE, issue.id)
+    if models.status(issue) not in models.STATUSES:
+        incoming.remark(_OTHER_STATUS, issue.id)
+    if "claim" in state:
+        incoming.remark(_CLAIMED, issue.id)
     # Beads does not say who made the last change, and its creator may not have.
     return _event(TaskRow, issue.id, fields, issue.changed_at, "", issue.id)
 
