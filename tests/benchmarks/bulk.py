@@ -100,12 +100,16 @@ class _AgainstTheScript:
         usual = mean((before, self._before))
         yield at_most(_TIMES_THE_SCRIPT, name, self._size, [job.seconds], "a plain script's import", [usual])
         peak, target = f"{job.megabytes:.0f} MB", f"< {_MOST_MB} MB"
-        yield Figure("its peak memory", self._size, peak, smaller, target=target, met=job.megabytes < _MOST_MB)
+        yield Figure(
+            "its peak memory", self._size, peak, smaller, target=target, met=job.megabytes < _MOST_MB
+        )
 
 
 def _source_and_repo(bench, size):
     export = bench.scratch / f"beads-{size}.jsonl"
-    to_exit([WAYPOST, "export", "--format", "beads", "-o", export], bench.project(size), reports_progress=True)
+    to_exit(
+        [WAYPOST, "export", "--format", "beads", "-o", export], bench.project(size), reports_progress=True
+    )
     repo = repository(bench.scratch / f"bulk-{size}")
     Session.make_store(repo)
     return export, repo

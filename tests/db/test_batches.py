@@ -23,7 +23,9 @@ START = 1_800_000_000
 
 def words(copy):
     """Each word of the search index, with the record and the place that it is in."""
-    copy.store.sql("CREATE VIRTUAL TABLE IF NOT EXISTS temp.words USING fts5vocab(main, search_work, instance)")
+    copy.store.sql(
+        "CREATE VIRTUAL TABLE IF NOT EXISTS temp.words USING fts5vocab(main, search_work, instance)"
+    )
     query = "SELECT term, record, col, offset FROM words LEFT JOIN search_entries ON id = doc"
     return set(copy.store.sql(query))
 
@@ -79,8 +81,8 @@ def test_an_import_holds_only_a_step_in_memory(person, monkeypatch):
     monkeypatch.setattr(textfile, "_BLOCK", 50_000)
     monkeypatch.setattr("waypost.exchange.undoing._PAGE", 2)
     person.run(imports.import_path, export(issue("bd-warm")))  # so that everything is loaded
-    text = "x " * 20_000
-    many = [issue(f"bd-{n}", description=text, dependencies=[edge(f"bd-{n + 1}")]) for n in range(150)]
+    text = f"Far{' ' * 40_000}apart"
+    many = [issue(f"bd-{n}", description=text, dependencies=[edge(f"bd-{n + 1}")]) for n in range(80)]
     path = export(*many, name=".beads/issues.jsonl")
     tracemalloc.start()
     try:

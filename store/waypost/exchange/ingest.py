@@ -65,4 +65,6 @@ def _leading_to_loops(store: Store, after: int) -> Iterable[str]:
     if last - after > max(_FEW, _LARGE_SHARE * last):
         return loops.in_store(store)
     arrived = EventRow.select(EventRow.task).where(EventRow.seq > after, EventRow.kind.in_(("task", "link")))
-    return store.scalars(TaskRow.select(TaskRow.id).where(TaskRow.id.in_(arrived), TaskRow.status != "closed"))
+    return store.scalars(
+        TaskRow.select(TaskRow.id).where(TaskRow.id.in_(arrived), TaskRow.status != "closed")
+    )
