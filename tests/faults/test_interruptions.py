@@ -26,7 +26,8 @@ def test_ctrl_c_while_waiting_for_the_lock_writes_nothing(person, task):
 
 
 def test_ctrl_c_in_an_import_leaves_whole_records_and_a_repeat_finishes(person):
-    path = export(*(issue(f"bd-{number}") for number in range(2000)))
+    text = f"Far{' ' * 99_000}apart"  # so that a few issues take several transactions
+    path = export(*(issue(f"bd-{number}", description=text) for number in range(400)))
 
     def written():
         return person._store.sql("SELECT count(*) FROM tasks").fetchone()[0]
@@ -40,8 +41,8 @@ def test_ctrl_c_in_an_import_leaves_whole_records_and_a_repeat_finishes(person):
             shell.type("\x03")
             assert shell.wait() == 130
         assert "Run the same command again" in shell.text
-    assert 0 < before == written() < 2000
-    assert waypost_json("import", path)["tasks"]["new"] == 2000 - before
+    assert 0 < before == written() < 400
+    assert waypost_json("import", path)["tasks"]["new"] == 400 - before
     assert waypost("doctor").returncode == 0
 
 

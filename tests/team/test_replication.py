@@ -67,6 +67,7 @@ def test_events_travel_once_each_way(team):
 @pytest.mark.parametrize("stage", ["Sent", "Received"])
 def test_a_long_transfer_reports_progress_and_resumes(team, monkeypatch, stage):
     monkeypatch.setattr(replication, "BATCH", 10)
+    monkeypatch.setattr(replication, "_BATCHES_ALONE", 1)
     one, two = team.add("one"), team.add("two")
     fill(one, 35)
     if stage == "Received":
