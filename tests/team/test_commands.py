@@ -97,6 +97,7 @@ class TestJoining:
         for number in range(5):
             run(f"create Task{number}")
         monkeypatch.setattr(replication, "BATCH", 2)
+        monkeypatch.setattr(replication, "_BATCHES_ALONE", 1)
         send = connection.Hub.send
 
         def send_and_get_cut(hub, lines):

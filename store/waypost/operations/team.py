@@ -110,11 +110,8 @@ def join(call: Call, found: Reached, progress: Callable[[str, int, int], None] |
         raise _in_another(member)
     with call.store.explaining_failures():
         membership.write(folder, Membership(hub.url, hub.project, member.store if member else random_id()))
-    transfer = replication.Transfer(call.store, hub, progress)
-    transfer.may_send = hub.access != READER
     try:
-        while transfer.step():
-            pass
+        transfer = replication.exchange(call.store, hub, progress)
     except HubUnreachable as error:
         raise HubUnreachable(f"{error.cause} What has moved is kept: repeat this to resume.") from None
     waking.wake_due(call)
