@@ -1,8 +1,9 @@
 PYTHON ?= python3
+PYTHONS ?= $(PYTHON)
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint format snapshots screenshots docs contract bench soak check-hosts clean
+.PHONY: demo test lint format snapshots screenshots docs contract bench soak check-hosts check-installs clean
 
 demo: $(VENV)/.installed
 	$(BIN)/waypost demo
@@ -44,6 +45,10 @@ soak: $(VENV)/.installed-dev
 # Codex's sandbox hides /dev/shm, where tests otherwise keep their files.
 check-hosts: $(VENV)/.installed-dev
 	TMPDIR=$${TMPDIR:-/var/tmp} $(BIN)/pytest -rP tests/hosts/real_*.py
+
+# Installs from the package index, so it is not part of `test`: make check-installs PYTHONS="python3.11 python3.13"
+check-installs: $(VENV)/.installed-dev
+	PYTHONS="$(PYTHONS)" $(BIN)/pytest -n $(words $(PYTHONS)) tests/promises/real_installs.py
 
 clean:
 	rm -rf $(VENV) .hypothesis .mypy_cache .pytest_cache .ruff_cache
