@@ -47,7 +47,10 @@ def test_each_way_of_installing_works(python, tmp_path, monkeypatch):
     monkeypatch.setattr(doors, "WAYPOST", str(programs / "waypost"))
     pip(installed, "wheel", "--no-deps", "--wheel-dir", tmp_path, CHECKOUT)
     (wheel,) = tmp_path.glob("*.whl")
-    sources = {"wheel": wheel.as_uri(), "git": f"git+file://localhost{quote(str(CHECKOUT))}@{git(CHECKOUT, 'rev-parse', 'HEAD')}"}
+    sources = {
+        "wheel": wheel.as_uri(),
+        "git": f"git+file://localhost{quote(str(CHECKOUT))}@{git(CHECKOUT, 'rev-parse', 'HEAD')}",
+    }
     for extra in ("", "[team]"):
         for name, source in sources.items():
             pip(installed, "uninstall", "--yes", "waypost", "psycopg", "psycopg-binary")
