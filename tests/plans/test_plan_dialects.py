@@ -60,8 +60,16 @@ DIALECTS = {
         "Bench: >Sand >Oil<1 Stool: >Wax<2"
     ),
     "## Progress\n- [x] Sanded\n- [x] Oiled\n## Decision Log\n## Concrete Steps\n1. Sand\n2. Oil": (
-        "Sand✓ Oil✓<1"
+        "Sanded✓ Oiled✓<1"
     ),
+    "## Progress\n- [x] Sanded\n- [x] Oiled\n- [ ] Sit\n## Decision Log\n### Milestone 1: Sand\n"
+    "### Milestone 2: Oil": "Sanded✓ Oiled✓<1 Sit<2",
+    "## Progress\n- [x] Phase 1 is in\n## Phase 1: Bench\n### Task 1: Sand\n## Phase 2: Oil": (
+        "Bench✓: >Sand✓ Oil<1"
+    ),
+    "## Step 1: Sand\n| Grit | Status |\n|-|-|\n| 80 | Done |\n## Step 2: Oil\n"
+    "acceptance: dry\nstatus: done": "Sand Oil✓<1",
+    "## Changes\n### 1. Sand\n### 2. Oil\n## Verification\n### Step 1: Touch it": "Sand Oil<1",
     "## Progress\n- [x] Milestone 1 is in\n## Decision Log\n## Plan of Work\n### Milestone 1: Sand\n"
     "### Milestone 1a: Dust\n### Milestone 2: Oil": "Sand✓ Dust✓<1 Oil<2",
     "## Prerequisite\n## Sand\n## Oil\n## Verification\n## Important notes": "Sand Oil<1",
@@ -97,6 +105,7 @@ def test_groups_are_parents_with_a_priority_and_ticked_work_is_closed(person):
         ("open", 1),
         ("open", 3),
     ]
+    assert "do not do their work again" in bench.prompt and not sand.prompt
     assert person.run(lookup.require, oil.id).met == ["Once"]
     assert person.run(plans.show, plan.id).ready_steps == (oil.id,)
 
@@ -111,6 +120,13 @@ def test_a_plan_that_calls_itself_finished_is_warned_of_if_a_step_is_open(read):
         (warning,) = read(head + "- [ ] Sand").warnings
         assert warning.startswith("a.md, line 2: The plan says that it is finished")
         assert not read(head + "- [x] Sand").warnings
+
+
+def test_a_table_that_holds_no_steps_is_kept_as_written(read):
+    table = "| File | Priority |\n|-|-|\n| a.py | high |"
+    plan = read(f"# P\n{table}\n\n## Step 1: A\n{table}").value
+    (step,) = plan.steps
+    assert (plan.description, step.prompt, step.paths, step.priority) == (table, table, (), 2)
 
 
 def test_a_wrapped_criterion_is_one(read):

@@ -132,6 +132,7 @@ def test_which_lines_are_steps(read):
         "## Step 1\nA\n## Step 2: B\n<context>\n## Step 3: C\n<!--\n## Step 4: x\n-->",
         "## 1. Background\n## 2. A\n## 3. B\n## 4. C\n## Notes\n1. x",
         "**Step 1: A**\n> x\n**Step 2: B**\n> y\n**Step 3: C**",
+        "**Step 1: A**\n#### Acceptance\n- x\n\n**Step 2: B**\n**Step 3: C**",
         "## Steps\n- A\nAfter: none\n  - x\n- B\n- C",
         "## Steps\n### A\n### B\n### C\n### Notes",
         "## Steps\n1. A\n   ### Notes\n   1. x\n2. B\n\n**Later**\n\n3. C\n### Details",
@@ -183,7 +184,7 @@ def test_what_is_doubtful_is_kept_and_named(read):
         "## Clean up\n## Step 2: B\nFiles:\n- Modify: `a/{b,c}.py:1-9` (only `login()`)\n## Stpe 3: C\n"
         "## Dependencies\nStep 1 needs step 2."
     )
-    assert [int(re.match(r"a.md, line (\d+)", one)[1]) for one in warnings] == [3, 4, 6, 10, 11]
+    assert [int(re.match(r"a.md, line (\d+)", one)[1]) for one in warnings] == [3, 4, 6, 10, 12]
     assert plan.sections == ("Clean up", "Stpe 3: C")
     assert plan.steps[0].prompt == "Acceptence: works\nFiles: all the handlers"
     assert plan.steps[1].paths == ("a/b.py", "a/c.py") and "only `login()`" in plan.steps[1].prompt

@@ -26,6 +26,11 @@ from waypost.work import lookup, ownership
 from waypost.work.filters import TaskFilter, explain_no_match, narrow
 
 _MOST_WARNINGS = 8
+# Like any parent task, a group is offered once its steps are closed. It must not look like new work.
+_GROUP_PROMPT = (
+    "This task only groups some steps of a plan. When they are closed, do not do their work again: "
+    "check that they covered its title and description, and close it."
+)
 
 
 def create(
@@ -44,11 +49,11 @@ def create(
     from waypost.plans import checking, reader  # slow to import, and only this needs them
 
     try:
-        outline, values = reader.read(text, variables, _name(call, source))
-        if documents or any(part["documents"] for part in (outline.epic, *outline.epic.below())):
+        outline = reader.Outline(text, variables, _name(call, source))
+        if documents or outline.names_documents():
             call.checkout()  # git must not run under the write lock
         with call.store.reading() if dry_run else call.writing():
-            plan = checking.checked(call, outline, values, source, documents)
+            plan = checking.Checker(call, outline, source).plan(documents)
             plan = plan if dry_run else _write(call, plan)
     except BadPlan as bad:
         raise bad.kind(f"{source}, line {bad.line}: {bad.cause}", *bad.hints) from None
@@ -90,7 +95,9 @@ def _write(call: Call, plan: NewPlan) -> NewPlan:
     groups: dict[int | None, str] = {None: epic}
     readers = [(epic, plan.documents)]
     for _, part in plan.in_order():
-        task = _add(call, part, {"parent": groups[part.group], **element_changes("met", (), part.met)})
+        prompt = part.prompt or (_GROUP_PROMPT if isinstance(part, NewGroup) else "")
+        more = {"parent": groups[part.group], "prompt": prompt, **element_changes("met", (), part.met)}
+        task = _add(call, part, more)
         (groups if isinstance(part, NewGroup) else ids)[part.number] = task
         readers.append((task, part.documents))
         if part.finished:

@@ -1,206 +1,186 @@
 """From an outline to exactly what would be made: variables filled in, names looked up, limits applied."""
 
 import os
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from waypost import limits
 from waypost.db import paths, rows
 from waypost.db.call import Call
-from waypost.db.paths import from_top
+from waypost.db.events import ID_PREFIX
 from waypost.db.prepared import prepared
 from waypost.db.tables import DocumentRow, TaskRow
-from waypost.errors import BadInput, NotFound, Refused, SecretFound
+from waypost.errors import BadInput, NotFound, Refused
 from waypost.hints import Hint
 from waypost.knowledge import documents
-from waypost.plans import fields, ordering, values, variables
+from waypost.plans import variables
+from waypost.plans.fields import Fields
+from waypost.plans.markdown import unbold, walk
+from waypost.plans.ordering import Order
 from waypost.plans.outline import BadPlan, Said, blaming
-from waypost.plans.parts import Outline, Part, Passage
+from waypost.plans.parts import Part
+from waypost.plans.reader import Outline
+from waypost.plans.vocabulary import is_nothing, key
 from waypost.records import DEFAULT_PRIORITY, WORK_TYPES
 from waypost.results.plans import NewGroup, NewPlan, NewStep
 from waypost.util import credentials
+from waypost.util.text import one_line
 from waypost.work import lookup
 
 Value = TypeVar("Value")
+_BORROWED_TITLE = 80
+_PRIORITY_NOTE = re.compile(
+    r"(?i)[(\[（](?:\w+[:：]\s*)?(P\d|(?<=Priority: )(?:[0-4]|high|medium|low))[)\]）]"
+)
+_PRIORITIES = {"critical": 0, "urgent": 0, "high": 1, "medium": 2, "normal": 2, "low": 3, "backlog": 4}
+# Some tools count on past P4, the lowest here.
+_PRIORITIES |= {str(level): level for level in range(5)} | {f"p{level}": min(level, 4) for level in range(20)}
 
 
-def checked(
-    call: Call, outline: Outline, given: Mapping[str, str], source: str, documents: Sequence[str]
-) -> NewPlan:
-    """The plan as it would be made. `given` are the variables' values, and every step reads `documents`."""
-    checker = _Checker(call, given, source)
-    if not call.allows_secrets:
-        credentials.refuse(dict(given), "A variable")
-    order = ordering.Order(outline.epic, checker.find_task)
-    for part in (outline.epic, *outline.epic.below()):
-        for passage in part.passages:
-            outline.warnings += checker.keep_as_prose(part, passage, None if part is outline.epic else order)
-    epic = checker.fields(outline.epic, DEFAULT_PRIORITY)
-    named = (resolve_document(call, name, "") for name in limits.few(documents, "document"))
-    epic["documents"] = tuple(dict.fromkeys((*epic["documents"], *named)))
-    for name in epic["documents"]:
-        require_room(call, name, checker.readers[name] or 1)
-        checker.readers[name] = 1
-    order.settle()
-    if (waits := sum(map(len, (*order.after, *order.waits_on)))) > limits.WAITS:
-        _, busiest = max(
-            (len(order.after[at]), step.title.line) for at, step in enumerate(outline.epic.steps)
-        )
-        cause = f"A plan takes at most {limits.WAITS:,} dependencies, not {waits:,}."
-        raise BadPlan(busiest, f"{cause} Let steps like this one wait on fewer.")
-    steps: list[NewStep] = []
-    groups: list[NewGroup] = []
-
-    def add(part: Part, priority: int, group: int | None) -> None:
-        own = checker.fields(part, priority)
-        ticked = {node.line for one in part.passages for node in one.nodes if node.ticked}
-        met = {variables.fill(said.text, given) for said in part["acceptance"] if said.line in ticked}
-        own |= {
-            "type": checker.single(part, "type", _type) or "task",
-            "group": group,
-            "finished": part.is_finished,
-            "met": tuple(one for one in own["acceptance"] if one in met),
-        }
-        if part.parts:
-            groups.append(NewGroup(**own, number=(number := len(groups) + 1), waits_on=()))
-            for inner in part.parts:
-                add(inner, own["priority"], number)
-        else:
-            place = len(steps)
-            after = tuple(sorted(other + 1 for other in order.after[place]))
-            steps.append(NewStep(**own, number=place + 1, after=after, waits_on=tuple(order.waits_on[place])))
-
-    for part in outline.epic.parts:
-        add(part, epic["priority"], None)
-    return NewPlan(
-        **epic,
-        type="epic",
-        waits_on=checker.blockers(outline.epic),
-        workflow=checker.single(outline.epic, "workflow", limits.name) or checker.workflow(outline.epic),
-        variables=dict(given),
-        sections=tuple(variables.fill(heading, given) for heading in outline.kept),
-        steps=tuple(steps),
-        groups=tuple(groups),
-    )
-
-
-@dataclass
-class _Checker:
-    call: Call
-    given: Mapping[str, str]
-    source: str
-    readers: Counter[str] = field(default_factory=Counter)
-
-    def __post_init__(self) -> None:
+class Checker:
+    def __init__(self, call: Call, outline: Outline, source: str) -> None:
+        self._call, self._outline, self._source = call, outline, source
+        self._readers: Counter[str] = Counter()
+        self._order = Order(outline.epic, self._find_task)
         self._converters: dict[str, Callable[[str], Any]] = {
-            "priority": values.priority,
-            "type": _type,
+            "priority": _priority,
+            "type": lambda text: limits.one_of(key(text), WORK_TYPES, "type of step"),
             "labels": lambda text: limits.name(text, "label"),
-            "paths": lambda text: from_top(self.call, [limits.line(text, "path")])[0],
+            "paths": lambda text: paths.from_top(call, [limits.line(text, "path")])[0],
             "acceptance": lambda text: limits.line(text, "criterion", limit=limits.CRITERION),
-            "documents": lambda text: resolve_document(self.call, text, self.source),
+            "documents": lambda text: resolve_document(call, text, source),
         }
 
-    def keep_as_prose(self, part: Part, passage: Passage, order: ordering.Order | None) -> list[Said]:
-        """Give up the values that a field cannot have, and keep its text. Returns the warnings.
+    def plan(self, documents: Sequence[str]) -> NewPlan:
+        """The plan as it would be made. Every step reads `documents`."""
+        outline, epic = self._outline, self._outline.epic
+        if not self._call.allows_secrets:
+            credentials.refuse(outline.values, "A variable")
+        named = [resolve_document(self._call, name, "") for name in limits.few(documents, "document")]
+        groups = {part: at for at, part in enumerate((one for one in epic.below() if one.parts), 1)}
+        parents = {part: group for group in (epic, *groups) for part in group.parts}
+        made = {epic: self._fields(epic, DEFAULT_PRIORITY, named)}
+        for part in epic.below():
+            own = self._fields(part, made[parents[part]]["priority"], [])
+            made[part] = own | {
+                "group": groups.get(parents[part]),
+                "finished": part.is_finished,
+            }
+        for number, (step, waits) in enumerate(zip(epic.steps, self._order.settled(), strict=True), 1):
+            after = tuple(sorted(one + 1 for one in waits if isinstance(one, int)))
+            made[step] |= {
+                "number": number,
+                "after": after,
+                "waits_on": tuple(one for one in waits if isinstance(one, str)),
+            }
+        return NewPlan(
+            **made[epic],
+            workflow=self._workflow(),
+            variables=outline.values,
+            sections=tuple(variables.fill(heading, outline.values) for heading in outline.kept),
+            steps=tuple(NewStep(**made[step]) for step in epic.steps),
+            groups=tuple(NewGroup(**made[group], number=number) for group, number in groups.items()),
+        )
 
-        A number or an id can only be a mistake, and so can a lone name after Read: those are refused.
-        """
-        name, warnings, good = passage.field, [], []
-        for said in passage.values if passage.word else ():
-            try:
-                self._try(part, name, said, order)
-                good.append(said)
-            except BadPlan as bad:
-                is_reference = name in ("after", "blocks") and values.is_reference(said.text, steps=True)
-                is_read = passage.word.lower() == "read" and not passage.is_text
-                is_meant = is_read or (
-                    is_reference and not (part.is_listed and passage.word.lower() != "after")
-                )
-                if is_meant or bad.kind is SecretFound or variables.has_placeholder(said.text):
-                    raise
-                warnings.append(Said(said.line, f"This was kept as text: {bad.cause}"))
-        if warnings:
-            passage.values, passage.is_text = good, True
-        return warnings
+    def _fields(self, part: Part, priority: int, documents: Sequence[str]) -> dict[str, Any]:
+        """What the plan or a part takes from its own lines. `priority` is its parent's."""
+        is_epic, (line, title) = part is self._outline.epic, part.title
+        found: dict[str, list[tuple[int, Any]]] = defaultdict(list)
 
-    def _try(self, part: Part, name: str, said: Said, order: ordering.Order | None) -> None:
-        if convert := self._converters.get(name):
-            self._read(said, convert)
-        elif order and part.parts and name != "after":
-            raise BadPlan(said.line, "A group of steps takes only After.")
-        elif order:
-            order.require_known(part, said)
-        elif name == "parallel":
-            ordering.require_yes_or_no(said)
-        elif not values.is_reference(said.text, steps=False) and not self.find_task(said.text):
-            raise BadPlan(said.line, "The whole plan can wait only on tasks, by their ids.")
+        def accept(name: str, said: Said) -> None:
+            if name in self._converters:
+                found[name].append((said.line, self._read(said, self._converters[name])))
+            elif not is_epic:
+                self._order.add(part, name, said)
+            elif name == "parallel":
+                self._order.set_free(said)
+            elif not is_nothing(said.text):
+                found[name] += [(said.line, task) for task in self._read(said, self._blockers)]
 
-    def fields(self, part: Part, priority: int) -> dict[str, Any]:
-        line = part.title.line
-        name = "priority" if part["priority"] else "usual priority"
-        own_priority = self.single(part, name, values.priority)
-        description, prompt = fields.texts(part, is_step=not part.parts)
-        documents = self._each(part, "documents")
-        for name in documents:
-            self.readers[name] += 1
-            with blaming(part["documents"][0].line):
-                require_room(self.call, name, self.readers[name])
+        fields = Fields(part, accept, is_epic=is_epic)
+        self._outline.warnings += fields.warnings
+        description, prompt = fields.texts()
+        found["documents"] += [(line, name) for name in documents]
+        for name in _each(found["documents"], "documents"):
+            self._readers[name] += 1
+            with blaming(found["documents"][0][0]):
+                require_room(self._call, name, self._readers[name])
+        note, title = _PRIORITY_NOTE.search(title), title or _borrowed_title(part, prompt or description)
+        ticked = {node.line for node in walk(part.body) if node.ticked}
         return {
             "id": None,
-            "title": self._read(part.title, lambda text: limits.line(text, "title")),
-            "description": self._read(Said(line, description), lambda t: limits.text(t, "description")),
+            "title": self._read(Said(line, title), lambda text: limits.line(text, "title")),
+            "description": self._read(Said(line, description), lambda text: limits.text(text, "description")),
             "prompt": self._read(Said(line, prompt), lambda text: limits.text(text, "prompt")),
-            "priority": priority if own_priority is None else own_priority,
-            **{name: self._each(part, name) for name in ("labels", "paths", "acceptance")},
-            "documents": documents,
+            "priority": _single(
+                found["priority"], "priority", _priority(note[1]) if note and not is_epic else priority
+            ),
+            "type": _single(found["type"], "type", "epic" if is_epic else "task"),
+            "waits_on": _each(found["after"], "dependency"),
+            **{name: _each(found[name], name) for name in ("labels", "paths", "acceptance", "documents")},
+            **(
+                {}
+                if is_epic
+                else {"met": _each([one for one in found["acceptance"] if one[0] in ticked], "")}
+            ),
         }
 
-    def single(self, part: Part, name: str, convert: Callable[[str], Value]) -> Value | None:
-        found = [self._read(said, convert) for said in part[name]]
-        for said, value in zip(part[name], found, strict=True):
-            if value != found[0]:
-                raise BadPlan(said.line, f"Line {part[name][0].line} gives another {name}. Keep one.")
-        return found[0] if found else None
+    def _workflow(self) -> str | None:
+        """A file with variables is a workflow. Unless it says, it is named after the file or its title."""
+        if self._outline.workflow.text:
+            return self._read(self._outline.workflow, limits.name)
+        stem, extension = os.path.splitext(os.path.basename(self._source))
+        name = stem if extension else variables.as_written(self._outline.epic.title.text)
+        return limits.name(name[: limits.NAME], "workflow's name") if self._outline.values else None
 
-    def find_task(self, text: str) -> str | None:
-        row = rows.find(self.call, TaskRow, variables.fill(text, self.given))
+    def _blockers(self, text: str) -> list[str]:
+        words = text.replace(",", " ").replace("`", " ").split()
+        if not any(word.startswith(ID_PREFIX) or self._find_task(word) for word in words[:1]):
+            raise BadInput("The whole plan can wait only on tasks, by their ids.")
+        return [lookup.require(self._call, word).id for word in words]
+
+    def _find_task(self, text: str) -> str | None:
+        row = rows.find(self._call, TaskRow, variables.fill(text, self._outline.values))
         return row.id if row else None
-
-    def blockers(self, epic: Part) -> tuple[str, ...]:
-        named = [
-            Said(line, word)
-            for line, text in epic["after"]
-            if not values.is_nothing(text)
-            for word in text.replace(",", " ").replace("`", " ").split()
-        ]
-        found = (self._read(said, lambda task: lookup.require(self.call, task).id) for said in named)
-        return tuple(dict.fromkeys(found))
-
-    def workflow(self, epic: Part) -> str | None:
-        """A file with variables is a workflow, named after the file or else by its unfilled title."""
-        stem, extension = os.path.splitext(os.path.basename(self.source))
-        name = stem if extension else variables.as_written(epic.title.text)
-        return limits.name(name[: limits.NAME], "workflow's name") if self.given else None
-
-    def _each(self, part: Part, name: str) -> tuple[str, ...]:
-        if len(part[name]) > limits.ITEMS:
-            with blaming(part[name][limits.ITEMS].line):
-                limits.few([said.text for said in part[name]], name)
-        return tuple(dict.fromkeys(self._read(said, self._converters[name]) for said in part[name]))
 
     def _read(self, said: Said, convert: Callable[[str], Value]) -> Value:
         with blaming(said.line):
-            text = variables.fill(said.text, self.given)
-            if not self.call.allows_secrets:
+            text = variables.fill(said.text, self._outline.values)
+            if not self._call.allows_secrets:
                 credentials.refuse(text, "What starts here")
             return convert(text)
 
 
-def _type(text: str) -> str:
-    return limits.one_of(values.word(text), WORK_TYPES, "type of step")
+def _priority(text: str) -> int:
+    if (said := key(text.partition(" (")[0])) not in _PRIORITIES or text.startswith("-"):
+        raise BadInput(f"{text[:60]!r} is not a priority. Use 0 (most urgent) to 4, or high, medium or low.")
+    return _PRIORITIES[said]
+
+
+def _single(found: Sequence[tuple[int, Value]], name: str, default: Value) -> Value:
+    for line, value in found:
+        if value != found[0][1]:
+            raise BadPlan(line, f"Line {found[0][0]} gives another {name}. Keep one.")
+    return found[0][1] if found else default
+
+
+def _each(found: Sequence[tuple[int, str]], name: str) -> tuple[str, ...]:
+    if len(found) > limits.ITEMS:
+        with blaming(found[limits.ITEMS][0]):
+            limits.few([value for _, value in found], name)
+    return tuple(dict.fromkeys(value for _, value in found))
+
+
+def _borrowed_title(part: Part, text: str) -> str:
+    """The title of a part that has only a number."""
+    if part.parts:
+        return f"{part.word} {part.number}".strip().title()
+    first = unbold(text.partition("\n")[0]).strip()
+    if not first[:1].isalnum():
+        raise BadPlan(part.title.line, "This step has no title. Put one after its number.")
+    return first if "{" in first else one_line(first, _BORROWED_TITLE)
 
 
 def resolve_document(call: Call, given: str, source: str) -> str:

@@ -1,81 +1,78 @@
 """Choosing the steps among the headings, list items and table rows of a plan's tree."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from waypost import limits
 from waypost.plans import vocabulary
-from waypost.plans.markdown import Node, plain, unbold, walk
-from waypost.plans.outline import Said
-from waypost.plans.parts import Part
-from waypost.plans.vocabulary import CHECKS, LIKELY_STEP_LISTS, STEP_LISTS, key, numbering
-from waypost.util.text import one_line
+from waypost.plans.markdown import Node, boxes, unbold, walk
+from waypost.plans.vocabulary import ALSO_WORK, CHECKS, LISTS, STEP_LISTS, STEP_WORDS, key, numbering
 
-LISTS = (*STEP_LISTS, *LIKELY_STEP_LISTS)
-_STEP_WORDS = ("step", "task", "t")
-_STEP_FIELDS = ("prompt", "acceptance", "after", "paths")
 _BELOW_HEADINGS = 7
-_LONG_TITLE = 100
-_DEEPEST = 8
-_TICKS = ("✅", "✔️", "✔", "✓", "[x]")
-_DONE_FORMS = ("(%s)", "[%s]", "✅ %s", "- %s", "– %s", "— %s")
-_DONE = tuple(form % word for form in _DONE_FORMS for word in ("done", "complete", "completed"))
-_BOLD_LEAD = re.compile(r"(\*\*|__)(.+?)(?:[:.]\1|\1\s*[:.–—-])\s+(.+)")
-_SENTENCE = re.compile(r"(?<=[^\s.]{2}\.)\s+(?=[A-Z])")
+_ID = re.compile(r"[!-~]{0,13}\d[!-~]?")
 
 
 def promote(blocks: Sequence[Node]) -> None:
     """In a file with no step headings, a line such as **Step 1: ...** or Steps: stands for one."""
-    if any(node.level and node.name.word in _STEP_WORDS for node in blocks) or _has_ids(blocks):
+    if any(node.level and node.name.word in STEP_WORDS for node in blocks) or _ids(blocks):
         return
     is_free = True
     for node in blocks:
         name, is_bold = node.name, node.text.startswith(("**", "__"))
-        if node.level and not node.indent:
+        if node.level and not (node.level > 2 and node.label.field):
             is_free = node.level == 1 or node.is_called(LISTS) or bool(name.word)
         elif is_free and node.kind == "text" and not node.indent:
-            is_marked = is_bold or ":" in node.text[:12] or name.title[:1].isupper()
-            if (name.word in ("step", "task") and is_marked) or (name.number and is_bold):
+            is_marked = ":" in node.text[:12] or name.title[:1].isupper()
+            if (name.word in STEP_WORDS and is_marked) or (name.number and is_bold):
                 node.level = _BELOW_HEADINGS + 1
             elif key(name.title) in STEP_LISTS and (is_bold or name.title.endswith(":")):
                 node.level = _BELOW_HEADINGS
 
 
-def marked(root: Node) -> list[Part]:
+def marked(root: Node) -> list[Node]:
     """The surest sign of steps that the file has decides. Lesser signs are then only text."""
-    sections = list(_below(root))
-
-    def listed(names: Sequence[str]) -> list[Part]:
-        return [step for one in sections if one.is_called(names) for step in _from_list(one, bullets=True)]
-
-    def tabled(names: Sequence[str]) -> list[Part]:
-        named = (one for one in sections if one.is_called(names))
-        return [step for one in named for step in from_table(one.body, one, any_table=True)]
-
-    finders: tuple[Callable[[], Iterable[Part]], ...] = (
-        lambda: _checklists(root, is_top=True) if _has_checklists([root, *sections]) else (),
-        lambda: _living(root) if is_living(root) else (),
-        lambda: [*_headed(root, STEP_LISTS)] or listed(STEP_LISTS) or tabled(STEP_LISTS),
-        lambda: _numbered(root),
-        lambda: [*_headed(root, LIKELY_STEP_LISTS)] or listed(LIKELY_STEP_LISTS) or _from_list(root),
-        lambda: tabled(LIKELY_STEP_LISTS) or listed(["progress"]),
-        lambda: (_from_heading(one, root) for one in _work(root) if has_step_fields(one.children)),
-        lambda: from_table(root.body, root, any_table=True),
-        lambda: (step for one in sections for step in from_table(one.body, one)),
+    sections = [root, *_below(root)]
+    named = [one for one in sections if one.name.word]
+    return (
+        _checklists(root)
+        or _exec_plan(root, named)
+        or named + _under(root, STEP_LISTS, _headings)
+        or _under(root, STEP_LISTS, _bullets, _rows)
+        or [one for one in _numbered(root) if not one.is_called(LISTS)]
+        or _under(root, LISTS, _headings, _bullets)
+        or _items(root)
+        or _under(root, [*LISTS, "progress"], _rows, _bullets)
+        or [one for one in root.sections if not is_aside(one) and has_step_fields(one.children)]
+        or _rows(root)
+        or [row for one in sections for row in _rows(one, only_tasks=True)]
     )
-    return next((found for finder in finders if (found := list(finder()))), [])
 
 
-def unmarked(root: Node) -> list[Part]:
+def unmarked(root: Node) -> list[Node]:
     """The last resort: headings that count up, any plain headings, or else plain bullets under the title."""
-    found: list[Part] = []
-    for above in (root, *_below(root)):
-        series = [one for one in above.sections if counts(one)]
-        if len(series) > max(len(found), 1) and len({one.name.title.split()[0] for one in series}) == 1:
-            found = [_from_heading(one, above) for one in series]
-    found = found or [_from_heading(one, root) for one in _work(root) if not one.is_called(CHECKS)]
-    found = found or _from_list(root, bullets=True)
-    return found if len(found) > 1 else []
+    series = [[one for one in above.sections if counts(one)] for above in (root, *_below(root))]
+    headings = [one for one in root.sections if not is_aside(one)]
+    return next((found for found in (max(series, key=len), headings, _bullets(root)) if found[1:]), [])
+
+
+def inside(step: Node, counts_on: bool) -> list[Node]:
+    """The steps in a step, which make it their group. With `counts_on`, a heading's list is such steps."""
+    prefix = (step.name.number or step.ordinal) + "."
+    if not step.level:
+        items = [one for one in walk(step.children) if one.kind == "item"]
+        return [one for one in items if one.name.number.startswith(prefix)] + _ids(items)
+    if step.name.word in STEP_WORDS:
+        return []
+    return (
+        _checklists(step)
+        or [
+            one
+            for one in _numbered(step)
+            if step.name.word or one.name.word or one.name.number.startswith(prefix)
+        ]
+        or (_items(step) if counts_on or not step.name.title else [])
+        or _rows(step, only_tasks=True)
+    )
 
 
 def counts(section: Node) -> bool:
@@ -83,255 +80,129 @@ def counts(section: Node) -> bool:
     return bool(numbering(section.name.title.partition(" ")[2]).number)
 
 
-def boxes(nodes: Iterable[Node]) -> list[Node]:
-    return [node for node in nodes if node.ticked is not None]
-
-
 def has_step_fields(nodes: Iterable[Node]) -> bool:
-    return any(
-        one and not one.is_loose and one.field in _STEP_FIELDS for one in (n.label for n in walk(nodes))
-    )
+    return any(vocabulary.FIELDS.get(key(node.label.word)) in vocabulary.STEP_FIELDS for node in walk(nodes))
 
 
 def is_aside(section: Node) -> bool:
-    name = section.name
-    if not vocabulary.is_aside(name.title) or _has_ids(walk(section.body)):
+    """Whether it is Background, Verification or the like, and shows no sign of work."""
+    word, number, title = section.name
+    if section.is_called(CHECKS):
+        return not (number or _ids(walk(section.body)))
+    if word or not vocabulary.is_aside(title) or any(one.name.word in STEP_WORDS for one in section.sections):
         return False
-    return not name.number or not (name.word or _is_checklist(section) or vocabulary.can_be_work(name.title))
+    return not (_ids(walk(section.body)) or (number and (key(title) in ALSO_WORK or _is_checklist(section))))
 
 
-def is_living(root: Node) -> bool:
-    """Whether it is an ExecPlan."""
-    return sum(one.is_called((*vocabulary.LOGS, "concretesteps")) for one in root.sections) > 1
+def reported(box: Node) -> tuple[str, str]:
+    """The word and the number of the step that a line of progress names, after its date if it has one."""
+    return (numbering(unbold(box.text).partition(") ")[2]) if box.text[:1] == "(" else box.name)[:2]
 
 
-def _work(section: Node) -> list[Node]:
-    return [one for one in section.sections if not is_aside(one)]
+def row_columns(row: Node) -> tuple[str | None, str | None]:
+    """The headings of the columns that hold a row's number and its title."""
+    filled = {key(name): name for name, text in row.cells.items() if text}
+    ids = [name for name in filled if _ID.fullmatch(unbold(row.cells[filled[name]]))]
+    number = next((filled[name] for name in vocabulary.NUMBER_COLUMNS if name in ids), None)
+    return number, next(
+        (filled[name] for name in vocabulary.TITLE_COLUMNS if name in filled and name not in ids), None
+    )
+
+
+def _under(root: Node, names: Sequence[str], *rules: Callable[[Node], list[Node]]) -> list[Node]:
+    """What the first rule to find anything finds in the sections with these names."""
+    sections = [one for one in _below(root) if one.is_called(names)]
+    return next(filter(None, ([node for one in sections for node in rule(one)] for rule in rules)), [])
 
 
 def _below(section: Node) -> Iterator[Node]:
-    for one in _work(section):
-        yield one
-        yield from _below(one)
+    for one in section.sections:
+        if not is_aside(one):
+            yield from (one, *_below(one))
 
 
-def _has_ids(nodes: Iterable[Node]) -> bool:
-    """Whether any is a task as spec-kit writes them: `- [ ] T001`."""
-    return any(node.name.word == "t" for node in boxes(nodes))
+def _numbered(section: Node) -> list[Node]:
+    return [one for one in _below(section) if one.name.number]
+
+
+def _ids(nodes: Iterable[Node]) -> list[Node]:
+    """Tasks as spec-kit writes them: `- [ ] T001`."""
+    return [node for node in boxes(nodes) if node.name.word == "t"]
 
 
 def _is_checklist(section: Node) -> bool:
     """Whether its checkboxes are numbered as work is, and so are no criteria."""
     outer = [node.name.number for node in boxes(section.body)]
     bare = sum(bool(node.name.number and not node.name.word) for node in boxes(walk(section.body)))
-    is_under = any(number.startswith(section.name.number + ".") for number in outer)
-    return is_under or (any(outer) and bare > 1) or _has_ids(walk(section.body))
+    return any(one.startswith(section.name.number + ".") for one in outer) or (any(outer) and bare > 1)
 
 
-def _has_checklists(sections: Sequence[Node]) -> bool:
-    """Whether the work is numbered checkboxes, as in spec-kit, Kiro and OpenSpec."""
-    holders = {one for one in sections if _is_checklist(one)}
-    others = (
-        one.name.word in _STEP_WORDS or (one.is_called(STEP_LISTS) and holders.isdisjoint(walk([one])))
-        for one in sections
-    )
-    return any(_has_ids(walk(one.body)) for one in holders) or (bool(holders) and not any(others))
-
-
-def _checklists(section: Node, *, is_top: bool) -> Iterator[Part]:
-    if any(node.name.number for node in boxes(walk(section.body))):
-        yield from _from_list(section)
-    names, has_ids = [one.name for one in section.sections], _has_ids(walk(section.children))
-    for one in _work(section):
-        number = one.name.number
-        is_listing = not number and one.is_called(LISTS)
-        parts = list(_checklists(one, is_top=is_top and is_listing))
-        is_repeat = len(parts) == 1 and parts[0].number == number and not one.name.word
-        if parts and not is_repeat and (number or (is_top and not is_listing and _has_ids(walk([one])))):
-            yield _from_heading(one, section, parts)
-        elif parts:
-            yield from parts
-        elif number and (boxes(walk([one])) or (is_top and not has_ids and names.count(one.name) == 1)):
-            yield _from_heading(one, section)
-
-
-def _living(root: Node) -> list[Part]:
-    """An ExecPlan's work is its milestones, or else the longer list of Concrete Steps and Progress."""
-
-    def under(name: str) -> list[Part]:
-        named = (one for one in root.sections if one.is_called([name]))
-        return [step for one in named for step in [*_numbered(one)] or _from_list(one)]
-
-    planned = under("concretesteps") or under("planofwork")
-    return [*_headed(root, ["milestones"])] or max(planned, under("progress"), key=len)
-
-
-def _headed(section: Node, list_names: Sequence[str], is_inside: bool = False) -> Iterator[Part]:
-    """Headings that say Step, and any that stand under a heading such as Steps."""
-    # One list that counts on from heading to heading is the steps, and the headings only group them.
-    are_groups = any(_first_ordinal(one) > 1 for one in section.sections[1:])
-    has_numbers = any(one.name.number for one in section.sections)
-    for one in section.sections:
-        word, holds_numbers = one.name.word, any(inner.name.number for inner in _below(one))
-        is_check = has_numbers and not one.name.number and one.is_called(CHECKS)
-        if is_check or (is_aside(one) and not (is_inside and vocabulary.can_be_work(one.name.title))):
-            yield from (_from_heading(inner, one) for inner in one.sections if inner.name.word in _STEP_WORDS)
-        elif word in _STEP_WORDS:
-            yield _from_heading(one, section)
-        elif one.is_called(list_names):
-            if holds_numbers or not (_first_ordinal(one) or from_table(one.body, one, any_table=True)):
-                yield from _headed(one, list_names, is_inside=True)
-        elif holds_numbers or not (word or is_inside):
-            yield from _grouped(one, section, [*_headed(one, list_names, bool(word) or is_inside)])
-        else:
-            listed = _from_list(one) if are_groups or not one.name.title else []
-            grouped = _grouped(one, section, listed or from_table(one.body, one))
-            yield from grouped or [_from_heading(one, section)]
-
-
-def _numbered(section: Node) -> Iterator[Part]:
-    for one in _work(section):
-        if number := one.name.number:
-            parts = [inner for inner in _numbered(one) if inner.number.startswith(number + ".")]
-            yield _from_heading(one, section, parts or from_table(one.body, one))
-        elif not one.is_called(CHECKS):
-            yield from _numbered(one)
-
-
-def _first_ordinal(section: Node) -> int:
-    return next((int(node.ordinal) for node in walk(section.body) if node.ordinal), 0)
-
-
-def _grouped(section: Node, above: Node, parts: list[Part]) -> list[Part]:
-    """Only a numbered heading is the parent of the steps under it."""
-    is_parent = parts and section.name.number and not section.is_called(LISTS)
-    return [_from_heading(section, above, parts)] if is_parent else parts
-
-
-def _from_heading(section: Node, above: Node, parts: Sequence[Part] = ()) -> Part:
-    """With `parts`, it is their group."""
-    (word, number, title), text = section.name, unbold(section.text).lower()
-    is_done = text.startswith(_TICKS) or text.endswith((*_TICKS, *_DONE))
-    ticked = True if is_done and all(node.ticked for node in boxes(walk([section]))) else None
-    part = Part(Said(section.line, title), number, word, above.line, ticked, [section], section.children)
-    part.parts += parts
-    for step in part.below():
-        step.ticked = ticked if step.ticked is None else step.ticked
-    return part
-
-
-def _from_list(section: Node, *, bullets: bool = False) -> list[Part]:
-    """With `bullets`, plain bullets can be steps too. An item numbered 1.1 is a part of the item 1."""
-    body = section.body
-    items = _free_items(body)
-    starts = [item for item in items if item.ordinal]
-    if not starts or _has_ids(items):
-        are_plain = bullets and not _is_checklist(section)
-        starts = [one for one in items if not _is_field(one)] if are_plain else boxes(items)
-    if not starts:
+def _checklists(top: Node) -> list[Node]:
+    """Numbered checkboxes, as in spec-kit, Kiro and OpenSpec, and the numbered headings among them."""
+    sections = [top, *_below(top)]
+    ids = [node for one in sections for node in _ids(walk(one.body))]
+    if not ids and (
+        any(one.name.word in STEP_WORDS for one in sections) or not any(map(_is_checklist, sections))
+    ):
         return []
-    is_lazy = len({item.ordinal for item in starts}) == 1  # Markdown lets every item be "1."
-    place_of = {node: place for place, node in enumerate(body)}
-    places = [place_of[item] for item in starts]
-    found: list[Part] = []
-    for place, stop in zip(places, [*places[1:], _list_end(body, places)], strict=True):
-        item, following = body[place], body[place + 1 : stop]
-        if following and following[-1].kind == "text" and _is_bold_line(following[-1]):
-            following.pop()  # it heads the steps that follow
-        outer = _from_item(item, section, following)
-        outer.number = outer.number or ("" if is_lazy else item.ordinal)
-        prefix = (item.name.number or item.ordinal) + "."
-        inner = (one for one in walk(outer.body) if one.kind == "item")
-        parts = (one for one in inner if one.name.number.startswith(prefix) or _has_ids([one]))
-        for part in (outer, *(_from_item(one, section) for one in parts)):
-            siblings, is_shallow = found, part.number.count(".") < _DEEPEST
-            while siblings and is_shallow and part.number.startswith(siblings[-1].number + "."):
-                part.ticked = siblings[-1].ticked if part.ticked is None else part.ticked
-                siblings = siblings[-1].parts
-            siblings.append(part)
-    return found
+    lists = (boxes(one.body) for one in sections if any(box.name.number for box in boxes(one.body)))
+    names = Counter(one.name for one in sections)
+    headings = [one for one in _numbered(top) if boxes(walk([one])) or not (ids or names[one.name] > 1)]
+    return [*ids, *(box for items in lists for box in items), *headings]
 
 
-def _is_bold_line(node: Node) -> bool:
-    return not node.gives and node.text.rstrip(": ") == f"**{unbold(node.text.rstrip(': '))}**"
+def _exec_plan(root: Node, named: list[Node]) -> list[Node]:
+    """Its milestones or Concrete Steps. Once work is under way, Progress, if only that says what is done."""
+    if sum(one.is_called(vocabulary.LOGS) for one in root.sections) < 2:
+        return []
+    progress, milestones = _under(root, ["progress"], _items), named + _under(root, ["milestones"], _headings)
+    planned = (
+        milestones
+        or _under(root, ["concretesteps"], _numbered, _items)
+        or _under(root, ["planofwork"], _numbered, _items)
+    )
+    has_status = any(key(node.label.word) == "status" for node in walk(milestones))
+    if has_status or (milestones and any(reported(box)[0] for box in progress)):
+        return milestones
+    is_under_way = sum(bool(box.ticked) for box in progress) > max(1, len(planned) / 2)
+    return progress if is_under_way or (not milestones and len(progress) > len(planned)) else planned
 
 
-def _is_field(node: Node) -> bool:
-    said = node.label  # `Docs: write the guide` is work
-    return bool(said and said.field and not (vocabulary.can_be_work(said.word) and " " in said.value))
-
-
-def _free_items(body: Sequence[Node]) -> list[Node]:
-    """The items, but for those of a list that a line such as `Risks:` or `Acceptance:` introduces."""
-    free: list[Node] = []
-    is_owned, count, owned_count = False, 0, 0
-    for node in body:
-        if node.kind == "item" and (not free or node.indent <= free[0].indent + 1):
-            number = int(node.ordinal or 0)
-            is_owned &= not (count and number == count + 1 and number != owned_count + 1)
-            count, owned_count = (count, number) if is_owned else (number or count, 0)
-            free += [] if is_owned else [node]
-        elif node.kind != "code" and not node.indent:
-            said = node.label
-            is_owned, owned_count = bool(said and not said.value and vocabulary.is_aside(said.word)), 0
-    return free
-
-
-def _list_end(body: Sequence[Node], places: Sequence[int]) -> int:
-    """The last step ends at a paragraph in the margin, unless the other steps have their text there too."""
-    later = (at for at in range(places[0] + 1, len(body)) if body[at].kind != "item")
-    loose = [at for at in later if [*walk([body[at - 1]])][-1].has_gap]
-    is_habit = bool(loose) and loose[0] < places[-1]
-    for at in loose:
-        said = body[at].label
-        is_steps_own = body[at].kind == "code" or body[at].gives in ("after", "parallel", "prompt", "type")
-        is_apart = said and not said.field and vocabulary.is_aside(said.word)
-        if at > places[-1] and not is_steps_own and (is_apart or not is_habit):
-            return at
-    return len(body)
-
-
-def _from_item(item: Node, section: Node, following: Sequence[Node] = ()) -> Part:
-    text, rest, body = item.text, "", [*item.children, *following]
-    if (lead := _BOLD_LEAD.fullmatch(text)) and numbering(lead[2]).title:
-        text, rest = lead[2], lead[3]
-    word, number, title = numbering(unbold(text))
-    if len(text) > _LONG_TITLE and not rest:
-        title, rest = [*_SENTENCE.split(title, 1), ""][:2]
-    if len(title) > limits.LINE and " " in title:
-        title, rest = one_line(title, _LONG_TITLE), f"{title} {rest}"
-    if rest:
-        body.insert(0, plain(item.line, " " * min((node.indent for node in body), default=0) + rest))
-        body[0].source += [""] * item.has_gap
-    part = Part(Said(item.line, title), number, word, section.line, item.ticked, [item, *following], body)
-    part.is_listed = item.ticked is not None
-    if part.is_listed and item.source[0].partition("]")[2].startswith(("* ", "\\* ")):
-        part.add("labels", Said(item.line, "optional"))  # Kiro's mark
-    return part
-
-
-def _is_id(text: str) -> bool:
-    return len(text) < 16 and text.isascii() and " " not in text and any(map(str.isdigit, text[-2:]))
-
-
-def from_table(nodes: Iterable[Node], section: Node, *, any_table: bool = False) -> list[Part]:
-    """A table is of steps if a column is called Step or Task. With `any_table`, numbered rows will do."""
+def _headings(section: Node) -> list[Node]:
+    """The headings under one such as Steps. A heading without a number only sorts the numbered ones in it."""
+    if not _numbered(section) and (any(node.ordinal for node in walk(section.body)) or _rows(section)):
+        return []
+    also = ALSO_WORK if _numbered(section) else ALSO_WORK + CHECKS
     found = []
-    for row in (node for node in nodes if node.cells):
-        cells, named = row.cells, {key(name): name for name in reversed(row.cells)}
-        ids = (named.get(name) for name in vocabulary.NUMBER_COLUMNS)
-        number = next((one for one in ids if one is not None and _is_id(unbold(cells[one]))), None)
-        titles = (named.get(name) for name in vocabulary.TITLE_COLUMNS)
-        title = next((one for one in titles if one and one != number and cells[one]), None)
-        is_work = any(name.startswith(("step", "task")) for name in named)
-        if title and (is_work or (any_table and number is not None)):
-            rest = (f"{name}: {text}" for name, text in cells.items() if text and name not in (number, title))
-            part = _from_item(
-                plain(row.line, cells[title]), section, [plain(row.line, text) for text in rest]
-            )
-            part.number = part.number if number is None else unbold(cells[number]).strip("#.").lower()
-            states = [cells[named[name]] for name in vocabulary.STATUS_COLUMNS if name in named]
-            part.ticked = cells[title].lower().startswith("[x]") or any(map(vocabulary.is_done, states))
-            part.nodes, part.is_listed = [row], True
-            found.append(part)
+    for one in (one for one in section.sections if one.is_called(also) or not is_aside(one)):
+        found += (
+            _headings(one) if one.is_called(STEP_LISTS) or (_numbered(one) and not one.name.number) else [one]
+        )
     return found
+
+
+def _items(section: Node) -> list[Node]:
+    return [node for node in section.body if node.ordinal] or boxes(section.body)
+
+
+def _bullets(section: Node) -> list[Node]:
+    """Its numbered items, or else all its items but the fields. `Docs: write the guide` is work."""
+    items = [(node, node.label) for node in section.body if node.kind == "item"]
+    plain = [
+        node for node, said in items if not said.field or (key(said.word) in ALSO_WORK and " " in said.value)
+    ]
+    return [node for node, _ in items if node.ordinal] or plain
+
+
+def _rows(section: Node, *, only_tasks: bool = False) -> list[Node]:
+    """The rows that have a title, in a table with a Step or Task column or else with numbers."""
+    rows = ((row, *row_columns(row)) for row in section.body if row.cells)
+    return [
+        row
+        for row, number, title in rows
+        if title
+        and (
+            any(key(name).startswith(("step", "task")) for name in row.cells)
+            or (number is not None and not only_tasks)
+        )
+    ]

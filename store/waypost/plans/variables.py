@@ -1,12 +1,13 @@
 """`{{NAME}}` placeholders. They are filled in after the file is read, so a value is never structure."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from waypost import limits
 from waypost.errors import BadInput
 from waypost.hints import Hint, Message
-from waypost.plans.markdown import CODE_SPAN
+from waypost.plans.markdown import CODE_SPAN, Node
 from waypost.plans.outline import BadPlan, Said
 from waypost.util import front_matter
 
@@ -23,39 +24,43 @@ class Variables:
             limits.name(name, "variable's name"): limits.text(value, f"value of {name[:60]}")
             for name, value in given.items()
         }
-        self._declaration = declaration
         self._declared = dict(_declared(declaration, head)) if declaration else {}
         defaults = {name: value for name, value in self._declared.items() if value is not None}
         self.values = defaults | self._given
-        self.warnings: list[Said] = []
+        self.warnings: dict[str, Said] = {}  # one for each name
         self._first_use: dict[str, int] = {}
-        self._warned: set[str] = set()
-        self._growth = 0
 
-    def prepare(self, line: int, text: str, *, is_code: bool = False, has_code: bool = True) -> str:
-        """Decide which of the line's placeholders are variables. `fill` replaces only those."""
-        if "{{" not in text:
-            return text
+    def prepared(self, node: Node) -> Node:
+        """Decide which of a block's placeholders are variables. `fill` replaces only those."""
+        if not any("{{" in text for text in node.source):
+            return node
+        return replace(
+            node,
+            source=[self._prepare(node, text, line) for line, text in enumerate(node.source, node.line)],
+            text=self._prepare(node, node.text, node.line),
+            cells={name: self._prepare(node, text, node.line) for name, text in node.cells.items()},
+            children=[replace(one, text=self._prepare(node, one.text, node.line)) for one in node.children],
+        )
+
+    def _prepare(self, node: Node, text: str, line: int) -> str:
+        has_code = node.label.field not in ("paths", "documents", "after")  # there, backticks only quote
         quoted = {at for span in CODE_SPAN.finditer(text) if has_code for at in range(*span.span())}
 
         def decide(found: re.Match[str]) -> str:
-            name = found[2]
-            in_code = is_code or found.start() in quoted
+            name, in_code = found[2], node.kind == "code" or found.start() in quoted
             is_known = name in self.values or name in self._declared
-            if found[1]:
-                kept_slash = "\\" if in_code and not is_known else ""
-                return kept_slash + _BRACE + found[0][2:]
-            if in_code and not self._declaration:
-                self._warn(line, name, is_known)
+            if in_code and not (found[1] or self._declared):
+                self.warnings.setdefault(name, Said(line, _in_code(name, is_known)))
             if in_code and not is_known:
-                return _BRACE + found[0][1:]
+                return found[0].replace("{", _BRACE, 1)
+            if found[1]:
+                return _BRACE + found[0][2:]
             self._first_use.setdefault(name, line)
-            self._growth += len(self.values.get(name, ""))
             return "{{" + name + "}}"
 
         return _PLACEHOLDER.sub(decide, text)
 
-    def require_matched(self, text: str) -> None:
+    def require_matched(self, nodes: Sequence[Node]) -> None:
         if missing := [name for name in self._first_use if name not in self.values]:
             first = missing[0]
             raise BadPlan(
@@ -69,19 +74,16 @@ class Variables:
                 f"The plan never uses the variable {', '.join(unused[:10])}. "
                 f"Write {{{{{unused[0]}}}}} where it belongs, or leave it out.{uses}"
             )
-        if len(text) + self._growth > limits.PLAN:
+        text = "\n".join(line for node in nodes for line in node.source)
+        if len(text) + sum(len(self.values.get(name, "")) for name in _LIVE.findall(text)) > limits.PLAN:
             raise BadInput(f"With these values the plan is over {limits.PLAN:,} characters. Shorten them.")
 
-    def _warn(self, line: int, name: str, is_filled: bool) -> None:
-        if name not in self._warned:
-            self._warned.add(name)
-            shown = f"{{{{{name}}}}}"
-            said = (
-                f"{shown} is in code and was filled in. If it is a template's own, write \\{shown}."
-                if is_filled
-                else Message(f"{shown} is in code and was left as written.", (_giving(name),))
-            )
-            self.warnings.append(Said(line, said))
+
+def _in_code(name: str, is_filled: bool) -> str:
+    shown = f"{{{{{name}}}}}"
+    if is_filled:
+        return f"{shown} is in code and was filled in. If it is a template's own, write \\{shown}."
+    return Message(f"{shown} is in code and was left as written.", (_giving(name),))
 
 
 def _giving(name: str) -> Hint:

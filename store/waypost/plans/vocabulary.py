@@ -2,7 +2,6 @@
 
 import re
 from difflib import get_close_matches
-from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -29,28 +28,25 @@ _SPELLINGS = {
 }
 FIELDS = {spelling: name for name, listed in _SPELLINGS.items() for spelling in _words(listed)}
 # Words that as often start a remark. They are a field when what follows them reads as one.
-_LOOSE = {"needs": "after", "requires": "after", "prerequisites": "after", "prerequisite": "after"}
+LOOSE = _words("needs, requires, prerequisites, prerequisite")
+STEP_FIELDS = ("prompt", "acceptance", "after", "paths")
+STEP_WORDS = ("step", "task", "t")
 
 STEP_LISTS = _words(
     "steps, tasks, todo, todos, task list, work items, phases, subtasks, implementation steps, "
     "implementation plan, implementation tasks, ordered steps, plan steps, step by step, task breakdown"
 )
-# These hold the steps only when nothing else does.
-LIKELY_STEP_LISTS = _words(
+# The others here hold the steps only when nothing else does.
+LISTS = STEP_LISTS + _words(
     "plan, the plan, implementation, checklist, approach, work, milestones, procedure, next steps, "
     "changes, proposed changes, execution, action items, implementation sequence, "
-    "implementation order, execution order, execution plan, work plan"
+    "implementation order, execution order, execution plan, work plan, task checklist"
 )
-# The sections that a living document (an ExecPlan) keeps beside its work.
-LOGS = _words(
-    "progress, decision log, surprises discoveries, surprises and discoveries, outcomes retrospective"
-)
+# The sections that make a file an ExecPlan.
+LOGS = _words("progress, decision log, surprises discoveries, outcomes retrospective, concrete steps")
 # How to check the work, which is no step unless it is written as one.
 CHECKS = _words("verification, verification steps, verification plan, how to verify, 検証, 検証手順, 验证")
-TITLE_COLUMNS = _words(
-    "title, task, step, action, task name, task description, work item, work, name, what, description, "
-    "deliverable"
-)
+TITLE_COLUMNS = _words("title, task, step, action, task name, task description, name, what, description")
 NUMBER_COLUMNS = ["", *_words("id, no, step, task, task id, order, phase")]
 STATUS_COLUMNS = _words("status, state, done, completed, complete")
 _ASIDES = _words(
@@ -61,9 +57,7 @@ _ASIDES = _words(
     "decisions, architecture, current state, testing strategy, prerequisite, important notes"
 )
 # Among steps, these are work to do.
-_ALSO_WORK = _words(
-    "docs, doc, document, documents, spec, specs, rollback, labels, tags, tag, links, constraints"
-)
+ALSO_WORK = _words("docs, doc, document, documents, spec, specs, rollback, labels, tags, links, constraints")
 
 _LABEL = re.compile(
     r"[^\w`\"'>|\[(]{0,4}?(\*\*|__|\*|_|)([^\W\d_][A-Za-z\s_-]{0,30}?)(?:\(s\))?"
@@ -77,25 +71,21 @@ _WITHOUT_COLON = re.compile(
 _COUNTS = _words("one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve")
 _NAMED = re.compile(
     r"\W{0,4}?(?:implementation (?=phase))?(step|task|phase|stage|milestone|part)\s*#?"
-    rf"(\d{{1,9}}(?:\.\d{{1,9}})*[a-z]?|(?<=\s)(?:{'|'.join(_COUNTS)}|[a-z]\d{{0,3}})(?=\s*[:.)–—]|\s-|$))"
+    rf"(\d{{1,9}}(?:\.\d{{1,9}}){{0,7}}[a-z]?|(?<=\s)(?:{'|'.join(_COUNTS)}|[a-z]\d{{0,3}})(?=\s*[:.)–—]|\s-|$))"
     r"(?:\s*[:.)：–—-]+\s*|\s+|$)",
     re.IGNORECASE,
 )
 _NUMBERED = re.compile(
-    r"\[?(T(?=\d[\d:])|TASK-|(?<!\[))(\d{1,9}(?:\.\d{1,9})*[a-z]?)\]?(?:\\?[.):]\s+|\s+[–—-]\s+|\s+|$)"
+    r"\[?(T(?=\d[\d:])|TASK-|(?<!\[))(\d{1,9}(?:\.\d{1,9}){0,7}[a-z]?)\]?(?:\\?[.):]\s+|\s+[–—-]\s+|\s+|$)"
 )
 _DONE = _words("x, yes, done, complete, completed, finished")
 _TICKS = "✅✔✓☑"
 
 
 class Label(NamedTuple):
-    word: str  # as written
-    field: str | None
-    value: str
-
-    @property
-    def is_loose(self) -> bool:
-        return key(self.word) in _LOOSE
+    word: str = ""  # as written; empty when the text has no label
+    field: str = ""
+    value: str = ""
 
 
 class Numbering(NamedTuple):
@@ -108,21 +98,18 @@ def key(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-@lru_cache(256)
-def label(text: str) -> Label | None:
+def label(text: str) -> Label:
     """`Word: value`, with or without bold. A field's name alone on its line needs no colon."""
     if bare := _WITHOUT_COLON.fullmatch(text):
         text = f"{bare[1]}: {bare[2]}"
-    found = _LABEL.match(text)
-    if not found:
-        return None
+    if not (found := _LABEL.match(text)):
+        return Label()
     word, value = found[2].strip(), found[3].strip()
-    field = FIELDS.get(key(word)) or _LOOSE.get(key(word))
+    field = "after" if key(word) in LOOSE else FIELDS.get(key(word), "")
     is_marked = found[1] or set(":：") & set(text[: found.start(3)])
-    return Label(word, field, value) if field or is_marked else None
+    return Label(word, field, value) if field or is_marked else Label()
 
 
-@lru_cache(256)
 def numbering(title: str) -> Numbering:
     """An id such as T001 has the word "t"."""
     bare = title[3:].lstrip() if title.startswith(("[x]", "[X]", "[ ]")) else title.lstrip(_TICKS + "\ufe0f ")
@@ -135,18 +122,19 @@ def numbering(title: str) -> Numbering:
     return Numbering(found[1].lower().replace("task-", "t"), number, bare[found.end() :].strip())
 
 
+def is_nothing(text: str) -> bool:
+    """`None`, with or without a remark after it."""
+    said = re.split(r" \(| [–—-] ", text)[0].strip(" `*_.\"'()").casefold()
+    return said in ("none", "nothing", "n/a", "na", "no dependencies", "[]", "-", "–", "—")
+
+
 def is_done(status: str) -> bool:
     return key(status.lstrip("(").partition("(")[0]) in _DONE or any(tick in status for tick in _TICKS)
 
 
 def is_aside(title: str) -> bool:
     """Background, Risks and the like, or one of the plan's own fields."""
-    first = title.replace(" & ", " and ").replace(" / ", " and ").partition(" and ")[0]
-    return key(title) in FIELDS or key(title) in _ASIDES or (first != title and key(first) in _ASIDES)
-
-
-def can_be_work(title: str) -> bool:
-    return key(title) in _ALSO_WORK or not is_aside(title)
+    return key(title) in FIELDS or key(re.split(" (?:&|/|and) ", title)[0]) in _ASIDES
 
 
 def misspelt(word: str) -> bool:
