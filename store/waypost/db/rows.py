@@ -48,14 +48,15 @@ class Common(TypedDict):
 
 def common(row: RecordRow) -> Common:
     """The fields that every record has, from its row."""
-    return Common(
-        id=row.id,
-        author=row.author,
-        author_kind=row.author_kind,
-        created_at=to_datetime(row.created_at),
-        updated_at=to_datetime(row.updated_at),
-        version=row.guard,
-    )
+    values = row.__data__
+    return {
+        "id": values["id"],
+        "author": values["author"],
+        "author_kind": values["author_kind"],
+        "created_at": to_datetime(values["created_at"]),
+        "updated_at": to_datetime(values["updated_at"]),
+        "version": row.guard,
+    }
 
 
 def as_record(kind: type[Public], row: RecordRow, **given: Any) -> Public:

@@ -170,7 +170,7 @@ class Store:
         names, converted = _columns(table, cursor.description)
         found = []
         for values in cursor:
-            row = table.__new__(table)
+            row = object.__new__(table)
             row.__data__ = data = dict(zip(names, values, strict=True))
             for name, convert in converted:
                 data[name] = convert(data[name])

@@ -12,7 +12,7 @@ Item = TypeVar("Item")
 
 
 def joined(*parts: object, by: str = " · ") -> str:
-    return by.join(str(part) for part in parts if part)
+    return by.join(map(str, filter(None, parts)))
 
 
 def lines(*parts: object) -> str:

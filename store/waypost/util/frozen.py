@@ -32,10 +32,8 @@ class Frozen:
         cls.__dataclass_fields__ = _FieldsOnDemand()  # type: ignore[attr-defined]
 
     def __init__(self, **values: Any) -> None:
-        own = self.__dict__
-        own.update(self._blank)
-        own.update(values)
-        if len(own) != len(self._blank) or not self._required.issubset(values):
+        object.__setattr__(self, "__dict__", own := self._blank | values)
+        if len(own) != len(self._blank) or not (len(values) == len(own) or values.keys() >= self._required):
             wrong = (self._required - values.keys()) | (values.keys() - self._blank.keys())
             raise TypeError(
                 f"{type(self).__name__} has missing or unknown fields: {', '.join(sorted(wrong))}"

@@ -21,7 +21,9 @@ _DAY_NAMES = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 def to_datetime(milliseconds: int) -> datetime:
     """A stored time as a UTC datetime, kept within the calendar."""
-    return _EPOCH + _MILLISECOND * min(max(milliseconds, 0), LAST_MOMENT)
+    if not 0 <= milliseconds <= LAST_MOMENT:
+        milliseconds = min(max(milliseconds, 0), LAST_MOMENT)
+    return _EPOCH + timedelta(0, 0, 0, milliseconds)
 
 
 def optional_datetime(milliseconds: int | None) -> datetime | None:

@@ -26,7 +26,8 @@ def task(call: Call, task_id: str) -> Task:
 
 def tasks(call: Call, found: Sequence[TaskRow]) -> list[Task]:
     """The rows as records, with their claims and blockers."""
-    blockers = unfinished_blockers(call, [row.id for row in found])
+    # A task that is offered and has no hold waits on nothing, so a list of ready work need not ask.
+    blockers = unfinished_blockers(call, [row.id for row in found if row.held_until or not row.offered])
     claims = claims_on(call, found)
     return [_task(call, row, claims.get(row.id), blockers[row.id]) for row in found]
 
@@ -55,7 +56,9 @@ def reserved_for(row: TaskRow, now: int) -> str | None:
 def unfinished_blockers(call: Call, task_ids: Sequence[str]) -> dict[str, list[str]]:
     """For each of the tasks, the ids of the unfinished tasks that it waits on, oldest link first."""
     blockers = defaultdict(list)
-    for source, target in call.store.tuples(queries.unfinished_blockers(to_json(task_ids))):
+    for source, target in (
+        call.store.tuples(queries.unfinished_blockers(to_json(task_ids))) if task_ids else ()
+    ):
         blockers[source].append(target)
     return blockers
 
@@ -91,34 +94,35 @@ def _claim(call: Call, row: TaskRow) -> Claim:
 
 
 def _task(call: Call, row: TaskRow, claim: Claim | None, blockers: list[str]) -> Task:
+    values = row.__data__  # Peewee runs a method for each attribute, which adds up in a list
     status = status_of(row, call.now)
-    held = status != "closed" and row.held_until > call.now
+    held = status != "closed" and values["held_until"] > call.now
     reservation = reserved_for(row, call.now)
     is_free = (claim is None or claim.state == "lapsed") and reservation in (None, call.caller.name)
     return Task(
         **rows.common(row),
-        title=row.title,
-        description=row.description,
+        title=values["title"],
+        description=values["description"],
         status=status,
-        type=row.type,
-        priority=row.priority,
-        labels=tuple(row.labels),
-        assignee=row.holder or row.assignee,
-        ready=row.offered and not held and is_free,
+        type=values["type"],
+        priority=values["priority"],
+        labels=tuple(values["labels"]),
+        assignee=values["holder"] or values["assignee"],
+        ready=values["offered"] and not held and is_free,
         held=held,
         blocked_by=tuple(blockers),
-        parent=row.parent,
-        acceptance=tuple(Criterion(text=text, met=text in row.met) for text in row.acceptance),
-        prompt=row.prompt,
-        paths=tuple(row.paths),
-        reason=row.reason if status == row.status else None,
+        parent=values["parent"],
+        acceptance=tuple([Criterion(text=text, met=text in row.met) for text in values["acceptance"]]),
+        prompt=values["prompt"],
+        paths=tuple(values["paths"]),
+        reason=values["reason"] if status == values["status"] else None,
         deferred_until=optional_datetime(row.until) if status == "deferred" else None,
         reserved_for=reservation,
-        handed_off_by=row.handed_off_by,
+        handed_off_by=values["handed_off_by"],
         claim=claim,
         closed_at=to_datetime(row.since or row.updated_at) if status == "closed" else None,
-        branch=row.branch,
-        commit=row.commit,
+        branch=values["branch"],
+        commit=values["commit"],
     )
 
 
