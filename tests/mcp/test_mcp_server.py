@@ -89,7 +89,9 @@ def test_git_facts_come_from_the_callers_own_worktree(person, repo, serve, clock
         own.run(agents.known)
     for task, thread, branch in ((there, "t1", "passkeys"), (here, "t2", "main")):
         mcp("claim", id=task, meta={"threadId": thread})
-        assert f"from {branch}" in mcp("handoff", id=task, done="A", next="B", meta={"threadId": thread})
+        assert f"from the branch {branch}" in mcp(
+            "handoff", id=task, done="A", next="B", meta={"threadId": thread}
+        )
 
 
 def test_a_store_that_is_made_deleted_or_replaced_is_noticed(home, serve):
