@@ -75,6 +75,9 @@ DIALECTS = {
     "## Prerequisite\n## Sand\n## Oil\n## Verification\n## Important notes": "Sand Oil<1",
     "## 変更\n### 1. Sand\n### 2. Oil\n## 検証手順\n### 1. Touch it": "Sand Oil<1",
     "## Steps\n### 1. Sand\n### 2. Oil\n### Verification": "Sand Oil<1",
+    "## Progress\n- [x] 2031-05-01 Phase 1: sanded\n## Phase 1: Sand\n## Phase 2: Oil": "Sand✓ Oil<1",
+    "## Phase 1\n### Notes\nSand it.\n## Phase 2: Oil": "Phase 1 Oil<1",
+    "1. Sand\n2. Oil\n3. Wax\n   After: 1, 2, Type: chore": "Sand Oil<1 Wax<1<2",
     "- [ ] Sand\n- [x] Oil\n- [ ] Wax": "Sand Oil✓<1 Wax<1<2",
     "## 1. Bench\n### 1.1 Sand\n### 1.2 Oil\n## 2. Wax\n## 3. Sell\nAfter: 1": (
         "Bench: >Sand >Oil<1 Wax<2 Sell<1<2"

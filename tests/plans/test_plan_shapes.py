@@ -154,6 +154,13 @@ def test_a_priority_can_wear_a_symbol(read):
     assert read("# P\n1. A\n   **Priority:** 🔴 High").value.steps[0].priority == 1
 
 
+def test_a_field_keeps_the_list_that_follows_it(read):
+    head = "# P\nAcceptance: Fast\n- [ ] Small\n- [ ] Cheap\n\n"
+    plan = read(head + "## Step 1: A\nType: bug | Files: a.py\n  - b.py").value
+    assert (plan.acceptance, plan.description) == (("Fast", "Small", "Cheap"), "")
+    assert (plan.steps[0].type, plan.steps[0].paths, plan.steps[0].prompt) == ("bug", ("a.py", "b.py"), "")
+
+
 def test_code_is_never_structure(read):
     code = "````md\n## Step 2: No\n```\n\n\nAfter: 9\n- [ ] no\n````\n\n    Paths: no"
     (step,) = read(f"# P\n## Step 1: A\n{code}").value.steps

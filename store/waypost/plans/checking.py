@@ -175,9 +175,9 @@ def _each(found: Sequence[tuple[int, str]], name: str) -> tuple[str, ...]:
 
 def _borrowed_title(part: Part, text: str) -> str:
     """The title of a part that has only a number."""
-    if part.parts:
-        return f"{part.word} {part.number}".strip().title()
     first = unbold(text.partition("\n")[0]).strip()
+    if part.parts or (part.word and first and not first[0].isalnum()):
+        return f"{part.word} {part.number}".strip().title()
     if not first[:1].isalnum():
         raise BadPlan(part.title.line, "This step has no title. Put one after its number.")
     return first if "{" in first else one_line(first, _BORROWED_TITLE)

@@ -15,6 +15,8 @@ from waypost.plans.vocabulary import LOOSE, Label, is_nothing, key, label, missp
 
 _PROSE = ("prompt", "description", "objective")
 _STEPS = re.compile(r"(?i)(?:steps?|tasks?|and|[\d\s,#.&–-])+")
+_DIVIDER = re.compile(r"(?:\s[|·•]|[;,.])\s(?=[*_]*\w[\w ]{0,30}[*_]*:)")
+_TASK = re.compile(rf"`?(?:{ID_PREFIX}.*|[a-z]+-[a-z]*\d[\w.]*`?)")  # ours, or an imported one
 _LINK = re.compile(r"\[[^\]\[]*\]\(<?([^\s()<>]+)>?\)")
 _PIECE = re.compile(
     r"(?P<remark>\s\((?:[^()]|\([^()]*\))*\)|（.*|\s[-–—#]\s.*|:\s.*)|(?P<comma>[,;]|\s(?:and|&)\s)"
@@ -49,9 +51,12 @@ class Fields:
 
     def _read(self, nodes: Sequence[Node], target: str, *, is_nested: bool) -> None:
         """A field that `is_nested` under some other heading or item stays in the text too, in its place."""
-        nodes, is_bullet = [piece for node in nodes for piece in apart(node)], False
+        nodes, is_bullet, takes_boxes = [piece for node in nodes for piece in apart(node)], False, False
         for last, node in zip([plain(0), *nodes], nodes, strict=False):
             said, name = node.label, self._name(last, node, is_nested)
+            # The plan's own checkboxes are criteria only straight after its Acceptance.
+            is_run = last.label.field == "acceptance" or (takes_boxes and last.ticked is not None)
+            takes_boxes = not self._is_epic or (is_run and node.is_tight)
             # A goal is one paragraph, and a bullet's text goes on only in code.
             is_past = (target == "objective" and not node.is_tight) or (is_bullet and node.kind != "code")
             if name or node.level or is_past:
@@ -71,7 +76,7 @@ class Fields:
                 stays = is_nested or not is_whole or (self._is_epic and node.level and prose(rest))
                 self._text += [("", one if stays else _gap(one)) for one in (node, *walk(held))]
                 self._read(rest, "", is_nested=is_nested)
-            elif node.ticked is not None and not self._is_epic and target != "prompt":
+            elif node.ticked is not None and takes_boxes and target != "prompt":
                 rest = node.children[len(held := _wrapped(node)) :]
                 is_whole = self._field(Label("", "acceptance"), replace(node, children=held))
                 heads_text = node.name.word == "step" or any(map(_is_text, rest))
@@ -121,7 +126,7 @@ class Fields:
 
     def _is_reference(self, said: Label, text: str) -> bool:
         is_sure = key(said.word) == "after" or not (self._part.is_listed or key(said.word) in LOOSE)
-        is_named = text.strip("`").startswith(ID_PREFIX) or (_STEPS.fullmatch(text) and not self._is_epic)
+        is_named = _TASK.fullmatch(text) or (_STEPS.fullmatch(text) and not self._is_epic)
         return said.field in ("after", "blocks") and is_sure and bool(is_named)
 
     def _warn(self, line: int, cause: str) -> None:
@@ -130,10 +135,11 @@ class Fields:
 
 def apart(node: Node) -> list[Node]:
     """`After: 1 | Priority: 0` is two fields."""
-    pieces = re.split(r"\s[|·•]\s", node.text)
-    if node.level or node.children or not pieces[1:] or not all(label(piece).field for piece in pieces):
+    pieces = _DIVIDER.split(node.text) if node.label.field not in ("", "acceptance", *_PROSE) else []
+    if node.level or not pieces[1:] or not all(label(piece).field for piece in pieces):
         return [node]
-    return [*(plain(node.line, " " * node.indent + piece) for piece in pieces), _gap(node)]
+    *found, last = (plain(node.line, " " * node.indent + piece) for piece in pieces)
+    return [*found, replace(last, source=last.source + _gap(node).source, children=node.children)]
 
 
 def _is_text(node: Node) -> bool:

@@ -199,7 +199,8 @@ def _holds(above: Node, node: Node) -> bool:
 def is_listed(opener: Node, before: Sequence[Node], node: Node) -> bool:
     """Whether `node` goes on with the list, or the run of lines, below a label such as `Acceptance:`."""
     last = before[-1] if before else opener
-    if node.indent < opener.indent or (opener.label.field and node.label.field in (*STEP_FIELDS, "priority")):
+    is_field = opener.label.field and node.label.field in (*STEP_FIELDS, "priority")
+    if is_field or (node.indent < opener.indent and not opener.level):
         return False
     if node.kind != "item":
         is_next = last is opener or (last.kind != "item" and node.is_tight)

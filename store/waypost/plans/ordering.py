@@ -118,6 +118,8 @@ class Order:
     def _named(self, said: Said, place: int) -> Sequence[int | str]:
         if is_nothing(said.text) or key(said.text) in _ALL:
             return range(place * (key(said.text) in _ALL))
+        if key(said.text) in ("previous", "previousstep", "thepreviousstep"):
+            return range(place)[-1:]
         text, found = unbold(said.text).removeprefix("with ").strip("[]"), list[int | str]()
         # A title can hold commas and "and", so the whole is tried before its pieces.
         for piece in [text] if self._one(text, said.line) else filter(str.strip, _PIECE.findall(text)):

@@ -9,6 +9,7 @@ from waypost.plans.markdown import Node, boxes, unbold, walk
 from waypost.plans.vocabulary import ALSO_WORK, CHECKS, LISTS, STEP_LISTS, STEP_WORDS, key, numbering
 
 _BELOW_HEADINGS = 7
+_DATE = re.compile(r"^(?:\([^()]*\)|\d{4}-[\d:TZ -]+)\W*")
 _ID = re.compile(r"[!-~]{0,13}\d[!-~]?")
 
 
@@ -63,16 +64,12 @@ def inside(step: Node, counts_on: bool) -> list[Node]:
         return [one for one in items if one.name.number.startswith(prefix)] + _ids(items)
     if step.name.word in STEP_WORDS:
         return []
-    return (
-        _checklists(step)
-        or [
-            one
-            for one in _numbered(step)
-            if step.name.word or one.name.word or one.name.number.startswith(prefix)
-        ]
-        or (_items(step) if counts_on or not step.name.title else [])
-        or _rows(step, only_tasks=True)
-    )
+    if step.name.word:
+        headings = _headings(step) if _numbered(step) else []
+    else:
+        headings = [one for one in _numbered(step) if one.name.word or one.name.number.startswith(prefix)]
+    items = _items(step) if counts_on or not step.name.title else []
+    return _checklists(step) or headings or items or _rows(step, only_tasks=True)
 
 
 def counts(section: Node) -> bool:
@@ -96,7 +93,7 @@ def is_aside(section: Node) -> bool:
 
 def reported(box: Node) -> tuple[str, str]:
     """The word and the number of the step that a line of progress names, after its date if it has one."""
-    return (numbering(unbold(box.text).partition(") ")[2]) if box.text[:1] == "(" else box.name)[:2]
+    return numbering(_DATE.sub("", unbold(box.text)))[:2]
 
 
 def row_columns(row: Node) -> tuple[str | None, str | None]:
