@@ -115,3 +115,9 @@ def test_a_count_stops_at_a_round_number_past_the_row_asked_for(person, made):
     every, chores = (person.run(lists.browse, "all", text) for text in ("", "chore"))
     assert [str(every.count(row)) for row in (0, 19, 20)] == ["20+", "20+", "35"]
     assert [str(chores.count(row)) for row in (0, 10, 29)] == ["10+", "20+", "30"]
+
+
+def test_the_index_of_actors_is_not_chosen_for_one_records_events(person):
+    query = "EXPLAIN QUERY PLAN SELECT line FROM events WHERE record = ? AND actor = ?"
+    (plan,) = person.run(lambda call: call.store.sql(query, "wp-1", "amber").fetchall())
+    assert "(record=?" in plan[-1]

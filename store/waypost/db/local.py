@@ -24,7 +24,8 @@ class EventRow(Table):
 
 
 EventRow.add_index(EventRow.task, name="events_task", where=SQL("task IS NOT NULL"))
-EventRow.add_index(EventRow.actor, name="events_actor")
+# Partial, so that only a query that spells the condition uses it. SQLite would prefer it to that of records.
+EventRow.add_index(EventRow.actor, name="events_actor", where=SQL("actor != ''"))
 
 
 class AgentRow(Table):

@@ -17,6 +17,7 @@ _MOST_ENTRIES = 4_000
 _FEW_ENTRIES = 300
 _MOST_EVENTS = 20_000
 _MOST_PREFIXES = 20
+_NAMED = "events.actor != ''"  # the condition of the index of actors
 _LAST = "\U0010ffff"
 _LISTED = "(SELECT value FROM json_each(?))"
 
@@ -62,7 +63,7 @@ def events(store: Store, actions: Mapping[str, Collection[str]]) -> list[int] | 
     titled = _entries(store, f"title: ({query})", _MOST_ENTRIES) if entries else []
     among = f"(SELECT record FROM search_entries WHERE id IN {_LISTED})"
     ways = [(f"record IN {among}", [to_json(entries)]), (f"task IN {among}", [to_json(titled)])]
-    ways += [("actor = ?", [actor]) for actor in names[words[0]]]
+    ways += [(f"{_NAMED} AND actor = ?", [actor]) for actor in names[words[0]]]
     # No index knows of actions, but this reads the journal several times as fast as the filter would.
     ways += [("line GLOB ?", [f'*"action":"{action}*']) for action in actions[words[0]]]
     linking = "record IN (SELECT id FROM links WHERE target BETWEEN ? AND ?)"
@@ -99,10 +100,10 @@ def _entries(store: Store, query: str, most: int) -> list[int] | None:
 
 def _actors(store: Store) -> list[str]:
     """Everyone who has written an event. It steps through the index from each name to the next."""
-    names = """WITH RECURSIVE names(actor) AS (
-        SELECT min(actor) FROM events
-        UNION ALL SELECT (SELECT min(actor) FROM events WHERE actor > names.actor) FROM names
-            WHERE actor IS NOT NULL
+    names = f"""WITH RECURSIVE names(actor) AS (
+        SELECT min(actor) FROM events WHERE {_NAMED}
+        UNION ALL SELECT (SELECT min(actor) FROM events WHERE {_NAMED} AND actor > names.actor)
+            FROM names WHERE actor IS NOT NULL
     ) SELECT actor FROM names WHERE actor IS NOT NULL"""
     return [actor for (actor,) in store.sql(names)]
 

@@ -212,11 +212,11 @@ class Live:
         self._expire_marks(now := self._store.session.now())
         if abs(now - self._read_at) >= _STALE_ASIDE_AFTER:
             await self.catch_up()
-        elif ends_round and not self.problem and self._has_unread_trails():
-            await (self.catch_up() if await self._is_behind() else self._follow_trails())
+        elif ends_round and not self.problem:
+            await self._follow_trails()
 
     async def _follow_trails(self) -> None:
-        if not self._has_unread_trails():
+        if self._last_written() == self._trails_read:
             return
         async with self._turn:
             self._trails_read, self._may_be_stuck = self._last_written(), True
@@ -228,11 +228,13 @@ class Live:
         """Notice an agent that has entered the Inbox or left it, with no commit to the store."""
         if self.problem or not (self._may_be_stuck or self.alerts.waiting.has_prompts):
             return
-        self._may_be_stuck, known = False, self.alerts.stuck
-        found = known
+        has_changed = False
         with self.reading():
-            found = {(one.agent, one.since) for one in await self._store.run(supervision.stuck_agents)}
-        if found != known:
+            stuck, self._may_be_stuck = await self._store.read(
+                lambda session: (session.run(supervision.stuck_agents), session.run(supervision.has_prompts))
+            )
+            has_changed = {(one.agent, one.since) for one in stuck} != self.alerts.stuck
+        if has_changed:
             await self.catch_up()
 
     def _expire_marks(self, now: datetime) -> None:
@@ -302,15 +304,12 @@ class Live:
         return is_stale or bool(self.problem) or await self._data_version() != self._version
 
     async def _has_news(self) -> bool:
-        """Whether a project that the person is not in should be read now, and not at the round's end."""
+        """Whether a project that the person is not in has new events. Its leases and trails can wait."""
         if self.problem or self._version is None:
             return True
         with self.reading():
             return (await self._store.run(supervision.changed_since, None)).cursor != self._cursor
         return True
-
-    def _has_unread_trails(self) -> bool:
-        return self._last_written() != self._trails_read
 
     def _last_written(self) -> int | None:
         """When anything was last written. The watcher misses what comes before it has started."""
