@@ -125,7 +125,7 @@ def test_changes_since_the_work_began_are_told(person, amber, passkey, clock):
     person.run(messages.note, passkey, "Safari sends no handle")
     amber.heard(amber.news().receipt)
     text = brief(amber).text
-    assert "Since it began, 0s ago: dev changed priority to P0" in text
+    assert "After the first claim, 0s ago: dev changed priority to P0" in text
     assert "dev noted: Safari sends no handle" in text
 
 

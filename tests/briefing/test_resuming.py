@@ -9,7 +9,7 @@ from tests.hosts.test_hooks import hook, name_in
 from tests.support import commit, waypost, waypost_json, worktree
 from waypost.briefing import checkouts
 from waypost.briefing.prime import on_claim, prime
-from waypost.operations import claims, handoffs, hooks, knowledge, messages, status, tasks, trails
+from waypost.operations import claims, evidence, handoffs, hooks, knowledge, messages, status, tasks, trails
 from waypost.system import git
 
 
@@ -268,3 +268,17 @@ def test_a_claims_commit_that_the_repository_lacks_is_not_read_as_no_commits(per
     tree = worktree(repo, "side") if is_linked else repo
     state = person.run(checkouts.read, str(tree), "1" * 40)
     assert state == (None, [], "The commit of the claim is not in this repository.")
+
+
+def test_a_later_passing_verify_of_the_same_command_clears_the_last_failure(agent, task, clock):
+    amber = agent("amber")
+    claim(amber, task)
+    amber.run(evidence.report, None, "make", exit_code=0)
+    clock.advance(minutes=1)
+    amber.run(hooks.record, [ran("make", "Boom", failed=True)])
+    clock.advance(minutes=1)
+    amber.run(evidence.report, None, "lint", exit_code=0)
+    assert "not seen to pass since" in text_for(amber)
+    amber.run(evidence.report, None, "make", exit_code=0)
+    assert "it has passed since" in text_for(amber)
+    assert "Boom" not in text_for(amber)

@@ -7,7 +7,7 @@ from waypost.briefing import quoting
 from waypost.briefing.budget import Entry, Need
 from waypost.callers import presence
 from waypost.db.call import Call
-from waypost.records import Task
+from waypost.records import Task, Verification
 from waypost.render.layout import joined
 from waypost.results import Captured, Run, Trail
 from waypost.util.text import counted, one_line
@@ -43,8 +43,11 @@ def without_task(call: Call, *, or_left_here: bool) -> Trail | None:
     return None
 
 
-def entries(found: Sequence[Trail], now: datetime) -> Iterator[Entry]:
-    """Several agents' trails on one task are told as one. `found` has the latest first."""
+def entries(found: Sequence[Trail], now: datetime, verified: Sequence[Verification] = ()) -> Iterator[Entry]:
+    """Several agents' trails on one task are told as one. `found` has the latest first.
+
+    `verified` has the latest run of each of the task's checks, which no hook need have seen.
+    """
     if not found:
         return
     agents = one_line(", ".join(dict.fromkeys(one.agent for one in found)), 120)
@@ -55,7 +58,7 @@ def entries(found: Sequence[Trail], now: datetime) -> Iterator[Entry]:
     commands = sorted((run for one in found[::-1] for run in one.commands), key=lambda run: run.at)
     failure = last_failure(found)
     parts = [
-        *(_failure(failure, commands, now) if failure else ()),
+        *(_failure(failure, commands, verified, now) if failure else ()),
         *_said("Last message", [one.message for one in leading], 700, Need.RESUMING, now),
         *_files(found),
         *_todos(leading),
@@ -81,9 +84,12 @@ def since(found: Sequence[Trail], moment: datetime) -> str:
     return joined(edited, failed and counted(failed, "failed command"), by=", ")
 
 
-def _failure(run: Run, commands: Sequence[Run], now: datetime) -> Iterator[Entry]:
+def _failure(
+    run: Run, commands: Sequence[Run], verified: Sequence[Verification], now: datetime
+) -> Iterator[Entry]:
     again = [one for one in commands if one.command == run.command and one.at > run.at]
-    is_fixed = run.fixed or any(not one.failed for one in again)
+    checked = (one for one in verified if one.command == run.command and one.created_at > run.at)
+    is_fixed = run.fixed or any(not one.failed for one in again) or any(one.passed for one in checked)
     facts = (
         _result(run),
         run.times > 1 and f"{run.times} times in a row",

@@ -13,7 +13,7 @@ from waypost.db.merge import STATE
 from waypost.db.tables import TaskRow
 from waypost.hints import Hint
 from waypost.knowledge import documents
-from waypost.records import Checkpoint, Task
+from waypost.records import Checkpoint, Task, Verification
 from waypost.render import tasks
 from waypost.render.layout import field, indented, joined, line_text, lines
 from waypost.render.spans import NOTHING
@@ -76,7 +76,8 @@ def entries(call: Call, work: Begun, now: datetime, *, with_git: bool, just_clai
     task, point = work.task, work.point
     top = Entry(f"- {tasks.line(task, now)}", Need.VITAL, task.id)
     yield top
-    past = _past(call, work, now, with_git=with_git)
+    runs = checks.on(call, task.id, with_git=with_git)
+    past = _past(call, work, runs[0], now, with_git=with_git)
     parts = (
         *_next_move(call, task, now),
         # A claim has just warned of these itself.
@@ -90,7 +91,7 @@ def entries(call: Call, work: Begun, now: datetime, *, with_git: bool, just_clai
         *_asked_for(task),
         *past.entries,
         *_reading(call, task),
-        *_verified(call, task, now, with_git=with_git),
+        *_verified(runs, now),
         *_plan(call, task),
         *(
             _prose(
@@ -118,7 +119,9 @@ def _under(top: Entry, parts: Iterable[Entry]) -> Iterator[Entry]:
             yield part
 
 
-def _past(call: Call, work: Begun, now: datetime, *, with_git: bool) -> _Past:
+def _past(
+    call: Call, work: Begun, verified: Sequence[Verification], now: datetime, *, with_git: bool
+) -> _Past:
     task, point, seen, was_claimed, tree, base = work
     if seen is None:
         return _Past()
@@ -129,7 +132,7 @@ def _past(call: Call, work: Begun, now: datetime, *, with_git: bool) -> _Past:
     found = (
         *map(checkouts.left_elsewhere, earlier),
         *checkouts.entries(state, where=f" in {one_line(tree)}" if tree and tree != call.worktree else ""),
-        *gist.entries(seen, now),
+        *gist.entries(seen, now, verified),
     )
     since = point and joined(checkouts.since(state, point, base), gist.since(seen, point.created_at), by=", ")
     told = {one.worktree for one in earlier} | ({tree} if state.uncommitted is not None else set())
@@ -260,8 +263,8 @@ def _reading(call: Call, task: Task) -> Iterator[Entry]:
         )
 
 
-def _verified(call: Call, task: Task, now: datetime, *, with_git: bool) -> Iterator[Entry]:
-    latest, earlier = tasks.recent_runs(*checks.on(call, task.id, with_git=with_git), now)
+def _verified(runs: checks.Runs, now: datetime) -> Iterator[Entry]:
+    latest, earlier = tasks.recent_runs(*runs, now)
     for place, run in enumerate((*latest, *earlier)):
         text = indented("Earlier: " * (place >= len(latest)) + lines(*map(line_text, run)))
         yield Entry(text, Need.RESUMING if place < 3 else Need.SPARE, short=text.partition("\n")[0])
@@ -299,7 +302,7 @@ def _changes(call: Call, task: Task, now: datetime) -> Iterator[Entry]:
     for place, event in enumerate(changes[-_CHANGES * 3 :][::-1]):
         when = f"{age(to_datetime(event.at), now)} ago"
         what = f"{one_line(event.actor)} {sentences.in_full(event, _SHORT, seen_from=task.id)}"
-        label = "Since it began" if began and event.clock > began.clock else "Earlier"
+        label = "After the first claim" if began and event.clock > began.clock else "Earlier"
         entry = Entry(field(f"{label}, {when}", what), Need.BINDING if place < _CHANGES else Need.SPARE)
         yield entry.saying(news.sentence(event))
 
