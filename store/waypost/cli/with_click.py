@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from waypost import __version__, limits
-from waypost.cli import advice, index
+from waypost.cli import advice
 from waypost.cli.command import COMMON, Command, Family, Parameter, is_prose
 from waypost.cli.door import Aborted, Door, write
 from waypost.errors import BadInput
@@ -35,8 +35,8 @@ class ClickRoot(click.Group):
             params=_common(),
             callback=self._run_without_command,
             context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-            epilog="`waypost COMMAND --help` explains a command and gives an example. "
-            "An agent starts with `waypost prime`, which prints all that it needs to know.",
+            epilog="Try `waypost demo`, then `waypost init`. Agents begin with `waypost prime`. "
+            "`waypost COMMAND --help` explains a command and gives an example.",
         )
         click.version_option(__version__, "--version", "-V", message="waypost %(version)s")(self)
         self._find, self._sections, self._without_command = find, sections, without_command
@@ -60,20 +60,12 @@ class ClickRoot(click.Group):
         return super().resolve_command(ctx, args)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """The commands come before the options, so that the everyday ones are on the first screen."""
-        self.format_commands(ctx, formatter)
-        click.Command.format_options(self, ctx, formatter)
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        everyday = {name: self.get_command(ctx, name) for name in index.EVERYDAY.split()}
-        with formatter.section("Everyday commands"):
-            formatter.write_dl([(name, one.get_short_help_str(90)) for name, one in everyday.items() if one])
-        others = (
-            (heading, ", ".join(name for name in names if name not in everyday))
-            for heading, names in self._sections.items()
-        )
-        with formatter.section("More commands"):
-            formatter.write_dl([(heading, names) for heading, names in others if names])
+        """Only names, so that the whole help fits a terminal of 80 by 24."""
+        options = ("Options", "--json, --as NAME, -C DIR, --version, --help")
+        groups = [(heading, ", ".join(names)) for heading, names in self._sections.items()]
+        formatter.write_paragraph()
+        with formatter.indentation():
+            formatter.write_dl([*groups, options])
 
     def run(self, door: Door, arguments: list[str]) -> int:
         """Returns the exit code."""
