@@ -12,7 +12,7 @@ from waypost.db.events import imported
 from waypost.db.tables import TaskRow
 from waypost.errors import Outdated
 from waypost.exchange import ingest
-from waypost.operations import doctor, handoffs, knowledge, tasks
+from waypost.operations import doctor, handoffs, knowledge, tasks, team
 from waypost.views import listing, news
 
 START = 1_700_000_000
@@ -187,3 +187,17 @@ def test_doctor_names_the_machine_until_it_is_mended_or_a_week_has_passed(join):
     copy.receive(dated(50 * YEARS))
     (check,) = (check for check in doctor.examine(copy.store.folder) if check.state != "ok")
     assert (check.subject, check.state) == ("clocks", "todo") and "far dated" in check.message
+
+
+def test_team_status_repeats_for_a_day_the_warning_that_only_the_relay_heard(join):
+    copy = join()
+
+    def said():
+        call = Call(copy.store, Caller("dev"), copy.store.folder, copy.clock)
+        team.status(call)
+        return call.warnings
+
+    heard = warnings_of(copy, dated(YEARS))
+    assert heard and said() == heard
+    copy.clock.advance(seconds=DAY)
+    assert not said()

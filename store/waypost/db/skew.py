@@ -10,6 +10,7 @@ from waypost.util.times import DAY, HOUR, MINUTE
 
 _SLACK = CLOCK_SLACK // 1000
 _WARNED = "clocks.warned"
+_LATEST = "clocks.latest"
 _REMEMBERED = 7 * DAY
 _UNITS = (("year", 365 * DAY), ("day", DAY), ("hour", HOUR), ("minute", MINUTE))
 
@@ -44,7 +45,14 @@ def newly_seen(store: Store, events: Iterable[Event], now: int) -> list[Skew]:
             found[skew.machine], warned[skew.machine] = skew, now
     if found:
         store.set_local_value(_WARNED, warned)
+        latest = {name: (now, *one) for name, one in found.items()}
+        store.set_local_value(_LATEST, store.local_value(_LATEST, {}) | latest)
     return list(found.values())
+
+
+def lately(store: Store, now: int) -> list[Skew]:
+    """What `newly_seen` found in the last day, since the relay that found it had nobody to tell."""
+    return [Skew(*one) for at, *one in store.local_value(_LATEST, {}).values() if abs(now - at) < DAY]
 
 
 def standing(store: Store, machine: str, now: int) -> list[Skew]:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from waypost import limits
-from waypost.db import location, membership
+from waypost.db import location, membership, skew
 from waypost.db.call import Call
 from waypost.db.events import random_id
 from waypost.db.hub import address
@@ -164,7 +164,10 @@ def leave(call: Call) -> Left:
 
 def status(call: Call) -> TeamStatus:
     """Bring the store level with its hub if that answers, and say how they stand."""
-    return status_of(call.store.folder)
+    state = status_of(call.store.folder)
+    for wrong in skew.lately(call.store, call.time()):
+        call.warn(wrong.sentence())
+    return state
 
 
 def status_of(folder: str) -> TeamStatus:
