@@ -197,3 +197,12 @@ def test_a_report_that_makes_no_sense_is_an_agent_at_work(team, details):
     assert [(one.address, one.state) for one in laptop.run(supervision.roster).items] == [
         ("amber@box", "working")
     ]
+
+
+def test_an_agent_in_another_clone_on_this_machine_is_listed_with_its_claim(team):
+    laptop, second = team.machines
+    second.name = laptop.name
+    begin(second, "amber", "There")
+    settle(team)
+    (amber,) = laptop.run(supervision.roster).items
+    assert [task.title for task in amber.claims] == ["There"]

@@ -47,7 +47,9 @@ def roster(call: Call, limit: int = 0) -> Page[Member]:
     claimed = frontier.claimed_rows().where(rows.among(TaskRow.holder, names))
     claims = lookup.tasks(call, call.store.rows(claimed.order_by(TaskRow.since)))
     latest = trails.latest(call, [one.name for one in seen])
-    remote = {(row.name, row.machine) for row in others if row.machine != call.machine}
+    # Another clone on this machine is elsewhere too, unless its agent has a namesake here.
+    here = {(one.name, call.machine) for one in seen}
+    remote = {(row.name, row.machine) for row in others} - here
 
     def held(name: str, machine: str | None) -> tuple[Task, ...]:
         own = ((task, task.claim and task.claim.machine) for task in claims if task.assignee == name)
