@@ -25,10 +25,8 @@ def test_only_old_automatic_backups_are_pruned(person):
             file.truncate(30_000_000)
     assert "backup --prune" in run("doctor")
     run("backup", "--prune", "mine.db", code=2)
-    run("backup", "--keep-days", "0", code=2)
     said = run("backup", "--prune")
     assert all(name in said for name in old)
     assert {one.name for one in folder.iterdir()} == {*own, recent}
     assert "--prune" not in run("doctor")
-    assert json.loads(run("backup", "--prune", "--keep-days", "0", "--json"))["total"] == 1
-    assert {one.name for one in folder.iterdir()} == own
+    assert json.loads(run("backup", "--prune", "--json"))["total"] == 0

@@ -93,28 +93,23 @@ config = Family("config", "Read and change settings.", list_, get, set_)
 
 @command("waypost backup", "waypost backup ~/shop-memory.db", "waypost backup --prune")
 @argument("path", required=False)
-@option("--prune", is_flag=True, help="Instead, remove old automatic backups. Yours are never removed.")
 @option(
-    "--keep-days",
-    type=int,
-    metavar="N",
-    help=f"With --prune: keep the last N days. Default: {pruning.KEEP_DAYS}.",
+    "--prune",
+    is_flag=True,
+    help=f"Instead, remove automatic backups over {pruning.KEEP_DAYS} days old. Yours are never removed.",
 )
-def backup(door: Door, path: str | None, prune: bool, keep_days: int | None) -> None:
+def backup(door: Door, path: str | None, prune: bool) -> None:
     """Copy the store to PATH or its backups folder, while agents keep working."""
     if prune:
         if path is not None:
             raise BadInput("--prune takes no PATH: it looks only in the store's backups folder.")
-        days = pruning.KEEP_DAYS if keep_days is None else keep_days
-        gone = pruning.prune(backups.store_folder(os.getcwd()), days)
+        gone = pruning.prune(backups.store_folder(os.getcwd()))
         text = lines(*(f"Removed {_row(one)}" for one in gone))
         door.say(
             {"items": gone, "total": len(gone)},
-            text or f"No automatic backup is over {counted(days, 'day')} old.",
+            text or f"No automatic backup is over {pruning.KEEP_DAYS} days old.",
         )
         return
-    if keep_days is not None:
-        raise BadInput("--keep-days goes with --prune.")
     made = door.run(backups.back_up, path)
     door.say(made, f"Backed up to {made.path}")
 

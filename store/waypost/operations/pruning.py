@@ -8,7 +8,6 @@ from datetime import datetime
 
 from waypost.db import location
 from waypost.db.store import Store
-from waypost.errors import BadInput
 from waypost.operations.backups import Backup
 
 KEEP_DAYS = 30
@@ -18,8 +17,8 @@ _AUTOMATIC = re.compile(
 )
 
 
-def old_backups(folder: str, keep_days: int = KEEP_DAYS) -> list[Backup]:
-    """The automatic backups that are older than this, oldest first."""
+def old_backups(folder: str) -> list[Backup]:
+    """The automatic backups that are older than `KEEP_DAYS`, oldest first."""
     backups, found = os.path.join(folder, location.BACKUPS), []
     with Store(folder).explaining_failures():
         for name in sorted(os.listdir(backups)) if os.path.isdir(backups) else ():
@@ -28,16 +27,14 @@ def old_backups(folder: str, keep_days: int = KEEP_DAYS) -> list[Backup]:
                 with suppress(ValueError, FileNotFoundError):
                     # By its name, since a damaged file keeps the time of its last write.
                     made_at = datetime.fromisoformat(named[1])
-                    if time.time() - made_at.timestamp() >= keep_days * _DAY_SECONDS:
+                    if time.time() - made_at.timestamp() >= KEEP_DAYS * _DAY_SECONDS:
                         found.append(Backup(path=path, made_at=made_at, bytes=os.path.getsize(path)))
     return found
 
 
-def prune(folder: str, keep_days: int = KEEP_DAYS) -> list[Backup]:
+def prune(folder: str) -> list[Backup]:
     """Remove the old automatic backups, and return them."""
-    if keep_days < 0:
-        raise BadInput("The days to keep are a count from 0 up.")
-    found = old_backups(folder, keep_days)
+    found = old_backups(folder)
     with Store(folder).explaining_failures():
         for one in found:
             with suppress(FileNotFoundError):
