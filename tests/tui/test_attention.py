@@ -115,7 +115,7 @@ async def test_a_long_title_gives_way_to_who_and_state(person, agent, add):
         assert "…  amber" in row_with(ui, "Decided") and "…  amber" in row_with(ui, "Remembered")
         await ui.press("5")
         await ui.sees("Asked and")
-        assert "…  amber  holds 2" in row_with(ui, "Asked and")
+        assert "…  amber  blocks 2" in row_with(ui, "Asked and")
 
 
 async def test_clearing_marked_stuck_agents_offers_no_undo(person, agent, add):

@@ -34,3 +34,13 @@ async def test_each_offer_waits_for_its_key_and_binding_decisions_for_a_second(r
     with Session.open(repo) as session:
         assert [session.run(listing.count, one) for one in ("all", "decisions", "memories")] == [1, 1, 0]
     assert (repo / ".claude/settings.json").exists() and not (repo / ".gemini").exists()
+
+
+async def test_no_key_is_offered_once_every_offer_is_taken(repo, installed_hosts):
+    installed_hosts("claude")
+    async with running(None, size=(80, 24)) as ui:
+        await ui.press("enter")
+        await ui.sees("1 do it now")
+        await ui.press("1")
+        await ui.sees("✓  Connect Claude Code")
+        assert "do it now" not in ui.text and "go on to the Board" in ui.text

@@ -184,7 +184,7 @@ def test_a_worktree_goes_only_when_it_is_clean_and_idle(repo, person, agent, clo
 
     with pytest.raises(Refused, match="not in main yet"):
         kept()
-    assert person.run(merges.merge, work.task).cleanup.kept_because == "login is at work there"
+    assert person.run(merges.merge, work.task).cleanup.kept_because == "login may still be at work there"
     clock.advance(days=1)
     (work.tree / "notes.txt").write_text("mine")
     assert kept() == "it has uncommitted changes: notes.txt"

@@ -38,7 +38,7 @@ _HOW_TO_RECORD = (
     Hint("if you stop before it is done", "handoff", done="TEXT", next="TEXT", tried="TEXT"),
     Hint("for a choice", "decide", "CHOICE", why="TEXT", rejected="OPTION: why not", when=_WHEN),
     Hint("for work that you find", "create", "TITLE", deps="discovered-from:ID"),
-    Hint("for a lasting fact", "remember", "TEXT", path="GLOB", when="LIKEWISE"),
+    Hint("for a lasting fact", "remember", "TEXT", path="GLOB", when="FUTURE TASKS"),
     Hint("if a stale one still holds", "confirm", "ID"),
     Hint("to record a test run", "verify", "ID", "COMMAND"),
     Hint("to tick a criterion", "check", "ID", "N"),

@@ -361,7 +361,7 @@ def _why_in_use(call: Call, work: _Work, own: worktrees.Worktree, trees: list[wo
     if tasks:
         return f"{tasks[0].id} is still being done there"
     if working := [one.name for one in seen if agents.state_of(one, call.now) == "working"]:
-        return f"{working[0]} is at work there"
+        return f"{working[0]} may still be at work there"
     if call.worktree == work.worktree:
         return "you are in it"
     others = (os.path.realpath(call.store.folder), *(one.path for one in trees))

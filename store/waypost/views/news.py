@@ -184,7 +184,7 @@ def _consequence(call: Call, row: TaskRow) -> str:
         return f"{task.id} is claimed under your name on another machine. Stop work on it here."
     if holds := frontier.holds(call, task):
         return f"Stop work on {task.id}: it {'; it '.join(holds)}. The claim stays yours."
-    return f"{task.id} is yours and nothing holds it. Carry on."
+    return f"{task.id} is yours and nothing blocks it. Carry on."
 
 
 def _comments(call: Call, events: Sequence[Event], room: int) -> Iterator[News]:
@@ -209,7 +209,7 @@ def _comments(call: Call, events: Sequence[Event], room: int) -> Iterator[News]:
         new, told = [one for one in found if one.id not in heard], 0
         room -= _ABOUT_COMMENTS
         for one in followed(call, task, new[:_FLOOD]):
-            text = comment_words.item(one, _QUOTED)
+            text = f"A review comment at {comment_words.item(one, _QUOTED)}"
             if (room := room - len(text.encode()) - 3) < 0:
                 break
             told += 1

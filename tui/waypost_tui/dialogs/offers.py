@@ -16,7 +16,7 @@ from waypost.operations.first_run import ABOUT_HOSTS, MOST_OFFERS, Offer
 from waypost.session import Session
 from waypost.util.text import counted, one_line
 from waypost_tui.context import AppContext
-from waypost_tui.dialogs.dialog import Dialog, Problem, key_line
+from waypost_tui.dialogs.dialog import Dialog, Problem, key_hints, key_line
 
 _MOST_LETTERS = 250  # what fits under nine offers in 24 rows
 
@@ -33,16 +33,14 @@ class Offers(Dialog[None]):
         self._marks: dict[Offer, str] = {}
         self._warned: Offer | None = None  # the import whose decisions would bind agents
         self._turn = asyncio.Lock()  # two hosts may write the same file
-        self._rows, self._problem = Static(), Problem()
+        self._rows, self._problem, self._keys = Static(), Problem(), key_line()
         about = [ABOUT_HOSTS] * any(one.verb == "setup" for one in offers)
         self._outcome = Static(" ".join((*about, remark)).strip(), markup=False, classes="outcome")
 
     def compose(self) -> ComposeResult:
         with self.frame("First steps"):
             yield Static("The store is ready. From what is here, you can:", classes="subject")
-            yield from (self._rows, self._outcome, self._problem)
-            last = len(self._offers)
-            yield key_line((f"1–{last}" if last > 1 else "1", "do it now"), ("enter", "go on to the Board"))
+            yield from (self._rows, self._outcome, self._problem, self._keys)
 
     def on_mount(self) -> None:
         self._show()
@@ -99,6 +97,9 @@ class Offers(Dialog[None]):
             for number, one in enumerate(self._offers, 1)
         )
         self._rows.update(Content("\n").join(rows))
+        last = len(self._offers)
+        accept = [(f"1–{last}" if last > 1 else "1", "do it now")] * (len(self._marks) < last)
+        self._keys.update(key_hints(*accept, ("enter", "go on to the Board")))
 
 
 def _connect(cwd: str, host: str) -> str:

@@ -106,7 +106,7 @@ def _inbox_row(item: InboxItem, now: datetime) -> Row:
             state=landing.brief(item.landing),
             kept=((one_line(item.author, 20), "muted"),),
         )
-    holds = f"holds {item.waiting}" if item.waiting > 1 or (item.holds_work and item.waiting) else ""
+    holds = f"blocks {item.waiting}" if item.waiting > 1 or (item.holds_work and item.waiting) else ""
     return Row(
         ((item.kind.ljust(len("invariant ")), role),),
         title,
