@@ -141,7 +141,8 @@ def test_the_reason_has_the_rationale_and_nothing_of_the_header(tmp_path):
             [["Wood from the yard", "it smokes"]],
         ),
         ("## Alternatives\n\n### Wood\n\n* ✅ Cheap\n* ❌ Smoke\n* ❌ Ash", [["Wood", "Smoke; Ash"]]),
-        ("## Solution 1 : Wood\n\nSmoke\n\n## Solution 2 : Gas ovens\n\nClean", [["Wood", "Smoke"]]),
+        ("## Solution 1 : Wood\n\nSmoke\n\n## Solution 2 : Gas ovens\n\nClean", []),
+        ("## Solution 1 : Wood\n\nSmoke\n\n## Solution 2 : Gas (chosen)\n\nClean", [["Wood", "Smoke"]]),
         ("## Alternatives\n\n- Later " + "we may look at it again, " * 8, []),
     ],
 )
@@ -293,3 +294,21 @@ def test_a_renamed_file_is_the_same_record(person):
     found = decisions(person)
     assert found.keys() == {"Gas", "Coal"} and found["Gas"].id == first
     assert found["Gas"].why.endswith("decisions/0004-gas-ovens.md")
+
+
+@pytest.mark.parametrize(
+    ("options", "decision", "rejected"),
+    [
+        ("- **A — Gas oven**\n- **B — Wood oven**", "Chosen: Option B.", ["Gas oven"]),
+        ("- Gas oven\n- Wood oven", "The gas oven is too dear, so we burn logs.", []),
+        ("- Option 1: Gas (recommended)\n- Option 2: Wood\n- Option 3: Coal", "We take option 2.", ["Coal"]),
+    ],
+)
+def test_the_option_that_won_is_never_listed_as_rejected(tmp_path, options, decision, rejected):
+    one = read(tmp_path, f"# Heat\n\n## Options\n\n{options}\n\n## Decision\n\n{decision}\n")
+    assert [name for name, _ in one.rejected] == rejected
+
+
+def test_a_doubled_colon_stays_out_of_the_title(tmp_path):
+    text = "# Heat\n\n## Decision\n\n**Chosen option:**: Gas, because it is clean.\n"
+    assert read(tmp_path, text).title == "Heat: Gas"

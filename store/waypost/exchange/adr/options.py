@@ -13,7 +13,7 @@ _CHOSEN = re.compile(
     r"(?:choo?sen option|opci[oó]n (?:elegida|escogida|seleccionada)|op[cç][aã]o escolhida|gewählte option"
     r"|(?:option|solution) (?:choisie|retenue)|选[择定]的?(?:方案|选项)(?=\s*[:：])|(?:選択"
     r"|採用)した(?:選択肢|案)(?=\s*[:：]))"
-    r"\s*+[:：]?+[\s*_]*+(?:[\"“„«「](.+?)[\"”“»」]"
+    r"[\s*_:：]*+(?:[\"“„«「](.+?)[\"”“»」]"
     r"|(?!- )(.+?)(?:,? \**(?:because|porque|weil|car|parce que)\b|[，。]|\.\s|\.?$))",
     re.I | re.M,
 )
@@ -23,6 +23,7 @@ _ORDINAL = re.compile(
     r"#?(\d{1,2}|[a-z一二三四五])(?![a-z\d])[\s:：.)–—-]*",
     re.I,
 )
+_LETTER = re.compile(r"([A-H])(?:[:)]| [-–—]) ")
 _BARE_NUMBER = re.compile(r"\W*(\d{1,2})(?:[.)](?!\d)|\W*$)")
 _AGAINST = re.compile(
     r"\W*(?:bad|cons?|contras?|rejected|why (?:not|rejected)(?: chosen)?|reason for rejection"
@@ -93,13 +94,10 @@ def weigh(sections: list[Section], title: str, outcome: str) -> tuple[str, list[
         if taken and is_numbered:  # a later list may number them otherwise
             chosen, is_numbered = taken[0].name, False
             name = chosen if len(chosen) <= _LONGEST_NAME else ""
-        taken = taken or _opening_names(gist[2], options)
-        echoed = [one for one in options if not taken and _is_echoed(one, gist)]
-        if len(echoed) == 1 and role == words.OPTIONS:
-            taken = echoed
+        taken += _opening_names(gist[2], options)  # the decision may go against what was recommended
         for option in (one for one in options if one not in taken):
             # Under a plain "Options", one of them was chosen. To call that one rejected would mislead.
-            is_other = option not in echoed and (role == others or len(echoed) == 1)
+            is_other = role == others and not _is_echoed(option, gist)
             is_refused = _REFUSED.search(plain(option.name)) or _REFUSED.match(
                 plain("".join(option.said[:1]))
             )
@@ -173,7 +171,7 @@ def _options(lines: list[Line]) -> list[_Option]:
     for line in lines:
         text = unmarked(line.content[: limits.CRITERION])
         if line.number in starts:
-            number = _ORDINAL.match(text)
+            number = _ORDINAL.match(text) or _LETTER.match(text)
             marks = "".join(re.findall("[✅✔✓⭐★]", number[0])) if number else ""
             text = marks + (text[number.end() :] or text) if number else re.sub(r"^\d{1,2}[.)] ", "", text)
             name, *rest = [text] if line.level else _AFTER_NAME.split(text, maxsplit=1)
