@@ -1,14 +1,13 @@
 """The tool hook while it records, and the room that its trail takes."""
 
 import json
-import time
 from functools import partial
 
+from tests.benchmarks import past
 from tests.benchmarks.commands import a_minute_ago, python
 from tests.benchmarks.harness import Figure, at_most, benchmark
 from tests.benchmarks.timing import Failed, to_exit
 from tests.support import WAYPOST, repository
-from waypost.db import trail as stored
 from waypost.hosts.hook_input import Signal
 from waypost.operations import claims, heartbeat
 from waypost.session import Arrival, Session
@@ -36,13 +35,7 @@ def fill(repo):
     """Claim a task, and bring every part of its trail to its bound."""
     with arrive(repo) as session:
         task = session.run(claims.claim_next)
-        long = "Some words about the work. " * 200
-        seen = [{"kind": kind, "text": long} for kind in (*["prompt"] * 5, "plan", "message", "summary")]
-        seen += [{"kind": "todos", "items": [(long[:80], "pending")] * 30}]
-        seen += [{"kind": "edit", "path": f"src/shop/earlier_{number}.py"} for number in range(100)]
-        run = {"command": long, "exit_code": 1, "failed": True, "output": long, "is_test": True}
-        seen += [{"kind": "command", **run}] * 20
-        stored.record(str(session.folder), task.claim.holder, task.id, None, int(time.time() * 1000), seen)
+        past.fill_trail(session.folder, task.claim.holder, task.id)
     return task.id
 
 

@@ -1,18 +1,30 @@
-"""A project of any size, generated from a seed and kept between runs."""
+"""A project of any size that has been used for a year, generated from a seed and kept between runs."""
 
 import hashlib
 import inspect
+import json
 import random
 import shutil
 import sys
 import tempfile
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 
-from tests.support import repository
-from waypost.db import events, journal, location, schema
-from waypost.db.merge import DELETED, STATE
-from waypost.db.tables import DecisionRow, LinkRow, MemoryRow, TaskRow
+from tests.benchmarks import past
+from tests.support import git
+from waypost.db import events, journal, schema, trail
+from waypost.db.merge import ANCHOR, DELETED, STATE
+from waypost.db.tables import (
+    CheckpointRow,
+    DecisionRow,
+    InvariantRow,
+    LinkRow,
+    MemoryRow,
+    NoteRow,
+    TaskRow,
+    VerificationRow,
+)
 
 SEED = 1
 CLOSED_SHARE = 0.8
@@ -22,7 +34,10 @@ DESCRIPTION_WORDS = 60
 TITLE_MARK = "Job"
 COMMON_WORD = "cache"  # in about half of the tasks
 
-_START = 1_700_000_000_000
+_LONG_TASKS, _HANDOFFS, _CHECKPOINTS_EACH = 50, 10, 10
+_MOST_ANCHORED = 5000
+_INVARIANTS = 10
+_STORE, _LAST_WORK = ".git/waypost", ".git/last-work.json"
 _AGENTS = ("claude-amber", "codex-birch", "gemini-coral", "claude-dune")
 _LABELS = ("api", "auth", "cart", "docs", "ops", "search", "tests", "ui")
 _COMMON = "the to a of and in when for is with cache request user error test page order index retry token"
@@ -33,7 +48,7 @@ class Generator:
     def __init__(self, size, seed=SEED):
         self.size = size
         self.random = random.Random(seed)
-        self.at = _START
+        self.at, self.step = past.START * 1000, 60_000
         rare = ["".join(self.random.choices(_SYLLABLES, k=self.random.randint(2, 4))) for _ in range(5000)]
         # As in prose, a word's frequency falls with its rank.
         words = [*_COMMON.split(), *rare]
@@ -57,16 +72,18 @@ class Generator:
                 yield from self.finish(task, claimed=task != epic)
             if number % 10 == 0:
                 yield self.decision(task)
-                yield self.event(MemoryRow, f"memory-{number}", "remember", {"text": self.text(25)})
+                yield self.event(
+                    MemoryRow, f"memory-{number}", "remember", {"text": self.text(25)} | self.scope()
+                )
 
     def create(self, task, number, **fields):
-        fields |= {
+        usual = {
             "title": f"{TITLE_MARK} {number} {self.text(6)}",
             "description": self.text(DESCRIPTION_WORDS),
             "priority": self.random.choice((0, 1, 1, 2, 2, 2, 2, 3, 3, 4)),
             **events.element_changes("labels", (), self.random.sample(_LABELS, self.random.randint(0, 2))),
         }
-        return self.event(TaskRow, task, "create", fields, task)
+        return self.event(TaskRow, task, "create", usual | fields, task)
 
     def link(self, task, blocker):
         fields = {"source": task, "type": "blocks", "target": blocker, DELETED: False}
@@ -84,10 +101,14 @@ class Generator:
     def decision(self, task):
         fields = {"choice": self.text(7), "why": self.text(25), "task": task}
         fields["rejected"] = [[self.text(3), self.text(10)]]
-        return self.event(DecisionRow, self.record_id(), "decide", fields, task)
+        return self.event(DecisionRow, self.record_id(), "decide", fields | self.scope(), task)
 
-    def event(self, table, record, action, fields, task=None, replaces=None):
-        self.at += 60_000
+    def scope(self):
+        """Where a decision or a memory applies."""
+        return {}
+
+    def event(self, table, record, action, fields, task=None, replaces=None, actor=None):
+        self.at += self.step
         self.last_event = self.id(20)
         return events.Event(
             clock=self.at * 1000,
@@ -95,7 +116,7 @@ class Generator:
             batch=self.id(12),
             at=self.at,
             origin="benchmark",
-            actor=self.random.choice(_AGENTS),
+            actor=actor or self.random.choice(_AGENTS),
             actor_kind=events.AGENT,
             kind=table.kind,
             record=record,
@@ -115,26 +136,135 @@ class Generator:
         return events.ID_PREFIX + self.id(10)
 
 
+class Year(Generator):
+    """The same tasks over a year of commits, with anchored records and the histories of real work."""
+
+    def __init__(self, size, commits):
+        super().__init__(size)
+        self.commits = commits
+        # A task brings some four events, and a long one three for each checkpoint at most.
+        self.step = past.YEAR * 1000 // (5 * size + 3 * _LONG_TASKS * _HANDOFFS * _CHECKPOINTS_EACH)
+        self.anchored_share = min(0.5, _MOST_ANCHORED / (size / 5))
+        self.worked_on = []
+
+    def lines(self):
+        for _ in range(_INVARIANTS):
+            yield self.event(InvariantRow, self.record_id(), "add", {"text": self.text(15), "reviewed": True})
+        self.size -= _LONG_TASKS
+        yield from super().lines()
+        for number in range(_LONG_TASKS):
+            yield from self.long_task(self.size + number)
+
+    def create(self, task, number, **fields):
+        paths = self.paths(2) if self.random.random() < 0.3 else {}
+        return super().create(task, number, **fields, **paths)
+
+    def finish(self, task, claimed):
+        """One in ten goes through a review."""
+        if not claimed or self.random.random() > 0.1:
+            yield from super().finish(task, claimed)
+            return
+        agent, self.states = self.random.choice(_AGENTS), []
+        self.worked_on.append(task)
+        yield self.claim(task, agent)
+        yield self.checkpoint(task, agent, "checkpoint")
+        run = {"task": task, "command": "make test", "exit_code": 0, "output": self.text(40), **self.place()}
+        yield self.event(VerificationRow, self.record_id(), "verify", run, task, actor=agent)
+        yield self.move(task, agent, "submit", status="review", handed_off_by=agent, **self.place())
+        yield self.checkpoint(task, agent, "submission")
+        yield self.move(task, agent, "close", status="closed", since=self.at, reason=self.text(8))
+
+    def long_task(self, number):
+        """An urgent task that has changed hands many times, so that it heads the ready work."""
+        task, self.states = self.record_id(), []
+        self.worked_on.append(task)
+        yield super().create(task, number, type="task", priority=0, **self.paths(3))
+        for _ in range(_HANDOFFS):
+            agent = self.random.choice(_AGENTS)
+            yield self.claim(task, agent)
+            for _ in range(_CHECKPOINTS_EACH):
+                yield self.checkpoint(task, agent, "checkpoint")
+                note = {"task": task, "text": self.text(20)}
+                yield self.event(NoteRow, self.record_id(), "note", note, task, actor=agent)
+            yield self.move(task, agent, "handoff", status="open", handed_off_by=agent)
+            yield self.checkpoint(task, agent, "handoff", seen=True)
+
+    def claim(self, task, agent):
+        state = {"status": "in_progress", "holder": agent, "claim": self.id(10), "since": self.at}
+        return self.move(task, agent, "claim", **state, **self.place())
+
+    def move(self, task, agent, action, **state):
+        replaces = {STATE: self.states} if self.states else {}
+        line = self.event(TaskRow, task, action, {STATE: state}, task, replaces, agent)
+        self.states = [self.last_event]
+        return line
+
+    def checkpoint(self, task, agent, kind, **more):
+        fields = {
+            "type": kind,
+            "task": task,
+            "done": self.text(20),
+            "next": self.text(10),
+            **self.place(),
+            **more,
+        }
+        return self.event(CheckpointRow, self.record_id(), kind, fields, task, actor=agent)
+
+    def scope(self):
+        if self.random.random() > self.anchored_share:
+            return {}
+        commit = self.place()["commit"]
+        return {
+            "when": self.text(10),
+            ANCHOR: {"commit": commit, "trunk": [commit], "at": self.at},
+        } | self.paths(2)
+
+    def paths(self, count):
+        chosen = self.random.sample(past.FILES, count)
+        if self.random.random() < 0.1:
+            chosen[0] = chosen[0].rpartition("/")[0]
+        return events.element_changes("paths", (), chosen)
+
+    def place(self):
+        """Where the trunk stands at this time of the year."""
+        share = (self.at / 1000 - past.START) / past.YEAR
+        return {"branch": "main", "commit": self.commits[min(int(share * past.COMMITS), past.COMMITS - 1)]}
+
+
 def project(size, repo):
-    """Make a git repository at `repo` with its own copy of the store, which a run is free to change."""
-    shutil.copytree(_cached(size), location.find(str(repository(repo)), None)[0])
+    """Make a copy of the project at `repo`, which a run is free to change."""
+    shutil.copytree(_cached(size), repo)
+    git(repo, "status")  # or each later one would read all the copied files
     return repo
 
 
+@cache
 def _cached(size):
-    digest = hashlib.sha256((inspect.getsource(Generator) + _schema_text()).encode()).hexdigest()[:12]
-    cache = Path(tempfile.gettempdir(), "waypost-benchmarks")
-    folder = cache / f"{size}-{digest}"
-    if not folder.exists():
-        print(f"Generating {size:,} tasks into {cache}", file=sys.stderr)
-        for stale in cache.glob(f"{size}-*"):
+    sources = inspect.getsource(Generator) + inspect.getsource(Year) + inspect.getsource(past)
+    digest = hashlib.sha256((sources + _schema_text()).encode()).hexdigest()[:12]
+    repo = Path(tempfile.gettempdir(), "waypost-benchmarks", f"{size}-{digest}")
+    if not repo.exists():
+        print(f"Generating {size:,} tasks into {repo.parent}", file=sys.stderr)
+        repo.parent.mkdir(exist_ok=True)
+        for stale in repo.parent.glob(f"{size}-*"):
             shutil.rmtree(stale)
-        draft = folder.with_suffix(".draft")
-        schema.create(str(draft))
-        with closing(schema.open_store(str(draft))) as store:
-            journal.receive(store, Generator(size).lines())
-        draft.rename(folder)
-    return folder
+        _generate(size, draft := repo.with_suffix(".draft"))
+        draft.rename(repo)
+    # Trails expire, so each run makes them anew.
+    shutil.rmtree(repo / _STORE / "trail", ignore_errors=True)
+    for agent, task in json.loads((repo / _LAST_WORK).read_text()):
+        past.fill_trail(repo / _STORE, agent, task)
+    return repo
+
+
+def _generate(size, repo):
+    year = Year(size, past.commit_history(repo))
+    schema.create(str(repo / _STORE))
+    with closing(schema.open_store(str(repo / _STORE))) as store:
+        journal.receive(store, year.lines())
+    tasks = (year.worked_on[-past.AGENTS :] * past.AGENTS)[-past.AGENTS :]
+    last_work = [*zip(past.past_agents(repo, tasks), tasks, strict=True)][-trail.MOST_TRAILS :]
+    (repo / _LAST_WORK).write_text(json.dumps(last_work))
 
 
 def _schema_text():
