@@ -34,7 +34,7 @@ contract: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.promises.contract
 
 bench: $(VENV)/.installed-dev
-	$(BIN)/python -m tests.benchmarks
+	$(BIN)/python -m tests.benchmarks $(if $(MILLION),--million)
 
 soak: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.soak

@@ -15,6 +15,7 @@ from tests.benchmarks import (  # noqa: F401
     commands,
     just_in_time,
     mcp_calls,
+    million,
     projects,
     races,
     recall,
@@ -37,17 +38,19 @@ def parse_sizes(_context, _option, text):
 @click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
 @click.option("--sizes", default="1000,10000,100000", callback=parse_sizes, help="Task counts.")
 @click.option("--runs", default=21, type=click.IntRange(2, 100), help="Timed runs of each quick measure.")
-def main(names, sizes, runs):
+@click.option("--million", "with_million", is_flag=True, help="Also measure 1,000,000 tasks.")
+def main(names, sizes, runs, with_million):
     """Run each named benchmark, or all of them."""
     versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, {versions}, {runs} runs")
+    names = names or [name for name in BENCHMARKS if with_million or name != "million"]
     all_met = True
     with tempfile.TemporaryDirectory(prefix="waypost-benchmark-") as scratch:
         bench = Bench(Path(scratch), sizes, runs)
         isolate(bench.scratch)
         print(f"\n{COLUMNS}")
         try:
-            for name in names or BENCHMARKS:
+            for name in names:
                 for figure in BENCHMARKS[name](bench):
                     print(figure.row(), flush=True)
                     all_met &= figure.met

@@ -79,6 +79,15 @@ def time_tool_hook(repo):
     return to_exit([WAYPOST, "hook", "tool", "--host", "claude"], repo, said=said)
 
 
+# Closing comes last, so that the others meet the tasks with the longest histories.
+EVERYDAY = {
+    "ready": time_ready,
+    "show": time_show,
+    "create": time_create,
+    "claim": time_claim,
+    "prime": time_prime,
+    "close": time_close,
+}
 IMPORT_PEEWEE = "import sys; sys.modules['psycopg'] = None; import peewee"
 
 
@@ -91,18 +100,15 @@ def import_peewee(bench):
     return python(bench, IMPORT_PEEWEE)
 
 
-def everyday(bench, name, stopwatch):
-    ours = [partial(stopwatch, bench.project(size)) for size in bench.sizes]
-    baseline, *times = bench.in_turns([import_peewee(bench), *ours])
-    for size, series in zip(bench.sizes, times, strict=True):
-        yield at_most(1.7, f"`{name}`", size, series, "`import peewee`", baseline)
-    if len(times) > 1:
-        yield at_most(1.25, f"`{name}`", bench.sizes[-1], times[-1], f"{bench.sizes[0]:,} tasks", times[0])
-
-
 @benchmark
-def ready(bench):
-    return everyday(bench, "ready", time_ready)
+def everyday(bench):
+    for name, stopwatch in EVERYDAY.items():
+        ours = [partial(stopwatch, bench.project(size)) for size in bench.sizes]
+        baseline, *times = bench.in_turns([import_peewee(bench), *ours])
+        for size, series in zip(bench.sizes, times, strict=True):
+            yield at_most(1.7, f"`{name}`", size, series, "`import peewee`", baseline)
+        if len(times) > 1:
+            yield at_most(1.25, f"`{name}`", bench.sizes[-1], times[-1], f"{bench.sizes[0]:,} tasks", times[0])
 
 
 @benchmark
@@ -113,31 +119,6 @@ def digest(bench):
         [partial(command, bench.project(size), *asked, prints="What happened") for size in bench.sizes]
     )
     yield at_most(1.25, "`digest`", bench.sizes[-1], times[-1], f"{bench.sizes[0]:,} tasks", times[0])
-
-
-@benchmark
-def show(bench):
-    return everyday(bench, "show", time_show)
-
-
-@benchmark
-def create(bench):
-    return everyday(bench, "create", time_create)
-
-
-@benchmark
-def claim(bench):
-    return everyday(bench, "claim", time_claim)
-
-
-@benchmark
-def close(bench):
-    return everyday(bench, "close", time_close)
-
-
-@benchmark
-def prime(bench):
-    return everyday(bench, "prime", time_prime)
 
 
 @benchmark
