@@ -108,7 +108,9 @@ def everyday(bench):
         for size, series in zip(bench.sizes, times, strict=True):
             yield at_most(1.7, f"`{name}`", size, series, "`import peewee`", baseline)
         if len(times) > 1:
-            yield at_most(1.25, f"`{name}`", bench.sizes[-1], times[-1], f"{bench.sizes[0]:,} tasks", times[0])
+            yield at_most(
+                1.25, f"`{name}`", bench.sizes[-1], times[-1], f"{bench.sizes[0]:,} tasks", times[0]
+            )
 
 
 @benchmark
