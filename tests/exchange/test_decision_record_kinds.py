@@ -169,7 +169,7 @@ def test_templates_and_indexes_are_left_out(tmp_path, name, title, why):
 def test_a_choice_against_something_does_not_reject_itself(tmp_path):
     options = "## Options\n\n- No chimney, only a vent in the wall\n- Chimney\n"
     one = read(tmp_path, f"# No chimney\n\n{options}\n## Decision\n\nNo chimney. It would leak.\n")
-    assert one.rejected == [["Chimney", ""]] and "Considered" not in one.why
+    assert one.rejected == [] and one.why.endswith("Considered: Chimney")
 
 
 @pytest.mark.parametrize(
@@ -300,6 +300,7 @@ def test_a_renamed_file_is_the_same_record(person):
     ("options", "decision", "rejected"),
     [
         ("- **A — Gas oven**\n- **B — Wood oven**", "Chosen: Option B.", ["Gas oven"]),
+        ("- Gas (mains)\n- Heat pump\n- Coal", 'Chosen option: "Gas" and a heat pump.', ["Coal"]),
         ("- Gas oven\n- Wood oven", "The gas oven is too dear, so we burn logs.", []),
         ("- Option 1: Gas (recommended)\n- Option 2: Wood\n- Option 3: Coal", "We take option 2.", ["Coal"]),
     ],

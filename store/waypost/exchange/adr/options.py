@@ -95,14 +95,15 @@ def weigh(sections: list[Section], title: str, outcome: str) -> tuple[str, list[
             chosen, is_numbered = taken[0].name, False
             name = chosen if len(chosen) <= _LONGEST_NAME else ""
         taken += _opening_names(gist[2], options)  # the decision may go against what was recommended
+        is_exact = any(_words(one.name) == _words(chosen) for one in taken)  # else it may have chosen two
         for option in (one for one in options if one not in taken):
             # Under a plain "Options", one of them was chosen. To call that one rejected would mislead.
-            is_other = role == others and not _is_echoed(option, gist)
+            is_other = is_exact or ((taken or role == others) and not _is_echoed(option, gist))
             is_refused = _REFUSED.search(plain(option.name)) or _REFUSED.match(
                 plain("".join(option.said[:1]))
             )
             is_prose = len(options) == 1 and len(option.name) > _LONGEST_NAME
-            if taken or (is_other and not is_prose) or role == words.REJECTED or is_refused:
+            if (is_other and (taken or not is_prose)) or role == words.REJECTED or is_refused:
                 same = [one for one in weighed if one.ordinal == option.ordinal and one.ordinal.isalpha()]
                 against = _against(option, _match(option.name, weighed) or next(iter(same), None))
                 rejected[option.name] = rejected.get(option.name) or against
