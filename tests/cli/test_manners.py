@@ -11,6 +11,7 @@ import click
 import pytest
 
 from tests.support import WAYPOST, every_command, waypost
+from waypost.cli import index
 from waypost.views.history import changed_since
 
 HOSTILE = "list [b + [/dim] \x1b[31m\x1b]0;x\x07 \x9b \u202e 🙂 " + "w" * 300
@@ -137,8 +138,10 @@ def test_a_closed_pipe_is_quiet_and_the_write_stands(cli):
     assert "Kept" in cli.text("list")
 
 
-def test_the_help_names_every_command_on_one_small_screen(cli, monkeypatch):
+def test_the_help_leads_with_a_dozen_commands_and_names_every_other(cli, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     help = cli.text("--help")
+    first_screen = "\n".join(help.splitlines()[:23])
+    assert re.findall(r"^  ([a-z]+)  +[A-Z].*\.$", first_screen, re.MULTILINE) == index.EVERYDAY.split()
     assert {path[0] for path, _ in every_command()} <= set(re.findall(r"[a-z]+", help))
     assert len(help.splitlines()) < 24 and max(map(len, help.splitlines())) <= 80

@@ -2,6 +2,8 @@
 
 FIRST_SECTION = "Start"
 COMPLETION_VARIABLE = "_WAYPOST_COMPLETE"
+# What a person needs first, in the order that they meet them. The help only names the others.
+EVERYDAY = "demo init setup import create list show start inbox answer review merge"
 
 SECTIONS: dict[str, dict[str, str]] = {
     FIRST_SECTION: {"init": "store", "import": "exchange"},

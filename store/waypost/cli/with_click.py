@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from waypost import __version__, limits
-from waypost.cli import advice
+from waypost.cli import advice, index
 from waypost.cli.command import COMMON, Command, Family, Parameter, is_prose
 from waypost.cli.door import Aborted, Door, write
 from waypost.errors import BadInput
@@ -18,9 +18,7 @@ _SHIELD = "\0"
 
 
 class ClickRoot(click.Group):
-    """Durable memory for coding agents. With no command, it opens the workstation: a full-screen app
-    in which you watch and direct them.
-    """
+    """Durable memory for coding agents. With no command, it opens a full-screen app."""
 
     def __init__(
         self,
@@ -35,8 +33,6 @@ class ClickRoot(click.Group):
             params=_common(),
             callback=self._run_without_command,
             context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-            epilog="Try `waypost demo`, then `waypost init`. Agents begin with `waypost prime`. "
-            "`waypost COMMAND --help` explains a command and gives an example.",
         )
         click.version_option(__version__, "--version", "-V", message="waypost %(version)s")(self)
         self._find, self._sections, self._without_command = find, sections, without_command
@@ -59,13 +55,17 @@ class ClickRoot(click.Group):
             raise BadInput(f"{args[0][:60]!r} is not a command. {instead}")
         return super().resolve_command(ctx, args)
 
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """Only names, so that the whole help fits a terminal of 80 by 24."""
-        options = ("Options", "--json, --as NAME, -C DIR, --version, --help")
-        groups = [(heading, ", ".join(names)) for heading, names in self._sections.items()]
-        formatter.write_paragraph()
+    def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Only the everyday commands are described, so that the whole help fits a terminal of 80 by 24."""
+        everyday = {name: self.get_command(ctx, name) for name in index.EVERYDAY.split()}
+        others = (name for names in self._sections.values() for name in names if name not in everyday)
+        formatter.write_usage("waypost", "[--json] [--as NAME] [-C DIR] [--version] [COMMAND] [ARGS]...")
+        formatter.write_text(self.help or "")
         with formatter.indentation():
-            formatter.write_dl([*groups, options])
+            formatter.write_dl([(name, one.get_short_help_str(90)) for name, one in everyday.items() if one])
+        formatter.write_paragraph()
+        formatter.write_text(f"More: {' '.join(others)}")
+        formatter.write_text("`waypost COMMAND --help` gives an example. Agents begin with `waypost prime`.")
 
     def run(self, door: Door, arguments: list[str]) -> int:
         """Returns the exit code."""

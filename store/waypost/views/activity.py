@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from typing import Any
 
-from peewee import JOIN, SQL, fn
+from peewee import JOIN, fn
 
 from waypost import limits
 from waypost.db import activity, journal, rows, shortlists
@@ -257,7 +257,9 @@ def _verb(word: str) -> str:
 
 def _has_title(words: str) -> Any:
     """As `_titled`, for a query that tests few events."""
-    return fn.EXISTS(TaskRow.select(SQL("1")).where(TaskRow.id == EventRow.task, _has(TaskRow.title, words)))
+    return fn.EXISTS(
+        TaskRow.select(TaskRow.id).where(TaskRow.id == EventRow.task, _has(TaskRow.title, words))
+    )
 
 
 def _titled(words: str) -> Any:
