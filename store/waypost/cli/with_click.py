@@ -61,6 +61,7 @@ class ClickRoot(click.Group):
         others = (name for names in self._sections.values() for name in names if name not in everyday)
         formatter.write_usage("waypost", "[--json] [--as NAME] [-C DIR] [--version] [COMMAND] [ARGS]...")
         formatter.write_text(self.help or "")
+        formatter.write_paragraph()
         with formatter.indentation():
             formatter.write_dl([(name, one.get_short_help_str(90)) for name, one in everyday.items() if one])
         formatter.write_paragraph()
