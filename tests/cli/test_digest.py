@@ -178,6 +178,8 @@ def test_stats_agree_with_the_lists(cli, person, add, clock):
     person.run(status.defer, due, until="+1h")
     person.run(status.close, [done])
     assert cli.json("stats")["by_status"]["deferred"] == 1
+    counts = dict(line.strip().rsplit(None, 1) for line in cli.text("stats").splitlines())
+    assert (counts["blocked"], counts["set to blocked"]) == (str(cli.json("blocked")["total"]), "0")
     with waypost.Agent("amber") as amber:
         assert amber.stats().blocked == cli.json("blocked")["total"]
         assert ids(amber.digest("1h").finished) == [done]

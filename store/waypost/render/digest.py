@@ -76,14 +76,16 @@ def markdown(found: Digest) -> str:
 
 def stats(found: Stats) -> str:
     def count(label: str, number: int) -> str:
-        return f"  {faint(f'{label:12}')}{number:>9,}"
+        return f"  {faint(f'{label:14}')}{number:>9,}"
 
+    # "Blocked" alone means what it does on the Board, and the status is only one cause of that.
+    labels = {status: state_word(status) for status in found.by_status} | {"blocked": "set to blocked"}
     return lines(
-        strong(counted(found.total, "task")),
-        *(count(state_word(status), number) for status, number in found.by_status.items()),
+        strong(f"{counted(found.total, 'task')}, by status"),
+        *(count(labels[status], number) for status, number in found.by_status.items()),
         strong("Of the unfinished"),
         count("ready", found.ready),
-        count("cannot start", found.blocked),
+        count("blocked", found.blocked),
         strong("Other records"),
         count("in the Inbox", found.inbox),
         *(count(name, getattr(found, name)) for name in ("decisions", "invariants", "memories", "documents")),
