@@ -128,8 +128,13 @@ def test_each_commands_latest_run_counts(work):
     work.submit()
     concerns = ["Failed (exit 1) 1 commit ago · false", "Outdated: passed 1 commit ago · true"]
     assert [one.text for one in work.person.run(verdicts.concerns, [work.id])] == concerns
-    assert work.person.ask(verdicts.approve, work.id).warnings == tuple(
-        f"{work.id}: {one}." for one in concerns
+    other = work.person.run(tasks.create, "Other").id
+    work.amber.run(claims.claim, other)
+    work.amber.run(handoffs.submit, other, done="Done")
+    assert work.person.ask(verdicts.approve_all, [work.id, other]).warnings == (
+        *(f"{work.id}: {one}." for one in concerns),
+        f"{other}: No check was recorded.",
+        "The approval went ahead despite this. To take it back: `waypost undo`.",
     )
 
 
@@ -150,6 +155,7 @@ def test_a_terminal_is_asked_before_approval_and_a_script_is_warned(work):
     assert status == "review" and "No check was recorded" in text and "Criterion 1 is unmet: Fast" in text
     text, status = approve(b"y\n")
     assert (status, text.count("Fast"), text.count("No check")) == ("closed", 1, 1)
+    assert "undo" not in text
     said("undo")
     text, status = approve(b"", "--yes")
     assert status == "closed" and "anyway" not in text

@@ -43,6 +43,10 @@ def _warn_of_concerns(call: Call, task: str, known: Collection[results.Concern],
     for one in news:
         if one.type != "criterion":
             call.warn(f"{task}: {one.text.rstrip('.')}.")
+    if news:
+        # Said once, at the end, since one undo takes back all that were approved together.
+        way_back = call.worded("The approval went ahead despite this.", Hint("take it back", "undo"))
+        call.warnings[:] = [*(warning for warning in call.warnings if warning != way_back), way_back]
 
 
 @writing
