@@ -72,6 +72,7 @@ def test_finishing_names_the_records_that_the_work_touched(person, agent, repo, 
     remember(person)
     person.run(knowledge.remember, "Carts expire", key="carts", paths=["cart.py"])
     amber, task = agent("amber"), person.run(tasks.create, "Task").id
+    person.run(knowledge.decide, "Use passkeys", why="No passwords", task=task, paths=AUTH)  # the task's own
     amber.run(claims.claim, task)
     commit(repo, {"auth/a.py": "1"})
     if finish == "close":

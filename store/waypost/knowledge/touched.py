@@ -29,8 +29,8 @@ def by_task(call: Call, task_id: str) -> list[KnowledgeRow]:
         work = _work(call, task, [*own])
     with call.store.reading():
         near = staleness.anchored_near(call, [*work.committed, *work.uncommitted] if work else task.paths)
-        # What its holder wrote or confirmed along the way describes this very work.
-        found = [row for row in near if task.id not in row.anchor_tasks]
+        # What was decided on the task, or its holder wrote or confirmed, describes this very work.
+        found = [row for row in near if task.id not in (getattr(row, "task", None), *row.anchor_tasks)]
     if work is None:
         return [row for row in found if globs.overlap(row.paths, task.paths)]
     patterns = {pattern for row in found for pattern in row.paths}
