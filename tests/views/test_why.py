@@ -181,7 +181,7 @@ def test_it_says_what_still_stands(repo, person, work):
         "Wrote line 10",
         "Redis: one more",
         "(stands)",
-        "only reported · pytest",
+        "\n  Passed, but cannot be confirmed: it was only reported · pytest",
         "Approved: by dev",
     ):
         assert words in text

@@ -76,11 +76,9 @@ def _origin(work: Origin, told: set[str], now: datetime, rest: Hint) -> Section:
         _under(work.certainty.capitalize(), f"{subject} {work.evidence}.", _SURENESS[work.certainty]),
         *(line for one in work.decisions.items for line in _made(one, work, is_told=one.id in told)),
         _more(work.decisions.total - len(work.decisions.items), "earlier decision", rest),
-        *(
-            tasks.verification_lines(run, now, 0)[0]._replace(label=("Verified", "muted"))
-            for run in runs[:_MOST_CHECKS]
-        ),
-        fact("Verified", "no run was recorded" * (not runs)),
+        # Each begins with its result, as it does wherever a check shows.
+        *(tasks.verification_lines(run, now, 0)[0] for run in runs[:_MOST_CHECKS]),
+        fact("Checks", "none was recorded" * (not runs)),
         fact("Approved", approval and approval + ", before it was reopened" * work.reopened),
         fact("Approved", "no, it was closed without a review" * (not approval and task.status == "closed")),
     )
