@@ -1,5 +1,7 @@
 """Tending memory by its keys, from the Inbox and the Board's Tend tab."""
 
+import threading
+
 import pytest
 
 from tests.tui.driver import running
@@ -58,3 +60,16 @@ async def test_marked_findings_are_dismissed_at_once(person):
         await ui.sees("Tend 0")
         await ui.press("u")
         await ui.sees("Tend 2")
+
+
+async def test_the_tend_tab_says_that_it_is_looking_until_it_has_looked(person, monkeypatch):
+    may_look, survey = threading.Event(), tending.survey
+    monkeypatch.setattr(tending, "survey", lambda call, **how: may_look.wait(30) and survey(call, **how))
+    person.run(knowledge.remember, RULE, key="old")
+    async with running(person) as ui:
+        await ui.press("3", "3")
+        await ui.sees("Looking for records")
+        assert "Tend 0" not in ui.text
+        may_look.set()
+        await ui.sees("Nothing needs tending")
+        assert "Tend 0" in ui.text

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from textual.app import App
@@ -88,6 +89,7 @@ class Live:
         self.asked: frozenset[str] = frozenset()
         self.sync = SyncStatus()
         self.hub: HubState | None = None
+        self.upkeep = Upkeep(store, self._is_attended, self._shows_findings)
         self.is_syncing = self.sync_failed = False
         self.sync_tried_at: datetime | None = None
         self.problem: str | None = None
@@ -109,8 +111,7 @@ class Live:
 
     def start(self, on_tick: Callable[[], None]) -> None:
         self._on_tick = on_tick
-        upkeep = Upkeep(self._store, self._is_attended, self._shows_findings)
-        work = (self._follow, upkeep.run, self._follow_hub)
+        work = (self._follow, partial(self.upkeep.run, self.catch_up), self._follow_hub)
         self._workers = [self._app.run_worker(one, group="live") for one in work]
 
     def stop(self) -> None:

@@ -33,6 +33,7 @@ TASK_TERMS = "label:auth type:bug status:open by:amber parent:ID p0-p4 -not"
 SORT_NAMES = {"created": "age", "updated": "last change"}
 USUAL_ORDER = Order()
 NO_MATCH = "No match. {escape} clears the filter."
+SURVEYING = "Looking for records that need tending…"
 READY = Listing(
     "ready",
     "Ready",

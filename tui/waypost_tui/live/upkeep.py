@@ -1,7 +1,7 @@
 """Keeps up what the store learns slowly: stale records, unmerged work, and knowledge that needs tending."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from waypost.errors import WaypostError
@@ -21,8 +21,11 @@ class Upkeep:
         self, store: StoreThreads, is_attended: Callable[[], bool], shows_findings: Callable[[], bool]
     ) -> None:
         self._store, self._is_attended, self._shows_findings = store, is_attended, shows_findings
+        self.has_surveyed = False  # until it has, an empty list of findings means nothing
+        self.is_survey_put_off = False
 
-    async def run(self) -> None:
+    async def run(self, redraw: Callable[[], Awaitable[None]]) -> None:
+        """`redraw` is for a change in how far the survey is, which is no write."""
         while True:
             while not self._is_attended():
                 await asyncio.sleep(COMMITS_SECONDS / _LOOKS_AT_TRUNK)
@@ -33,6 +36,13 @@ class Upkeep:
                 if not is_surveyed and (self._shows_findings() or (not look and await self._knows_little())):
                     await self._do(lambda call: tending.survey(call, thorough=False))
                     is_surveyed = True
+                    was_awaited = not self.has_surveyed and (self.is_survey_put_off or self._shows_findings())
+                    self.has_surveyed, self.is_survey_put_off = True, False
+                    if was_awaited:
+                        await redraw()
+                elif not (self.has_surveyed or self.is_survey_put_off):
+                    self.is_survey_put_off = True
+                    await redraw()
                 await asyncio.sleep(COMMITS_SECONDS / _LOOKS_AT_TRUNK)
                 if not self._is_attended():
                     break

@@ -9,7 +9,7 @@ from waypost.operations import lists, supervision
 from waypost.operations.lists import Count, Order
 from waypost.util.text import one_line
 from waypost_tui.context import AppContext
-from waypost_tui.live.sources import ALL, CLAIMS, TASK_TERMS, Listing, describe
+from waypost_tui.live.sources import ALL, CLAIMS, SURVEYING, TASK_TERMS, TENDING, Listing, describe
 from waypost_tui.panes.record_list import RecordList, matches
 
 _BETWEEN_TABS = " · "
@@ -36,6 +36,10 @@ class BoardPane(RecordList):
     def takes_marks(self) -> bool:
         others = ("decisions", "knowledge", "documents", "inbox", "tending")
         return self.lists_tasks or self.listing.name in others
+
+    @property
+    def _awaits_survey(self) -> bool:
+        return self.listing is TENDING and not self.ctx.live.upkeep.has_surveyed
 
     @property
     def filter_terms(self) -> str:
@@ -126,6 +130,8 @@ class BoardPane(RecordList):
             left += len(label + _BETWEEN_TABS)
 
     def _empty_tip(self) -> str:
+        if self._awaits_survey:
+            return SURVEYING
         # With no tasks at all, how to get some matters more than why none is ready.
         return (
             ALL if ALL in self.tabs and self._counts.get(ALL.name) == Count(0) else self.listing
@@ -136,7 +142,11 @@ class BoardPane(RecordList):
         return [Content.styled(label, "$foreground 60%")] if self._free else []
 
     def _tab_labels(self) -> list[str]:
-        counts = self._counts
+        counts = dict(self._counts)
+        if counts.get(TENDING.name) == Count(0) and (
+            self._awaits_survey or self.ctx.live.upkeep.is_survey_put_off
+        ):
+            del counts[TENDING.name]  # it has not looked yet
         return [f"{tab.title} {counts[tab.name]}" if tab.name in counts else tab.title for tab in self.tabs]
 
     async def _count_other_tabs(self) -> None:
