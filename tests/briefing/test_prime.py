@@ -166,3 +166,18 @@ def test_an_old_close_match_is_not_crowded_out_by_a_common_word(person, amber):
     many(person, 1001, lambda call, number: call.emit(MemoryRow, f"new-{number}", "remember", fields))
     amber.run(claims.claim, person.run(tasks.create, "Cache the webhook signature").id)
     assert ids(brief(amber), "memories")[0] == "old"
+
+
+def test_a_parent_whose_children_are_closed_is_not_briefed_as_new_work(person, amber):
+    def is_told(task):
+        return "Do not do their work again" in brief(amber, task=task).text
+
+    parent = person.run(tasks.create, "Checkout").id
+    first, second = (person.run(tasks.create, title, parent=parent).id for title in ("Cart", "Pay"))
+    person.run(status.close, [first])
+    assert not is_told(parent) and not is_told(second)
+    person.run(status.close, [second])
+    amber.run(claims.claim, parent)
+    assert is_told(parent)
+    amber.run(status.close, [parent])
+    assert not is_told(parent)

@@ -108,7 +108,6 @@ def test_groups_are_parents_with_a_priority_and_ticked_work_is_closed(person):
         ("open", 1),
         ("open", 3),
     ]
-    assert "do not do their work again" in bench.prompt and not sand.prompt
     assert person.run(lookup.require, oil.id).met == ["Once"]
     assert person.run(plans.show, plan.id).ready_steps == (oil.id,)
 

@@ -30,6 +30,11 @@ _CHANGES = 8
 _LINKS = 8
 _COMMENTS = 10
 _RELATIONS = ("parent", "discovered", "discovered-from", "blocks")
+# A parent is offered once its children are closed. It must not look like new work.
+_CHILDREN_CLOSED = (
+    "All its children are closed. Do not do their work again: "
+    "check that they covered this task, do whatever is left, and finish it."
+)
 
 
 class Begun(NamedTuple):
@@ -271,19 +276,21 @@ def _verified(runs: checks.Runs, now: datetime) -> Iterator[Entry]:
 
 
 def _plan(call: Call, task: Task) -> Iterator[Entry]:
-    """What the whole is for, and how the steps before this one ended."""
+    """What the whole is for, and how the steps before this one and below it ended."""
     parent = call.store.get(TaskRow, task.parent) if task.parent else None
     if parent and parent.type == "epic":
         yield Entry(
             field("The plan's objective", one_line(parent.description[: _SHORT * 4], _SHORT * 2)),
             Need.BINDING,
         )
-    earlier: list[TaskRow] = call.store.rows(queries.closed_blockers(task.id, 3))
-    for before in earlier:
-        ended = joined(
-            one_line(before.title, 120), one_line((before.reason or "")[: _SHORT * 2], _SHORT), by=": "
-        )
-        yield Entry(field("Follows", f"{before.id}  {ended}"), Need.BINDING)
+    for before, title, reason in call.store.tuples(queries.closed_before(task.id, 3, task.id)).fetchall():
+        if before:
+            ended = joined(one_line(title, 120), one_line((reason or "")[: _SHORT * 2], _SHORT), by=": ")
+            yield Entry(field("Follows", f"{before}  {ended}"), Need.BINDING)
+        elif task.status in ("open", "in_progress"):
+            yield Entry(
+                indented(call.worded(_CHILDREN_CLOSED, Hint("see them", "show", task.id))), Need.VITAL
+            )
 
 
 def _changes(call: Call, task: Task, now: datetime) -> Iterator[Entry]:

@@ -51,6 +51,7 @@ _NEWEST = "ORDER BY born DESC, id DESC LIMIT 1"
 _CLOSED_BLOCKER = (
     "id IN (SELECT target FROM links WHERE source = ? AND type = 'blocks') AND status = 'closed'"
 )
+_CHILDREN = f"tasks WHERE parent = ? AND {_IS_STEP}"
 _LINKS = """SELECT links.type, {other}, title, status FROM links LEFT JOIN tasks ON tasks.id = {other}
     WHERE {own} = ? ORDER BY links.type, links.born"""
 
@@ -64,15 +65,18 @@ lease = _statement(
     SELECT id, claim, name, expires_at FROM tasks JOIN agents ON name = holder WHERE id = ? AND claim > ''"""
 )
 end_lease = _statement("DELETE FROM leases WHERE task = ?")
-count_unfinished_children = _statement(
-    f"SELECT count(*) FROM tasks WHERE parent = ? AND status != 'closed' AND {_IS_STEP}"
-)
+count_unfinished_children = _statement(f"SELECT count(*) FROM {_CHILDREN} AND status != 'closed'")
 unfinished_blockers = _statement(
     """SELECT source, target FROM links JOIN tasks ON tasks.id = target
     WHERE source IN (SELECT value FROM json_each(?)) AND links.type = 'blocks' AND status != 'closed'
     ORDER BY links.born, target"""
 )
-closed_blockers = _rows(TaskRow, f"{_CLOSED_BLOCKER} ORDER BY since DESC LIMIT ?")
+# The last closed blockers, then a row of nulls if the task has children and all are closed.
+closed_before = _statement(
+    f"""SELECT * FROM (SELECT id, title, reason FROM tasks WHERE {_CLOSED_BLOCKER}
+        ORDER BY since DESC LIMIT ?)
+    UNION ALL SELECT NULL, NULL, NULL WHERE (SELECT min(status = 'closed') FROM {_CHILDREN})"""
+)
 committed_blockers = _rows(TaskRow, f'{_CLOSED_BLOCKER} AND "commit" IS NOT NULL ORDER BY since DESC LIMIT ?')
 links_from = _statement(_LINKS.format(own="source", other="target"))
 links_to = _statement(_LINKS.format(own="target", other="source"))

@@ -26,11 +26,6 @@ from waypost.work import lookup, ownership
 from waypost.work.filters import TaskFilter, explain_no_match, narrow
 
 _MOST_WARNINGS = 8
-# Like any parent task, a group is offered once its steps are closed. It must not look like new work.
-_GROUP_PROMPT = (
-    "This task only groups some steps of a plan. When they are closed, do not do their work again: "
-    "check that they covered its title and description, and close it."
-)
 
 
 def create(
@@ -95,8 +90,7 @@ def _write(call: Call, plan: NewPlan) -> NewPlan:
     groups: dict[int | None, str] = {None: epic}
     readers = [(epic, plan.documents)]
     for _, part in plan.in_order():
-        prompt = part.prompt or (_GROUP_PROMPT if isinstance(part, NewGroup) else "")
-        more = {"parent": groups[part.group], "prompt": prompt, **element_changes("met", (), part.met)}
+        more = {"parent": groups[part.group], "prompt": part.prompt, **element_changes("met", (), part.met)}
         task = _add(call, part, more)
         (groups if isinstance(part, NewGroup) else ids)[part.number] = task
         readers.append((task, part.documents))
