@@ -198,3 +198,14 @@ async def test_the_board_answers_in_words_shows_chains_and_warns_of_likeness(per
         assert (toast.severity, "The staging database" in toast.message) == ("warning", True)
     assert person.run(task_records.question, asked.id).answer == "2 of them"
     assert person.run(decisions.decision, new.id).reviewed
+
+
+async def test_undo_names_the_task_and_is_not_offered_when_nothing_was_done(person, add):
+    add("Ship it")
+    person.run(knowledge.decide, "Use cents", why="No floats")
+    async with running(person, SMALL) as ui:
+        await ui.press("c", "3", "a")
+        await ui.sees("already written or approved “Use cents”")
+        assert "undoes it" not in ui.text
+        await ui.press("u")
+        await ui.sees("Undone: claimed “Ship it”")

@@ -14,12 +14,13 @@ from textual.message import Message
 from textual.notifications import SeverityLevel
 
 from waypost.errors import SecretFound, WaypostError
+from waypost.operations import supervision
 from waypost.records import Stored, Task
 from waypost.session import Operation, Session
 from waypost.util.text import counted, one_line
 from waypost_tui.drawing.palette import Palette
 from waypost_tui.drawing.spans import Spans
-from waypost_tui.forms import Outcome, outcome
+from waypost_tui.forms import Outcome, named, outcome
 from waypost_tui.keys import Keymap
 from waypost_tui.live.refresh import Live, LiveScreen
 from waypost_tui.live.threads import StoreThreads
@@ -140,7 +141,12 @@ class AppContext:
         def write(session: Session) -> Outcome:
             first, *rest = session.run(undoing.undo).undone
             more = f", and {counted(len(rest), 'more change')}" if rest else ""
-            return Outcome(f"Undone: {first.summary}{more}.", select=first.record)
+            summary = first.summary
+            if first.kind == "task":  # rows show titles, not ids
+                for hit in session.run(supervision.named, [first.record]):
+                    if hit.title[:20] not in summary:
+                        summary = summary.replace(hit.id, named(hit.title))
+            return Outcome(f"Undone: {summary}{more}.", select=first.record)
 
         await self.do(write)
 

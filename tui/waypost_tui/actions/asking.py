@@ -22,6 +22,7 @@ async def ask_first(
     change: Change,
     items: Sequence[str] = (),
     then: Then = None,
+    otherwise: str = "cancel",
 ) -> None:
     from waypost_tui.dialogs.prompts import Confirm
 
@@ -29,4 +30,4 @@ async def ask_first(
         if agreed:
             await ctx.do(change, then)
 
-    await ctx.app.push_screen(Confirm(title, subject, consequence, verb, items), answered)
+    await ctx.app.push_screen(Confirm(title, subject, consequence, verb, items, otherwise), answered)

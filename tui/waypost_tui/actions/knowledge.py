@@ -65,6 +65,7 @@ async def offer_rework(ctx: AppContext, overruled: Sequence[str]) -> None:
         f"make {len(drafts)} rework tasks" if drafts[1:] else "make a rework task",
         write,
         [f"{one_line(one.title, 24)} ({one.status}): {one.why}" for one in work],
+        otherwise="no rework",  # "cancel" would seem to bring the decision back
     )
 
 

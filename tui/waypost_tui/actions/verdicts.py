@@ -19,6 +19,10 @@ from waypost_tui.terminal import hold_keys_for
 
 async def approve(ctx: AppContext, record: Stored, then: Then = None) -> None:
     """Approve at once, unless it is work with something to know first."""
+    if isinstance(record, Knowledge) and record.reviewed:
+        # Nothing would be written, so an offer of undo would take back an earlier action.
+        ctx.say(f"A person has already written or approved {named(headline(record))}.")
+        return
     known: list[Concern] = []
 
     def write(session: Session) -> Outcome:

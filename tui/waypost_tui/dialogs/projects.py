@@ -52,7 +52,9 @@ class ProjectPicker(Finder[Place, Place]):
 
     async def find(self, text: str) -> Found[Place]:
         offers = self._drawn = self._offers(text)
-        return Found(offers, "" if offers else "No match. Open Waypost in a project once, and it is listed.")
+        return Found(
+            offers, "" if offers else "No match. A project is listed once you have opened this app in it."
+        )
 
     async def take(self, value: Place) -> None:
         if not isinstance(value, Project):

@@ -23,11 +23,17 @@ class Confirm(Dialog[bool]):
     ]
 
     def __init__(
-        self, title: str, subject: str, consequence: str, verb: str, items: Sequence[str] = ()
+        self,
+        title: str,
+        subject: str,
+        consequence: str,
+        verb: str,
+        items: Sequence[str] = (),
+        otherwise: str = "cancel",
     ) -> None:
         super().__init__()
         self._heading, self._subject, self._consequence, self._verb = title, subject, consequence, verb
-        self._items = items
+        self._items, self._otherwise = items, otherwise
 
     def compose(self) -> ComposeResult:
         with self.frame(self._heading):
@@ -37,7 +43,7 @@ class Confirm(Dialog[bool]):
                 yield Static(one_line(item, 70), markup=False)
             if len(self._items) > _MOST_ITEMS:
                 yield Static(f"and {len(self._items) - _MOST_ITEMS:,} more")
-            yield key_line(("y", self._verb), ("esc", "cancel"))
+            yield key_line(("y", self._verb), ("esc", self._otherwise))
 
     def action_answer(self, agreed: bool) -> None:
         self.finish(agreed)
