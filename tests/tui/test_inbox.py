@@ -209,3 +209,5 @@ async def test_undo_names_the_task_and_is_not_offered_when_nothing_was_done(pers
         assert "undoes it" not in ui.text
         await ui.press("u")
         await ui.sees("Undone: claimed “Ship it”")
+        await ui.press("3", "x", "enter", "u")
+        await ui.sees("Undone: withdrew the decision “Use cents”")

@@ -142,7 +142,7 @@ class AppContext:
             first, *rest = session.run(undoing.undo).undone
             more = f", and {counted(len(rest), 'more change')}" if rest else ""
             summary = first.summary
-            if first.kind == "task":  # rows show titles, not ids
+            if first.kind in ("task", "decision", "invariant", "document"):  # rows show titles, not ids
                 for hit in session.run(supervision.named, [first.record]):
                     if hit.title[:20] not in summary:
                         summary = summary.replace(hit.id, named(hit.title))
