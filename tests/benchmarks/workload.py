@@ -10,6 +10,7 @@ import tempfile
 from contextlib import closing
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 from tests.benchmarks import past
 from tests.support import git
@@ -261,7 +262,11 @@ def _generate(size, repo):
     year = Year(size, past.commit_history(repo))
     schema.create(str(repo / _STORE))
     with closing(schema.open_store(str(repo / _STORE))) as store:
-        journal.receive(store, year.lines())
+        # Nobody else uses the store yet, so one transaction with a large cache spares most of the writing.
+        store.sql("PRAGMA journal_mode = MEMORY")
+        with patch.dict("waypost.db.store._BULK", cache_size=-2_000_000), store.writing():
+            journal.receive(store, year.lines())
+        store.sql("PRAGMA journal_mode = WAL")
     tasks = (year.worked_on[-past.AGENTS :] * past.AGENTS)[-past.AGENTS :]
     last_work = [*zip(past.past_agents(repo, tasks), tasks, strict=True)][-trail.MOST_TRAILS :]
     (repo / _LAST_WORK).write_text(json.dumps(last_work))
