@@ -64,3 +64,22 @@ def test_what_the_libraries_do_not_need_is_put_off_and_still_works():
     """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_long_job_keeps_its_rare_collections_of_garbage(person):
+    script = """if True:
+        import gc, sys
+        from waypost.db.store import Store
+        from waypost_tui import main
+        usual = gc.get_threshold()
+        main._collect_later()
+        with Store(sys.argv[1]).in_bulk():
+            rare = gc.get_threshold()
+            gc.collect(0)
+            assert gc.get_threshold() == rare
+        gc.collect(0)
+        assert gc.get_threshold() == usual
+    """
+    line = [sys.executable, "-c", script, str(person.folder)]
+    done = subprocess.run(line, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (0, "")

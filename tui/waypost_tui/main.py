@@ -47,7 +47,12 @@ def _load_libraries() -> None:
 def _collect_later() -> None:
     """Turn the collector on, with its first run put off."""
     usual = gc.get_threshold()
-    gc.callbacks.append(lambda _phase, _info: gc.set_threshold(*usual))
+
+    def back_to_usual(_phase: str, _info: object) -> None:
+        if gc.get_threshold()[0] == _FIRST_COLLECTION:  # otherwise `Store.in_bulk` has set its own
+            gc.set_threshold(*usual)
+
+    gc.callbacks.append(back_to_usual)
     gc.set_threshold(_FIRST_COLLECTION)
     gc.enable()
 
