@@ -121,3 +121,8 @@ def test_the_index_of_actors_is_not_chosen_for_one_records_events(person):
     query = "EXPLAIN QUERY PLAN SELECT line FROM events WHERE record = ? AND actor = ?"
     (plan,) = person.run(lambda call: call.store.sql(query, "wp-1", "amber").fetchall())
     assert "(record=?" in plan[-1]
+
+
+def test_a_term_that_a_list_ignores_hides_nothing_when_the_list_is_long(person, made):
+    whole = person.run(listing.page, "knowledge", "refunds label:auth").items
+    assert whole and person.run(lists.first, "knowledge", "refunds label:auth", 10) == whole

@@ -99,9 +99,10 @@ class _Matches:
         self._narrow, self._table, self._store = narrow, whole.query.model, whole.call.store
         self._ids: list[str] = []
         self.is_complete = False
+        words = (*wanted.words, *(wanted.labels if self._table is TaskRow else ()))
         if whole.count(SHORT + 1) <= SHORT:
             self._reach(_EVERY)
-        elif self._table in _INDEXED and (words := (*wanted.words, *wanted.labels)):
+        elif self._table in _INDEXED and words:
             first = self._among(whole.first_ids(TRIED))
             if (
                 len(first) < ENOUGH
