@@ -154,7 +154,7 @@ class Session:
             try:
                 value = operation(call, *args, **kwargs)
             except (HubNeeded, Refused, NotFound) as stop:
-                if not ((call.is_claiming or isinstance(stop, HubNeeded)) and call.grants):
+                if not (call.may_retry(stop) and call.grants):
                     raise
                 from waypost.team import claiming
 

@@ -159,6 +159,10 @@ class Call:
         while self._after_commit and not self.store.is_writing:
             self._after_commit.pop(0)()
 
+    def may_retry(self, stop: Exception) -> bool:
+        """Whether asking the team's hub could get the operation past the exception that stopped it."""
+        return self.is_claiming or isinstance(stop, HubNeeded)
+
     def _require_grants(self) -> None:
         """It waits for the end of the outermost write, so that several claims make one request."""
         if self.is_claiming and not self._depth and self.grants and self.grants.wanted:

@@ -35,7 +35,7 @@ def see_through(call: Call, grants: Grants, stop: Exception, operation: Callable
             except (HubNeeded, Refused, NotFound) as again:
                 for grant in grants.granted.values():
                     grant.is_used = False
-                if not (call.is_claiming or isinstance(again, HubNeeded)):
+                if not call.may_retry(again):
                     raise
                 stop = again
         raise Refused("Others keep claiming the same work first, so nothing was changed. Try again.")
