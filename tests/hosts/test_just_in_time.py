@@ -9,7 +9,6 @@ import pytest
 from tests.hosts.test_hooks import clocked_hook, hook  # noqa: F401
 from tests.support import commit, worktree
 from waypost.briefing.prime import prime
-from waypost.db import deliveries
 from waypost.hosts.hook_input import Signal
 from waypost.hosts.shell_files import Touched
 from waypost.operations import claims, heartbeat, knowledge, settings, tasks
@@ -40,7 +39,7 @@ def test_a_real_hook_gives_a_record_once_and_is_then_quiet(say, person, repo):
     assert first.startswith(f"Waypost: on record for src/price.py:\nMemory cents  {FACT}")
     assert heartbeat.all_quiet(str(repo), "claude", "s1", None, [], ["src/price.py"])
     assert not hook("tool", **read())
-    assert len(deliveries.recipients(person._store.sql, "cents")) == 1
+    assert person._store.sql("SELECT record FROM deliveries").fetchall().count(("cents",)) == 1
 
 
 @pytest.mark.parametrize(

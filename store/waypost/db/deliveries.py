@@ -68,11 +68,6 @@ def knows(sql: "Sql", context: str, record: str) -> bool:
     return bool(sql("SELECT 1 FROM known WHERE context = ? AND record = ?", context, record).fetchone())
 
 
-def recipients(sql: "Sql", record: str) -> list[str]:
-    """Every agent that the record has ever been delivered to here."""
-    return [name for (name,) in sql("SELECT agent FROM deliveries WHERE record = ? ORDER BY agent", record)]
-
-
 def last_event(sql: "Sql") -> int:
     """The place of the journal's newest event, or 0."""
     return int(sql("SELECT coalesce(max(seq), 0) FROM events").fetchone()[0])

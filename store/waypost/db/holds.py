@@ -1,4 +1,4 @@
-"""Keeps the two columns that make the frontier one index scan, whatever the store's size.
+"""Keeps the two columns that let one index scan find the ready work, whatever the store's size.
 
 `held_until` is 0 for a free task, the end of the latest deferral above it, or FOREVER.
 `offered` says that a task is ready but for the clock and the caller, which queries apply.

@@ -9,7 +9,7 @@ from typing import Any
 
 from peewee import SQL, BaseQuery, SqliteDatabase, Value
 
-import waypost.hints  # noqa: F401 (it stops a process of 0.1.0 that has loaded this module)
+import waypost.hints  # noqa: F401 (for its check that this is not a 0.1.0 process left running)
 from waypost.db.events import to_json
 from waypost.util.tuples import NamedTuple
 

@@ -112,7 +112,7 @@ def last_of(store: Store, query: Statement, limit: int) -> tuple[list[Any], int]
 
 
 def is_ready(now: int, caller: str) -> Any:
-    """The condition that the caller can claim a task. It reads the frontier's index alone."""
+    """The condition that the caller can claim a task. It reads only the index of ready work."""
     return SQL(_READY, [now, now, now, caller])
 
 

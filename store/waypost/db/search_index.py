@@ -4,7 +4,8 @@ Knowledge is indexed apart from work, so that ranking it for a briefing never wa
 are cut to their stems by FTS5's Porter stemmer, in the index and in queries alike.
 
 The index keeps no copy of the texts. To remove an entry FTS5 must be told its words, which come from the
-record's row. If that row was damaged, the words stay behind as a stray that no search shows, for `doctor`.
+record's row. If that row was damaged, the words stay in the index until `doctor` rebuilds it.
+No search shows such a stray entry. A change to what `indexed` returns needs a migration for the same reason.
 """
 
 import math

@@ -17,7 +17,7 @@ _CLOCK_RANGE = 2**58
 
 
 class TaskRow(RecordRow):
-    """A task or an epic, with its state and its place in the frontier."""
+    """A task or an epic, with its state and its place in the order of ready work."""
 
     kind = "task"
     corpus = "work"
@@ -122,7 +122,7 @@ def _index_tasks(name: str, *columns: Column, where: Any = None) -> None:
     TaskRow.add_index(*columns, name=f"tasks_{name}", where=where)
 
 
-# The frontier's index covers its whole query, so that counting it reads no task.
+# The index of ready work covers its whole query, so that counting that work reads no task.
 _index_tasks(
     "frontier",
     *(TaskRow.place, TaskRow.id, TaskRow.held_until, TaskRow.claim),

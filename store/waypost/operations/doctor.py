@@ -174,9 +174,8 @@ def _mend(store: Store, progress: journal.Progress | None) -> None:
             raise StoreDamaged
         _require_journal(store)
         missing = audit.missing_tables(store)
-        is_search_lost = any(name.startswith("search_") for name in missing) or not audit.is_search_sound(
-            store
-        )
+        is_search_missing = any(name.startswith("search_") for name in missing)
+        is_search_lost = is_search_missing or not audit.is_search_sound(store)
     if missing or is_search_lost:
         with store.writing():
             schema.create_missing(store, with_search=is_search_lost)

@@ -6,7 +6,7 @@ Each subject has a module. The names below can be imported from here too, which 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-import waypost.hints  # noqa: F401 (it stops a process of 0.1.0 that has loaded this module)
+import waypost.hints  # noqa: F401 (for its check that this is not a 0.1.0 process left running)
 
 _SUBJECTS = {
     "agents": "SeenAgent Member",
