@@ -96,7 +96,12 @@ async def test_a_refused_plan_keeps_its_draft_and_says_where(person, monkeypatch
 async def test_the_palette_puts_what_a_synonym_means_first(person, add):
     add("Ship")
     meant = {"depend": "Wait on", "parent": "Set the parent", "delete": "Close", "assign": "Hand off"}
-    meant |= {"comment": "Add a note", "rename": "Edit;", "tag": "Add or remove labels", "done": "Close"}
+    meant |= {
+        "comment": "Add a note",
+        "rename": "Edit a record",
+        "tag": "Add or remove labels",
+        "done": "Close",
+    }
     async with running(person) as ui:
         await ui.press("ctrl+p")
         listed, typed = (ui.app.screen.query_one(kind) for kind in ("CommandList", "CommandInput"))

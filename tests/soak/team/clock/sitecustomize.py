@@ -13,8 +13,11 @@ def _ahead():
     return int(os.environ.get("SOAK_CLOCK_AHEAD", 0))
 
 
-def _stat(*arguments, **options):
-    fields, more = _true_stat(*arguments, **options).__reduce__()[1]
+def _stat(path, **options):
+    found = _true_stat(path, **options)
+    if str(path).endswith(".py"):  # or an agent forked with another clock would think Waypost reinstalled
+        return found
+    fields, more = found.__reduce__()[1]
     more["st_mtime"] += _ahead()
     more["st_mtime_ns"] += _ahead() * 10**9
     return os.stat_result(fields, more)
