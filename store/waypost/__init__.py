@@ -1,6 +1,6 @@
 """Durable memory for coding agents. Only the names in `__all__` are public."""
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Agent",
