@@ -6,15 +6,17 @@ import time
 from functools import partial
 from itertools import count
 
+from tests.benchmarks import past
 from tests.benchmarks.harness import at_most, benchmark
 from tests.benchmarks.timing import to_exit
-from tests.benchmarks.workload import COMMON_WORD, TITLE_MARK
+from tests.benchmarks.workload import COMMON_WORD, DESCRIPTION_WORDS, TITLE_MARK, Generator
 from tests.support import WAYPOST
-from waypost.operations import claims
+from waypost.operations import claims, status, tasks
 from waypost.session import Arrival, Session
 from waypost.views import listing
 
 _NEW_AGENTS = (f"claude-amber{number}" for number in count())
+_WORDS = Generator(0)
 
 
 def command(repo, *arguments, prints, agent=None):
@@ -67,6 +69,31 @@ def time_prime(repo):
     return seconds
 
 
+def new_task(repo):
+    """A task that nobody has worked on, worded like the project's others."""
+    with Session.open(repo) as session:
+        fields = {"description": _WORDS.text(DESCRIPTION_WORDS), "paths": _WORDS.random.sample(past.FILES, 2)}
+        return session.run(tasks.create, f"{TITLE_MARK} {_WORDS.text(6)}", **fields).id
+
+
+def time_first_claim(repo):
+    task, agent = new_task(repo), next(_NEW_AGENTS)
+    seconds = command(repo, "claim", task, prints="## Decisions", agent=agent)
+    with Session.open(repo, agent) as session:
+        session.run(status.close, [task])
+    return seconds
+
+
+def time_first_prime(repo):
+    task, agent = new_task(repo), next(_NEW_AGENTS)
+    with Session.open(repo, agent, clock=a_minute_ago) as session:
+        session.run(claims.claim, task)
+    seconds = command(repo, "prime", prints=task, agent=agent)
+    with Session.open(repo, agent) as session:
+        session.run(status.close, [task])
+    return seconds
+
+
 def time_search(repo):
     return command(repo, "search", COMMON_WORD, prints=COMMON_WORD)
 
@@ -81,12 +108,14 @@ def time_tool_hook(repo):
 
 # Closing comes last, so that the others meet the tasks with the longest histories.
 EVERYDAY = {
-    "ready": time_ready,
-    "show": time_show,
-    "create": time_create,
-    "claim": time_claim,
-    "prime": time_prime,
-    "close": time_close,
+    "`ready`": time_ready,
+    "`show`": time_show,
+    "`create`": time_create,
+    "`claim` of a new task": time_first_claim,
+    "`prime` on a new task": time_first_prime,
+    "`claim` of a long task": time_claim,
+    "`prime` on a long task": time_prime,
+    "`close`": time_close,
 }
 IMPORT_PEEWEE = "import sys; sys.modules['psycopg'] = None; import peewee"
 
@@ -106,11 +135,9 @@ def everyday(bench):
         ours = [partial(stopwatch, bench.project(size)) for size in bench.sizes]
         baseline, *times = bench.in_turns([import_peewee(bench), *ours])
         for size, series in zip(bench.sizes, times, strict=True):
-            yield at_most(1.7, f"`{name}`", size, series, "`import peewee`", baseline)
+            yield at_most(1.7, name, size, series, "`import peewee`", baseline)
         if len(times) > 1:
-            yield at_most(
-                1.25, f"`{name}`", bench.sizes[-1], times[-1], f"{bench.sizes[0]:,} tasks", times[0]
-            )
+            yield at_most(1.25, name, bench.sizes[-1], times[-1], f"{bench.sizes[0]:,} tasks", times[0])
 
 
 @benchmark

@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import json
+import os
 import random
 import shutil
 import sys
@@ -236,6 +237,7 @@ def project(size, repo):
     """Make a copy of the project at `repo`, which a run is free to change."""
     shutil.copytree(_cached(size), repo)
     git(repo, "status")  # or each later one would read all the copied files
+    os.sync()  # or the first commits to be timed would wait for the copy
     return repo
 
 

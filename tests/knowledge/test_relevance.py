@@ -2,6 +2,7 @@ import pytest
 
 from tests.benchmarks.recall import decided, recalls
 from waypost.briefing.prime import on_claim, prime
+from waypost.db import search_index
 from waypost.db.events import element_changes
 from waypost.db.tables import DecisionRow, MemoryRow
 from waypost.knowledge.relevance import rank
@@ -120,3 +121,19 @@ def test_the_benchmark_counts_what_a_claim_names(repo):
     decisions = [{"id": "a", "choice": "Keep cents", "paths": ["pay"]}, {"id": "b", "choice": "Tax is last"}]
     asked = [{"title": "Add tax", "paths": ["pay/vat.py"], "relevant": ["a", "b"]}]
     assert dict(recalls(repo, decided(repo, decisions, with_when=False), asked)) == {False: [0.5], True: [1]}
+
+
+def test_the_quick_size_of_the_index_follows_additions_edits_and_removals(person):
+    def sizes(call):
+        return {size(call.store, "knowledge") for size in (search_index.size, search_index.quick_size)}
+
+    def fill(call):
+        with call.writing():
+            for number in range(130):  # more than one byte can count
+                call.emit(MemoryRow, f"key-{number}", "remember", {"text": "A fact"})
+
+    assert person.run(sizes) == {0}
+    person.run(fill)
+    person.run(knowledge.remember, "Another fact", key="key-1")
+    person.run(knowledge.forget, "key-2")
+    assert person.run(sizes) == {129}

@@ -169,6 +169,20 @@ def size(store: Store, corpus: Corpus) -> int:
     return int(store.sql(f"SELECT count(*) FROM search_{corpus}_docsize").fetchone()[0])
 
 
+def quick_size(store: Store, corpus: Corpus) -> int:
+    """The same, from the count that FTS5 keeps, which takes no longer to read in a large index."""
+    if store.is_writing:  # FTS5 may save it only at the commit
+        return size(store, corpus)
+    # It opens the "averages" record, seven bits to a byte.
+    count = 0
+    for (averages,) in store.sql(f"SELECT block FROM search_{corpus}_data WHERE id = 1").fetchall():
+        for byte in averages:
+            count = count << 7 | byte & 0x7F
+            if byte < 0x80:
+                break
+    return count
+
+
 def holders(store: Store, corpus: Corpus, word: str, among: int) -> list[tuple[int, float, bool, bool]]:
     """The entries that hold one phrase, in a corpus of `among` entries.
 

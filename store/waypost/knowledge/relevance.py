@@ -173,7 +173,7 @@ class _Words:
     def _search(self, corpus: Corpus) -> Iterator[_Word]:
         """The rarest words first. The commonest say least and cost most, so a long text does without them."""
         store, room = self._call.store, _MOST_HOLDERS
-        size = store.once(search_index.size, corpus)
+        size = store.once(search_index.quick_size, corpus)
         phrases = {word: phrase for word in self._asked if size and (phrase := search_index.phrase(word))}
         counts = dict(
             zip(phrases, search_index.counts(store, corpus, phrases.values(), _COMMON), strict=True)
@@ -238,7 +238,7 @@ def _by_paths(call: Call, paths: Sequence[str], kinds: Collection[str]) -> dict[
     """The records in force on these paths, each with a score from 0 to 1 and its patterns that meet them."""
     if not paths:
         return {}
-    size = call.store.once(search_index.size, "knowledge") + 1
+    size = call.store.once(search_index.quick_size, "knowledge") + 1
     scores: dict[Key, float] = {}
     patterns: dict[Key, set[str]] = {}
     for met in anchors.overlapping(call.store.sql, paths).values():
