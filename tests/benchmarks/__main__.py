@@ -49,13 +49,14 @@ def main(names, sizes, runs, with_million):
         bench = Bench(Path(scratch), sizes, runs)
         isolate(bench.scratch)
         print(f"\n{COLUMNS}")
-        try:
-            for name in names:
+        for name in names:
+            try:
                 for figure in BENCHMARKS[name](bench):
                     print(figure.row(), flush=True)
                     all_met &= figure.met
-        except Failed as failure:
-            raise click.ClickException(str(failure)) from None
+            except Failed as failure:
+                print(f"The benchmark {name} failed. {failure}", file=sys.stderr, flush=True)
+                all_met = False
     sys.exit(0 if all_met else 1)
 
 

@@ -184,7 +184,7 @@ def _leave(repo):
 
 @benchmark
 def sync(bench):
-    """Each task brings about 3.7 events."""
+    """Each task brings about four events."""
     sizes = bench.sizes[0], bench.sizes[-1]
     pairs = [_two_clones(bench, size) for size in sizes]
     small, large = bench.in_turns([partial(_send_and_receive, *pair) for pair in pairs])
@@ -198,7 +198,7 @@ def _two_clones(bench, size):
     clones = [workload.project(size, bench.scratch / f"{name}-{size}") for name in ("sender", "receiver")]
     for clone in clones:
         git(clone, "remote", "add", "origin", f"file://{remote}")
-        _job(clone, "sync")
+        _job(clone, "sync", "--remote", "origin")
     return clones
 
 
