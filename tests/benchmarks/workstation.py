@@ -16,7 +16,7 @@ from tests.benchmarks.terminal import Terminal, to_screen
 from tests.benchmarks.timing import Failed
 from tests.benchmarks.workload import TITLE_MARK
 from tests.support import WAYPOST
-from waypost.operations import claims, status, tasks
+from waypost.operations import claims, queries, status, tasks
 from waypost.session import Session
 from waypost.views import listing
 
@@ -82,7 +82,7 @@ def commit_to_screen(bench):
 def key_to_screen(bench):
     size = bench.sizes[-1]
     project, idle, busy = bench.project(size), [], []
-    first, second = (task.description[:30] for task in first_rows(project))
+    first, second = (_top_of_detail(project, task) for task in first_rows(project))
     presses = itertools.cycle([(_DOWN, second), (_UP, first)])
     with opened(project) as terminal, crowd.Crowd(project, _AGENTS) as agents:
         for _ in range(_KEY_ROUNDS):
@@ -285,8 +285,14 @@ def _renaming_theirs(stack, backlog, repo):
     )
 
 
+def _top_of_detail(project, task):
+    with Session.open(project) as session:
+        checkpoint = session.run(queries.show, task.id).checkpoint
+    return (checkpoint.next if checkpoint else task.description)[:30]
+
+
 def _pressing(terminal, presses):
-    """Each time is until the detail shows the description of the task that the cursor went to."""
+    """Each time is until the detail shows the task that the cursor went to."""
     times, end = [], time.perf_counter() + _ROUND_SECONDS
     while time.perf_counter() < end:
         times.append(terminal.press(*next(presses)))
