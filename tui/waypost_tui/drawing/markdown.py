@@ -58,7 +58,7 @@ def _parser() -> "MarkdownIt":
     return parser.disable(["entity", "escape", "reference", "strikethrough", "lheading"])
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=512)  # a long task shows some 150 texts, and each tick draws them all again
 def _document(text: str) -> tuple[Paragraph, ...]:
     from markdown_it.tree import SyntaxTreeNode
 
