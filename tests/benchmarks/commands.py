@@ -94,6 +94,10 @@ def time_first_prime(repo):
     return seconds
 
 
+def time_cold_prime(repo):
+    return command(repo, "prime", prints="## Ready to claim")
+
+
 def time_search(repo):
     return command(repo, "search", COMMON_WORD, prints=COMMON_WORD)
 
@@ -111,6 +115,7 @@ EVERYDAY = {
     "`ready`": time_ready,
     "`show`": time_show,
     "`create`": time_create,
+    "`prime` with no claim": time_cold_prime,
     "`claim` of a new task": time_first_claim,
     "`prime` on a new task": time_first_prime,
     "`claim` of a long task": time_claim,

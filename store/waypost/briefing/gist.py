@@ -6,6 +6,7 @@ from datetime import datetime
 from waypost.briefing import quoting
 from waypost.briefing.budget import Entry, Need
 from waypost.callers import presence
+from waypost.db import trail as stored
 from waypost.db.call import Call
 from waypost.records import Task, Verification
 from waypost.render.layout import joined
@@ -32,12 +33,14 @@ def on_task(call: Call, task: Task) -> Sequence[Trail]:
 
 def without_task(call: Call, *, or_left_here: bool) -> Trail | None:
     """The caller's trail on no task; or else that of the last session in this worktree, if it is gone."""
+    if not stored.has_taskless(call.store.folder):
+        return None
     own = next((one for one in trails.of(call, call.caller.name) if one.task is None), None)
     if own or not or_left_here:
         return own and last_words.added_to(call, [own])[0]
-    for one in trails.everyones(call):
+    for one in trails.in_worktree(call):
         # Only a subagent works without a prompt or a start of its own.
-        is_session = one.worktree == call.worktree and (one.prompts or presence.has_started(call, one.agent))
+        is_session = one.prompts or presence.has_started(call, one.agent)
         if is_session and presence.of(call, one.agent) == "gone":
             return None if one.task else last_words.added_to(call, [one])[0]
     return None

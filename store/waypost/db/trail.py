@@ -99,6 +99,12 @@ def read(folder: str, now: int, *, agent: str | None = None, task: str | None = 
     return sorted(found, key=lambda trail: -trail["at"])
 
 
+def has_taskless(folder: str) -> bool:
+    """Whether any agent has a trail on no task. No file is opened."""
+    end = f".{_token('')}.json"
+    return any(name.endswith(end) for name in _names(folder))
+
+
 def latest(folder: str, now: int, agents: "Iterable[str]") -> "list[Stored]":
     """The trail that each of these agents added to last. No other file is opened."""
     dated = (path for _, path in sorted(_dated(folder)) if path.endswith(".json"))

@@ -1,5 +1,6 @@
 """Reading the trail: what the hooks saw agents do."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from waypost.db import trail as stored
@@ -21,6 +22,12 @@ def of(call: Call, agent: str) -> tuple[Trail, ...]:
 def everyones(call: Call) -> tuple[Trail, ...]:
     """Every trail on this machine, the latest first."""
     return tuple(map(_trail, stored.read(call.store.folder, call.now)))
+
+
+def in_worktree(call: Call) -> Iterator[Trail]:
+    """The trails of the caller's worktree, the latest first. Each is built only when it is reached."""
+    found = stored.read(call.store.folder, call.now)
+    return (_trail(one) for one in found if one["worktree"] == call.worktree)
 
 
 def latest(call: Call, agents: list[str]) -> dict[str, Trail]:
