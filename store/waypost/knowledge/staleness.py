@@ -270,11 +270,11 @@ def stale_among(call: Call, found: Sequence[Row]) -> Collection[str]:
 def _outdating(call: Call, found: Sequence[Row]) -> dict[str, str]:
     """By id, the commits that make each of the rows stale, as JSON."""
     flags = []
-    if anchors := {row.id: row.anchored_at for row in found if row.paths and not row.withdrawn}:
+    if moments := {row.id: row.anchored_at for row in found if row.paths and not row.withdrawn}:
         # A record is worth reading without its flags, and `refresh` tells of the damage.
         with suppress(StoreError), call.store.explaining_failures():
-            flags = knowledge_queries.stale_flags(call.store, call.repository, found[0].kind, [*anchors])
-    return {record: commits for record, anchored_at, commits in flags if anchors[record] == anchored_at}
+            flags = knowledge_queries.stale_flags(call.store, call.repository, found[0].kind, [*moments])
+    return {record: commits for record, anchored_at, commits in flags if moments[record] == anchored_at}
 
 
 @prepared

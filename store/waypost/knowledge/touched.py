@@ -1,13 +1,13 @@
 """Which knowledge describes the files that a task's work has changed."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from waypost.db.call import Call
 from waypost.db.tables import KnowledgeRow, TaskRow
 from waypost.knowledge import staleness
 from waypost.system import git
 from waypost.util import globs
+from waypost.util.tuples import NamedTuple
 from waypost.work import commits, lookup
 
 _MOST_BYTES = 100_000
